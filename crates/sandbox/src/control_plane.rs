@@ -1,0 +1,158 @@
+//! How etcd, the API server and the controller manager are run.
+
+use std::{
+    env,
+    net::{Ipv4Addr, TcpListener},
+    process::Command,
+};
+
+use crate::{
+    error::{Error, IoContext},
+    process::Process,
+    programs::{Located, Program, Version},
+    scratch::Scratch,
+};
+
+const CONTROLLERS: &str = "deployment,replicaset,statefulset,daemonset,garbagecollector,\
+                           namespace,serviceaccount,resourcequota,disruption";
+
+/// Each of these makes objects wait for a controller: for a namespace's default service account,
+/// for a new node's taint to be lifted, for a claim's finalizer to be removed.
+const DISABLED_ADMISSION: &str =
+    "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection";
+
+/// Ports that were free when chosen. Another process may take one before it is bound.
+#[derive(Clone, Copy)]
+pub(crate) struct Ports {
+    pub(crate) etcd: u16,
+    pub(crate) api_server: u16,
+}
+
+impl Ports {
+    pub(crate) fn choose() -> Result<Self, Error> {
+        let choose = || {
+            // Both are open at once, so they differ.
+            let etcd = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+            let api_server = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+            Ok(Self {
+                etcd: etcd.local_addr()?.port(),
+                api_server: api_server.local_addr()?.port(),
+            })
+        };
+        choose().trying_to("find a free loopback port")
+    }
+}
+
+pub(crate) struct ControlPlane {
+    etcd: Located,
+    api_server: Located,
+    controller_manager: Located,
+}
+
+impl ControlPlane {
+    /// Blocks while anything missing is installed.
+    pub(crate) fn locate() -> Result<Self, Error> {
+        Ok(Self {
+            etcd: Located::find(Program::Etcd)?,
+            api_server: Located::find(Program::ApiServer)?,
+            controller_manager: Located::find(Program::ControllerManager)?,
+        })
+    }
+
+    pub(crate) fn start_etcd(&self, scratch: &Scratch, ports: Ports) -> Result<Process, Error> {
+        let url = format!("https://127.0.0.1:{}", ports.etcd);
+        let mut command = server_command(&self.etcd, scratch);
+        command
+            .args([
+                "--listen-client-urls",
+                &url,
+                "--advertise-client-urls",
+                &url,
+            ])
+            .args([
+                "--listen-peer-urls=http://127.0.0.1:0",
+                "--data-dir=etcd",
+                "--unsafe-no-fsync",
+                "--logger=zap",
+                "--log-level=warn",
+                // A lone member still waits out an election before it serves.
+                "--heartbeat-interval=20",
+                "--election-timeout=100",
+                // Keeps out other users, and the API server of a sandbox that chose the same port.
+                "--client-cert-auth",
+                "--trusted-ca-file=ca.crt",
+                "--cert-file=tls.crt",
+                "--key-file=tls.key",
+            ]);
+        // Without progress reports, a watch that names no version fails on a quiet resource.
+        command.arg(if self.etcd.version < Version(3, 6, 0) {
+            "--experimental-watch-progress-notify-interval=1s"
+        } else {
+            "--watch-progress-notify-interval=1s"
+        });
+        Process::spawn("etcd", command, scratch)
+    }
+
+    pub(crate) fn start_api_server(
+        &self,
+        scratch: &Scratch,
+        ports: Ports,
+    ) -> Result<Process, Error> {
+        let mut command = server_command(&self.api_server, scratch);
+        command
+            .arg(format!("--etcd-servers=https://127.0.0.1:{}", ports.etcd))
+            .arg(format!("--secure-port={}", ports.api_server))
+            .arg(format!("--disable-admission-plugins={DISABLED_ADMISSION}"))
+            .args([
+                "--etcd-cafile=ca.crt",
+                "--etcd-certfile=tls.crt",
+                "--etcd-keyfile=tls.key",
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                // The `kubernetes` Service cannot have a loopback endpoint.
+                "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.96.0.0/16",
+                "--tls-cert-file=tls.crt",
+                "--tls-private-key-file=tls.key",
+                "--token-auth-file=tokens.csv",
+                "--authorization-mode=RBAC",
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-account-key-file=service-accounts.pub",
+                "--service-account-signing-key-file=service-accounts.key",
+                "--enable-priority-and-fairness=false",
+                "--profiling=false",
+            ]);
+        if self.api_server.version < Version(1, 36, 0) {
+            command.args([
+                "--feature-gates=MutatingAdmissionPolicy=true",
+                "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+            ]);
+        }
+        Process::spawn("kube-apiserver", command, scratch)
+    }
+
+    pub(crate) fn start_controller_manager(&self, scratch: &Scratch) -> Result<Process, Error> {
+        let mut command = server_command(&self.controller_manager, scratch);
+        command.arg(format!("--controllers={CONTROLLERS}")).args([
+            "--kubeconfig=kubeconfig",
+            "--leader-elect=false",
+            "--secure-port=0",
+            // The default of 20 requests a second would decide how long every rollout takes.
+            "--kube-api-qps=2000",
+            "--kube-api-burst=4000",
+        ]);
+        Process::spawn("kube-controller-manager", command, scratch)
+    }
+}
+
+fn server_command(program: &Located, scratch: &Scratch) -> Command {
+    let mut command = Process::command(&program.path);
+    command
+        .current_dir(scratch.path())
+        // etcd takes settings from ETCD_* variables. A version manager's shim needs these two.
+        .env_clear()
+        .envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"))
+        // Trades some memory for less time in Go's garbage collector.
+        .env("GOGC", "200");
+    command
+}

@@ -1,0 +1,158 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::{
+    Client, Config,
+    config::{KubeConfigOptions, Kubeconfig},
+};
+
+use crate::{
+    control_plane::{ControlPlane, Ports},
+    credentials::Credentials,
+    error::{Error, IoContext},
+    kubelet::Kubelet,
+    process::Process,
+    readiness,
+    scratch::Scratch,
+};
+
+const PORT_RETRIES: usize = 5;
+
+/// A running cluster. Its processes and directory go when it is dropped, or when this process
+/// ends in any way.
+///
+/// The kubelet and [`Sandbox::client`] work for as long as the runtime that started it runs.
+pub struct Sandbox {
+    kubeconfig: PathBuf,
+    config: Config,
+    client: Client,
+    // Dropped in this order: the directory waits for the processes that write to it.
+    _kubelet: Kubelet,
+    _processes: Vec<Process>,
+    scratch: Scratch,
+}
+
+impl Sandbox {
+    /// Starts a cluster, installing programs if it must, and returns when Deployments work.
+    pub async fn start() -> Result<Self, Error> {
+        Self::start_with(&[]).await
+    }
+
+    /// Like [`Sandbox::start`], with `crds` installed before the garbage collector starts. It
+    /// takes up to 30 seconds to notice any that are installed later.
+    pub async fn start_with(crds: &[CustomResourceDefinition]) -> Result<Self, Error> {
+        let control_plane = tokio::task::spawn_blocking(ControlPlane::locate)
+            .await
+            .map_err(io::Error::from)
+            .trying_to("locate the control plane's programs")??;
+        Self::start_on(&control_plane, crds, Ports::choose()?).await
+    }
+
+    /// The administrator's kubeconfig file.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.kubeconfig
+    }
+
+    /// The administrator's client configuration.
+    pub fn config(&self) -> Config {
+        self.config.clone()
+    }
+
+    /// A client that acts as the administrator.
+    pub fn client(&self) -> Client {
+        self.client.clone()
+    }
+
+    /// Where state and logs are kept.
+    pub fn directory(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// Starts on `ports`, or on others if one of them turns out to be taken.
+    async fn start_on(
+        control_plane: &ControlPlane,
+        crds: &[CustomResourceDefinition],
+        mut ports: Ports,
+    ) -> Result<Self, Error> {
+        for _ in 0..PORT_RETRIES {
+            match Self::launch(control_plane, crds, ports).await {
+                Err(Error::Exited { log, .. }) if log.contains("address already in use") => {
+                    ports = Ports::choose()?;
+                }
+                outcome => return outcome,
+            }
+        }
+        Self::launch(control_plane, crds, ports).await
+    }
+
+    async fn launch(
+        control_plane: &ControlPlane,
+        crds: &[CustomResourceDefinition],
+        ports: Ports,
+    ) -> Result<Self, Error> {
+        let scratch = Scratch::create()?;
+        let kubeconfig =
+            Credentials::generate(&scratch)?.write_kubeconfig(&scratch, ports.api_server)?;
+        let config = load_config(&kubeconfig).await?;
+        let client = Client::try_from(config.clone())?;
+
+        let mut processes = vec![control_plane.start_etcd(&scratch, ports)?];
+        readiness::etcd(&mut processes, ports.etcd).await?;
+        processes.push(control_plane.start_api_server(&scratch, ports)?);
+        readiness::api_server(&mut processes, &client).await?;
+        readiness::custom_resources(&mut processes, &client, crds).await?;
+        processes.push(control_plane.start_controller_manager(&scratch)?);
+        let kubelet = Kubelet::start(client.clone()).await?;
+        readiness::deployment_controller(&mut processes, &client).await?;
+
+        Ok(Self {
+            kubeconfig,
+            config,
+            client,
+            _kubelet: kubelet,
+            _processes: processes,
+            scratch,
+        })
+    }
+}
+
+async fn load_config(path: &Path) -> Result<Config, Error> {
+    let kubeconfig = Kubeconfig::read_from(path)?;
+    let mut config =
+        Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
+    // kube would send even loopback requests through HTTPS_PROXY.
+    config.proxy_url = None;
+    Ok(config)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn moves_to_other_ports_when_one_is_taken() {
+        let control_plane = ControlPlane::locate().unwrap();
+        let squatter = TcpListener::bind("127.0.0.1:0").unwrap();
+        let taken = squatter.local_addr().unwrap().port();
+        let free = Ports::choose().unwrap();
+
+        for ports in [
+            Ports {
+                etcd: taken,
+                ..free
+            },
+            Ports {
+                api_server: taken,
+                ..free
+            },
+        ] {
+            let sandbox = Sandbox::start_on(&control_plane, &[], ports).await.unwrap();
+            sandbox.client().apiserver_version().await.unwrap();
+        }
+    }
+}
