@@ -1,0 +1,22 @@
+//! Tranche's gRPC API, generated from `proto/`, and its conversions to and from the core types.
+
+mod errors;
+mod goal;
+mod labels;
+mod plan;
+mod rollout;
+mod scalar;
+mod status;
+mod workload;
+
+pub use errors::{invalid, invalid_field};
+pub use scalar::{from_duration, from_timestamp, to_duration, to_timestamp};
+
+/// The `tranche.v1` package.
+#[allow(clippy::large_enum_variant, reason = "generated")]
+pub mod v1 {
+    tonic::include_proto!("tranche.v1");
+}
+
+/// The encoded `FileDescriptorSet`, for reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -18,8 +18,7 @@ const CONTROLLERS: &str = "deployment,replicaset,statefulset,daemonset,garbageco
 
 /// Each of these makes objects wait for a controller: for a namespace's default service account,
 /// for a new node's taint to be lifted, for a claim's finalizer to be removed.
-const DISABLED_ADMISSION: &str =
-    "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection";
+const DISABLED_ADMISSION: &str = "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection";
 
 /// Ports that were free when chosen. Another process may take one before it is bound.
 #[derive(Clone, Copy)]
@@ -34,10 +33,7 @@ impl Ports {
             // Both are open at once, so they differ.
             let etcd = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             let api_server = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-            Ok(Self {
-                etcd: etcd.local_addr()?.port(),
-                api_server: api_server.local_addr()?.port(),
-            })
+            Ok(Self { etcd: etcd.local_addr()?.port(), api_server: api_server.local_addr()?.port() })
         };
         choose().trying_to("find a free loopback port")
     }
@@ -62,28 +58,21 @@ impl ControlPlane {
     pub(crate) fn start_etcd(&self, scratch: &Scratch, ports: Ports) -> Result<Process, Error> {
         let url = format!("https://127.0.0.1:{}", ports.etcd);
         let mut command = server_command(&self.etcd, scratch);
-        command
-            .args([
-                "--listen-client-urls",
-                &url,
-                "--advertise-client-urls",
-                &url,
-            ])
-            .args([
-                "--listen-peer-urls=http://127.0.0.1:0",
-                "--data-dir=etcd",
-                "--unsafe-no-fsync",
-                "--logger=zap",
-                "--log-level=warn",
-                // A lone member still waits out an election before it serves.
-                "--heartbeat-interval=20",
-                "--election-timeout=100",
-                // Keeps out other users, and the API server of a sandbox that chose the same port.
-                "--client-cert-auth",
-                "--trusted-ca-file=ca.crt",
-                "--cert-file=tls.crt",
-                "--key-file=tls.key",
-            ]);
+        command.args(["--listen-client-urls", &url, "--advertise-client-urls", &url]).args([
+            "--listen-peer-urls=http://127.0.0.1:0",
+            "--data-dir=etcd",
+            "--unsafe-no-fsync",
+            "--logger=zap",
+            "--log-level=warn",
+            // A lone member still waits out an election before it serves.
+            "--heartbeat-interval=20",
+            "--election-timeout=100",
+            // Keeps out other users, and the API server of a sandbox that chose the same port.
+            "--client-cert-auth",
+            "--trusted-ca-file=ca.crt",
+            "--cert-file=tls.crt",
+            "--key-file=tls.key",
+        ]);
         // Without progress reports, a watch that names no version fails on a quiet resource.
         command.arg(if self.etcd.version < Version(3, 6, 0) {
             "--experimental-watch-progress-notify-interval=1s"
@@ -93,11 +82,7 @@ impl ControlPlane {
         Process::spawn("etcd", command, scratch)
     }
 
-    pub(crate) fn start_api_server(
-        &self,
-        scratch: &Scratch,
-        ports: Ports,
-    ) -> Result<Process, Error> {
+    pub(crate) fn start_api_server(&self, scratch: &Scratch, ports: Ports) -> Result<Process, Error> {
         let mut command = server_command(&self.api_server, scratch);
         command
             .arg(format!("--etcd-servers=https://127.0.0.1:{}", ports.etcd))

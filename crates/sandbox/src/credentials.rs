@@ -19,9 +19,7 @@ impl Credentials {
     pub(crate) fn generate(scratch: &Scratch) -> Result<Self, Error> {
         let mut authority = CertificateParams::default();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        authority
-            .distinguished_name
-            .push(DnType::CommonName, "tranche-sandbox-ca");
+        authority.distinguished_name.push(DnType::CommonName, "tranche-sandbox-ca");
         let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
         scratch.write("ca.crt", &authority.pem())?;
 
@@ -36,14 +34,8 @@ impl Credentials {
         scratch.write("service-accounts.pub", &signing_key.public_key_pem())?;
 
         let token = Alphanumeric.sample_string(&mut rand::rng(), 32);
-        scratch.write(
-            "tokens.csv",
-            &format!("{token},admin,admin,system:masters\n"),
-        )?;
-        Ok(Self {
-            authority: authority.pem(),
-            token,
-        })
+        scratch.write("tokens.csv", &format!("{token},admin,admin,system:masters\n"))?;
+        Ok(Self { authority: authority.pem(), token })
     }
 
     pub(crate) fn write_kubeconfig(&self, scratch: &Scratch, port: u16) -> Result<PathBuf, Error> {

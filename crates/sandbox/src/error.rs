@@ -8,19 +8,10 @@ pub enum Error {
     Io { action: String, source: io::Error },
 
     #[error("{program} ended ({status}). Its log ends with:\n{log}")]
-    Exited {
-        program: String,
-        status: ExitStatus,
-        log: String,
-    },
+    Exited { program: String, status: ExitStatus, log: String },
 
     #[error("timed out waiting for {goal}: {cause}\nThe log of {program} ends with:\n{log}")]
-    TimedOut {
-        goal: String,
-        cause: String,
-        program: String,
-        log: String,
-    },
+    TimedOut { goal: String, cause: String, program: String, log: String },
 
     #[error("cannot install {specs}: none of micromamba, mamba, conda and python3 is on PATH")]
     NoInstaller { specs: String },
@@ -32,10 +23,7 @@ pub enum Error {
     PrefixInUse(PathBuf),
 
     #[error("{program} is missing from {prefix}: delete that directory to install it again")]
-    DamagedInstall {
-        program: &'static str,
-        prefix: PathBuf,
-    },
+    DamagedInstall { program: &'static str, prefix: PathBuf },
 
     #[error("cannot generate certificates")]
     Certificates(#[from] rcgen::Error),
@@ -66,9 +54,6 @@ pub(crate) trait IoContext<T> {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn trying_to(self, action: impl ToString) -> Result<T, Error> {
-        self.map_err(|source| Error::Io {
-            action: action.to_string(),
-            source,
-        })
+        self.map_err(|source| Error::Io { action: action.to_string(), source })
     }
 }

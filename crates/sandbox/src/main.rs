@@ -39,10 +39,7 @@ async fn serve() -> anyhow::Result<()> {
     // Until here a signal ends the process outright, so it need not wait for a download.
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    let quoted = sandbox
-        .kubeconfig()
-        .to_string_lossy()
-        .replace('\'', r"'\''");
+    let quoted = sandbox.kubeconfig().to_string_lossy().replace('\'', r"'\''");
     println!("export KUBECONFIG='{quoted}'");
     tokio::select! {
         _ = interrupt.recv() => {}

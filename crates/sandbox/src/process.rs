@@ -36,56 +36,33 @@ impl Process {
     /// A command for [`Process::spawn`], to which arguments and environment can be added.
     pub(crate) fn command(program: &Path) -> Command {
         let mut command = Command::new("/bin/sh");
-        command
-            .args(["-c", WATCHDOG, "tranche-watchdog"])
-            .arg(program)
-            .process_group(0);
+        command.args(["-c", WATCHDOG, "tranche-watchdog"]).arg(program).process_group(0);
         command
     }
 
     /// Starts `command`, with its output in `<name>.log`.
-    pub(crate) fn spawn(
-        name: &str,
-        mut command: Command,
-        scratch: &Scratch,
-    ) -> Result<Self, Error> {
+    pub(crate) fn spawn(name: &str, mut command: Command, scratch: &Scratch) -> Result<Self, Error> {
         let log = scratch.path().join(format!("{name}.log"));
         let mut spawn = || {
             let (watched, lifeline) = io::pipe()?;
-            command
-                .stdin(watched)
-                .stdout(scratch.lease()?)
-                .stderr(File::create(&log)?);
+            command.stdin(watched).stdout(scratch.lease()?).stderr(File::create(&log)?);
             Ok((command.spawn()?, lifeline))
         };
         let (child, lifeline) = spawn().trying_to(format_args!("start {name}"))?;
-        Ok(Self {
-            name: name.to_owned(),
-            log,
-            child,
-            _lifeline: lifeline,
-        })
+        Ok(Self { name: name.to_owned(), log, child, _lifeline: lifeline })
     }
 
     /// Runs `command` to its end, and fails unless it succeeds.
     pub(crate) fn run(name: &str, command: Command, scratch: &Scratch) -> Result<(), Error> {
         let mut process = Self::spawn(name, command, scratch)?;
-        match process
-            .child
-            .wait()
-            .trying_to(format_args!("wait for {name}"))?
-        {
+        match process.child.wait().trying_to(format_args!("wait for {name}"))? {
             status if status.success() => Ok(()),
             status => Err(process.exited(status)),
         }
     }
 
     pub(crate) fn ensure_running(&mut self) -> Result<(), Error> {
-        match self
-            .child
-            .try_wait()
-            .trying_to(format_args!("check on {}", self.name))?
-        {
+        match self.child.try_wait().trying_to(format_args!("check on {}", self.name))? {
             None => Ok(()),
             Some(status) => Err(self.exited(status)),
         }
@@ -103,11 +80,7 @@ impl Process {
     }
 
     fn exited(&self, status: ExitStatus) -> Error {
-        Error::Exited {
-            program: self.name.clone(),
-            status,
-            log: self.log_tail(),
-        }
+        Error::Exited { program: self.name.clone(), status, log: self.log_tail() }
     }
 }
 

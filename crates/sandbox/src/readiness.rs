@@ -3,8 +3,7 @@
 use std::{fmt::Display, net::Ipv4Addr, time::Duration};
 
 use k8s_openapi::{
-    api::apps::v1::Deployment,
-    apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition,
+    api::apps::v1::Deployment, apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition,
 };
 use kube::{
     Api, Client, ResourceExt,
@@ -27,11 +26,7 @@ const PROBE_INTERVAL: Duration = Duration::from_millis(50);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) async fn etcd(processes: &mut [Process], port: u16) -> Result<(), Error> {
-    let probe = || async {
-        TcpStream::connect((Ipv4Addr::LOCALHOST, port))
-            .await
-            .map(|_| true)
-    };
+    let probe = || async { TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.map(|_| true) };
     wait_for("etcd to listen", processes, probe).await
 }
 
@@ -65,10 +60,7 @@ pub(crate) async fn custom_resources(
 }
 
 /// Waits for a status on a Deployment made for the purpose. Being paused, it leaves nothing behind.
-pub(crate) async fn deployment_controller(
-    processes: &mut [Process],
-    client: &Client,
-) -> Result<(), Error> {
+pub(crate) async fn deployment_controller(processes: &mut [Process], client: &Client) -> Result<(), Error> {
     const NAME: &str = "sandbox-probe";
     let api = Api::<Deployment>::namespaced(client.clone(), "default");
     let params = PatchParams::apply("tranche-sandbox");
@@ -87,12 +79,7 @@ pub(crate) async fn deployment_controller(
     }));
     let probe = || async {
         let applied = api.patch(NAME, &params, &deployment).await;
-        applied.map(|applied| {
-            applied
-                .status
-                .and_then(|status| status.observed_generation)
-                .is_some()
-        })
+        applied.map(|applied| applied.status.and_then(|status| status.observed_generation).is_some())
     };
     wait_for("the Deployment controller to act", processes, probe).await?;
     api.delete(NAME, &DeleteParams::default()).await?;
@@ -100,11 +87,7 @@ pub(crate) async fn deployment_controller(
 }
 
 /// Repeats `probe` until it says yes. Gives up as soon as one of `processes` ends.
-async fn wait_for<F, E>(
-    goal: &str,
-    processes: &mut [Process],
-    probe: impl Fn() -> F,
-) -> Result<(), Error>
+async fn wait_for<F, E>(goal: &str, processes: &mut [Process], probe: impl Fn() -> F) -> Result<(), Error>
 where
     F: Future<Output = Result<bool, E>>,
     E: Display,

@@ -94,8 +94,7 @@ impl Sandbox {
         ports: Ports,
     ) -> Result<Self, Error> {
         let scratch = Scratch::create()?;
-        let kubeconfig =
-            Credentials::generate(&scratch)?.write_kubeconfig(&scratch, ports.api_server)?;
+        let kubeconfig = Credentials::generate(&scratch)?.write_kubeconfig(&scratch, ports.api_server)?;
         let config = load_config(&kubeconfig).await?;
         let client = Client::try_from(config.clone())?;
 
@@ -108,21 +107,13 @@ impl Sandbox {
         let kubelet = Kubelet::start(client.clone()).await?;
         readiness::deployment_controller(&mut processes, &client).await?;
 
-        Ok(Self {
-            kubeconfig,
-            config,
-            client,
-            _kubelet: kubelet,
-            _processes: processes,
-            scratch,
-        })
+        Ok(Self { kubeconfig, config, client, _kubelet: kubelet, _processes: processes, scratch })
     }
 }
 
 async fn load_config(path: &Path) -> Result<Config, Error> {
     let kubeconfig = Kubeconfig::read_from(path)?;
-    let mut config =
-        Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
+    let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
     // kube would send even loopback requests through HTTPS_PROXY.
     config.proxy_url = None;
     Ok(config)
@@ -141,16 +132,7 @@ mod tests {
         let taken = squatter.local_addr().unwrap().port();
         let free = Ports::choose().unwrap();
 
-        for ports in [
-            Ports {
-                etcd: taken,
-                ..free
-            },
-            Ports {
-                api_server: taken,
-                ..free
-            },
-        ] {
+        for ports in [Ports { etcd: taken, ..free }, Ports { api_server: taken, ..free }] {
             let sandbox = Sandbox::start_on(&control_plane, &[], ports).await.unwrap();
             sandbox.client().apiserver_version().await.unwrap();
         }

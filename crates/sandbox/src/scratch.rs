@@ -38,10 +38,7 @@ impl Scratch {
             .process_group(0)
             .spawn()
             .trying_to("run /bin/sh")?;
-        Ok(Self {
-            path: directory.keep(),
-            janitor,
-        })
+        Ok(Self { path: directory.keep(), janitor })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -57,11 +54,7 @@ impl Scratch {
     /// Keeps the directory for as long as it is open. Each child holds one, so that the removal
     /// cannot race with a child that is still writing.
     pub(crate) fn lease(&self) -> io::Result<OwnedFd> {
-        let pipe = self
-            .janitor
-            .stdin
-            .as_ref()
-            .ok_or(io::ErrorKind::BrokenPipe)?;
+        let pipe = self.janitor.stdin.as_ref().ok_or(io::ErrorKind::BrokenPipe)?;
         pipe.as_fd().try_clone_to_owned()
     }
 }

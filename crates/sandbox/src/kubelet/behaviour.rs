@@ -35,9 +35,9 @@ impl State {
             "unready" => Self::Unready,
             "crashing" => Self::Crashing,
             "unpullable" => Self::Unpullable,
-            _ => Self::Misconfigured(format!(
-                "the sandbox state {text:?} is not ready, unready, crashing or unpullable"
-            )),
+            _ => {
+                Self::Misconfigured(format!("the sandbox state {text:?} is not ready, unready, crashing or unpullable"))
+            }
         }
     }
 }
@@ -52,24 +52,19 @@ pub(super) struct Behaviour {
 impl Behaviour {
     pub(super) fn of(pod: &Pod) -> Self {
         match (duration(pod, START_AFTER), duration(pod, STOP_AFTER)) {
-            (Ok(start_after), Ok(stop_after)) => Self {
-                start_after,
-                stop_after,
-                state: pod.annotations().get(STATE).map(|text| State::parse(text)),
-            },
-            (Err(problem), _) | (_, Err(problem)) => Self {
-                state: Some(State::Misconfigured(problem)),
-                ..Self::default()
-            },
+            (Ok(start_after), Ok(stop_after)) => {
+                Self { start_after, stop_after, state: pod.annotations().get(STATE).map(|text| State::parse(text)) }
+            }
+            (Err(problem), _) | (_, Err(problem)) => {
+                Self { state: Some(State::Misconfigured(problem)), ..Self::default() }
+            }
         }
     }
 }
 
 fn duration(pod: &Pod, annotation: &str) -> Result<Duration, String> {
-    pod.annotations()
-        .get(annotation)
-        .map_or(Ok(Duration::ZERO), |text| {
-            let parsed = SpanParser::new().parse_unsigned_duration(text);
-            parsed.map_err(|error| format!("{annotation}: {error}"))
-        })
+    pod.annotations().get(annotation).map_or(Ok(Duration::ZERO), |text| {
+        let parsed = SpanParser::new().parse_unsigned_duration(text);
+        parsed.map_err(|error| format!("{annotation}: {error}"))
+    })
 }

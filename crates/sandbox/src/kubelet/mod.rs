@@ -44,11 +44,7 @@ async fn dispatch(client: Client) {
     let by_name = Config::default().fields(&format!("metadata.name={}", behaviour::CONFIG_MAP));
     let mut config_maps = pin!(watcher(Api::all(client.clone()), by_name).default_backoff());
     let mut pods = pin!(watcher(Api::all(client.clone()), Config::default()).default_backoff());
-    let mut workers = Workers {
-        client,
-        by_uid: HashMap::new(),
-        relisted: HashSet::new(),
-    };
+    let mut workers = Workers { client, by_uid: HashMap::new(), relisted: HashSet::new() };
     loop {
         let outcome = tokio::select! {
             Some(event) = pods.next() => event.map(|event| workers.on_pod(event)),
@@ -91,8 +87,7 @@ impl Workers {
             Event::Init | Event::InitApply(_) => return,
         };
         for worker in self.by_uid.values() {
-            worker
-                .send_if_modified(|pod| namespace.is_none() || pod.metadata.namespace == namespace);
+            worker.send_if_modified(|pod| namespace.is_none() || pod.metadata.namespace == namespace);
         }
     }
 

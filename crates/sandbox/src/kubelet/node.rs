@@ -20,18 +20,14 @@ pub(super) async fn register(client: Client) -> kube::Result<()> {
             "labels": {"kubernetes.io/hostname": NAME, "kubernetes.io/os": "linux"},
         },
     }));
-    nodes
-        .patch(NAME, &PatchParams::apply("tranche-sandbox"), &node)
-        .await?;
+    nodes.patch(NAME, &PatchParams::apply("tranche-sandbox"), &node).await?;
     let ready = Patch::Merge(json!({"status": {"conditions": [{
         "type": "Ready",
         "status": "True",
         "reason": "KubeletReady",
         "lastTransitionTime": Timestamp::now(),
     }]}}));
-    nodes
-        .patch_status(NAME, &PatchParams::default(), &ready)
-        .await?;
+    nodes.patch_status(NAME, &PatchParams::default(), &ready).await?;
     Ok(())
 }
 
@@ -44,8 +40,6 @@ pub(super) async fn bind(pods: &Api<Pod>, pod: &Pod) -> kube::Result<()> {
         "metadata": {"name": name, "uid": pod.metadata.uid},
         "target": {"kind": "Node", "name": NAME},
     });
-    let _: Value = pods
-        .create_subresource("binding", &name, &PostParams::default(), &binding)
-        .await?;
+    let _: Value = pods.create_subresource("binding", &name, &PostParams::default(), &binding).await?;
     Ok(())
 }

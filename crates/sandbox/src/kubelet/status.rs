@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use k8s_openapi::{
     api::core::v1::{
-        Container, ContainerState, ContainerStateRunning, ContainerStateTerminated,
-        ContainerStateWaiting, ContainerStatus, Pod, PodCondition, PodStatus,
+        Container, ContainerState, ContainerStateRunning, ContainerStateTerminated, ContainerStateWaiting,
+        ContainerStatus, Pod, PodCondition, PodStatus,
     },
     apimachinery::pkg::apis::meta::v1::Time,
 };
@@ -15,9 +15,7 @@ use super::behaviour::State;
 const CRASH_LOOP_RESTARTS: i32 = 2;
 
 pub(super) fn containers_are_ready(pod: &Pod) -> bool {
-    pod.status
-        .as_ref()
-        .is_some_and(|status| holds(status, "ContainersReady"))
+    pod.status.as_ref().is_some_and(|status| holds(status, "ContainersReady"))
 }
 
 /// The status of `pod` in `state`. It equals the present one if the pod is in that state already.
@@ -36,20 +34,13 @@ pub(super) fn in_state(pod: &Pod, state: &State, now: Timestamp) -> PodStatus {
     let previous = status.container_statuses.take().unwrap_or_default();
     let containers = spec.containers.iter().map(|container| {
         let previous = previous.iter().find(|status| status.name == container.name);
-        container_status(
-            container,
-            previous.cloned().unwrap_or_default(),
-            state,
-            &now,
-        )
+        container_status(container, previous.cloned().unwrap_or_default(), state, &now)
     });
     status.container_statuses = Some(containers.collect());
 
     let containers_obstacle = (*state != State::Ready).then_some("ContainersNotReady");
     let mut gates = spec.readiness_gates.iter().flatten();
-    let gate_obstacle = gates
-        .any(|gate| !holds(&status, &gate.condition_type))
-        .then_some("ReadinessGatesNotReady");
+    let gate_obstacle = gates.any(|gate| !holds(&status, &gate.condition_type)).then_some("ReadinessGatesNotReady");
     for (kind, obstacle) in [
         ("PodScheduled", None),
         ("PodReadyToStartContainers", None),
@@ -57,42 +48,23 @@ pub(super) fn in_state(pod: &Pod, state: &State, now: Timestamp) -> PodStatus {
         ("ContainersReady", containers_obstacle),
         ("Ready", containers_obstacle.or(gate_obstacle)),
     ] {
-        set_condition(
-            status.conditions.get_or_insert_default(),
-            kind,
-            obstacle,
-            &now,
-        );
+        set_condition(status.conditions.get_or_insert_default(), kind, obstacle, &now);
     }
     status
 }
 
-fn container_status(
-    container: &Container,
-    mut status: ContainerStatus,
-    state: &State,
-    now: &Time,
-) -> ContainerStatus {
+fn container_status(container: &Container, mut status: ContainerStatus, state: &State, now: &Time) -> ContainerStatus {
     let image = container.image.clone().unwrap_or_default();
     let previous = status.state.take().unwrap_or_default();
     let current = match state {
         State::Ready | State::Unready => ContainerState {
-            running: previous.running.clone().or(Some(ContainerStateRunning {
-                started_at: Some(now.clone()),
-            })),
+            running: previous.running.clone().or(Some(ContainerStateRunning { started_at: Some(now.clone()) })),
             ..ContainerState::default()
         },
-        State::Crashing => waiting(
-            "CrashLoopBackOff",
-            format!(
-                "back-off 20s restarting failed container={}",
-                container.name
-            ),
-        ),
-        State::Unpullable => waiting(
-            "ImagePullBackOff",
-            format!("Back-off pulling image {image:?}"),
-        ),
+        State::Crashing => {
+            waiting("CrashLoopBackOff", format!("back-off 20s restarting failed container={}", container.name))
+        }
+        State::Unpullable => waiting("ImagePullBackOff", format!("Back-off pulling image {image:?}")),
         State::Misconfigured(problem) => waiting("CreateContainerConfigError", problem.clone()),
     };
     if *state == State::Crashing && current != previous {
@@ -111,10 +83,7 @@ fn container_status(
 
 fn waiting(reason: &str, message: String) -> ContainerState {
     ContainerState {
-        waiting: Some(ContainerStateWaiting {
-            reason: Some(reason.to_owned()),
-            message: Some(message),
-        }),
+        waiting: Some(ContainerStateWaiting { reason: Some(reason.to_owned()), message: Some(message) }),
         ..ContainerState::default()
     }
 }
@@ -138,12 +107,7 @@ fn holds(status: &PodStatus, kind: &str) -> bool {
 }
 
 /// The condition is true unless there is an `obstacle`, which becomes its reason.
-fn set_condition(
-    conditions: &mut Vec<PodCondition>,
-    kind: &str,
-    obstacle: Option<&str>,
-    now: &Time,
-) {
+fn set_condition(conditions: &mut Vec<PodCondition>, kind: &str, obstacle: Option<&str>, now: &Time) {
     let wanted = PodCondition {
         type_: kind.to_owned(),
         status: if obstacle.is_none() { "True" } else { "False" }.to_owned(),
@@ -151,10 +115,7 @@ fn set_condition(
         last_transition_time: Some(now.clone()),
         ..PodCondition::default()
     };
-    match conditions
-        .iter_mut()
-        .find(|condition| condition.type_ == kind)
-    {
+    match conditions.iter_mut().find(|condition| condition.type_ == kind) {
         // `minReadySeconds` counts from the transition time, so only a transition may move it.
         Some(present) if present.status == wanted.status => present.reason = wanted.reason,
         Some(present) => *present = wanted,

@@ -86,9 +86,7 @@ impl Worker {
     }
 
     async fn report(&self, pod: &Pod, behaviour: Behaviour) -> kube::Result<Wake> {
-        let starting_for = behaviour
-            .start_after
-            .saturating_sub(self.first_seen.elapsed());
+        let starting_for = behaviour.start_after.saturating_sub(self.first_seen.elapsed());
         let wanted = match behaviour.state {
             Some(state) => state,
             None if status::containers_are_ready(pod) => State::Ready,
@@ -105,9 +103,7 @@ impl Worker {
                 "metadata": {"resourceVersion": pod.metadata.resource_version},
                 "status": status,
             }));
-            self.pods
-                .patch_status(&pod.name_any(), &PatchParams::default(), &patch)
-                .await?;
+            self.pods.patch_status(&pod.name_any(), &PatchParams::default(), &patch).await?;
         }
         Ok(wake)
     }
@@ -129,13 +125,8 @@ impl Worker {
             return Ok(Wake::After(stopping_for));
         }
         // A StatefulSet gives the same name to the pod's successor.
-        let same_pod = Preconditions {
-            uid: pod.uid(),
-            resource_version: None,
-        };
-        let params = DeleteParams::default()
-            .grace_period(0)
-            .preconditions(same_pod);
+        let same_pod = Preconditions { uid: pod.uid(), resource_version: None };
+        let params = DeleteParams::default().grace_period(0).preconditions(same_pod);
         self.pods.delete(&pod.name_any(), &params).await?;
         Ok(Wake::OnChange)
     }

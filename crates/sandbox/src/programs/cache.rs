@@ -13,11 +13,7 @@ use crate::error::{Error, IoContext};
 const RECEIPT: &str = ".tranche-receipt";
 
 pub(super) fn root() -> Result<PathBuf, Error> {
-    let variable = |name| {
-        env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let root = variable("TRANCHE_CACHE")
         .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("tranche")))
         .or_else(|| Some(env::home_dir()?.join(".cache/tranche")))
@@ -34,8 +30,7 @@ pub(super) fn fill_once(
     let receipt = directory.join(RECEIPT);
     // Beside the directory, since conda clients want to create that themselves.
     let partial = directory.with_added_extension("partial");
-    let is_filled =
-        || fs::read_to_string(&receipt).is_ok_and(|held| held == contents) && !partial.exists();
+    let is_filled = || fs::read_to_string(&receipt).is_ok_and(|held| held == contents) && !partial.exists();
     // Looking before locking lets a read-only cache serve.
     if is_filled() {
         return Ok(());

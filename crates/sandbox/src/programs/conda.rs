@@ -25,19 +25,14 @@ pub fn install(prefix: &Path, specs: &[String]) -> Result<(), Error> {
     let prefix = path::absolute(prefix).trying_to("resolve the prefix")?;
     let wanted = specs.join(" ");
     cache::fill_once(&prefix, &wanted, || {
-        eprintln!(
-            "Installing {wanted} from {CHANNEL} into {}",
-            prefix.display()
-        );
+        eprintln!("Installing {wanted} from {CHANNEL} into {}", prefix.display());
         let scratch = Scratch::create()?;
         let (name, mut command) = if let Some(client) = conda_client(&prefix) {
             client
         } else if let Some(python) = search::on_path("python3").next() {
             ("py-rattler", rattler(&python, &prefix, &scratch)?)
         } else {
-            return Err(Error::NoInstaller {
-                specs: wanted.clone(),
-            });
+            return Err(Error::NoInstaller { specs: wanted.clone() });
         };
         command.args(specs);
         Process::run(name, command, &scratch)
@@ -48,14 +43,7 @@ fn conda_client(prefix: &Path) -> Option<(&'static str, Command)> {
     CLIENTS.into_iter().find_map(|name| {
         let mut command = Process::command(&search::on_path(name).next()?);
         command
-            .args([
-                "create",
-                "--yes",
-                "--quiet",
-                "--override-channels",
-                "--channel",
-                CHANNEL,
-            ])
+            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", CHANNEL])
             .arg("--prefix")
             .arg(prefix);
         Some((name, command))
@@ -77,15 +65,7 @@ fn rattler(python: &Path, prefix: &Path, scratch: &Scratch) -> Result<Command, E
             Ok(()) => Process::command(&venv.join("bin/python")),
             Err(_) => Process::command(python),
         };
-        pip.args([
-            "-m",
-            "pip",
-            "install",
-            "--only-binary=:all:",
-            &requirement,
-            "--target",
-        ])
-        .arg(&library);
+        pip.args(["-m", "pip", "install", "--only-binary=:all:", &requirement, "--target"]).arg(&library);
         Process::run("pip", pip, scratch)
     })?;
 

@@ -44,10 +44,7 @@ impl Located {
         install(&prefix, &[format!("{package}=={version}")])?;
         let path = prefix.join("bin").join(entry.executable);
         if !search::is_executable(&path) {
-            return Err(Error::DamagedInstall {
-                program: entry.executable,
-                prefix,
-            });
+            return Err(Error::DamagedInstall { program: entry.executable, prefix });
         }
         Ok(Self { path, version })
     }

@@ -14,6 +14,5 @@ pub(super) fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 pub(super) fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

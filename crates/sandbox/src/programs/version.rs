@@ -13,11 +13,10 @@ impl Version {
     }
 
     fn first_in(text: &str) -> Option<Self> {
-        text.split(|c: char| !c.is_ascii_digit() && c != '.')
-            .find_map(|word| {
-                let mut numbers = word.split('.').map(|number| number.parse().ok());
-                Some(Self(numbers.next()??, numbers.next()??, numbers.next()??))
-            })
+        text.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
+            let mut numbers = word.split('.').map(|number| number.parse().ok());
+            Some(Self(numbers.next()??, numbers.next()??, numbers.next()??))
+        })
     }
 }
 
@@ -35,10 +34,7 @@ mod tests {
     fn finds_the_first_version_in_a_banner() {
         for (banner, expected) in [
             ("Kubernetes v1.36.0-rc.1", Some(Version(1, 36, 0))),
-            (
-                "etcd Version: 3.4.16\nGo Version: go1.13.15",
-                Some(Version(3, 4, 16)),
-            ),
+            ("etcd Version: 3.4.16\nGo Version: go1.13.15", Some(Version(3, 4, 16))),
             ("v3.19.0+g3d8990f", Some(Version(3, 19, 0))),
             ("dev build 7...", None),
         ] {

@@ -18,16 +18,9 @@ fn stateful_sets_become_ready() {
     in_namespace("stateful", async |scope| {
         let mut spec = workload_spec();
         spec["replicas"] = 3.into();
-        scope
-            .apply::<StatefulSet>("app", json!({"spec": spec}))
-            .await;
+        scope.apply::<StatefulSet>("app", json!({"spec": spec})).await;
         eventually("three ready replicas", async || {
-            let status = scope
-                .api::<StatefulSet>()
-                .get("app")
-                .await
-                .unwrap()
-                .status?;
+            let status = scope.api::<StatefulSet>().get("app").await.unwrap().status?;
             status.ready_replicas.filter(|&ready| ready == 3)
         })
         .await;
@@ -37,9 +30,7 @@ fn stateful_sets_become_ready() {
 #[test]
 fn daemon_sets_become_ready() {
     in_namespace("daemon", async |scope| {
-        scope
-            .apply::<DaemonSet>("app", json!({"spec": workload_spec()}))
-            .await;
+        scope.apply::<DaemonSet>("app", json!({"spec": workload_spec()})).await;
         eventually("a ready pod", async || {
             let status = scope.api::<DaemonSet>().get("app").await.unwrap().status?;
             (status.number_ready == 1).then_some(())
@@ -54,12 +45,7 @@ fn service_accounts_get_tokens_and_rbac_applies() {
         scope.apply::<ServiceAccount>("robot", json!({})).await;
         let issued: TokenRequest = scope
             .api::<ServiceAccount>()
-            .create_subresource(
-                "token",
-                "robot",
-                &Default::default(),
-                &TokenRequest::default(),
-            )
+            .create_subresource("token", "robot", &Default::default(), &TokenRequest::default())
             .await
             .unwrap();
         let mut config = SANDBOX.config();
@@ -81,10 +67,7 @@ fn dependents_of_custom_resources_are_collected() {
         let owned = json!({"metadata": {"ownerReferences": [widget.owner_ref(&kind)]}});
         scope.apply::<ConfigMap>("dependent", owned).await;
 
-        widgets
-            .delete(&widget.name_any(), &Default::default())
-            .await
-            .unwrap();
+        widgets.delete(&widget.name_any(), &Default::default()).await.unwrap();
         eventually("the dependent to go", async || {
             let dependent = scope.api::<ConfigMap>().get_opt("dependent").await.unwrap();
             dependent.is_none().then_some(())

@@ -31,19 +31,14 @@ pub(crate) static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| {
                 "schema": {"openAPIV3Schema": {"type": "object"}}}],
         },
     }));
-    RUNTIME
-        .block_on(Sandbox::start_with(&[widgets.unwrap()]))
-        .unwrap()
+    RUNTIME.block_on(Sandbox::start_with(&[widgets.unwrap()])).unwrap()
 });
 
 pub(crate) fn in_namespace(name: &'static str, test: impl AsyncFnOnce(Scope)) {
     let namespaces = Api::<Namespace>::all(SANDBOX.client());
     RUNTIME.block_on(async {
         let namespace = from_value(json!({"metadata": {"name": name}})).unwrap();
-        namespaces
-            .create(&Default::default(), &namespace)
-            .await
-            .unwrap();
+        namespaces.create(&Default::default(), &namespace).await.unwrap();
         test(Scope(name)).await;
     });
 }
@@ -66,13 +61,8 @@ pub(crate) trait Kind:
 {
 }
 
-impl<K> Kind for K where
-    K: Resource<DynamicType = (), Scope = NamespaceResourceScope>
-        + Clone
-        + Debug
-        + DeserializeOwned
-{
-}
+impl<K> Kind for K where K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + DeserializeOwned
+{}
 
 pub(crate) struct Scope(pub(crate) &'static str);
 
@@ -86,10 +76,7 @@ impl Scope {
         object["metadata"]["name"] = name.into();
         object["kind"] = K::kind(&()).into();
         let params = PatchParams::apply("test").force();
-        self.api()
-            .patch(name, &params, &Patch::Apply(object))
-            .await
-            .unwrap()
+        self.api().patch(name, &params, &Patch::Apply(object)).await.unwrap()
     }
 
     /// Applies the Deployment `app`. `behaviour` holds annotations without their prefix.
@@ -102,11 +89,7 @@ impl Scope {
 
     pub(crate) async fn annotate(&self, pod: &Pod, behaviour: &[(&str, &str)]) {
         let name = pod.metadata.name.as_ref().unwrap();
-        self.apply::<Pod>(
-            name,
-            json!({"metadata": {"annotations": annotations(behaviour)}}),
-        )
-        .await;
+        self.apply::<Pod>(name, json!({"metadata": {"annotations": annotations(behaviour)}})).await;
     }
 
     pub(crate) async fn pods(&self) -> Vec<Pod> {
@@ -114,17 +97,11 @@ impl Scope {
     }
 
     pub(crate) async fn wait_for_pod(&self, matches: impl Fn(&Pod) -> bool) -> Pod {
-        eventually("a matching pod", async || {
-            self.pods().await.into_iter().find(&matches)
-        })
-        .await
+        eventually("a matching pod", async || self.pods().await.into_iter().find(&matches)).await
     }
 
     pub(crate) async fn wait_for_no_pods(&self) {
-        eventually("pods to go", async || {
-            self.pods().await.is_empty().then_some(())
-        })
-        .await;
+        eventually("pods to go", async || self.pods().await.is_empty().then_some(())).await;
     }
 
     pub(crate) async fn wait_for_available(&self, replicas: i32) {
@@ -147,8 +124,5 @@ pub(crate) fn workload_spec() -> Value {
 }
 
 fn annotations(behaviour: &[(&str, &str)]) -> Value {
-    behaviour
-        .iter()
-        .map(|&(key, value)| (format!("sandbox.tranche.dev/{key}"), value))
-        .collect()
+    behaviour.iter().map(|&(key, value)| (format!("sandbox.tranche.dev/{key}"), value)).collect()
 }

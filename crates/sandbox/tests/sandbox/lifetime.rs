@@ -25,29 +25,17 @@ impl Running {
     fn start() -> Self {
         let temporary = tempdir().unwrap();
         let mut command = Command::new(BINARY);
-        command
-            .env("TMPDIR", temporary.path())
-            .stdout(Stdio::piped())
-            .process_group(0);
+        command.env("TMPDIR", temporary.path()).stdout(Stdio::piped()).process_group(0);
         let mut owner = command.spawn().unwrap();
-        let line = BufReader::new(owner.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        let kubeconfig = line
-            .strip_prefix("export KUBECONFIG=")
-            .unwrap()
-            .trim_matches('\'');
+        let line = BufReader::new(owner.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let kubeconfig = line.strip_prefix("export KUBECONFIG=").unwrap().trim_matches('\'');
         assert!(Path::new(kubeconfig).exists());
         Self { owner, temporary }
     }
 
     /// The owner's children, and the process groups that they lead.
     fn groups(&self) -> Vec<u32> {
-        let children = living_processes()
-            .into_iter()
-            .filter(|it| it.parent == self.owner.id());
+        let children = living_processes().into_iter().filter(|it| it.parent == self.owner.id());
         children.map(|child| child.group).collect()
     }
 
@@ -56,10 +44,7 @@ impl Running {
     }
 
     fn left_files(&self) -> bool {
-        fs::read_dir(self.temporary.path())
-            .unwrap()
-            .next()
-            .is_some()
+        fs::read_dir(self.temporary.path()).unwrap().next().is_some()
     }
 }
 
@@ -76,26 +61,18 @@ struct Living {
 }
 
 fn living_processes() -> Vec<Living> {
-    let listing = Command::new("ps")
-        .args(["-A", "-o", "ppid=,pgid=,stat="])
-        .output()
-        .unwrap();
+    let listing = Command::new("ps").args(["-A", "-o", "ppid=,pgid=,stat="]).output().unwrap();
     let parse = |line: &str| {
         let mut fields = line.split_whitespace();
         let parent = fields.next()?.parse().ok()?;
         let group = fields.next()?.parse().ok()?;
         (!fields.next()?.starts_with('Z')).then_some(Living { parent, group })
     };
-    String::from_utf8_lossy(&listing.stdout)
-        .lines()
-        .filter_map(parse)
-        .collect()
+    String::from_utf8_lossy(&listing.stdout).lines().filter_map(parse).collect()
 }
 
 fn any_alive_in(groups: &[u32]) -> bool {
-    living_processes()
-        .iter()
-        .any(|process| groups.contains(&process.group))
+    living_processes().iter().any(|process| groups.contains(&process.group))
 }
 
 #[tokio::test]
@@ -105,10 +82,7 @@ async fn nothing_outlives_a_killed_owner() {
     assert_eq!(groups.len(), 4, "three servers and the janitor");
 
     running.signal(Signal::KILL);
-    eventually("the children to end", async || {
-        (!any_alive_in(&groups)).then_some(())
-    })
-    .await;
+    eventually("the children to end", async || (!any_alive_in(&groups)).then_some(())).await;
     assert!(!running.left_files());
 }
 
@@ -138,12 +112,7 @@ fn an_old_program_is_passed_over_and_a_dying_one_shows_its_log() {
         directory
     };
     let (old, new) = (etcd("3.3.0"), etcd("3.6.0"));
-    let path = format!(
-        "{}:{}:{}",
-        old.path().display(),
-        new.path().display(),
-        env::var("PATH").unwrap()
-    );
+    let path = format!("{}:{}:{}", old.path().display(), new.path().display(), env::var("PATH").unwrap());
 
     let output = Command::new(BINARY).env("PATH", path).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);

@@ -43,9 +43,7 @@ fn min_ready_seconds_is_honoured() {
         let began = Instant::now();
         let mut spec = workload_spec();
         spec["minReadySeconds"] = 3.into();
-        scope
-            .apply::<Deployment>("app", json!({"spec": spec}))
-            .await;
+        scope.apply::<Deployment>("app", json!({"spec": spec})).await;
         scope.wait_for_available(1).await;
         // The transition time is rounded down to a second.
         assert!(began.elapsed() >= Duration::from_secs(2));
@@ -79,9 +77,7 @@ fn delays_can_be_cut_short() {
         scope.wait_for_available(1).await;
 
         scope.deploy(0, &behaviour).await;
-        scope
-            .wait_for_pod(|pod| pod.metadata.deletion_timestamp.is_some())
-            .await;
+        scope.wait_for_pod(|pod| pod.metadata.deletion_timestamp.is_some()).await;
         scope.annotate(&pod, &[("stop-after", "0s")]).await;
         scope.wait_for_no_pods().await;
     });
@@ -104,16 +100,11 @@ fn a_running_pod_turns_unready_and_back() {
 fn a_crashing_pod_backs_off() {
     in_namespace("crashing", async |scope| {
         scope.deploy(1, &[("state", "crashing")]).await;
-        let pod = scope
-            .wait_for_pod(is_waiting_with("CrashLoopBackOff"))
-            .await;
+        let pod = scope.wait_for_pod(is_waiting_with("CrashLoopBackOff")).await;
         let container = container(&pod).unwrap().clone();
         assert!(!container.ready);
         assert_eq!(container.restart_count, 2);
-        assert_eq!(
-            container.last_state.unwrap().terminated.unwrap().exit_code,
-            1
-        );
+        assert_eq!(container.last_state.unwrap().terminated.unwrap().exit_code, 1);
     });
 }
 
@@ -121,9 +112,7 @@ fn a_crashing_pod_backs_off() {
 fn an_unpullable_pod_names_its_image() {
     in_namespace("unpullable", async |scope| {
         scope.deploy(1, &[("state", "unpullable")]).await;
-        let pod = scope
-            .wait_for_pod(is_waiting_with("ImagePullBackOff"))
-            .await;
+        let pod = scope.wait_for_pod(is_waiting_with("ImagePullBackOff")).await;
         let message = waiting(&pod).unwrap().message.as_ref().unwrap();
         assert!(message.contains("localhost:5000/app:v1"));
         assert_eq!(pod.status.unwrap().phase.unwrap(), "Pending");
@@ -134,9 +123,7 @@ fn an_unpullable_pod_names_its_image() {
 fn a_mistyped_annotation_shows_on_the_pod() {
     in_namespace("mistyped", async |scope| {
         scope.deploy(1, &[("start-after", "soon")]).await;
-        let pod = scope
-            .wait_for_pod(is_waiting_with("CreateContainerConfigError"))
-            .await;
+        let pod = scope.wait_for_pod(is_waiting_with("CreateContainerConfigError")).await;
         let message = waiting(&pod).unwrap().message.as_ref().unwrap();
         assert!(message.contains("start-after"));
     });
@@ -148,19 +135,13 @@ fn the_config_map_holds_back_only_new_pods() {
         scope.deploy(1, &[]).await;
         let old = scope.wait_for_pod(is_ready).await;
 
-        scope
-            .apply::<ConfigMap>("sandbox", json!({"data": {"v1": "crashing"}}))
-            .await;
+        scope.apply::<ConfigMap>("sandbox", json!({"data": {"v1": "crashing"}})).await;
         scope.deploy(2, &[]).await;
-        let new = scope
-            .wait_for_pod(is_waiting_with("CrashLoopBackOff"))
-            .await;
+        let new = scope.wait_for_pod(is_waiting_with("CrashLoopBackOff")).await;
         assert_ne!(new.uid(), old.uid());
         assert_eq!(scope.wait_for_pod(is_ready).await.uid(), old.uid());
 
-        scope
-            .apply::<ConfigMap>("sandbox", json!({"data": {}}))
-            .await;
+        scope.apply::<ConfigMap>("sandbox", json!({"data": {}})).await;
         scope.wait_for_available(2).await;
     });
 }

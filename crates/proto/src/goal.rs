@@ -1,0 +1,150 @@
+//! Goals, both ways.
+
+use tranche_core::{
+    goal::{Goal, Intent, ObjectId, Split, Target, Transfer, Version},
+    plan::Violation,
+    workload::Template,
+};
+
+use crate::{
+    plan::{read_order, write_order},
+    scalar::{non_empty, required},
+    v1::{self, target_goal},
+};
+
+impl v1::Goal {
+    pub fn new(namespace: &str, goal: &Goal) -> Self {
+        let id = |id: &ObjectId| v1::ObjectId { name: id.name.clone(), uid: id.uid.clone() };
+        let target = |target: &Target| v1::TargetGoal {
+            workload: Some((&target.workload).into()),
+            intent: Some((&target.intent).into()),
+        };
+        Self {
+            namespace: namespace.to_owned(),
+            plan: Some(id(&goal.plan)),
+            rollout: goal.rollout.as_ref().map(id),
+            targets: goal.targets.iter().map(target).collect(),
+        }
+    }
+}
+
+impl TryFrom<v1::Goal> for Goal {
+    type Error = Violation;
+
+    fn try_from(goal: v1::Goal) -> Result<Self, Violation> {
+        let id = |id: v1::ObjectId| ObjectId { name: id.name, uid: id.uid };
+        let target = |target: v1::TargetGoal| {
+            Ok(Target {
+                workload: v1::WorkloadRef::read("goal.targets.workload", target.workload)?,
+                intent: required("goal.targets.intent", target.intent)?.try_into()?,
+            })
+        };
+        Ok(Self {
+            plan: id(required("goal.plan", goal.plan)?),
+            rollout: goal.rollout.map(id),
+            targets: goal.targets.into_iter().map(target).collect::<Result<_, Violation>>()?,
+        })
+    }
+}
+
+impl From<&Version> for v1::Version {
+    fn from(version: &Version) -> Self {
+        let template_json = version.template.as_ref().map(Template::as_str).unwrap_or_default().to_owned();
+        Self { revision: Some((&version.revision).into()), template_json }
+    }
+}
+
+impl TryFrom<v1::Version> for Version {
+    type Error = Violation;
+
+    fn try_from(version: v1::Version) -> Result<Self, Violation> {
+        let template = non_empty(version.template_json).map(|json| Template::parse(&json)).transpose();
+        Ok(Self {
+            revision: required("revision", version.revision)?.into(),
+            template: template.map_err(|error| Violation::new("template_json", error.to_string()))?,
+        })
+    }
+}
+
+impl From<&Intent> for target_goal::Intent {
+    fn from(intent: &Intent) -> Self {
+        match intent {
+            Intent::Manage => Self::Manage(v1::Manage {}),
+            Intent::Split(split) => Self::Split(v1::Split {
+                template: Some((&split.template).into()),
+                size: split.size,
+                stable: Some((&split.stable).into()),
+                candidate: split.candidate.as_ref().map(Into::into),
+                old: split.old,
+                new_min: *split.new.start(),
+                new_max: *split.new.end(),
+                exclusive: split.exclusive,
+                overflow: split.overflow,
+                attempt: split.attempt.clone(),
+            }),
+            Intent::Release { version, exclusive, forget } => {
+                Self::Release(v1::Release { version: Some(version.into()), exclusive: *exclusive, forget: *forget })
+            }
+            Intent::Restore { from, to } => Self::Restore(v1::Restore { from: Some(from.into()), to: Some(to.into()) }),
+            Intent::Detach { stable, exclusive } => {
+                Self::Detach(v1::Detach { stable: stable.as_ref().map(Into::into), exclusive: *exclusive })
+            }
+            Intent::Abandon { stable } => Self::Abandon(v1::Abandon { stable: Some(stable.into()) }),
+            Intent::Claim { empty } => Self::Claim(v1::Claim { empty: *empty }),
+            Intent::Transfer(transfer) => Self::Transfer(v1::Transfer {
+                source: Some((&transfer.source).into()),
+                old: transfer.old,
+                new: transfer.new,
+                order: write_order(Some(transfer.order)),
+                tolerated: transfer.tolerated,
+                reverse: transfer.reverse,
+            }),
+            Intent::Unclaim => Self::Unclaim(v1::Unclaim {}),
+        }
+    }
+}
+
+impl TryFrom<target_goal::Intent> for Intent {
+    type Error = Violation;
+
+    fn try_from(intent: target_goal::Intent) -> Result<Self, Violation> {
+        use target_goal::Intent as Wire;
+        Ok(match intent {
+            Wire::Manage(_) => Self::Manage,
+            Wire::Split(split) => Self::Split(Box::new(Split {
+                template: required("split.template", split.template)?.into(),
+                size: split.size,
+                stable: required("split.stable", split.stable)?.try_into()?,
+                candidate: split.candidate.map(TryInto::try_into).transpose()?,
+                old: split.old,
+                new: split.new_min..=split.new_max,
+                exclusive: split.exclusive,
+                overflow: split.overflow,
+                attempt: split.attempt,
+            })),
+            Wire::Release(v1::Release { version, exclusive, forget }) => {
+                Self::Release { version: required("release.version", version)?.try_into()?, exclusive, forget }
+            }
+            Wire::Restore(v1::Restore { from, to }) => Self::Restore {
+                from: required("restore.from", from)?.into(),
+                to: required("restore.to", to)?.try_into()?,
+            },
+            Wire::Detach(v1::Detach { stable, exclusive }) => {
+                Self::Detach { stable: stable.map(Into::into), exclusive }
+            }
+            Wire::Abandon(v1::Abandon { stable }) => {
+                Self::Abandon { stable: required("abandon.stable", stable)?.into() }
+            }
+            Wire::Claim(v1::Claim { empty }) => Self::Claim { empty },
+            Wire::Transfer(transfer) => Self::Transfer(Transfer {
+                source: v1::WorkloadRef::read("transfer.source", transfer.source)?,
+                old: transfer.old,
+                new: transfer.new,
+                order: read_order("transfer.order", transfer.order)?.unwrap_or_default(),
+                tolerated: transfer.tolerated,
+                reverse: transfer.reverse,
+            }),
+            Wire::Unclaim(_) => Self::Unclaim,
+        })
+    }
+}

@@ -1,0 +1,208 @@
+//! Plans, both ways. Errors name fields as a plan file does.
+
+use tranche_core::plan::{
+    Amount, BatchSpec, Count, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec, Period, PlanSpec,
+    RecreateSpec, StrategySpec, Text, Violation, WorkloadSpec,
+};
+
+use crate::{
+    from_duration,
+    scalar::{known, non_empty, required},
+    to_duration,
+    v1::{self, amount::Unit, batch::Size, gate, strategy},
+};
+
+impl From<&PlanSpec> for v1::PlanSpec {
+    fn from(spec: &PlanSpec) -> Self {
+        let period = |period: Period| to_duration(period.get());
+        let on_failure = spec.on_failure.map_or(v1::OnFailure::Unspecified, |choice| match choice {
+            OnFailure::Revert => v1::OnFailure::Revert,
+            OnFailure::Hold => v1::OnFailure::Hold,
+        });
+        let on_overlap = spec.on_overlap.map_or(v1::OnOverlap::Unspecified, |choice| match choice {
+            OnOverlap::Hold => v1::OnOverlap::Hold,
+            OnOverlap::Warn => v1::OnOverlap::Warn,
+        });
+        Self {
+            workload: Some(v1::WorkloadRef {
+                api_version: spec.workload.api_version.clone().unwrap_or_default(),
+                kind: spec.workload.kind.clone().unwrap_or_default(),
+                name: spec.workload.name.clone(),
+            }),
+            strategy: spec.strategy.as_ref().map(write_strategy),
+            before: write_gates(&spec.before),
+            batches: spec.batches.iter().map(write_batch).collect(),
+            after: write_gates(&spec.after),
+            on_failure: on_failure.into(),
+            progress_deadline: spec.progress_deadline.map(period),
+            fail_early: spec
+                .fail_early
+                .as_ref()
+                .map(|it| v1::FailEarly { enabled: it.enabled, after: it.after.map(period) }),
+            history_limit: spec.history_limit.map(|limit| limit.0),
+            paused: spec.paused.unwrap_or_default(),
+            on_overlap: on_overlap.into(),
+            release: spec.release.clone().map(|text| text.0).unwrap_or_default(),
+        }
+    }
+}
+
+fn write_strategy(spec: &StrategySpec) -> v1::Strategy {
+    let kind = match (&spec.recreate, &spec.pair) {
+        (Some(recreate), _) => strategy::Kind::Recreate(v1::Recreate { between: write_gates(&recreate.between) }),
+        (_, Some(pair)) => strategy::Kind::Pair(v1::Pair {
+            source: pair.source.clone(),
+            replicas: pair.replicas.map(|count| count.0),
+            order: write_order(pair.order),
+        }),
+        _ => strategy::Kind::Rolling(v1::Rolling {}),
+    };
+    v1::Strategy { kind: Some(kind) }
+}
+
+pub(crate) fn write_order(order: Option<Order>) -> i32 {
+    i32::from(match order {
+        None => v1::Order::Unspecified,
+        Some(Order::IncreaseFirst) => v1::Order::IncreaseFirst,
+        Some(Order::DecreaseFirst) => v1::Order::DecreaseFirst,
+    })
+}
+
+fn write_batch(batch: &BatchSpec) -> v1::Batch {
+    let amount = |amount: Amount| v1::Amount {
+        unit: Some(match amount {
+            Amount::Count(count) => Unit::Count(count),
+            Amount::Percent(percent) => Unit::Percent(percent),
+        }),
+    };
+    v1::Batch {
+        size: batch.to.map(amount).map(Size::To).or(batch.add.map(amount).map(Size::Add)),
+        tolerate: batch.tolerate.map(amount),
+        before: write_gates(&batch.before),
+        after: write_gates(&batch.after),
+    }
+}
+
+fn write_gates(gates: &[GateSpec]) -> Vec<v1::Gate> {
+    gates.iter().map(|gate| write_gate(gate.name.as_deref(), gate.wait)).collect()
+}
+
+pub(crate) fn write_gate(name: Option<&str>, wait: Option<Period>) -> v1::Gate {
+    let kind = wait.map_or(gate::Kind::Approval(v1::Approval {}), |period| gate::Kind::Wait(to_duration(period.get())));
+    v1::Gate { name: name.unwrap_or_default().to_owned(), kind: Some(kind) }
+}
+
+impl TryFrom<v1::PlanSpec> for PlanSpec {
+    type Error = Violation;
+
+    fn try_from(spec: v1::PlanSpec) -> Result<Self, Violation> {
+        let workload = required("spec.workload", spec.workload)?;
+        let fail_early = |it: v1::FailEarly| {
+            Ok::<_, Violation>(FailEarlySpec {
+                enabled: it.enabled,
+                after: read_period("spec.failEarly.after", it.after)?,
+            })
+        };
+        Ok(Self {
+            workload: WorkloadSpec {
+                api_version: non_empty(workload.api_version),
+                kind: non_empty(workload.kind),
+                name: workload.name,
+            },
+            strategy: spec.strategy.map(read_strategy).transpose()?,
+            before: read_each("spec.before", spec.before, read_gate)?,
+            batches: read_each("spec.batches", spec.batches, read_batch)?,
+            after: read_each("spec.after", spec.after, read_gate)?,
+            on_failure: match known("spec.onFailure", spec.on_failure)? {
+                v1::OnFailure::Unspecified => None,
+                v1::OnFailure::Revert => Some(OnFailure::Revert),
+                v1::OnFailure::Hold => Some(OnFailure::Hold),
+            },
+            progress_deadline: read_period("spec.progressDeadline", spec.progress_deadline)?,
+            fail_early: spec.fail_early.map(fail_early).transpose()?,
+            history_limit: spec.history_limit.map(Count),
+            paused: spec.paused.then_some(true),
+            on_overlap: match known("spec.onOverlap", spec.on_overlap)? {
+                v1::OnOverlap::Unspecified => None,
+                v1::OnOverlap::Hold => Some(OnOverlap::Hold),
+                v1::OnOverlap::Warn => Some(OnOverlap::Warn),
+            },
+            release: non_empty(spec.release).map(Text),
+        })
+    }
+}
+
+fn read_each<W, T>(path: &str, items: Vec<W>, read: fn(&str, W) -> Result<T, Violation>) -> Result<Vec<T>, Violation> {
+    items.into_iter().enumerate().map(|(index, item)| read(&format!("{path}[{index}]"), item)).collect()
+}
+
+fn read_strategy(wire: v1::Strategy) -> Result<StrategySpec, Violation> {
+    let mut spec = StrategySpec::default();
+    match required("spec.strategy", wire.kind)? {
+        strategy::Kind::Rolling(_) => spec.rolling = Some(Empty {}),
+        strategy::Kind::Recreate(recreate) => {
+            spec.recreate = Some(RecreateSpec {
+                between: read_each("spec.strategy.recreate.between", recreate.between, read_gate)?,
+            });
+        }
+        strategy::Kind::Pair(pair) => {
+            let replicas = pair.replicas.map(|count| as_written("spec.strategy.pair.replicas", count)).transpose()?;
+            spec.pair = Some(PairSpec {
+                source: pair.source,
+                replicas,
+                order: read_order("spec.strategy.pair.order", pair.order)?,
+            });
+        }
+    }
+    Ok(spec)
+}
+
+pub(crate) fn read_order(field: &str, order: i32) -> Result<Option<Order>, Violation> {
+    Ok(match known(field, order)? {
+        v1::Order::Unspecified => None,
+        v1::Order::IncreaseFirst => Some(Order::IncreaseFirst),
+        v1::Order::DecreaseFirst => Some(Order::DecreaseFirst),
+    })
+}
+
+fn read_batch(path: &str, batch: v1::Batch) -> Result<BatchSpec, Violation> {
+    let amount = |field: &str, amount: v1::Amount| {
+        let field = format!("{path}.{field}");
+        match required(&field, amount.unit)? {
+            Unit::Count(count) => as_written(&field, count),
+            Unit::Percent(percent) => as_written(&field, format!("{percent}%")),
+        }
+    };
+    let (to, add) = match batch.size {
+        Some(Size::To(to)) => (Some(amount("to", to)?), None),
+        Some(Size::Add(add)) => (None, Some(amount("add", add)?)),
+        None => (None, None),
+    };
+    Ok(BatchSpec {
+        to,
+        add,
+        tolerate: batch.tolerate.map(|tolerate| amount("tolerate", tolerate)).transpose()?,
+        before: read_each(&format!("{path}.before"), batch.before, read_gate)?,
+        after: read_each(&format!("{path}.after"), batch.after, read_gate)?,
+    })
+}
+
+fn read_gate(path: &str, wire: v1::Gate) -> Result<GateSpec, Violation> {
+    let mut spec = GateSpec { name: non_empty(wire.name), ..GateSpec::default() };
+    match required(path, wire.kind)? {
+        gate::Kind::Approval(_) => spec.approval = Some(Empty {}),
+        gate::Kind::Wait(wait) => spec.wait = read_period(&format!("{path}.wait"), Some(wait))?,
+    }
+    Ok(spec)
+}
+
+fn read_period(field: &str, duration: Option<prost_types::Duration>) -> Result<Option<Period>, Violation> {
+    let period =
+        |duration| from_duration(field, duration)?.try_into().map_err(|cause: String| Violation::new(field, cause));
+    duration.map(period).transpose()
+}
+
+/// Holds a number to the same limits as in a plan file.
+fn as_written<T: std::str::FromStr<Err = String>>(field: &str, value: impl ToString) -> Result<T, Violation> {
+    value.to_string().parse().map_err(|cause: String| Violation::new(field, cause))
+}

@@ -1,0 +1,60 @@
+//! Plan states, waits and conditions.
+
+use tranche_core::{
+    conditions::{Condition, Truth},
+    rollout::clipped,
+    waiting::{PlanState, Waiting},
+};
+
+use crate::{to_timestamp, v1};
+
+impl From<&Waiting> for v1::Waiting {
+    fn from(waiting: &Waiting) -> Self {
+        Self {
+            reason: waiting.reason().to_owned(),
+            message: clipped(waiting.to_string()),
+            gate: waiting.gate().unwrap_or_default().to_owned(),
+            until: waiting.until().map(to_timestamp),
+        }
+    }
+}
+
+impl From<PlanState> for v1::PlanState {
+    fn from(state: PlanState) -> Self {
+        match state {
+            PlanState::Ready => Self::Ready,
+            PlanState::Progressing => Self::Progressing,
+            PlanState::Paused => Self::Paused,
+            PlanState::Stalled => Self::Stalled,
+        }
+    }
+}
+
+impl From<v1::PlanState> for PlanState {
+    fn from(state: v1::PlanState) -> Self {
+        match state {
+            v1::PlanState::Ready => Self::Ready,
+            // A state that this version does not know is not a ready one.
+            v1::PlanState::Progressing | v1::PlanState::Unspecified => Self::Progressing,
+            v1::PlanState::Paused => Self::Paused,
+            v1::PlanState::Stalled => Self::Stalled,
+        }
+    }
+}
+
+impl From<&Condition> for v1::Condition {
+    fn from(condition: &Condition) -> Self {
+        let status = match condition.status {
+            Truth::True => v1::ConditionStatus::True,
+            Truth::False => v1::ConditionStatus::False,
+            Truth::Unknown => v1::ConditionStatus::Unknown,
+        };
+        Self {
+            r#type: condition.r#type.clone(),
+            status: status.into(),
+            reason: condition.reason.clone(),
+            message: condition.message.clone(),
+            last_transition_time: Some(to_timestamp(condition.last_transition_time)),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Workloads and observations, both ways.
+
+use tranche_core::{
+    plan::{Violation, check_object_name},
+    workload::{Hold, Kind, Observation, Pods, Revision, RevisionPods, WorkloadRef},
+};
+
+use crate::{
+    scalar::{known, non_empty, required},
+    v1,
+};
+
+impl From<&WorkloadRef> for v1::WorkloadRef {
+    fn from(workload: &WorkloadRef) -> Self {
+        Self {
+            api_version: workload.kind.api_version().to_owned(),
+            kind: workload.kind.to_string(),
+            name: workload.name.clone(),
+        }
+    }
+}
+
+impl v1::WorkloadRef {
+    /// Reads the required reference in `field`.
+    pub fn read(field: &str, workload: Option<Self>) -> Result<WorkloadRef, Violation> {
+        let Self { kind, name, .. } = required(field, workload)?;
+        check_object_name(&format!("{field}.name"), &name)?;
+        let kind = non_empty(kind).map_or(Ok(Kind::default()), |kind| kind.parse());
+        let kind =
+            kind.map_err(|_| Violation::new(format!("{field}.kind"), "is not a kind that this version knows"))?;
+        Ok(WorkloadRef { kind, name })
+    }
+}
+
+impl From<&Revision> for v1::Revision {
+    fn from(revision: &Revision) -> Self {
+        Self { hash: revision.hash.clone(), digest: revision.digest.clone() }
+    }
+}
+
+impl From<v1::Revision> for Revision {
+    fn from(revision: v1::Revision) -> Self {
+        Self { hash: revision.hash, digest: revision.digest }
+    }
+}
+
+impl From<&Observation> for v1::Observation {
+    fn from(seen: &Observation) -> Self {
+        let text = |value: &Option<String>| value.clone().unwrap_or_default();
+        let pods = |RevisionPods { revision, pods, borrowed }: &RevisionPods| v1::RevisionPods {
+            revision: Some(revision.into()),
+            desired: pods.desired,
+            available: pods.available,
+            alive: pods.alive,
+            failing: pods.failing,
+            failure: text(&pods.failure),
+            refusal: text(&pods.refusal),
+            borrowed: *borrowed,
+        };
+        let hold = match seen.hold {
+            None => v1::Hold::Unspecified,
+            Some(Hold::Tranche) => v1::Hold::Tranche,
+            Some(Hold::User) => v1::Hold::User,
+        };
+        Self {
+            namespace: seen.namespace.clone(),
+            workload: Some((&seen.workload).into()),
+            uid: seen.uid.clone(),
+            size: seen.size,
+            max_surge: seen.max_surge,
+            max_unavailable: seen.max_unavailable,
+            recreates: seen.recreates,
+            current: seen.current,
+            deleting: seen.deleting,
+            paused: seen.paused,
+            hold: hold.into(),
+            plan: text(&seen.plan),
+            plan_label_foreign: seen.plan_label_foreign,
+            claim: text(&seen.claim),
+            release: text(&seen.release),
+            controller: text(&seen.controller),
+            autoscaler: text(&seen.autoscaler),
+            selects_all: seen.selects_all,
+            overlaps: seen.overlaps.clone(),
+            template: Some((&seen.template).into()),
+            revisions: seen.revisions.iter().map(pods).collect(),
+            untidy: seen.untidy,
+        }
+    }
+}
+
+impl TryFrom<v1::Observation> for Observation {
+    type Error = Violation;
+
+    fn try_from(seen: v1::Observation) -> Result<Self, Violation> {
+        let pods = |pods: v1::RevisionPods| RevisionPods {
+            revision: pods.revision.unwrap_or_default().into(),
+            pods: Pods {
+                desired: pods.desired,
+                available: pods.available,
+                alive: pods.alive,
+                failing: pods.failing,
+                failure: non_empty(pods.failure),
+                refusal: non_empty(pods.refusal),
+            },
+            borrowed: pods.borrowed,
+        };
+        Ok(Self {
+            namespace: seen.namespace,
+            workload: v1::WorkloadRef::read("workload", seen.workload)?,
+            uid: seen.uid,
+            size: seen.size,
+            max_surge: seen.max_surge,
+            max_unavailable: seen.max_unavailable,
+            recreates: seen.recreates,
+            current: seen.current,
+            deleting: seen.deleting,
+            paused: seen.paused,
+            hold: match known("hold", seen.hold)? {
+                v1::Hold::Unspecified => None,
+                v1::Hold::Tranche => Some(Hold::Tranche),
+                v1::Hold::User => Some(Hold::User),
+            },
+            plan: non_empty(seen.plan),
+            plan_label_foreign: seen.plan_label_foreign,
+            claim: non_empty(seen.claim),
+            release: non_empty(seen.release),
+            controller: non_empty(seen.controller),
+            autoscaler: non_empty(seen.autoscaler),
+            selects_all: seen.selects_all,
+            overlaps: seen.overlaps,
+            template: required("template", seen.template)?.into(),
+            revisions: seen.revisions.into_iter().map(pods).collect(),
+            untidy: seen.untidy,
+        })
+    }
+}
