@@ -1,0 +1,45 @@
+//! Letting go of a Deployment whose plan is gone, without moving its release either way.
+
+use super::{
+    Deployment, Flow, Owner, ReplicaSet, Write,
+    hold::{clear_nudges, hand_back, tidy},
+};
+use crate::{
+    drivers::{wait_until, write_if},
+    workload::Revision,
+};
+
+/// Arrives once nothing is borrowed. Some sets cannot be handed back until the Deployment is resumed.
+pub(super) fn detach(deployment: &Deployment, plan: &str, stable: Option<&Revision>, exclusive: bool) -> Flow {
+    tidy(deployment, deployment.plan.as_deref() == Some(plan))?;
+    if deployment.paused {
+        wait_until(deployment.borrowed().next().is_none() || deployment.is_at_rest())?;
+        let stable = stable.and_then(|revision| deployment.set_of(revision));
+        write_if(deployment.borrowed().find_map(|set| return_in_place(deployment, set, stable, exclusive)))?;
+    } else {
+        write_if(deployment.borrowed().next().map(|set| hand_back(deployment, set)))?;
+    }
+    wait_until(deployment.borrowed().next().is_none())?;
+    clear_nudges(deployment)
+}
+
+/// Hands a set back, if that makes the controller neither spread another version nor lose capacity.
+fn return_in_place(
+    deployment: &Deployment,
+    set: &ReplicaSet,
+    stable: Option<&ReplicaSet>,
+    exclusive: bool,
+) -> Option<Write> {
+    let is_stable = |other: &ReplicaSet| stable.is_some_and(|stable| stable.name == other.name);
+    if !set.is_active() && !is_stable(set) && (deployment.matches_template(set) || !set.numbered) {
+        // Handed back, it would be the one to wake after a scale to 0.
+        return Some(Write::delete(set));
+    }
+    let write = Write::give(set, &Owner::Deployment);
+    let forecast = deployment.forecast(&write);
+    let is_in_place = |other: &ReplicaSet| {
+        let after = forecast.replicas_of(&other.revision);
+        if is_stable(other) && !exclusive { after > 0 || !other.is_active() } else { after <= other.replicas() }
+    };
+    (forecast.is_safe() && deployment.sets.iter().all(is_in_place)).then_some(write)
+}

@@ -1,0 +1,95 @@
+//! Putting a Deployment under the hold, and giving it back to Kubernetes.
+
+use super::{
+    Deployment, Edit, Flow, HoldLabel, Owner, ReplicaSet, Write,
+    split::{shrink, split},
+};
+use crate::{
+    drivers::{Next, wait_until, write_if},
+    goal::{Split, Version},
+    workload::Revision,
+};
+
+pub(super) fn manage(deployment: &Deployment, plan: &str) -> Flow {
+    wait_until(deployment.plan.as_deref().is_none_or(|labelled| labelled == plan))?;
+    if deployment.plan.is_none() || deployment.has_unheld_change() {
+        let hold = deployment.has_unheld_change().then_some(HoldLabel::User);
+        write_if(Some(Edit::Labels { plan: Some(plan.to_owned()), hold }.of(deployment)))?;
+    }
+    tidy(deployment, false)
+}
+
+pub(super) fn restore(deployment: &Deployment, from: &Revision, to: &Version) -> Flow {
+    if deployment.revision().is(&to.revision) {
+        return Ok(());
+    }
+    wait_until(deployment.revision().is(from))?;
+    write_if(to.template.clone().map(|template| Edit::Template(template).of(deployment)))?;
+    Err(Next::Wait)
+}
+
+pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: bool, forget: bool, holder: &str) -> Flow {
+    wait_until(deployment.revision().is(&version.revision))?;
+    let own = deployment.set_of(&version.revision);
+    if deployment.held().is_some() {
+        // Pods that are already being stepped toward this version go the rest of the way like that.
+        let is_stepping = deployment.owned_active().is_empty() && own.is_some_and(ReplicaSet::is_active);
+        if exclusive || is_stepping {
+            let goal = Split::all_on(version.clone(), &version.revision, deployment.size, exclusive);
+            split(deployment, &goal, holder)?;
+        }
+        return_active_sets(deployment, own)?;
+    }
+    // The template's set goes first: at size 0 it is the one that must wake.
+    let lent = own.filter(|set| set.is_borrowed()).or_else(|| deployment.borrowed().next());
+    write_if(lent.map(|set| hand_back(deployment, set)))?;
+    if deployment.held().is_some() {
+        // Unpaused before it has seen the set come back, the controller would make a second one.
+        wait_until(own.is_none_or(|set| set.numbered))?;
+        clear_nudges(deployment)?;
+        let labels = Edit::Labels { plan: deployment.plan.clone(), hold: Some(HoldLabel::Released) };
+        write_if(Some(labels.of(deployment)))?;
+    }
+    tidy(deployment, forget)
+}
+
+/// Empties the borrowed sets that have pods, or hands them back, within the budget.
+fn return_active_sets(deployment: &Deployment, own: Option<&ReplicaSet>) -> Flow {
+    let lent: Vec<&ReplicaSet> = deployment.borrowed().filter(|set| set.is_active()).collect();
+    let Some(largest) = lent.iter().max_by_key(|set| set.replicas()) else { return Ok(()) };
+    wait_until(deployment.is_at_rest())?;
+    if deployment.owned_active().is_empty() {
+        write_if(Some(Write::give(largest, &Owner::Deployment)))?;
+    }
+    let mut unwanted = lent.iter().filter(|set| own.is_none_or(|own| own.name != set.name));
+    write_if(unwanted.find_map(|set| shrink(deployment, set, 0)))?;
+    let mut returns = lent.iter().map(|set| Write::give(set, &Owner::Deployment));
+    write_if(returns.find(|write| deployment.forecast(write).is_safe()))?;
+    Err(Next::Wait)
+}
+
+/// A set that Kubernetes never saw would show in `kubectl rollout history` as revision 0, so it goes.
+pub(super) fn hand_back(deployment: &Deployment, set: &ReplicaSet) -> Write {
+    if set.is_active() || set.numbered || deployment.matches_template(set) {
+        Write::give(set, &Owner::Deployment)
+    } else {
+        Write::delete(set)
+    }
+}
+
+/// `kubectl rollout undo` would copy the annotation from a set to the Deployment.
+pub(super) fn clear_nudges(deployment: &Deployment) -> Flow {
+    let nudged = deployment.sets.iter().find(|set| set.nudged.is_some());
+    write_if(nudged.map(|set| Write::give(set, &set.owner)))
+}
+
+/// Leaves no `released` label at rest: exported to a manifest, it would lift every later hold.
+pub(super) fn tidy(deployment: &Deployment, forget: bool) -> Flow {
+    if forget && deployment.plan.is_some() {
+        // The policy puts the plan's label back, unless the same write says that it is letting go.
+        write_if(Some(Edit::Labels { plan: None, hold: Some(HoldLabel::Detached) }.of(deployment)))?;
+    }
+    let unheld = Edit::Labels { plan: deployment.plan.clone(), hold: None };
+    write_if(deployment.has_spent_label().then(|| unheld.of(deployment)))?;
+    write_if(deployment.owns_too_much.then(|| Edit::Disown.of(deployment)))
+}

@@ -1,0 +1,127 @@
+//! Rolling in place: which sets the Deployment controls decides how pods can be moved.
+
+use super::{
+    Flow, Owner, ReplicaSet, Write, moves,
+    split::{Scene, shrink},
+};
+use crate::drivers::{Next, wait_until, write_if};
+
+pub(super) fn step(scene: &Scene) -> Flow {
+    let active = scene.deployment.owned_active();
+    if matches!(active[..], [only] if scene.is_candidate(only)) && scene.is_final() {
+        return finish(scene);
+    }
+    renew_candidate(scene)?;
+    scene.park_rivals()?;
+    let mut surplus = scene.deployment.borrowed().filter(|set| !scene.is_stable(set));
+    write_if(surplus.find_map(|set| shrink(scene.deployment, set, scene.target_of(set))))?;
+    overflow(scene)?;
+
+    let other = active.iter().copied().filter(|set| !scene.is_stable(set)).min_by_key(|set| set.replicas());
+    let stable = scene.stable.filter(|set| set.is_active() && !set.is_borrowed());
+    match (stable, other) {
+        (Some(stable), None) => beside_stable(scene, stable)?,
+        (Some(stable), Some(other)) if active.len() == 2 => moves::step(scene, stable, other)?,
+        // The stable set was emptied, or Kubernetes was in the middle of a roll of its own.
+        (_, Some(other)) => {
+            scene.park_all()?;
+            return Err(Next::Write(Write::give(other, &scene.us)));
+        }
+        (None, None) => all_borrowed(scene)?,
+    }
+    wait_until(scene.strays() == 0 && scene.candidate.map_or(0, ReplicaSet::replicas) == scene.wanted)
+}
+
+impl Scene<'_> {
+    fn is_final(&self) -> bool {
+        self.goal.old == 0 && self.wanted == self.goal.size
+    }
+
+    /// Whether the candidate fits in the surge, where it is best kept borrowed: there, scaling cannot spread it.
+    pub(super) fn fits_in_surge(&self, replicas: u32) -> bool {
+        let is_retiring = self.is_final() && *self.goal.new.start() == self.goal.size;
+        replicas <= self.deployment.surge && !is_retiring
+    }
+
+    pub(super) fn target_of(&self, set: &ReplicaSet) -> u32 {
+        if self.is_candidate(set) { self.wanted } else { 0 }
+    }
+
+    /// The pods of revisions that are neither stable nor candidate.
+    fn strays(&self) -> u32 {
+        let strays = self.deployment.sets.iter().filter(|set| !self.is_stable(set) && !self.is_candidate(set));
+        strays.map(ReplicaSet::replicas).sum()
+    }
+}
+
+/// The candidate has it all, and whatever is still borrowed can go.
+fn finish(scene: &Scene) -> Flow {
+    let mut left = scene.deployment.borrowed().filter(|set| set.is_active()).peekable();
+    let is_done = left.peek().is_none();
+    write_if(left.find_map(|set| shrink(scene.deployment, set, 0)))?;
+    wait_until(is_done)
+}
+
+/// Ties go to the newer set, so a revision that was released before gets a new one.
+fn renew_candidate(scene: &Scene) -> Flow {
+    let Some((candidate, stable)) = scene.candidate.zip(scene.stable) else { return Ok(()) };
+    let can_remake = scene.goal.candidate.as_ref().is_some_and(|version| version.template.is_some());
+    let is_unused = !candidate.is_active() && candidate.pods.alive == 0;
+    write_if((can_remake && is_unused && candidate.created < stable.created).then(|| Write::delete(candidate)))
+}
+
+/// A superseded revision normally goes before the candidate starts. If the stable pods that should
+/// replace it never come up, the candidate takes the room that they hold.
+fn overflow(scene: &Scene) -> Flow {
+    let deployment = scene.deployment;
+    if !scene.goal.overflow || scene.strays() == 0 || scene.candidate.is_some_and(|set| !set.is_borrowed()) {
+        return Ok(());
+    }
+    let taken = scene.strays() + scene.stable.map_or(0, |set| set.available_at(set.replicas()));
+    let room = (deployment.size + deployment.surge.max(1)).saturating_sub(taken).min(scene.wanted);
+    let grows = room > scene.candidate.map_or(0, ReplicaSet::replicas);
+    write_if(scene.ensure_candidate(room, &scene.us).filter(|_| grows))
+}
+
+/// The Deployment has the stable set alone, at its full size.
+fn beside_stable(scene: &Scene, stable: &ReplicaSet) -> Flow {
+    let (deployment, wanted) = (scene.deployment, scene.wanted);
+    let Some(version) = &scene.goal.candidate else { return Ok(()) };
+    let now = scene.candidate.map_or(0, ReplicaSet::replicas);
+    wait_until(scene.strays() == 0 && now <= wanted)?;
+    if scene.fits_in_surge(wanted) {
+        return write_if(scene.ensure_candidate(wanted, &scene.us));
+    }
+    // With stale annotations, the controller would share the change out in proportion.
+    write_if((!deployment.is_sized(stable)).then(|| Write::give(stable, &Owner::Deployment)))?;
+    let hand_over = |replicas: u32| {
+        let write = scene.ensure_candidate(replicas, &Owner::Deployment)?;
+        let forecast = deployment.forecast(&write);
+        (forecast.is_safe() && forecast.replicas_of(&version.revision) == replicas).then_some(write)
+    };
+    write_if((now.max(1)..=wanted).rev().find_map(hand_over))?;
+    // Two sets that cannot fill the total would be grown past the size, as with 2 replicas and a
+    // surge of 3. So the candidate comes up borrowed, and wins outright when it is handed over.
+    let borrowed = wanted.min(deployment.surge.max(1));
+    write_if(scene.ensure_candidate(borrowed, &scene.us).filter(|_| borrowed > now))?;
+    Err(Next::Wait)
+}
+
+/// The Deployment has no set, so each is stepped directly until the stable one can be handed back.
+fn all_borrowed(scene: &Scene) -> Flow {
+    let (deployment, size) = (scene.deployment, scene.goal.size);
+    let candidate = scene.candidate.map_or(0, ReplicaSet::replicas);
+    let stable = scene.stable.map_or(0, ReplicaSet::replicas);
+    let others = candidate + scene.strays();
+    let is_lost = scene.stable.is_none() && scene.goal.stable.template.is_none();
+    if scene.is_final() && (candidate == size || is_lost) {
+        write_if(scene.ensure_candidate(size, &Owner::Deployment))?;
+    }
+    if others <= scene.wanted || stable >= size {
+        let write = scene.ensure_stable(size, &Owner::Deployment);
+        write_if(write.filter(|write| deployment.forecast(write).is_safe()))?;
+    }
+    let room = deployment.total().saturating_sub(others).min(size);
+    write_if(scene.ensure_stable(room, &scene.us).filter(|_| room > stable))?;
+    Err(Next::Wait)
+}

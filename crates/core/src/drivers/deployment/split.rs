@@ -1,0 +1,114 @@
+//! Dividing a held Deployment's pods between revisions: what both strategies share.
+
+use super::{Deployment, Flow, Owner, ReplicaSet, Write, recreate, rolling};
+use crate::{
+    drivers::{Next, wait_until, write_if},
+    goal::Split,
+};
+
+/// A goal, set against the sets that exist.
+pub(super) struct Scene<'a> {
+    pub(super) deployment: &'a Deployment,
+    pub(super) goal: &'a Split,
+    pub(super) stable: Option<&'a ReplicaSet>,
+    pub(super) candidate: Option<&'a ReplicaSet>,
+    /// The owner of what we borrow.
+    pub(super) us: Owner,
+    /// The candidate's pods to aim for.
+    pub(super) wanted: u32,
+}
+
+pub(super) fn split(deployment: &Deployment, goal: &Split, holder: &str) -> Flow {
+    let is_meant = deployment.revision().is(&goal.template) && deployment.size == goal.size;
+    wait_until(is_meant && deployment.held().is_some() && deployment.is_at_rest())?;
+
+    let candidate = goal.candidate.as_ref().and_then(|version| deployment.set_of(&version.revision));
+    let scene = Scene {
+        deployment,
+        goal,
+        stable: deployment.set_of(&goal.stable.revision),
+        candidate,
+        us: Owner::Rollout(holder.to_owned()),
+        wanted: candidate.map_or(0, ReplicaSet::replicas).min(*goal.new.end()).max(*goal.new.start()),
+    };
+    // An earlier rollout may be pruned, and the Deployment would then adopt what it had borrowed.
+    let inherited = deployment.borrowed().find(|set| set.owner != scene.us);
+    write_if(inherited.map(|set| Write::give(set, &scene.us)))?;
+
+    let flow = if goal.size == 0 {
+        scene.sleep()
+    } else if goal.exclusive {
+        recreate::step(&scene)
+    } else {
+        rolling::step(&scene)
+    };
+    if !matches!(flow, Err(Next::Write(_))) {
+        write_if(scene.nudge())?;
+    }
+    flow
+}
+
+impl Scene<'_> {
+    pub(super) fn is_stable(&self, set: &ReplicaSet) -> bool {
+        self.stable.is_some_and(|stable| stable.name == set.name)
+    }
+
+    pub(super) fn is_candidate(&self, set: &ReplicaSet) -> bool {
+        self.candidate.is_some_and(|candidate| candidate.name == set.name)
+    }
+
+    pub(super) fn ensure_stable(&self, replicas: u32, owner: &Owner) -> Option<Write> {
+        Write::ensure(self.stable, &self.goal.stable, replicas, owner)
+    }
+
+    pub(super) fn ensure_candidate(&self, replicas: u32, owner: &Owner) -> Option<Write> {
+        Write::ensure(self.candidate, self.goal.candidate.as_ref()?, replicas, owner)
+    }
+
+    /// Borrows an empty set that Kubernetes would wake in place of the stable one after a scale to 0.
+    pub(super) fn park_rivals(&self) -> Flow {
+        match self.stable.filter(|stable| !stable.is_borrowed()) {
+            Some(stable) if self.deployment.matches_template(stable) => Ok(()),
+            Some(stable) => self.park(|set| self.deployment.matches_template(set) || set.age() > stable.age()),
+            None => self.park_all(),
+        }
+    }
+
+    /// Borrows every empty set. Left with no active one, Kubernetes would wake one of them.
+    pub(super) fn park_all(&self) -> Flow {
+        self.park(|_| true)
+    }
+
+    fn park(&self, chosen: impl Fn(&ReplicaSet) -> bool) -> Flow {
+        let set = self.deployment.owned().find(|set| !set.is_active() && chosen(set));
+        write_if(set.map(|set| Write::give(set, &self.us)))
+    }
+
+    /// At size 0: no pods, and the stable version is the one to wake.
+    fn sleep(&self) -> Flow {
+        let awake = self.deployment.borrowed().find(|set| set.is_active());
+        write_if(awake.map(|set| Write::update(set, 0, &self.us)))?;
+        self.park_rivals()?;
+        // Past its point of no overlap, a recreate must not wake the old version.
+        let lent = self.stable.filter(|set| set.is_borrowed() && !self.goal.exclusive);
+        write_if(lent.map(|set| Write::give(set, &Owner::Deployment)))
+    }
+
+    /// A set that was refused pods backs off for up to 17 minutes. Wake it when there may be room.
+    fn nudge(&self) -> Option<Write> {
+        let sets = &self.deployment.sets;
+        let alive: u32 = sets.iter().filter(|set| set.pods.refusal.is_none()).map(|set| set.pods.alive).sum();
+        let attempt = format!("{}-{alive}", self.goal.attempt);
+        let is_short = |set: &&ReplicaSet| set.pods.refusal.is_some() && set.pods.alive < set.replicas();
+        let set = sets.iter().filter(is_short).find(|set| set.nudged.as_ref() != Some(&attempt))?;
+        Some(Write::NudgeSet { name: set.name.clone(), attempt })
+    }
+}
+
+/// Shrinks a borrowed set as far toward `target` as the budget allows.
+pub(super) fn shrink(deployment: &Deployment, set: &ReplicaSet, target: u32) -> Option<Write> {
+    let others = deployment.available() - set.available_at(set.replicas());
+    let needed = deployment.floor().saturating_sub(others);
+    let replicas = (target..set.replicas()).find(|replicas| set.available_at(*replicas) >= needed)?;
+    Some(Write::update(set, replicas, &set.owner))
+}

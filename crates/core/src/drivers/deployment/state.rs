@@ -1,0 +1,193 @@
+//! A Deployment and its ReplicaSets, reduced to what the driver reasons about.
+
+use jiff::Timestamp;
+
+use crate::workload::{Hold, Observation, Pods, Revision, RevisionPods, WorkloadRef};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Deployment {
+    pub name: String,
+    pub uid: String,
+    pub size: u32,
+    /// `maxSurge` and `maxUnavailable` as pods. Both are 0 under Recreate.
+    pub surge: u32,
+    pub unavailable: u32,
+    pub recreates: bool,
+    /// Its controller has seen its latest generation.
+    pub observed: bool,
+    pub deleting: bool,
+    pub paused: bool,
+    pub hold: Option<HoldLabel>,
+    pub plan: Option<String>,
+    pub plan_label_foreign: bool,
+    pub claim: Option<String>,
+    /// Our field managers own something that they should not: more than our labels and claim.
+    pub owns_too_much: bool,
+    /// The template's revision, as it would be without a set.
+    pub template: Revision,
+    pub sets: Vec<ReplicaSet>,
+}
+
+/// The values of the label through which we talk to the hold policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum HoldLabel {
+    Tranche,
+    User,
+    /// Asks the policy to let go, and to unpause.
+    Released,
+    /// Asks the policy to let go, and to leave the pause.
+    Detached,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReplicaSet {
+    pub name: String,
+    pub created: Timestamp,
+    pub revision: Revision,
+    pub owner: Owner,
+    pub pods: Pods,
+    /// The ready pods, which `minReadySeconds` may not count as available yet.
+    pub ready: u32,
+    /// Its controller has seen its latest generation, and has told any surplus pods to stop.
+    pub observed: bool,
+    /// The `desired-replicas` and `max-replicas` annotations, which steer the Deployment's controller.
+    pub sized_for: Option<(u32, u32)>,
+    /// The Deployment's controller has given it a number in the Deployment's history.
+    pub numbered: bool,
+    /// The attempt at which we last touched it, to end its back-off.
+    pub nudged: Option<String>,
+}
+
+/// Who controls a set.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Owner {
+    #[default]
+    Deployment,
+    /// Borrowed by the rollout with this UID, and so out of the Deployment controller's sight.
+    Rollout(String),
+}
+
+impl ReplicaSet {
+    pub(super) fn replicas(&self) -> u32 {
+        self.pods.desired
+    }
+
+    pub(super) fn is_active(&self) -> bool {
+        self.replicas() > 0
+    }
+
+    pub(super) fn is_borrowed(&self) -> bool {
+        self.owner != Owner::Deployment
+    }
+
+    /// Orders sets from old to new, as Kubernetes does.
+    pub(super) fn age(&self) -> (Timestamp, &str) {
+        (self.created, &self.name)
+    }
+
+    /// The available pods that are sure to be left at `replicas`. Unready pods go first, but among
+    /// the ready ones Kubernetes may pick an available pod over one that is not yet.
+    pub(super) fn available_at(&self, replicas: u32) -> u32 {
+        let ready = self.ready.min(self.replicas());
+        self.pods.available.min(ready).saturating_sub(ready.saturating_sub(replicas))
+    }
+}
+
+impl Deployment {
+    pub(super) fn held(&self) -> Option<Hold> {
+        match self.hold? {
+            HoldLabel::Tranche if self.paused => Some(Hold::Tranche),
+            HoldLabel::User if self.paused => Some(Hold::User),
+            _ => None,
+        }
+    }
+
+    /// Whether it has the hold label without being held.
+    pub(super) fn has_spent_label(&self) -> bool {
+        self.hold.is_some() && self.held().is_none()
+    }
+
+    /// Whether only a user's pause keeps a new template from going out. Resuming would skip every batch.
+    pub(super) fn has_unheld_change(&self) -> bool {
+        let runs_another = self.sets.iter().any(|set| set.is_active() && !self.matches_template(set));
+        self.paused && self.held().is_none() && runs_another
+    }
+
+    /// The pods that Kubernetes keeps asking for while two sets are active.
+    pub fn total(&self) -> u32 {
+        self.size + self.surge
+    }
+
+    pub(super) fn available(&self) -> u32 {
+        self.sets.iter().map(|set| set.available_at(set.replicas())).sum()
+    }
+
+    /// The fewest available pods that a write may leave: the budget, or what there is if that is less.
+    pub(super) fn floor(&self) -> u32 {
+        self.size.saturating_sub(self.unavailable).min(self.available())
+    }
+
+    /// The set of a revision. Where someone's mistake made two, the one in use.
+    pub fn set_of(&self, revision: &Revision) -> Option<&ReplicaSet> {
+        let matching = self.sets.iter().filter(|set| set.revision.is(revision));
+        matching.min_by_key(|set| (std::cmp::Reverse(set.replicas()), set.age()))
+    }
+
+    /// Compares live templates, as Kubernetes does.
+    pub(super) fn matches_template(&self, set: &ReplicaSet) -> bool {
+        set.revision.digest == self.template.digest
+    }
+
+    /// The template's revision, under the hash that its pods have.
+    pub fn revision(&self) -> &Revision {
+        let set = self.set_of(&self.template).filter(|set| self.matches_template(set));
+        set.map_or(&self.template, |set| &set.revision)
+    }
+
+    /// The sets that the Deployment's controller sees.
+    pub(super) fn owned(&self) -> impl Iterator<Item = &ReplicaSet> {
+        self.sets.iter().filter(|set| !set.is_borrowed())
+    }
+
+    pub(super) fn owned_active(&self) -> Vec<&ReplicaSet> {
+        self.owned().filter(|set| set.is_active()).collect()
+    }
+
+    pub(super) fn borrowed(&self) -> impl Iterator<Item = &ReplicaSet> {
+        self.sets.iter().filter(|set| set.is_borrowed())
+    }
+
+    pub(super) fn is_observed(&self) -> bool {
+        self.observed && self.sets.iter().all(|set| set.observed)
+    }
+
+    /// The part of an observation that depends on this Deployment alone.
+    pub fn observe(&self) -> Observation {
+        let shown = self.sets.iter().filter(|set| set.is_active() || set.is_borrowed() || set.pods.alive > 0);
+        let pods = |set: &ReplicaSet| RevisionPods {
+            revision: set.revision.clone(),
+            pods: Pods { available: set.pods.available.min(set.replicas()), ..set.pods.clone() },
+            borrowed: set.is_borrowed(),
+        };
+        Observation {
+            workload: WorkloadRef::deployment(&self.name),
+            uid: self.uid.clone(),
+            size: self.size,
+            max_surge: self.surge,
+            max_unavailable: self.unavailable,
+            recreates: self.recreates,
+            current: if self.paused { self.is_at_rest() } else { self.is_observed() },
+            deleting: self.deleting,
+            paused: self.paused,
+            hold: self.held(),
+            plan: self.plan.clone(),
+            plan_label_foreign: self.plan_label_foreign,
+            claim: self.claim.clone(),
+            template: self.revision().clone(),
+            revisions: shown.map(pods).collect(),
+            untidy: self.owns_too_much || self.has_spent_label() || self.plan.is_some() && self.has_unheld_change(),
+            ..Observation::default()
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! YAML or JSON text as JSON values, with the line of every field.
+
+use std::{collections::HashMap, fmt};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, SeqAccess, Visitor},
+};
+use serde_json::Value;
+use serde_saphyr::{Spanned, UserMessageFormatter};
+
+use crate::plan::Violation;
+
+pub(super) struct Document {
+    pub(super) value: Value,
+    lines: HashMap<String, u64>,
+}
+
+impl Document {
+    /// Gives a violation the line of its field or, if that is missing, of the nearest one around it.
+    pub(super) fn locate(&self, violation: Violation) -> Violation {
+        let field = violation.field.as_str();
+        let enclosing = field.rmatch_indices(['.', '[']).map(|(end, _)| &field[..end]);
+        let line = [field].into_iter().chain(enclosing).chain([""]).find_map(|path| self.lines.get(path).copied());
+        Violation { line, ..violation }
+    }
+}
+
+/// The documents that are not empty.
+pub(super) fn parse(text: &str) -> Result<Vec<Document>, Violation> {
+    let options = serde_saphyr::options! {
+        // Bounds what aliases and nesting can make of a small file.
+        budget: serde_saphyr::budget! { max_depth: 32, max_nodes: 100_000, max_events: 200_000, max_total_scalar_bytes: 4 << 20 },
+        strict_booleans: true,
+        with_snippet: false,
+    };
+    let roots: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+        let message = error.render_with_formatter(&UserMessageFormatter);
+        let line = error.location().map(|location| location.line());
+        Violation { line, ..Violation::new("", message) }
+    })?;
+    let document = |root: Spanned<Node>| {
+        let mut lines = HashMap::from([(String::new(), root.referenced.line())]);
+        Document { value: root.value.into_json("", &mut lines), lines }
+    };
+    Ok(roots.into_iter().map(document).filter(|document| !document.value.is_null()).collect())
+}
+
+enum Node {
+    Scalar(Value),
+    List(Vec<Spanned<Node>>),
+    Map(Vec<(Spanned<String>, Node)>),
+}
+
+impl Node {
+    fn into_json(self, path: &str, lines: &mut HashMap<String, u64>) -> Value {
+        let mut child = |path: String, line: u64, node: Self| {
+            let value = node.into_json(&path, lines);
+            lines.insert(path, line);
+            value
+        };
+        match self {
+            Self::Scalar(value) => value,
+            Self::List(items) => (items.into_iter().enumerate())
+                .map(|(index, item)| child(format!("{path}[{index}]"), item.referenced.line(), item.value))
+                .collect(),
+            Self::Map(entries) => (entries.into_iter())
+                .map(|(key, node)| {
+                    let dot = if path.is_empty() { "" } else { "." };
+                    let value = child(format!("{path}{dot}{}", key.value), key.referenced.line(), node);
+                    (key.value, value)
+                })
+                // A list whose items are all commented out is left as null, and means none.
+                .filter(|(key, value)| !(value.is_null() && LISTS.contains(&key.as_str())))
+                .collect(),
+        }
+    }
+}
+
+const LISTS: [&str; 4] = ["batches", "before", "between", "after"];
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NodeVisitor)
+    }
+}
+
+struct NodeVisitor;
+
+macro_rules! visit_scalars {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E>(self, value: $type) -> Result<Node, E> {
+            Ok(Node::Scalar(value.into()))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for NodeVisitor {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value that JSON can hold")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar(Value::Null))
+    }
+
+    fn visit_none<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar(Value::Null))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
+        let items = std::iter::from_fn(|| access.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Node::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
+        let entries = std::iter::from_fn(|| access.next_entry().transpose());
+        entries.collect::<Result<_, _>>().map(Node::Map)
+    }
+}

@@ -1,0 +1,69 @@
+//! From batches to pod counts.
+
+use super::{Amount, BatchSpec};
+
+/// Where one batch leaves the pods, at one size of the workload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BatchGoal {
+    pub new: u32,
+    pub old: u32,
+    /// How many of the new pods may be unready.
+    pub tolerated: u32,
+}
+
+impl BatchGoal {
+    /// Where the pods are before the first batch.
+    pub(crate) fn start(size: u32) -> Self {
+        Self { new: 0, old: size, tolerated: 0 }
+    }
+}
+
+/// The batches with the last one that every release has. `size` is the workload's at the start.
+pub(super) fn completed(batches: &[BatchSpec], size: u32) -> Vec<BatchSpec> {
+    let mut batches = batches.to_vec();
+    let is_alone = batches.len() == 1;
+    match batches.last_mut() {
+        Some(BatchSpec { add: Some(_), .. } | BatchSpec { to: Some(Amount::ALL), .. }) => {}
+        // `to: 2` with an approval after it is a canary, even on a workload that has shrunk to 2.
+        // It ends the list only where no gate is lost by that, or the list was clearly written for this size.
+        Some(BatchSpec { to: Some(last @ Amount::Count(_)), after, .. })
+            if last.of(size) >= size && (after.is_empty() || last.of(size) == size && !is_alone) =>
+        {
+            *last = Amount::ALL;
+        }
+        _ => batches.push(BatchSpec { to: Some(Amount::ALL), ..BatchSpec::default() }),
+    }
+    batches
+}
+
+/// The goal of each of the completed `batches`. `can_surge` says whether a new pod may run beside a lone old one.
+pub(super) fn goals(batches: &[BatchSpec], size: u32, can_surge: bool) -> Vec<BatchGoal> {
+    let cap = if size == 1 && can_surge { 1 } else { size.saturating_sub(1) };
+    let mut total: u32 = 0;
+    let goal = |(index, batch): (usize, &BatchSpec)| {
+        total = match (batch.to, batch.add) {
+            (Some(to), _) => total.max(to.of(size)),
+            (None, add) => total.saturating_add(add.map_or(0, |add| add.of(size))),
+        };
+        let (new, old) = if index + 1 == batches.len() {
+            (size, 0)
+        } else {
+            let new = total.min(cap);
+            (new, (size - new).max(size.min(1)))
+        };
+        let tolerated = batch.tolerate.map_or(0, |amount| amount.of(new).min(new));
+        BatchGoal { new, old, tolerated }
+    };
+    batches.iter().enumerate().map(goal).collect()
+}
+
+/// Why these batches cannot move a pair of this size, if they cannot.
+pub(super) fn misfit(batches: &[BatchSpec], size: u32) -> Option<String> {
+    let count = |batch: &BatchSpec| match batch.add {
+        Some(Amount::Count(count)) => Some(u64::from(count)),
+        _ => None,
+    };
+    let sum: u64 = batches.iter().map(count).sum::<Option<u64>>()?;
+    (!batches.is_empty() && sum != u64::from(size))
+        .then(|| format!("the batches add up to {sum} pods, but the pair's size is {size}"))
+}

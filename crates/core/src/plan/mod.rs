@@ -1,0 +1,176 @@
+//! Plans: what people write, whether it is valid, and what it comes to in pods.
+
+mod batches;
+mod limits;
+mod rules;
+mod scalar;
+mod spec;
+mod steps;
+mod validate;
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use self::{
+    batches::BatchGoal,
+    rules::name_rule,
+    scalar::{Amount, Count, Period, Text},
+    spec::{
+        BatchSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec, PlanSpec, RecreateSpec,
+        StrategySpec, WorkloadSpec,
+    },
+    steps::{Check, Gate, Step},
+    validate::{Violation, check_namespace, check_object_name, check_plan_name, check_text},
+};
+use crate::workload::WorkloadRef;
+
+const DEFAULT_DEADLINE: Period = Period::from_secs(600);
+const DEFAULT_FAIL_EARLY: Period = Period::from_secs(60);
+const DEFAULT_HISTORY: Count = Count(10);
+
+/// A plan that has passed every check.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan(PlanSpec);
+
+impl Plan {
+    pub fn new(spec: PlanSpec) -> Result<Self, Vec<Violation>> {
+        let violations = validate::violations(&spec);
+        if violations.is_empty() { Ok(Self(spec)) } else { Err(violations) }
+    }
+
+    /// Reads the `spec` of a stored plan, which may be anything.
+    pub fn from_json(spec: &Value) -> Result<Self, Vec<Violation>> {
+        Self::new(decode("spec", spec).map_err(|violation| vec![violation])?)
+    }
+
+    pub fn spec(&self) -> &PlanSpec {
+        &self.0
+    }
+
+    /// A rollout's copy: every default spelt out, so that later versions cannot change its meaning.
+    /// `size` and `recreates` describe the workload as the rollout starts.
+    pub fn for_rollout(&self, size: u32, recreates: bool) -> Self {
+        let spec = &self.0;
+        let mut strategy = spec.strategy.clone().unwrap_or_else(|| StrategySpec {
+            rolling: (!recreates).then(Empty::default),
+            recreate: recreates.then(RecreateSpec::default),
+            pair: None,
+        });
+        if let Some(pair) = &mut strategy.pair {
+            pair.replicas = Some(Count(size));
+            pair.order.get_or_insert_default();
+        }
+        let workload = self.workload();
+        let fail_early = spec.fail_early.clone().unwrap_or_default();
+        Self(PlanSpec {
+            workload: WorkloadSpec {
+                api_version: Some(workload.kind.api_version().to_owned()),
+                kind: Some(workload.kind.to_string()),
+                name: workload.name,
+            },
+            strategy: Some(strategy),
+            batches: batches::completed(&spec.batches, size),
+            on_failure: Some(self.on_failure()),
+            progress_deadline: spec.progress_deadline.or(Some(DEFAULT_DEADLINE)),
+            fail_early: Some(FailEarlySpec {
+                enabled: fail_early.enabled.or(Some(true)),
+                after: fail_early.after.or(Some(DEFAULT_FAIL_EARLY)),
+            }),
+            // These are read from the live plan, so a copy of them would only mislead.
+            paused: None,
+            history_limit: None,
+            on_overlap: None,
+            ..spec.clone()
+        })
+    }
+
+    pub fn workload(&self) -> WorkloadRef {
+        WorkloadRef::deployment(&self.0.workload.name)
+    }
+
+    pub fn pair(&self) -> Option<&PairSpec> {
+        self.0.strategy.as_ref()?.pair.as_ref()
+    }
+
+    /// A pair's other member.
+    pub fn source(&self) -> Option<WorkloadRef> {
+        self.pair().map(|pair| WorkloadRef::deployment(&pair.source))
+    }
+
+    /// The workload, and a pair's source.
+    pub fn members(&self) -> Vec<WorkloadRef> {
+        [self.workload()].into_iter().chain(self.source()).collect()
+    }
+
+    pub fn recreates(&self) -> bool {
+        self.0.strategy.as_ref().is_some_and(|strategy| strategy.recreate.is_some())
+    }
+
+    /// The gates and batches in order. It has the last batch only in a rollout's copy.
+    pub fn steps(&self) -> Vec<Step> {
+        steps::steps(&self.0)
+    }
+
+    pub fn gates(&self) -> impl Iterator<Item = Gate> + use<> {
+        self.steps().into_iter().filter_map(|step| match step {
+            Step::Gate(gate) => Some(gate),
+            Step::Prepare | Step::Batch(_) => None,
+        })
+    }
+
+    /// Each batch of a rollout's copy as pod counts. `has_surge` matters only in place, and only at size 1.
+    pub fn goals(&self, size: u32, has_surge: bool) -> Vec<BatchGoal> {
+        let can_surge = match self.pair() {
+            Some(pair) => pair.order.unwrap_or_default() == Order::IncreaseFirst,
+            None => has_surge && !self.recreates(),
+        };
+        let mut goals = batches::goals(&self.0.batches, size, can_surge);
+        if self.recreates() {
+            goals.iter_mut().for_each(|goal| goal.old = 0);
+        }
+        goals
+    }
+
+    /// Why a pair's batches do not fit this size, if they do not.
+    pub fn misfit(&self, size: u32) -> Option<String> {
+        self.pair().and_then(|_| batches::misfit(&self.0.batches, size))
+    }
+
+    pub(crate) fn on_failure(&self) -> OnFailure {
+        self.0.on_failure.unwrap_or_default()
+    }
+
+    pub(crate) fn progress_deadline(&self) -> Period {
+        self.0.progress_deadline.unwrap_or(DEFAULT_DEADLINE)
+    }
+
+    /// How long pods may keep failing. `None` when that is turned off.
+    pub(crate) fn fail_early_after(&self) -> Option<Duration> {
+        let settings = self.0.fail_early.clone().unwrap_or_default();
+        settings.enabled.unwrap_or(true).then(|| settings.after.unwrap_or(DEFAULT_FAIL_EARLY).get())
+    }
+
+    pub(crate) fn history_limit(&self) -> usize {
+        self.0.history_limit.unwrap_or(DEFAULT_HISTORY).0 as usize
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.0.paused == Some(true)
+    }
+
+    pub(crate) fn release(&self) -> Option<&str> {
+        self.0.release.as_ref().map(|text| text.0.as_str()).filter(|text| !text.is_empty())
+    }
+}
+
+/// Reads typed data out of JSON, naming the field at fault by its path under `root`.
+pub(crate) fn decode<T: DeserializeOwned>(root: &str, value: &Value) -> Result<T, Violation> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = error.path().to_string();
+        let parts = [root, path.trim_start_matches('.')];
+        let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        Violation::new(parts.join("."), error.into_inner().to_string())
+    })
+}

@@ -1,0 +1,91 @@
+//! The checks of `validate`, as far as CEL can make them, for plans that arrive by kubectl.
+
+use serde_json::{Value, json};
+
+use super::limits::{MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME};
+
+pub(super) const WORKLOAD_NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+
+fn rule(rule: impl Into<String>, message: impl Into<String>) -> Value {
+    json!({"rule": rule.into(), "message": message.into()})
+}
+
+fn field_rule(path: &str, expression: impl Into<String>, message: impl Into<String>) -> Value {
+    let mut rule = rule(expression, message);
+    rule["fieldPath"] = path.into();
+    rule
+}
+
+/// The rule for the whole `RolloutPlan`, the only place from which CEL sees its name.
+pub fn name_rule() -> Value {
+    rule(
+        format!("size(self.metadata.name) <= {MAX_PLAN_NAME} && !self.metadata.name.contains('.')"),
+        format!("metadata.name must be at most {MAX_PLAN_NAME} characters, without dots"),
+    )
+}
+
+pub(super) fn only(value: &str) -> Value {
+    json!([rule(format!("self == '{value}'"), format!("only {value} is supported"))])
+}
+
+pub(super) fn one_of(fields: &[&str]) -> Value {
+    let tests: Vec<String> = fields.iter().map(|field| format!("has(self.{field})")).collect();
+    json!([rule(
+        format!("[{}].exists_one(given, given)", tests.join(", ")),
+        format!("needs exactly one of: {}", fields.join(", ")),
+    )])
+}
+
+/// A CEL list of the numbers in one field of the batches, for one unit.
+fn numbers(batches: &str, field: &str, percent: bool) -> String {
+    let not = if percent { "" } else { "!" };
+    format!(
+        "{batches}.map(b, has(b.{field}) && {not}(type(b.{field}) == string && b.{field}.endsWith('%')), \
+         type(b.{field}) == string ? int(b.{field}.replace('%', '')) : int(b.{field}))"
+    )
+}
+
+pub(super) fn batches() -> Value {
+    json!([
+        rule("self.all(b, has(b.to)) || self.all(b, has(b.add))", "a plan uses `to` or `add`, not both",),
+        rule(
+            format!("{}.isSorted() && {}.isSorted()", numbers("self", "to", false), numbers("self", "to", true)),
+            "`to` is a running total, so it cannot fall",
+        ),
+        rule(format!("{}.sum() <= 100", numbers("self", "add", true)), "the percentages add up to more than 100%",),
+    ])
+}
+
+pub(super) fn plan() -> Value {
+    let pair = "has(self.strategy) && has(self.strategy.pair)";
+    let gates = "size(self.?before.orValue([])) + size(self.?after.orValue([])) \
+        + size(self.?strategy.?recreate.?between.orValue([])) \
+        + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0)";
+    let counts = numbers("self.batches", "add", false);
+    json!([
+        field_rule(
+            ".strategy.pair.source",
+            format!("!({pair}) || self.strategy.pair.source != self.workload.name"),
+            "a pair's source cannot be its workload",
+        ),
+        field_rule(
+            ".batches",
+            format!(
+                "!({pair} && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) \
+                 || size({counts}) < size(self.batches) || {counts}.sum() == int(self.strategy.pair.replicas)"
+            ),
+            "the batches must add up to the pair's replicas",
+        ),
+        field_rule(
+            ".progressDeadline",
+            "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')",
+            "must be at least 1s",
+        ),
+        field_rule(
+            ".historyLimit",
+            format!("!has(self.historyLimit) || int(self.historyLimit) <= {MAX_HISTORY}"),
+            format!("must be at most {MAX_HISTORY}"),
+        ),
+        rule(format!("{gates} <= {MAX_GATES}"), format!("a plan may have at most {MAX_GATES} gates")),
+    ])
+}

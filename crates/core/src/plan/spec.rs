@@ -1,0 +1,193 @@
+//! A plan as people write it. The doc comments here become the CRD's descriptions.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{
+    limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_WORKLOAD_NAME},
+    rules,
+    scalar::{Amount, Count, Period, Text},
+};
+
+/// How one workload is released.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a plan's fields")]
+#[schemars(extend("x-kubernetes-validations" = rules::plan()))]
+pub struct PlanSpec {
+    /// The workload to release. For a pair, the one that gains the replicas.
+    pub workload: WorkloadSpec,
+    /// How pods are replaced. Left out, it follows the workload's own strategy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<StrategySpec>,
+    /// Gates that run before any pod changes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_GATES_IN_LIST))]
+    pub before: Vec<GateSpec>,
+    /// The steps of a release. Left out, there is one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_BATCHES), extend("x-kubernetes-validations" = rules::batches()))]
+    pub batches: Vec<BatchSpec>,
+    /// Gates that run after the last batch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_GATES_IN_LIST))]
+    pub after: Vec<GateSpec>,
+    /// Revert (the default) takes a failed version back. Hold leaves its pods until someone aborts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_failure: Option<OnFailure>,
+    /// How long pods may make no progress before the rollout fails. The default is 10m.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress_deadline: Option<Period>,
+    /// When crashing or unpullable pods fail the rollout ahead of the deadline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fail_early: Option<FailEarlySpec>,
+    /// How many finished rollouts to keep. The default is 10.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history_limit: Option<Count>,
+    /// Holds the rollout in flight and any new one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paused: Option<bool>,
+    /// Hold (the default) waits while an older workload's selector overlaps. Warn goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_overlap: Option<OnOverlap>,
+    /// Nothing starts, and the plan is not Ready, until the workload's tranche.dev/release annotation has this text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<Text>,
+}
+
+/// A workload in the plan's namespace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a reference such as {name: web}")]
+pub struct WorkloadSpec {
+    /// The default is apps/v1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::only("apps/v1")))]
+    pub api_version: Option<String>,
+    /// The default is Deployment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::only("Deployment")))]
+    pub kind: Option<String>,
+    /// The workload's name.
+    #[schemars(length(min = 1, max = MAX_WORKLOAD_NAME), pattern(rules::WORKLOAD_NAME))]
+    pub name: String,
+}
+
+/// Exactly one way to replace pods.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a strategy such as {rolling: {}}")]
+#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["rolling", "recreate", "pair"])))]
+pub struct StrategySpec {
+    /// In place, within the workload's maxSurge and maxUnavailable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rolling: Option<Empty>,
+    /// In place, with no pod running between the versions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recreate: Option<RecreateSpec>,
+    /// From a source Deployment to the workload.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pair: Option<PairSpec>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "{}")]
+pub struct Empty {}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "{} or {between: [gates]}")]
+pub struct RecreateSpec {
+    /// Gates that run while no pod does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_GATES_IN_LIST))]
+    pub between: Vec<GateSpec>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a pair such as {source: web-v1}")]
+pub struct PairSpec {
+    /// The Deployment that gives up its replicas.
+    #[schemars(length(min = 1, max = MAX_WORKLOAD_NAME), pattern(rules::WORKLOAD_NAME))]
+    pub source: String,
+    /// The size to end at. The default is the source's when the rollout starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<Count>,
+    /// IncreaseFirst (the default) starts new pods before old ones stop. DecreaseFirst does the reverse.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
+}
+
+/// One step of a release.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a batch such as {to: 25%}")]
+#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["to", "add"])))]
+pub struct BatchSpec {
+    /// The running total of new pods: a count, or a percentage that rounds up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<Amount>,
+    /// The new pods that this batch adds: a count, or a percentage that rounds up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub add: Option<Amount>,
+    /// How many of the new pods so far may be unready. The default is 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerate: Option<Amount>,
+    /// Gates that run before this batch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_GATES_IN_LIST))]
+    pub before: Vec<GateSpec>,
+    /// Gates that run after this batch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_GATES_IN_LIST))]
+    pub after: Vec<GateSpec>,
+}
+
+/// A check that must pass before the rollout goes on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a gate such as {approval: {}} or {wait: 5m}")]
+#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["approval", "wait"])))]
+pub struct GateSpec {
+    /// A name to show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_GATE_NAME))]
+    pub name: Option<String>,
+    /// Waits for `tranche approve`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Empty>,
+    /// Waits this long, such as 90s or 1h30m.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wait: Option<Period>,
+}
+
+/// Takes a bare `approval:` for `approval: {}`, so that the gate cannot vanish.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Empty>, D::Error> {
+    Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "{after: 1m} or {enabled: false}")]
+pub struct FailEarlySpec {
+    /// The default is true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enabled: Option<bool>,
+    /// How long the trouble must last. The default is 1m.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Period>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Order {
+    #[default]
+    IncreaseFirst,
+    DecreaseFirst,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum OnFailure {
+    #[default]
+    Revert,
+    Hold,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum OnOverlap {
+    #[default]
+    Hold,
+    Warn,
+}

@@ -1,0 +1,152 @@
+//! The batches of a release in place.
+
+use std::ops::RangeInclusive;
+
+use super::InPlace;
+use crate::{
+    goal::{Intent, Split, Target},
+    plan::{BatchGoal, Plan, Step},
+    progression::{
+        Decision, end,
+        walk::{Strategy, Turn, Work, pod_counts},
+    },
+    rollout::{Outcome, PodCounts, Progress},
+    waiting::Waiting,
+    workload::{Observation, Pods},
+};
+
+/// Why a rollout's copy of the plan cannot be carried out on this workload, if it cannot.
+pub(super) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
+    (seen.recreates && !plan.recreates()).then(|| {
+        let workload = &seen.workload;
+        Waiting::VerifyFailed(format!(
+            "the strategy of {workload} is Recreate, so it has no budget to roll within; use `recreate`"
+        ))
+    })
+}
+
+impl InPlace<'_> {
+    pub(super) fn go_forward(self) -> Decision {
+        let (seen, progress) = (self.seen, &self.newest.progress);
+        if !self.has_template(self.newest.revision()) {
+            return self.superseded();
+        }
+        if seen.hold.is_none() && self.newest.next_step(progress).is_some() {
+            let message = "the hold was lifted, and Kubernetes took over";
+            return end(self.newest, self.context.situation.now, Outcome::HoldLifted, message);
+        }
+        if let Some(waiting) = self.users_pause().or_else(|| misfit(&self.newest.plan, seen)) {
+            return self.turn().suspend(Vec::new(), waiting);
+        }
+        let is_asleep = seen.size == 0 && progress.promoted.is_none();
+        let asleep = is_asleep.then(|| Waiting::ScaledToZero(seen.workload.clone()));
+        self.turn().walk(&self, self.context.pause(progress).or(asleep))
+    }
+
+    fn goals(self) -> Vec<BatchGoal> {
+        self.newest.plan.goals(self.seen.size, self.seen.max_surge > 0)
+    }
+
+    /// Where the pods are once `done` batches are.
+    fn goal_after(self, done: usize) -> BatchGoal {
+        let reached = done.checked_sub(1).and_then(|index| self.goals().get(index).copied());
+        reached.unwrap_or(BatchGoal::start(self.seen.size))
+    }
+
+    fn old_pods(self) -> Pods {
+        self.seen.pods_besides(self.newest.revision())
+    }
+
+    fn split(self, old: u32, new: RangeInclusive<u32>, turn: &mut Turn) -> Vec<Target> {
+        let all_stable = self.all_stable(turn);
+        let split = Split { candidate: Some(self.newest.version()), old, new, ..all_stable };
+        vec![Intent::Split(Box::new(split)).on(&self.seen.workload)]
+    }
+
+    /// The goal of having every pod on the stable revision.
+    pub(super) fn all_stable(self, turn: &mut Turn) -> Split {
+        let is_refused = self.seen.pods().refusal.is_some();
+        Split {
+            overflow: turn.progress.overflow,
+            attempt: if is_refused { turn.clock.attempt(&turn.progress) } else { String::new() },
+            ..Split::all_on(self.stable.version(), &self.seen.template, self.seen.size, self.is_exclusive())
+        }
+    }
+}
+
+impl Strategy for InPlace<'_> {
+    fn counts(&self) -> PodCounts {
+        pod_counts(self.seen.size, &self.new_pods(), &self.old_pods(), self.seen.max_surge > 0)
+    }
+
+    fn new_pods(&self) -> Pods {
+        self.seen.pods_of(self.newest.revision())
+    }
+
+    fn tolerated(&self, progress: &Progress) -> u32 {
+        let done = progress.batches_done as usize;
+        self.goal_after(done).tolerated.max(self.goal_after(done + 1).tolerated)
+    }
+
+    fn prepare(&self, turn: &mut Turn) -> Option<Work> {
+        let old = self.old_pods();
+        if !self.newest.plan.recreates() {
+            return None;
+        }
+        if self.seen.current && old.desired == 0 && old.alive == 0 {
+            turn.note("OldPodsStopped", "every old pod has stopped");
+            return None;
+        }
+        let score = -i64::from(old.alive);
+        Some(Work {
+            targets: self.split(0, 0..=0, turn),
+            waiting: Waiting::StoppingOldPods(old.alive),
+            score: Some(score),
+        })
+    }
+
+    fn batch(&self, index: usize, turn: &mut Turn) -> Option<Work> {
+        let (goal, new, old) = (self.goal_after(index + 1), self.new_pods(), self.old_pods());
+        // While tolerated pods are unready, Kubernetes keeps some old ones to cover for them.
+        let is_old_retired = goal.old > 0 || old.desired == 0 || new.available < goal.new;
+        if self.seen.current && new.desired >= goal.new && new.available + goal.tolerated >= goal.new && is_old_retired
+        {
+            return None;
+        }
+        let strays = old.desired.saturating_sub(self.seen.pods_of(self.stable.revision()).desired);
+        let ready = new.available.min(goal.new);
+        let waiting = Waiting::BatchInProgress {
+            number: index + 1,
+            batches: self.newest.plan.spec().batches.len(),
+            ready,
+            goal: goal.new,
+            trouble: new.trouble().or_else(|| old.trouble().filter(|_| strays > 0)),
+        };
+        let score = i64::from(ready) - i64::from(strays);
+        Some(Work { targets: self.split(goal.old, goal.new..=goal.new, turn), waiting, score: Some(score) })
+    }
+
+    fn finish(&self, _: &mut Turn) -> Option<Work> {
+        (!self.seen.is_released()).then(|| Work {
+            targets: self.release(self.newest.version()),
+            waiting: Waiting::Preparing("handing the workload back to Kubernetes"),
+            score: None,
+        })
+    }
+
+    fn stand(&self, step: &Step, turn: &mut Turn) -> Vec<Target> {
+        let done = turn.progress.batches_done as usize;
+        let reached = self.goal_after(done);
+        let recreates = self.newest.plan.recreates();
+        match step {
+            // Old pods may be stopping, and neither stopping nor restarting them is standing still.
+            Step::Prepare if recreates && turn.progress.started_at.is_some() => Vec::new(),
+            Step::Batch(_) => {
+                let next = self.goal_after(done + 1);
+                self.split(next.old, reached.new..=next.new, turn)
+            }
+            _ if recreates && turn.progress.prepared => self.split(0, reached.new..=reached.new, turn),
+            _ => self.split(reached.old, reached.new..=reached.new, turn),
+        }
+    }
+}

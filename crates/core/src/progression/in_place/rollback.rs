@@ -1,0 +1,44 @@
+//! Going back to a revision that has succeeded before. Kubernetes does the rolling, within the budget.
+
+use super::InPlace;
+use crate::{
+    goal::Intent,
+    progression::{Decision, walk::Strategy},
+    rollout::{Cause, Outcome},
+    waiting::Waiting,
+};
+
+impl InPlace<'_> {
+    /// A rollback is not paused by a plan or a command, and never fails: there is nothing to fall back on.
+    pub(super) fn roll_back(self) -> Decision {
+        let (seen, rollout) = (self.seen, self.newest);
+        let mut turn = self.turn();
+        if !self.has_template(rollout.revision()) {
+            let is_unwritten = rollout.cause == Cause::Undo && rollout.progress.started_at.is_none();
+            let Some(from) = rollout.target.replaces.clone().filter(|left| is_unwritten && self.has_template(left))
+            else {
+                return self.superseded();
+            };
+            let restore = Intent::Restore { from, to: rollout.version() }.on(&seen.workload);
+            return turn.decision(vec![restore], Waiting::Preparing("restoring the earlier template"));
+        }
+        turn.progress.begin(turn.clock.now);
+        let (counts, pods) = (self.counts(), self.new_pods());
+        turn.progress.targets = vec![counts];
+        if seen.is_released() && seen.runs_only_template() && pods.available >= seen.size {
+            return turn.end(Outcome::RolledBack, "the workload is back on an earlier revision");
+        }
+        if let Some(waiting) = self.users_pause().filter(|_| !seen.runs_only_template()) {
+            return turn.suspend(Vec::new(), waiting);
+        }
+        let (ready, goal, trouble) = (pods.available, seen.size, pods.trouble());
+        let waiting = if turn.is_stuck(i64::from(ready) - i64::from(counts.old), seen.size) {
+            let waiting = Waiting::RollbackStuck { deadline: rollout.plan.progress_deadline(), ready, goal, trouble };
+            turn.progress.warn(turn.clock.now, waiting.reason(), "the rollback has stopped making progress");
+            waiting
+        } else {
+            Waiting::RollingBack { ready, goal, trouble }
+        };
+        turn.decision(if seen.is_released() { Vec::new() } else { self.release(rollout.version()) }, waiting)
+    }
+}

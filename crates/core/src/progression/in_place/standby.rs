@@ -1,0 +1,109 @@
+//! Between rollouts: starting the next one, and looking after a failed one.
+
+use super::{InPlace, start};
+use crate::{
+    goal::{Intent, Version},
+    plan::OnFailure,
+    progression::{Decision, cause_of_failure, walk::Strategy},
+    rollout::{Cause, Outcome, Phase},
+    waiting::Waiting,
+};
+
+impl InPlace<'_> {
+    pub(super) fn stand_by(self) -> Decision {
+        let (context, seen) = (self.context, self.seen);
+        let mismatch = context.release_mismatch(seen);
+        let is_stable = self.has_template(self.stable.revision());
+        if is_stable && self.newest.number == self.stable.number && self.newest.progress.phase == Phase::Complete {
+            return self.rest(mismatch);
+        }
+        if seen.hold.is_none() && !is_stable {
+            return self.follow_kubernetes();
+        }
+        let barrier = context.situation.history.barrier_to(&seen.uid, &seen.template).filter(|_| !is_stable);
+        let cause = if is_stable { Cause::Revert } else { Cause::Update };
+        match (mismatch, barrier) {
+            (Some(mismatch), _) => Decision { waiting: Some(mismatch), ..self.keep_stable() },
+            (None, Some(_)) if self.is_own_failure() => self.keep_stable(),
+            (None, Some(barrier)) => {
+                Decision { waiting: Some(Waiting::RevisionBarred(barrier.id.name.clone())), ..self.keep_stable() }
+            }
+            (None, None) => match start(context, cause, seen, self.stable) {
+                Ok(start) => Decision::starting(start),
+                Err(waiting) => Decision { waiting: Some(waiting), ..self.keep_stable() },
+            },
+        }
+    }
+
+    /// The template is the stable one. It may still be held, by a change that came to nothing.
+    fn rest(self, mismatch: Option<Waiting>) -> Decision {
+        let situation = self.context.situation;
+        if self.seen.is_released() {
+            let waiting = mismatch.or((!situation.hold_installed).then_some(Waiting::HoldMissing));
+            return Decision { waiting, ..Decision::default() };
+        }
+        match self.users_pause().filter(|_| !self.seen.runs_only_template()) {
+            Some(waiting) => Decision::waiting(waiting),
+            None => Decision {
+                goal: situation.goal(self.release(self.stable.version())),
+                ..Decision::waiting(Waiting::Preparing("handing the workload back to Kubernetes"))
+            },
+        }
+    }
+
+    /// A template went out without the hold. What it leads to is adopted.
+    fn follow_kubernetes(self) -> Decision {
+        let seen = self.seen;
+        if seen.is_released() && seen.runs_only_template() && seen.pods().available >= seen.size {
+            return Decision::starting(self.context.start(Cause::Adoption, seen, seen.size));
+        }
+        let version = Version { revision: seen.template.clone(), template: None };
+        let targets = if seen.is_released() { Vec::new() } else { self.release(version) };
+        let waiting = Waiting::WorkloadRolling(seen.workload.clone());
+        Decision { goal: self.context.situation.goal(targets), ..Decision::waiting(waiting) }
+    }
+
+    fn is_own_failure(self) -> bool {
+        self.has_template(self.newest.revision()) && self.newest.progress.reason.is_some_and(Outcome::condemns)
+    }
+
+    /// The template is not to run, so the stable revision does, unless the plan says to hold a failure.
+    fn keep_stable(self) -> Decision {
+        let (seen, rollout) = (self.seen, self.newest);
+        let cause = cause_of_failure(rollout);
+        let mut turn = self.turn();
+        let is_held =
+            self.is_own_failure() && rollout.plan.on_failure() == OnFailure::Hold && rollout.progress.aborted.is_none();
+        if let Some(step) = rollout.next_step(&rollout.progress).filter(|_| is_held) {
+            turn.progress.settled = true;
+            let targets = self.stand(&step, &mut turn);
+            return turn.decision(targets, Waiting::FailureHeld { cause });
+        }
+        let (stable, others) = (seen.pods_of(self.stable.revision()), seen.pods_besides(self.stable.revision()));
+        let is_lent = seen.revisions.iter().any(|each| each.borrowed && each.pods.desired > 0);
+        let is_back = seen.current && others.desired == 0 && stable.desired == seen.size && !is_lent;
+        if !turn.progress.settled {
+            turn.progress.targets = vec![self.counts()];
+            // A revert has no deadline to miss, but being stuck lets it overflow.
+            turn.is_stuck(i64::from(stable.available) - i64::from(others.desired), seen.size);
+            if is_back && stable.available + seen.max_unavailable >= seen.size {
+                turn.progress.settled = true;
+                turn.progress.stop_clocks();
+                turn.note("Reverted", "every pod is back on the stable revision");
+            }
+        }
+        let waiting = if turn.progress.settled {
+            Waiting::Reverted { cause }
+        } else {
+            Waiting::Reverting {
+                cause,
+                ready: stable.available,
+                goal: seen.size,
+                left: others.desired,
+                trouble: stable.trouble(),
+            }
+        };
+        let split = Intent::Split(Box::new(self.all_stable(&mut turn))).on(&seen.workload);
+        turn.decision(if self.users_pause().is_some() { Vec::new() } else { vec![split] }, waiting)
+    }
+}

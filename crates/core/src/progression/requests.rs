@@ -1,0 +1,113 @@
+//! The commands that start a rollout or end a plan, checked against the situation.
+
+use super::{Context, Situation, Start, decide, in_place, pair};
+use crate::{
+    rollout::{Cause, Keep, Outcome, Phase, Refusal, Rollout},
+    waiting::Waiting,
+    workload::{Observation, Template, WorkloadRef},
+};
+
+impl From<Waiting> for Refusal {
+    fn from(waiting: Waiting) -> Self {
+        Self::NotNow(waiting.to_string())
+    }
+}
+
+/// The plan to go by, and its workload.
+fn subject<'a>(situation: &'a Situation<'a>) -> Result<(Context<'a>, &'a Observation), Refusal> {
+    let stored = situation.stored.ok_or_else(|| Refusal::NotNow("the plan has been deleted".to_owned()))?;
+    let plan = stored.plan.map_err(|fault| Waiting::InvalidPlan(fault.to_owned()))?;
+    let seen = situation.observation(&plan.workload()).ok_or_else(|| Waiting::WorkloadMissing(plan.workload()))?;
+    Ok((Context::new(situation, plan, false), seen))
+}
+
+/// A new rollout of the revision that `rollout`, the newest, failed on or left.
+pub fn retry(situation: &Situation, rollout: &Rollout) -> Result<Start, Refusal> {
+    let history = situation.history;
+    if let Some(newest) = history.newest().filter(|newest| newest.number != rollout.number) {
+        return Err(Refusal::NotNewest(rollout.id.name.clone(), newest.id.name.clone()));
+    }
+    let (context, seen) = subject(situation)?;
+    if let Some(mismatch) = context.release_mismatch(seen) {
+        return Err(mismatch.into());
+    }
+    if context.plan.pair().is_none() {
+        history.barrier_to(&seen.uid, &seen.template).ok_or(Refusal::NothingToRetry)?;
+        let stable = history.stable(&seen.uid).filter(|stable| !stable.revision().is(&seen.template));
+        return Ok(in_place::start(context, Cause::Retry, seen, stable.ok_or(Refusal::NothingToRetry)?)?);
+    }
+    let failed = pair::last_try(situation, seen).filter(|last| last.progress.reason.is_some_and(Outcome::condemns));
+    let progress = &failed.ok_or(Refusal::NothingToRetry)?.progress;
+    if !rollout.progress.settled || progress.prepared && progress.batches_reverted <= progress.batches_done {
+        return Err(Refusal::NotTakenBack(rollout.id.name.clone()));
+    }
+    Ok(pair::start(context, Cause::Retry)?)
+}
+
+#[derive(Debug)]
+pub enum Undo {
+    /// The workload already has that template.
+    Unchanged,
+    Start(Box<Start>, Template),
+}
+
+/// A rollback to rollout `number`, or else to the previous successful revision.
+pub fn undo(situation: &Situation, number: Option<u32>) -> Result<Undo, Refusal> {
+    let (context, seen) = subject(situation)?;
+    if context.plan.pair().is_some() {
+        return Err(Refusal::IsPair);
+    }
+    situation.history.stable(&seen.uid).ok_or(Refusal::NothingToUndo)?;
+    let wanted = situation.history.undo_target(&seen.uid, &seen.template, number)?;
+    if wanted.revision().is(&seen.template) {
+        return Ok(Undo::Unchanged);
+    }
+    let start = Start {
+        revision: wanted.revision().clone(),
+        replaces: Some(seen.template.clone()),
+        ..context.start(Cause::Undo, seen, seen.size)
+    };
+    Ok(Undo::Start(Box::new(start), wanted.target.template.clone()))
+}
+
+/// The version to record for a plan's deletion. Without a choice, there must be only one.
+pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Keep>, Refusal> {
+    let Some(newest) = situation.history.newest() else { return Ok(None) };
+    let progress = &newest.progress;
+    let is_between = if newest.plan.pair().is_some() {
+        if keep == Some(Keep::New) && progress.phase == Phase::Failed {
+            return Err(Refusal::NotNow(format!(
+                "{} failed; `tranche retry` it first, or keep the stable version",
+                newest.id.name
+            )));
+        }
+        progress.prepared && progress.phase != Phase::Complete && progress.batches_reverted <= progress.batches_done
+    } else {
+        let seen = situation.observation(&newest.plan.workload());
+        let stable = seen.and_then(|seen| situation.history.stable(&seen.uid));
+        seen.zip(stable).is_some_and(|(seen, stable)| !seen.template.is(stable.revision()))
+    };
+    if is_between && keep.is_none() { Err(Refusal::KeepWhich) } else { Ok(keep) }
+}
+
+/// The workload whose images `start` may change.
+pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
+    let (context, seen) = subject(situation)?;
+    let is_held = context.plan.pair().is_some()
+        || seen.plan.as_deref() == Some(situation.name) && situation.history.stable(&seen.uid).is_some();
+    let has_hold = context.plan.pair().is_some() || situation.hold_installed;
+    // Otherwise the new images would go out with no batches at all.
+    if !is_held || !has_hold || situation.rival.is_some() {
+        return Err(decide(situation).waiting.unwrap_or(Waiting::HoldMissing).into());
+    }
+    if context.plan.pair().is_some() && !seen.paused && seen.size > 0 {
+        let done = pair::last_try(situation, seen).filter(|last| last.progress.phase == Phase::Complete);
+        return Err(Refusal::NotNow(match done {
+            Some(done) => format!("{} has already rolled this pair out", done.id.name),
+            None => {
+                format!("{} is neither paused nor empty, so new images would go out with no batches", seen.workload)
+            }
+        }));
+    }
+    Ok(seen.workload.clone())
+}

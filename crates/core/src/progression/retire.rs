@@ -1,0 +1,121 @@
+//! Letting go of a workload whose plan is gone.
+//!
+//! Rollouts have no owner reference to their plan. If they had, deleting the plan would hand
+//! borrowed pods to the workload at once, and Kubernetes could spread an unapproved version.
+
+use super::{Action, Context, Decision, Situation, end, in_place, pair};
+use crate::{
+    goal::{Goal, Intent, ObjectId, Target},
+    rollout::{Act, Command, Keep, Outcome, Phase, Rollout},
+    workload::{Observation, WorkloadRef},
+};
+
+/// Something to tell the owner of a workload that has no plan any more.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub workload: WorkloadRef,
+    pub uid: String,
+    pub reason: &'static str,
+    pub message: String,
+}
+
+impl Notice {
+    fn left_paused(seen: &Observation) -> Self {
+        let name = &seen.workload.name;
+        let message = format!(
+            "Its plan was deleted in mid-rollout, so it stays paused where it stands. To go on without batches, run \
+             `kubectl rollout resume deployment/{name}`. To go back, first apply the earlier pod template."
+        );
+        Self { workload: seen.workload.clone(), uid: seen.uid.clone(), reason: "LeftPaused", message }
+    }
+}
+
+pub(super) fn retire(situation: &Situation) -> Decision {
+    let Some(newest) = situation.history.newest() else { return Decision::default() };
+    let context = Context::new(situation, &newest.plan, false);
+    let decision =
+        if newest.plan.pair().is_some() { retire_pair(context, newest) } else { retire_in_place(context, newest) };
+    let is_busy = decision.record.is_some() || decision.waiting.is_some();
+    // The newest goes last, so that it is still there to go by after a crash.
+    let names = situation.history.0.iter().map(|rollout| rollout.id.name.clone());
+    Decision { then: (!is_busy).then(|| Action::Prune(names.collect())), ..decision }
+}
+
+fn plan_deleted(context: Context, newest: &Rollout) -> Decision {
+    end(newest, context.situation.now, Outcome::PlanDeleted, "the plan was deleted, or now names another workload")
+}
+
+fn retire_pair(context: Context, newest: &Rollout) -> Decision {
+    let progress = &newest.progress;
+    let command = match progress.keep {
+        Some(Keep::Stable) => Some(Command::Abort),
+        Some(Keep::New) if progress.paused.is_some() => Some(Command::Resume),
+        Some(Keep::New) => Some(Command::Promote),
+        None if !progress.is_finished() => return plan_deleted(context, newest),
+        None => None,
+    };
+    let act = Act {
+        user: "tranche delete".to_owned(),
+        time: context.situation.now,
+        reason: Some("the plan is being deleted".to_owned()),
+    };
+    let steered = command.and_then(|command| newest.steer(&command, act, false).ok());
+    let has_both = newest.plan.members().iter().all(|member| context.situation.observation(member).is_some());
+    match steered.filter(|steered| steered != progress) {
+        Some(steered) => Decision::recording(newest, steered),
+        None if progress.settled => Decision::default(),
+        None if !progress.is_finished() && !has_both => plan_deleted(context, newest),
+        None => pair::carry_on(context, newest),
+    }
+}
+
+fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
+    let situation = context.situation;
+    if !newest.progress.is_finished() {
+        return plan_deleted(context, newest);
+    }
+    let workload = newest.plan.workload();
+    let doing = |intents: Vec<Intent>| {
+        let targets: Vec<Target> = intents.into_iter().map(|intent| intent.on(&workload)).collect();
+        Decision { goal: situation.goal(targets), ..Decision::default() }
+    };
+    let Some(seen) = situation.observation(&workload).filter(|seen| seen.uid == newest.target.uid) else {
+        return Decision { goal: situation.goal(vec![in_place::abandon(context, newest)]), ..Decision::default() };
+    };
+    let stable = situation.history.stable(&seen.uid).unwrap_or(newest);
+    let is_stable = seen.template.is(stable.revision());
+    let exclusive = newest.plan.recreates() || seen.recreates;
+    let release = Intent::Release { version: situation.history.version_of(&seen.template), exclusive, forget: true };
+    // Once our label is off, the template is its owner's again.
+    match (seen.plan.as_deref() == Some(situation.name), newest.progress.keep) {
+        (true, Some(Keep::Stable)) if !is_stable => {
+            doing(vec![Intent::Restore { from: seen.template.clone(), to: stable.version() }])
+        }
+        (true, keep) if keep.is_some() || is_stable => doing(vec![release]),
+        _ => {
+            let is_left_paused =
+                seen.paused && seen.plan.is_none() && !is_stable && newest.progress.phase != Phase::Complete;
+            let detach = Intent::Detach { stable: Some(stable.revision().clone()), exclusive };
+            Decision { notice: is_left_paused.then(|| Notice::left_paused(seen)), ..doing(vec![detach]) }
+        }
+    }
+}
+
+/// Removes a label or a claim that no plan or rollout stands behind, without lifting a pause.
+pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -> Decision {
+    // A manifest may bring the label before it brings the plan.
+    let label = seen.plan.clone().filter(|_| !is_label_in_use && !seen.plan_label_foreign);
+    let claim = seen.claim.clone().filter(|_| !is_claim_in_use);
+    let is_half_swept = seen.plan.is_none() && seen.claim.is_none() && seen.untidy;
+    let detach =
+        (label.is_some() || is_half_swept).then_some(Intent::Detach { stable: None, exclusive: seen.recreates });
+    let intents = claim.as_ref().map(|_| Intent::Unclaim).into_iter().chain(detach);
+    let targets: Vec<Target> = intents.map(|intent| intent.on(&seen.workload)).collect();
+    let notice = (label.is_some() && seen.hold.is_some()).then(|| Notice::left_paused(seen));
+    let plan = ObjectId { name: label.unwrap_or_default(), uid: claim.unwrap_or_default() };
+    Decision {
+        goal: (!targets.is_empty()).then_some(Goal { plan, rollout: None, targets }),
+        notice,
+        ..Decision::default()
+    }
+}

@@ -1,0 +1,87 @@
+//! What a plan's rollouts say, taken together.
+
+use std::sync::Arc;
+
+use super::{Cause, Outcome, Phase, Refusal, Rollout};
+use crate::{goal::Version, workload::Revision};
+
+/// A plan's rollouts, oldest first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct History<'a>(pub &'a [Arc<Rollout>]);
+
+impl<'a> History<'a> {
+    pub fn newest(self) -> Option<&'a Rollout> {
+        self.newest_first().next()
+    }
+
+    pub fn newest_first(self) -> impl Iterator<Item = &'a Rollout> {
+        self.0.iter().rev().map(Arc::as_ref)
+    }
+
+    pub(crate) fn next_number(self) -> u32 {
+        self.newest().map_or(1, |newest| newest.number.saturating_add(1))
+    }
+
+    /// The rollouts of one workload, and not of an earlier one that had its name.
+    fn of(self, uid: &str) -> impl Iterator<Item = &'a Rollout> {
+        self.newest_first().filter(move |rollout| rollout.target.uid == uid)
+    }
+
+    /// The rollout whose revision is the one to fall back on. A rollback counts from when it
+    /// starts, or a revision that arrived meanwhile would fall back on the one being left.
+    pub(crate) fn stable(self, uid: &str) -> Option<&'a Rollout> {
+        self.of(uid).find(|rollout| {
+            rollout.progress.phase == Phase::Complete
+                || rollout.cause.is_rollback() && rollout.progress.started_at.is_some()
+        })
+    }
+
+    pub(crate) fn version_of(self, revision: &Revision) -> Version {
+        let recorded = self.newest_first().find(|rollout| rollout.revision().is(revision));
+        Version { revision: revision.clone(), template: recorded.map(|rollout| rollout.target.template.clone()) }
+    }
+
+    /// The rollout that keeps a revision from starting by itself: its own failure, or the undo that left it.
+    pub(crate) fn barrier_to(self, uid: &str, revision: &Revision) -> Option<&'a Rollout> {
+        let undoes = |rollout: &Rollout| {
+            rollout.cause == Cause::Undo && rollout.target.replaces.as_ref().is_some_and(|left| left.is(revision))
+        };
+        let last_word = self.of(uid).find(|rollout| rollout.revision().is(revision) || undoes(rollout))?;
+        (undoes(last_word) || last_word.progress.reason.is_some_and(Outcome::condemns)).then_some(last_word)
+    }
+
+    /// Where `undo` leads: rollout `number`, or else the last success with another template than `current`.
+    pub(crate) fn undo_target(
+        self,
+        uid: &str,
+        current: &Revision,
+        number: Option<u32>,
+    ) -> Result<&'a Rollout, Refusal> {
+        let succeeded = |rollout: &Rollout| rollout.progress.phase == Phase::Complete;
+        let Some(number) = number else {
+            // Undoing twice goes further back, and not to the revision that the first undo left.
+            let is_fit = |rollout: &&Rollout| {
+                succeeded(rollout)
+                    && !rollout.revision().is(current)
+                    && self.barrier_to(uid, rollout.revision()).is_none()
+            };
+            return self.of(uid).find(is_fit).ok_or(Refusal::NothingToUndo);
+        };
+        let rollout =
+            self.newest_first().find(|rollout| rollout.number == number).ok_or(Refusal::NoSuchRevision(number))?;
+        if !succeeded(rollout) {
+            return Err(Refusal::NeverSucceeded(rollout.id.name.clone()));
+        }
+        Ok(rollout)
+    }
+
+    /// The rollouts beyond `limit` that nothing depends on.
+    pub(crate) fn prunable(self, limit: usize, template: Option<&Revision>) -> Vec<String> {
+        let Some(newest) = self.newest() else { return Vec::new() };
+        let uid = &newest.target.uid;
+        let needed = [Some(newest), self.stable(uid), template.and_then(|template| self.barrier_to(uid, template))];
+        let is_needed = |rollout: &Rollout| needed.iter().flatten().any(|needed| needed.number == rollout.number);
+        let beyond = self.newest_first().skip(limit).filter(|rollout| !is_needed(rollout));
+        beyond.map(|rollout| rollout.id.name.clone()).collect()
+    }
+}

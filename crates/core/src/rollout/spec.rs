@@ -1,0 +1,116 @@
+//! What a rollout releases. The doc comments here become the CRD's descriptions.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::{
+    plan::PlanSpec,
+    workload::{Revision, Template},
+};
+
+/// What one release puts where, and by which plan. It never changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-validations" = json!([{"rule": "self == oldSelf", "message": "a Rollout's spec is immutable"}])))]
+pub struct RolloutSpec {
+    /// The plan that this belongs to.
+    pub plan_name: String,
+    /// That plan's UID, which a pair's claims hold.
+    pub plan_uid: String,
+    /// Its place in the plan's history, from 1.
+    pub number: u32,
+    /// Why it started.
+    pub cause: Cause,
+    /// Who asked for it, if a command did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requested: Option<Act>,
+    /// The plan as it was, with defaults filled in.
+    pub plan: PlanSpec,
+    /// The workloads released. There is one.
+    #[schemars(length(min = 1))]
+    pub targets: Vec<TargetSpec>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Cause {
+    Adoption,
+    Update,
+    Retry,
+    Revert,
+    Undo,
+}
+
+impl Cause {
+    /// Whether the rollout returns to a revision that has succeeded before, and so has no gates.
+    pub fn is_rollback(self) -> bool {
+        matches!(self, Self::Revert | Self::Undo)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct TargetSpec {
+    /// The workload's name.
+    pub name: String,
+    /// The workload's UID.
+    pub uid: String,
+    /// The revision released.
+    pub revision: Revision,
+    /// Its pod template.
+    pub template: Template,
+    /// In place, the revision to fall back on. For an undo, the one being left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<Revision>,
+    /// For a pair, where its members start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pair: Option<PairStart>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PairStart {
+    /// The source's replicas.
+    pub source: u32,
+    /// The replicas that the workload keeps when it is claimed.
+    pub target: u32,
+}
+
+/// Who gave a command, and when.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Act {
+    pub user: String,
+    pub time: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Serialize for Template {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Template {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(Self::new)
+    }
+}
+
+impl JsonSchema for Template {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Template".into()
+    }
+
+    /// The full schema of a pod template would take the CRD past the limit of `kubectl apply`.
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
+    }
+}

@@ -1,0 +1,146 @@
+//! Why a plan is not ready. The CLI, the conditions and the API all render this one enum.
+
+use jiff::Timestamp;
+
+use crate::{plan::Period, workload::WorkloadRef};
+
+/// Where a plan stands as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlanState {
+    Ready,
+    Progressing,
+    Paused,
+    /// It will not become ready until someone acts.
+    Stalled,
+}
+
+/// The variant's name is the reason that conditions and events carry, so it is part of the API.
+#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+pub enum Waiting {
+    #[error("{0}")]
+    InvalidPlan(String),
+    #[error("rollout {0} cannot be read by this version of Tranche: {1}")]
+    InvalidRollout(String, String),
+    #[error("the executor cannot be reached")]
+    ExecutorUnavailable,
+    #[error("cannot read the cluster: {0}")]
+    ReadFailed(String),
+    #[error("{0}")]
+    WriteFailed(String),
+    #[error("{0} does not exist")]
+    WorkloadMissing(WorkloadRef),
+    #[error("{0} is being deleted")]
+    WorkloadDeleting(WorkloadRef),
+    #[error("the selector of {0} matches every pod; give it one that does not")]
+    SelectingAll(WorkloadRef),
+    #[error(
+        "the selector of {workload} overlaps that of the older {other}; \
+         give them distinct selectors, or set `onOverlap: Warn` to go on regardless"
+    )]
+    SelectorOverlap { workload: WorkloadRef, other: String },
+    #[error("the older plan {other} already releases {workload}; delete one of them (`onOverlap` does not apply)")]
+    #[strum(serialize = "SelectorOverlap")]
+    DuplicatePlan { workload: WorkloadRef, other: String },
+    #[error("{0}")]
+    VerifyFailed(String),
+    #[error("the hold policy is not installed, so a change to the template would go out without batches")]
+    HoldMissing,
+    #[error("the plan is for release {wanted:?}, and the workload's tranche.dev/release annotation is {found:?}")]
+    ReleaseMismatch { wanted: String, found: String },
+    #[error("Kubernetes is rolling {0} by itself; Tranche takes over when that ends")]
+    WorkloadRolling(WorkloadRef),
+    #[error("{0}")]
+    Preparing(&'static str),
+    #[error("paused by {0}")]
+    Paused(String),
+    #[error("the plan has `paused: true`")]
+    #[strum(serialize = "Paused")]
+    PlanPaused,
+    #[error("{0} was paused by its owner; `kubectl rollout resume` lets the rollout go on")]
+    WorkloadPaused(WorkloadRef),
+    #[error("{0} has 0 replicas, so the new version cannot be tried; scale it up, or promote the rollout")]
+    ScaledToZero(WorkloadRef),
+    #[error("gate {title} needs approval")]
+    AwaitingApproval { gate: String, title: String },
+    #[error("gate {title} waits {period}")]
+    AwaitingTime { gate: String, title: String, period: Period, until: Timestamp },
+    #[error("{0} old pods are still stopping")]
+    StoppingOldPods(u32),
+    #[error("batch {number} of {batches}: {ready} of {goal} new pods ready{}", aside(.trouble))]
+    BatchInProgress { number: usize, batches: usize, ready: u32, goal: u32, trouble: Option<String> },
+    #[error("rolling back: {ready} of {goal} pods ready{}", aside(.trouble))]
+    RollingBack { ready: u32, goal: u32, trouble: Option<String> },
+    #[error("the rollback has made no progress for {deadline}: {ready} of {goal} pods ready{}", aside(.trouble))]
+    #[strum(serialize = "ProgressDeadlineExceeded")]
+    RollbackStuck { deadline: Period, ready: u32, goal: u32, trouble: Option<String> },
+    #[error("{cause}; taking it back: {ready} of {goal} stable pods ready, {left} others left{}", aside(.trouble))]
+    Reverting { cause: String, ready: u32, goal: u32, left: u32, trouble: Option<String> },
+    #[error("{cause}; it was taken back, and `tranche retry` starts it again")]
+    Reverted { cause: String },
+    #[error("{cause}; its pods are held as they stand, and `tranche abort` takes them back")]
+    FailureHeld { cause: String },
+    #[error(
+        "the template is one that {0} failed on or left, so it does not start by itself; `tranche retry` starts it"
+    )]
+    RevisionBarred(String),
+}
+
+fn aside(trouble: &Option<String>) -> String {
+    trouble.as_ref().map(|trouble| format!("; {trouble}")).unwrap_or_default()
+}
+
+impl Waiting {
+    pub fn reason(&self) -> &'static str {
+        self.into()
+    }
+
+    pub fn state(&self) -> PlanState {
+        match self {
+            Self::Paused(_) | Self::PlanPaused | Self::WorkloadPaused(_) => PlanState::Paused,
+            Self::InvalidPlan(_)
+            | Self::InvalidRollout(..)
+            | Self::SelectingAll(_)
+            | Self::SelectorOverlap { .. }
+            | Self::DuplicatePlan { .. }
+            | Self::VerifyFailed(_)
+            | Self::RollbackStuck { .. }
+            | Self::Reverting { .. }
+            | Self::Reverted { .. }
+            | Self::FailureHeld { .. }
+            | Self::RevisionBarred(_) => PlanState::Stalled,
+            _ => PlanState::Progressing,
+        }
+    }
+
+    /// Whether it deserves a warning event. What happens within a rollout has its milestones instead.
+    pub fn is_warning(&self) -> bool {
+        matches!(
+            self,
+            Self::InvalidPlan(_)
+                | Self::InvalidRollout(..)
+                | Self::ReadFailed(_)
+                | Self::SelectingAll(_)
+                | Self::SelectorOverlap { .. }
+                | Self::DuplicatePlan { .. }
+                | Self::VerifyFailed(_)
+                | Self::HoldMissing
+                | Self::RevisionBarred(_)
+        )
+    }
+
+    /// The id of the gate awaited.
+    pub fn gate(&self) -> Option<&str> {
+        match self {
+            Self::AwaitingApproval { gate, .. } | Self::AwaitingTime { gate, .. } => Some(gate),
+            _ => None,
+        }
+    }
+
+    /// When the wait ends by itself.
+    pub fn until(&self) -> Option<Timestamp> {
+        match self {
+            Self::AwaitingTime { until, .. } => Some(*until),
+            _ => None,
+        }
+    }
+}

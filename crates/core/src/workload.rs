@@ -1,0 +1,213 @@
+//! Workloads as the scheduler sees them: counts and revisions, whatever the kind.
+
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+/// The label by which Kubernetes tells a Deployment's revisions apart.
+pub const HASH_LABEL: &str = "pod-template-hash";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString)]
+pub enum Kind {
+    #[default]
+    Deployment,
+}
+
+impl Kind {
+    pub fn api_version(self) -> &'static str {
+        match self {
+            Self::Deployment => "apps/v1",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct WorkloadRef {
+    pub kind: Kind,
+    pub name: String,
+}
+
+impl WorkloadRef {
+    pub fn deployment(name: &str) -> Self {
+        Self { kind: Kind::Deployment, name: name.to_owned() }
+    }
+}
+
+impl fmt::Display for WorkloadRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.name)
+    }
+}
+
+/// Identifies a pod template.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Revision {
+    /// The pod-template-hash label of its pods.
+    pub hash: String,
+    /// A digest of the template as the API server returned it.
+    pub digest: String,
+}
+
+impl Revision {
+    /// Neither field is enough alone. The digest changes when a Kubernetes upgrade adds a defaulted
+    /// field, and the hash when Kubernetes makes a set that we had only named.
+    pub fn is(&self, other: &Self) -> bool {
+        self.hash == other.hash || self.digest == other.digest
+    }
+}
+
+/// A pod template as opaque JSON. A typed copy would drop the fields that our libraries do not
+/// know, and Kubernetes would take the result for another revision.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Template(Arc<str>);
+
+impl Template {
+    /// Leaves out what differs between a Deployment's template and its set's.
+    pub fn new(mut json: Value) -> Self {
+        if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
+            metadata.remove("creationTimestamp");
+            if let Some(labels) = metadata.get_mut("labels").and_then(Value::as_object_mut) {
+                labels.remove(HASH_LABEL);
+            }
+        }
+        json.sort_all_objects();
+        Self(json.to_string().into())
+    }
+
+    pub fn parse(text: &str) -> Result<Self, serde_json::Error> {
+        serde_json::from_str::<serde_json::Map<String, Value>>(text).map(|json| Self::new(json.into()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn to_json(&self) -> Value {
+        serde_json::from_str(&self.0).unwrap_or_default()
+    }
+
+    /// The revision of a template that has no pods yet.
+    pub fn revision(&self) -> Revision {
+        // These sort after the characters of Kubernetes' own hashes. Sets made in the same second
+        // are ordered by name, and a rollout goes most smoothly when its set counts as the newer.
+        const LETTERS: &[u8; 16] = b"ghjklmnpqrstvwxz";
+        let sum = Sha256::digest(self.0.as_bytes());
+        Revision {
+            hash: sum[..10].iter().map(|byte| char::from(LETTERS[usize::from(byte % 16)])).collect(),
+            digest: sum[16..26].iter().map(|byte| format!("{byte:02x}")).collect(),
+        }
+    }
+
+    /// The images by container name, init containers included.
+    pub fn images(&self) -> BTreeMap<String, String> {
+        let json = self.to_json();
+        let containers = ["initContainers", "containers"].into_iter().filter_map(|list| json["spec"][list].as_array());
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        containers.flatten().map(|container| (text(&container["name"]), text(&container["image"]))).collect()
+    }
+}
+
+/// Who keeps a workload paused through the hold policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Tranche,
+    /// A user had paused it first, and has not resumed it.
+    User,
+}
+
+/// What the executor sees of one workload. `proto/tranche/v1/workload.proto` describes each field.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Observation {
+    pub namespace: String,
+    pub workload: WorkloadRef,
+    pub uid: String,
+    pub size: u32,
+    pub max_surge: u32,
+    pub max_unavailable: u32,
+    pub recreates: bool,
+    pub current: bool,
+    pub deleting: bool,
+    pub paused: bool,
+    pub hold: Option<Hold>,
+    pub plan: Option<String>,
+    pub plan_label_foreign: bool,
+    pub claim: Option<String>,
+    pub release: Option<String>,
+    pub controller: Option<String>,
+    pub autoscaler: Option<String>,
+    pub selects_all: bool,
+    pub overlaps: Vec<String>,
+    pub template: Revision,
+    pub revisions: Vec<RevisionPods>,
+    pub untidy: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RevisionPods {
+    pub revision: Revision,
+    pub pods: Pods,
+    pub borrowed: bool,
+}
+
+/// Some pods, counted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pods {
+    pub desired: u32,
+    pub available: u32,
+    /// Those that exist and have not ended, including those that are stopping.
+    pub alive: u32,
+    /// Those that are crashing or cannot pull their image.
+    pub failing: u32,
+    /// What is wrong with one of them.
+    pub failure: Option<String>,
+    /// Why the cluster refuses to create more.
+    pub refusal: Option<String>,
+}
+
+impl Pods {
+    /// Why some are not available, where that is known.
+    pub(crate) fn trouble(&self) -> Option<String> {
+        self.failure.clone().or_else(|| self.refusal.clone())
+    }
+}
+
+impl Observation {
+    pub fn pods(&self) -> Pods {
+        self.pods_where(|_| true)
+    }
+
+    pub fn pods_of(&self, revision: &Revision) -> Pods {
+        self.pods_where(|other| other.is(revision))
+    }
+
+    pub fn pods_besides(&self, revision: &Revision) -> Pods {
+        self.pods_where(|other| !other.is(revision))
+    }
+
+    fn pods_where(&self, wanted: impl Fn(&Revision) -> bool) -> Pods {
+        let chosen = self.revisions.iter().filter(|each| wanted(&each.revision));
+        chosen.fold(Pods::default(), |sum, RevisionPods { pods, .. }| Pods {
+            desired: sum.desired + pods.desired,
+            available: sum.available + pods.available,
+            alive: sum.alive + pods.alive,
+            failing: sum.failing + pods.failing,
+            failure: sum.failure.or_else(|| pods.failure.clone()),
+            refusal: sum.refusal.or_else(|| pods.refusal.clone()),
+        })
+    }
+
+    /// Whether Kubernetes has the workload to itself.
+    pub(crate) fn is_released(&self) -> bool {
+        self.hold.is_none() && !self.revisions.iter().any(|pods| pods.borrowed)
+    }
+
+    /// Whether every pod asked for is of the template's revision.
+    pub(crate) fn runs_only_template(&self) -> bool {
+        self.current
+            && self.pods_besides(&self.template).desired == 0
+            && self.pods_of(&self.template).desired == self.size
+    }
+}
