@@ -1,0 +1,8 @@
+//! The Kubernetes objects that Tranche defines, and the names that it uses on those of others.
+
+mod crds;
+mod install;
+pub mod names;
+
+pub use crds::{PlanStatus, crds, plan_resource, rollout_resource};
+pub use install::{InstallError, hold_resources, install};

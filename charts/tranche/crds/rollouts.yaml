@@ -1,0 +1,783 @@
+# Generated from crates/core. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rollouts.tranche.dev
+spec:
+  group: tranche.dev
+  names:
+    categories:
+    - tranche
+    kind: Rollout
+    plural: rollouts
+    singular: rollout
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cause
+      name: Cause
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.targets[0].upgraded
+      name: Upgraded
+      type: integer
+    - jsonPath: .status.targets[0].upgradedReady
+      name: Ready
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: One release of a RolloutPlan's workload. Only Tranche writes it.
+        properties:
+          spec:
+            description: What one release puts where, and by which plan. It never changes.
+            properties:
+              cause:
+                description: Why it started.
+                enum:
+                - Adoption
+                - Update
+                - Retry
+                - Revert
+                - Undo
+                type: string
+              number:
+                description: Its place in the plan's history, from 1.
+                format: uint32
+                minimum: 0.0
+                type: integer
+              plan:
+                description: The plan as it was, with defaults filled in.
+                properties:
+                  after:
+                    description: Gates that run after the last batch.
+                    items:
+                      description: A check that must pass before the rollout goes on.
+                      properties:
+                        approval:
+                          additionalProperties: false
+                          description: Waits for `tranche approve`.
+                          nullable: true
+                          type: object
+                        name:
+                          description: A name to show.
+                          maxLength: 63
+                          nullable: true
+                          type: string
+                        wait:
+                          description: Waits this long, such as 90s or 1h30m.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: approval, wait"
+                        rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                    maxItems: 10
+                    type: array
+                  batches:
+                    description: The steps of a release. Left out, there is one.
+                    items:
+                      description: One step of a release.
+                      properties:
+                        add:
+                          description: "The new pods that this batch adds: a count, or a percentage that rounds up."
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                          x-kubernetes-int-or-string: true
+                        after:
+                          description: Gates that run after this batch.
+                          items:
+                            description: A check that must pass before the rollout goes on.
+                            properties:
+                              approval:
+                                additionalProperties: false
+                                description: Waits for `tranche approve`.
+                                nullable: true
+                                type: object
+                              name:
+                                description: A name to show.
+                                maxLength: 63
+                                nullable: true
+                                type: string
+                              wait:
+                                description: Waits this long, such as 90s or 1h30m.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "needs exactly one of: approval, wait"
+                              rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                          maxItems: 10
+                          type: array
+                        before:
+                          description: Gates that run before this batch.
+                          items:
+                            description: A check that must pass before the rollout goes on.
+                            properties:
+                              approval:
+                                additionalProperties: false
+                                description: Waits for `tranche approve`.
+                                nullable: true
+                                type: object
+                              name:
+                                description: A name to show.
+                                maxLength: 63
+                                nullable: true
+                                type: string
+                              wait:
+                                description: Waits this long, such as 90s or 1h30m.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "needs exactly one of: approval, wait"
+                              rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                          maxItems: 10
+                          type: array
+                        to:
+                          description: "The running total of new pods: a count, or a percentage that rounds up."
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                          x-kubernetes-int-or-string: true
+                        tolerate:
+                          description: How many of the new pods so far may be unready. The default is 0.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                          x-kubernetes-int-or-string: true
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: to, add"
+                        rule: "[has(self.to), has(self.add)].exists_one(given, given)"
+                    maxItems: 50
+                    type: array
+                    x-kubernetes-validations:
+                    - message: a plan uses `to` or `add`, not both
+                      rule: self.all(b, has(b.to)) || self.all(b, has(b.add))
+                    - message: "`to` is a running total, so it cannot fall"
+                      rule: "self.map(b, has(b.to) && !(type(b.to) == string && b.to.endsWith('%')), type(b.to) == string ? int(b.to.replace('%', '')) : int(b.to)).isSorted() && self.map(b, has(b.to) && (type(b.to) == string && b.to.endsWith('%')), type(b.to) == string ? int(b.to.replace('%', '')) : int(b.to)).isSorted()"
+                    - message: the percentages add up to more than 100%
+                      rule: "self.map(b, has(b.add) && (type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add)).sum() <= 100"
+                  before:
+                    description: Gates that run before any pod changes.
+                    items:
+                      description: A check that must pass before the rollout goes on.
+                      properties:
+                        approval:
+                          additionalProperties: false
+                          description: Waits for `tranche approve`.
+                          nullable: true
+                          type: object
+                        name:
+                          description: A name to show.
+                          maxLength: 63
+                          nullable: true
+                          type: string
+                        wait:
+                          description: Waits this long, such as 90s or 1h30m.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: approval, wait"
+                        rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                    maxItems: 10
+                    type: array
+                  failEarly:
+                    description: When crashing or unpullable pods fail the rollout ahead of the deadline.
+                    nullable: true
+                    properties:
+                      after:
+                        description: How long the trouble must last. The default is 1m.
+                        maxLength: 32
+                        nullable: true
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                          rule: >-
+                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                            duration('720h')
+                      enabled:
+                        description: The default is true.
+                        nullable: true
+                        type: boolean
+                    type: object
+                  historyLimit:
+                    description: How many finished rollouts to keep. The default is 10.
+                    maxLength: 7
+                    maximum: 1000000.0
+                    minimum: 0.0
+                    nullable: true
+                    pattern: ^[0-9]+$
+                    x-kubernetes-int-or-string: true
+                  onFailure:
+                    description: >-
+                      Revert (the default) takes a failed version back. Hold leaves its pods until
+                      someone aborts.
+                    enum:
+                    - Revert
+                    - Hold
+                    - null
+                    nullable: true
+                    type: string
+                  onOverlap:
+                    description: >-
+                      Hold (the default) waits while an older workload's selector overlaps. Warn goes
+                      on.
+                    enum:
+                    - Hold
+                    - Warn
+                    - null
+                    nullable: true
+                    type: string
+                  paused:
+                    description: Holds the rollout in flight and any new one.
+                    nullable: true
+                    type: boolean
+                  progressDeadline:
+                    description: How long pods may make no progress before the rollout fails. The default is 10m.
+                    maxLength: 32
+                    nullable: true
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                      rule: >-
+                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                        duration('720h')
+                  release:
+                    description: >-
+                      Nothing starts, and the plan is not Ready, until the workload's
+                      tranche.dev/release annotation has this text.
+                    maxLength: 253
+                    nullable: true
+                    x-kubernetes-int-or-string: true
+                  strategy:
+                    description: How pods are replaced. Left out, it follows the workload's own strategy.
+                    nullable: true
+                    properties:
+                      pair:
+                        description: From a source Deployment to the workload.
+                        nullable: true
+                        properties:
+                          order:
+                            description: >-
+                              IncreaseFirst (the default) starts new pods before old ones stop. DecreaseFirst
+                              does the reverse.
+                            enum:
+                            - IncreaseFirst
+                            - DecreaseFirst
+                            - null
+                            nullable: true
+                            type: string
+                          replicas:
+                            description: The size to end at. The default is the source's when the rollout starts.
+                            maxLength: 7
+                            maximum: 1000000.0
+                            minimum: 0.0
+                            nullable: true
+                            pattern: ^[0-9]+$
+                            x-kubernetes-int-or-string: true
+                          source:
+                            description: The Deployment that gives up its replicas.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - source
+                        type: object
+                      recreate:
+                        description: In place, with no pod running between the versions.
+                        nullable: true
+                        properties:
+                          between:
+                            description: Gates that run while no pod does.
+                            items:
+                              description: A check that must pass before the rollout goes on.
+                              properties:
+                                approval:
+                                  additionalProperties: false
+                                  description: Waits for `tranche approve`.
+                                  nullable: true
+                                  type: object
+                                name:
+                                  description: A name to show.
+                                  maxLength: 63
+                                  nullable: true
+                                  type: string
+                                wait:
+                                  description: Waits this long, such as 90s or 1h30m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "needs exactly one of: approval, wait"
+                                rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                            maxItems: 10
+                            type: array
+                        type: object
+                      rolling:
+                        additionalProperties: false
+                        description: In place, within the workload's maxSurge and maxUnavailable.
+                        nullable: true
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: "needs exactly one of: rolling, recreate, pair"
+                      rule: "[has(self.rolling), has(self.recreate), has(self.pair)].exists_one(given, given)"
+                  workload:
+                    description: The workload to release. For a pair, the one that gains the replicas.
+                    properties:
+                      apiVersion:
+                        description: The default is apps/v1.
+                        maxLength: 63
+                        nullable: true
+                        type: string
+                        x-kubernetes-validations:
+                        - message: only apps/v1 is supported
+                          rule: self == 'apps/v1'
+                      kind:
+                        description: The default is Deployment.
+                        maxLength: 63
+                        nullable: true
+                        type: string
+                        x-kubernetes-validations:
+                        - message: only Deployment is supported
+                          rule: self == 'Deployment'
+                      name:
+                        description: The workload's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - workload
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .strategy.pair.source
+                  message: a pair's source cannot be its workload
+                  rule: "!(has(self.strategy) && has(self.strategy.pair)) || self.strategy.pair.source != self.workload.name"
+                - fieldPath: .batches
+                  message: the batches must add up to the pair's replicas
+                  rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add)).sum() == int(self.strategy.pair.replicas)"
+                - fieldPath: .progressDeadline
+                  message: must be at least 1s
+                  rule: "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')"
+                - fieldPath: .historyLimit
+                  message: must be at most 100
+                  rule: "!has(self.historyLimit) || int(self.historyLimit) <= 100"
+                - message: a plan may have at most 100 gates
+                  rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
+              planName:
+                description: The plan that this belongs to.
+                type: string
+              planUid:
+                description: That plan's UID, which a pair's claims hold.
+                type: string
+              requested:
+                description: Who asked for it, if a command did.
+                nullable: true
+                properties:
+                  reason:
+                    nullable: true
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                  user:
+                    type: string
+                required:
+                - time
+                - user
+                type: object
+              targets:
+                description: The workloads released. There is one.
+                items:
+                  properties:
+                    name:
+                      description: The workload's name.
+                      type: string
+                    pair:
+                      description: For a pair, where its members start.
+                      nullable: true
+                      properties:
+                        source:
+                          description: The source's replicas.
+                          format: uint32
+                          minimum: 0.0
+                          type: integer
+                        target:
+                          description: The replicas that the workload keeps when it is claimed.
+                          format: uint32
+                          minimum: 0.0
+                          type: integer
+                      required:
+                      - source
+                      - target
+                      type: object
+                    replaces:
+                      description: In place, the revision to fall back on. For an undo, the one being left.
+                      nullable: true
+                      properties:
+                        digest:
+                          description: A digest of the template as the API server returned it.
+                          type: string
+                        hash:
+                          description: The pod-template-hash label of its pods.
+                          type: string
+                      required:
+                      - digest
+                      - hash
+                      type: object
+                    revision:
+                      description: The revision released.
+                      properties:
+                        digest:
+                          description: A digest of the template as the API server returned it.
+                          type: string
+                        hash:
+                          description: The pod-template-hash label of its pods.
+                          type: string
+                      required:
+                      - digest
+                      - hash
+                      type: object
+                    template:
+                      description: Its pod template.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    uid:
+                      description: The workload's UID.
+                      type: string
+                  required:
+                  - name
+                  - revision
+                  - template
+                  - uid
+                  type: object
+                minItems: 1
+                type: array
+            required:
+            - cause
+            - number
+            - plan
+            - planName
+            - planUid
+            - targets
+            type: object
+            x-kubernetes-validations:
+            - message: a Rollout's spec is immutable
+              rule: self == oldSelf
+          status:
+            description: How far the rollout has come. Only the scheduler writes it.
+            nullable: true
+            properties:
+              aborted:
+                description: Who aborted it.
+                nullable: true
+                properties:
+                  reason:
+                    nullable: true
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                  user:
+                    type: string
+                required:
+                - time
+                - user
+                type: object
+              batchesDone:
+                description: How many batches have been available.
+                format: uint32
+                minimum: 0.0
+                type: integer
+              batchesReverted:
+                description: How many of a failed pair's batches have been moved back.
+                format: uint32
+                minimum: 0.0
+                type: integer
+              failingSince:
+                description: Since when new pods have been crashing or unable to pull their image.
+                format: date-time
+                nullable: true
+                type: string
+              finishedAt:
+                description: When it became Complete or Failed.
+                format: date-time
+                nullable: true
+                type: string
+              gates:
+                description: The gates reached so far.
+                items:
+                  properties:
+                    finishedAt:
+                      format: date-time
+                      nullable: true
+                      type: string
+                    id:
+                      type: string
+                    startedAt:
+                      format: date-time
+                      type: string
+                    state:
+                      enum:
+                      - Waiting
+                      - Passed
+                      - Skipped
+                      type: string
+                    user:
+                      description: Who approved or skipped it.
+                      nullable: true
+                      type: string
+                  required:
+                  - id
+                  - startedAt
+                  - state
+                  type: object
+                type: array
+              halfDone:
+                description: The first half of a pair's current batch is done.
+                type: boolean
+              keep:
+                description: The plan is being deleted, and the workload is to be left at this version.
+                enum:
+                - Stable
+                - New
+                - null
+                nullable: true
+                type: string
+              lastProgress:
+                description: The progress deadline's clock, while it runs.
+                nullable: true
+                properties:
+                  score:
+                    description: Available pods of the wanted version, less the pods that still have to go.
+                    format: int64
+                    type: integer
+                  size:
+                    description: The workload's size then. Scores at different sizes cannot be compared.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  time:
+                    format: date-time
+                    type: string
+                required:
+                - score
+                - size
+                - time
+                type: object
+              message:
+                description: Why it ended, in words.
+                nullable: true
+                type: string
+              milestones:
+                description: The last 100 things that happened.
+                items:
+                  properties:
+                    message:
+                      type: string
+                    reason:
+                      type: string
+                    sequence:
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
+                    time:
+                      format: date-time
+                      type: string
+                    warning:
+                      type: boolean
+                  required:
+                  - message
+                  - reason
+                  - sequence
+                  - time
+                  - warning
+                  type: object
+                type: array
+              overflow:
+                description: >-
+                  Progress stalled, so the surge may be passed to get around pods that do not
+                  come up.
+                type: boolean
+              paused:
+                description: Who paused it, while it is paused.
+                nullable: true
+                properties:
+                  reason:
+                    nullable: true
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                  user:
+                    type: string
+                required:
+                - time
+                - user
+                type: object
+              phase:
+                description: It only moves forward.
+                enum:
+                - New
+                - Pending
+                - Running
+                - Complete
+                - Failed
+                type: string
+              prepared:
+                description: A pair is claimed, or a recreate's old pods have stopped.
+                type: boolean
+              promoted:
+                description: Who promoted it, and why.
+                nullable: true
+                properties:
+                  reason:
+                    nullable: true
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                  user:
+                    type: string
+                required:
+                - time
+                - user
+                type: object
+              reason:
+                description: Why it ended.
+                enum:
+                - Released
+                - Adopted
+                - RolledBack
+                - Aborted
+                - Superseded
+                - ProgressDeadlineExceeded
+                - PodsFailing
+                - HoldLifted
+                - WorkloadDeleted
+                - PlanDeleted
+                - null
+                nullable: true
+                type: string
+              settled:
+                description: It has ended, and its pods have stopped moving.
+                type: boolean
+              startedAt:
+                description: When it left Pending.
+                format: date-time
+                nullable: true
+                type: string
+              targets:
+                description: Each workload's pods, until the rollout has settled.
+                items:
+                  properties:
+                    hasSurge:
+                      description: The workload may run more pods than its size.
+                      type: boolean
+                    old:
+                      description: Old pods asked for.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
+                    oldReady:
+                      description: Old pods available.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
+                    size:
+                      description: How many pods there will be in the end.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
+                    upgraded:
+                      description: New pods asked for.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
+                    upgradedReady:
+                      description: New pods available.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
+                  required:
+                  - hasSurge
+                  - old
+                  - oldReady
+                  - size
+                  - upgraded
+                  - upgradedReady
+                  type: object
+                type: array
+            required:
+            - batchesDone
+            - batchesReverted
+            - gates
+            - halfDone
+            - milestones
+            - overflow
+            - phase
+            - prepared
+            - settled
+            - targets
+            type: object
+        required:
+        - spec
+        title: Rollout
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,85 @@
+//! The two CRDs, generated from the core types.
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::{CustomResource, CustomResourceExt, api::ApiResource};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tranche_core::{
+    conditions::Condition,
+    plan::{PlanSpec, name_rule},
+    rollout::{Progress, RolloutSpec},
+};
+
+/// Where the plan stands. Only the status service writes it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+// Without this, Helm would take a plan that has no status yet for a ready one.
+#[schemars(extend("default" = json!({"observedGeneration": -1})))]
+pub struct PlanStatus {
+    /// The generation of the plan that this describes.
+    pub observed_generation: i64,
+    /// The newest rollout.
+    pub rollout: Option<String>,
+    /// That rollout's phase.
+    pub phase: Option<String>,
+    /// Ready, Reconciling, Stalled, Available, Progressing, Paused and ReplicaFailure.
+    pub conditions: Option<Vec<Condition>>,
+}
+
+#[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "tranche.dev",
+    version = "v1",
+    kind = "RolloutPlan",
+    namespaced,
+    status = "PlanStatus",
+    category = "tranche",
+    doc = "Says how one workload is released: in which batches, and behind which gates.",
+    printcolumn = r#"{"name": "Workload", "type": "string", "jsonPath": ".spec.workload.name"}"#,
+    printcolumn = r#"{"name": "Ready", "type": "string", "jsonPath": ".status.conditions[?(@.type==\"Ready\")].status"}"#,
+    printcolumn = r#"{"name": "Rollout", "type": "string", "jsonPath": ".status.rollout"}"#,
+    printcolumn = r#"{"name": "Phase", "type": "string", "jsonPath": ".status.phase"}"#,
+    printcolumn = r#"{"name": "Reason", "type": "string", "jsonPath": ".status.conditions[?(@.type==\"Ready\")].reason"}"#,
+    printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
+)]
+#[serde(transparent)]
+struct StoredPlan(PlanSpec);
+
+#[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "tranche.dev",
+    version = "v1",
+    kind = "Rollout",
+    namespaced,
+    status = "Progress",
+    category = "tranche",
+    doc = "One release of a RolloutPlan's workload. Only Tranche writes it.",
+    printcolumn = r#"{"name": "Cause", "type": "string", "jsonPath": ".spec.cause"}"#,
+    printcolumn = r#"{"name": "Phase", "type": "string", "jsonPath": ".status.phase"}"#,
+    printcolumn = r#"{"name": "Reason", "type": "string", "jsonPath": ".status.reason"}"#,
+    printcolumn = r#"{"name": "Upgraded", "type": "integer", "jsonPath": ".status.targets[0].upgraded"}"#,
+    printcolumn = r#"{"name": "Ready", "type": "integer", "jsonPath": ".status.targets[0].upgradedReady"}"#,
+    printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
+)]
+#[serde(transparent)]
+struct StoredRollout(RolloutSpec);
+
+pub fn plan_resource() -> ApiResource {
+    RolloutPlan::api_resource()
+}
+
+pub fn rollout_resource() -> ApiResource {
+    Rollout::api_resource()
+}
+
+/// The definitions of `RolloutPlan` and `Rollout`.
+pub fn crds() -> [CustomResourceDefinition; 2] {
+    let mut plan = RolloutPlan::crd();
+    let schemas =
+        plan.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
+    for schema in schemas {
+        schema.x_kubernetes_validations = serde_json::from_value(json!([name_rule()])).ok();
+    }
+    [plan, Rollout::crd()]
+}

@@ -1,0 +1,22 @@
+//! Labels, annotations and object names. They are stored in clusters, so none may change.
+
+/// On a workload, puts it under the hold policy. On a rollout, names its plan.
+pub const PLAN_LABEL: &str = "tranche.dev/plan";
+pub const HOLD_LABEL: &str = "tranche.dev/hold";
+/// Marks a workload that `delete --reap` has begun on. No sweep removes it.
+pub const REAP_LABEL: &str = "tranche.dev/reap";
+pub const CLAIM_ANNOTATION: &str = "tranche.dev/claim";
+pub const RELEASE_ANNOTATION: &str = "tranche.dev/release";
+pub const NUDGE_ANNOTATION: &str = "tranche.dev/nudge";
+
+pub const API_VERSION: &str = "tranche.dev/v1";
+pub const PLAN_KIND: &str = "RolloutPlan";
+pub const ROLLOUT_KIND: &str = "Rollout";
+pub const HOLD_POLICY: &str = "tranche-hold";
+pub const LEASE: &str = "tranche-scheduler";
+pub const DEFAULT_LEASE_NAMESPACE: &str = "tranche-system";
+
+/// The field manager for what is ours.
+pub const MANAGER: &str = "tranche";
+/// The field manager for what is a user's, such as an image. Its entry is dropped afterwards.
+pub const GUEST_MANAGER: &str = "tranche-guest";

@@ -1,0 +1,17 @@
+//! The committed CRDs are those of the Rust types. `UPDATE_CRDS=1 cargo test -p tranche-resources` rewrites them.
+
+use std::{env, fs, path::Path};
+
+#[test]
+fn committed_crds_match_the_types() {
+    for crd in tranche_resources::crds() {
+        let name = &crd.spec.names.plural;
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../charts/tranche/crds/{name}.yaml"));
+        let generated =
+            format!("# Generated from crates/core. Do not edit.\n{}", serde_saphyr::to_string(&crd).unwrap());
+        if env::var_os("UPDATE_CRDS").is_some() {
+            fs::write(&path, &generated).unwrap();
+        }
+        assert!(fs::read_to_string(&path).unwrap() == generated, "{name}.yaml is out of date; run with UPDATE_CRDS=1");
+    }
+}
