@@ -1,0 +1,26 @@
+//! The status service joins the scheduler's progress with the executor's observations, and says what they mean.
+
+mod api;
+mod board;
+mod events;
+mod publish;
+
+use std::sync::Arc;
+
+use kube::Client;
+use tranche_proto::v1::status_service_server::{SERVICE_NAME, StatusServiceServer};
+use tranche_runtime::{Endpoint, Link, MAX_REQUEST_BYTES, Tasks};
+
+use crate::{api::Api, board::Board};
+
+pub fn start(client: Client, scheduler: &Link, executor: &Link, tasks: &mut Tasks) -> Endpoint {
+    let board = Arc::new(Board::new(client));
+    tasks.spawn("progress stream", board.clone().follow_scheduler(scheduler.channel()));
+    tasks.spawn("workload stream", board.clone().follow_executor(executor.channel()));
+    tasks.spawn("plan watch", board.clone().follow_plans());
+    tasks.spawn("publisher", board.clone().publish());
+    let ready = board.ready.subscribe();
+    let server = StatusServiceServer::new(Api { board, stopping: tasks.stopping() })
+        .max_decoding_message_size(MAX_REQUEST_BYTES);
+    Endpoint { name: SERVICE_NAME, add_to: Box::new(|routes| routes.add_service(server)), ready }
+}

@@ -1,0 +1,132 @@
+//! `ExecutorService`.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{StreamExt, stream::BoxStream};
+use prost::Message;
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status};
+use tranche_core::{
+    drivers::Next,
+    goal::Goal,
+    plan::{check_namespace, check_plan_name},
+};
+use tranche_proto::{
+    from_duration, invalid_field,
+    v1::{self, executor_service_server::ExecutorService},
+};
+use tranche_runtime::{Key, WorkloadKey};
+
+use crate::{cluster::Cluster, deployment, lease::LeaseGuard};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub(crate) struct Api {
+    pub(crate) cluster: Arc<Cluster>,
+    pub(crate) lease: LeaseGuard,
+    pub(crate) stopping: CancellationToken,
+}
+
+fn workload_key(namespace: &str, workload: Option<v1::WorkloadRef>) -> Result<Key, Status> {
+    check_namespace("namespace", namespace).map_err(invalid_field)?;
+    Ok(Key::new(namespace, &v1::WorkloadRef::read("workload", workload).map_err(invalid_field)?.name))
+}
+
+fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
+    check_namespace("namespace", namespace).and(check_plan_name("plan", plan)).map_err(invalid_field)?;
+    Ok(Key::new(namespace, plan))
+}
+
+#[tonic::async_trait]
+impl ExecutorService for Api {
+    type WatchWorkloadsStream = BoxStream<'static, Result<v1::WatchWorkloadsResponse, Status>>;
+
+    async fn watch_workloads(&self, _: Request<v1::WatchWorkloadsRequest>) -> Reply<Self::WatchWorkloadsStream> {
+        // Half a picture would show workloads without their pods, or leave some out as if deleted.
+        if !self.cluster.has_news() {
+            return Err(Status::unavailable("the executor is still reading the cluster"));
+        }
+        let cluster = self.cluster.clone();
+        let (subscription, is_complete) = (cluster.feed.subscribe(|_| true), *cluster.readiness().borrow());
+        let stream = subscription.into_stream(self.stopping.clone(), v1::Observation::encoded_len, move |batch| {
+            let removed = |(namespace, workload): WorkloadKey| v1::RemovedWorkload {
+                namespace,
+                workload: Some((&workload).into()),
+            };
+            let (read_error, hold_installed) = cluster.health();
+            v1::WatchWorkloadsResponse {
+                workloads: batch.changed.iter().map(|seen| seen.as_ref().clone()).collect(),
+                removed: batch.removed.into_iter().map(removed).collect(),
+                synced: batch.synced && is_complete,
+                sequence: batch.sequence,
+                read_error: read_error.unwrap_or_default(),
+                hold_installed,
+            }
+        });
+        // A stream that began during a failure ends with it, and the caller then gets a true snapshot.
+        let mut ready = self.cluster.readiness();
+        let outdated = async move { drop(ready.wait_for(|is_ready| *is_ready != is_complete).await) };
+        Ok(Response::new(stream.take_until(outdated).boxed()))
+    }
+
+    async fn get_template(&self, request: Request<v1::GetTemplateRequest>) -> Reply<v1::GetTemplateResponse> {
+        let request = request.into_inner();
+        let key = workload_key(&request.namespace, request.workload)?;
+        let version = deployment::read_template(&self.cluster, &key, request.revision.map(Into::into)).await?;
+        Ok(Response::new(v1::GetTemplateResponse {
+            version: version.as_ref().map(Into::into),
+            sequence: self.cluster.feed.sequence(),
+        }))
+    }
+
+    async fn step(&self, request: Request<v1::StepRequest>) -> Reply<v1::StepResponse> {
+        let request = request.into_inner();
+        self.lease.check(&request.leader).await?;
+        let wire = request.goal.unwrap_or_default();
+        let namespace = wire.namespace.clone();
+        check_namespace("goal.namespace", &namespace).map_err(invalid_field)?;
+        let goal = Goal::try_from(wire).map_err(invalid_field)?;
+        self.cluster.check_readable()?;
+        let result = match deployment::step(&self.cluster, &namespace, &goal).await? {
+            Next::Write(()) => v1::StepResult::Wrote,
+            Next::Wait => v1::StepResult::Waiting,
+            Next::Arrived => v1::StepResult::Arrived,
+        };
+        Ok(Response::new(v1::StepResponse { result: result.into(), sequence: self.cluster.feed.sequence() }))
+    }
+
+    async fn set_images(&self, request: Request<v1::SetImagesRequest>) -> Reply<v1::SetImagesResponse> {
+        let request = request.into_inner();
+        self.lease.check(&request.leader).await?;
+        let key = workload_key(&request.namespace, request.workload)?;
+        let revision = deployment::set_images(&self.cluster, &key, &request.images).await?;
+        Ok(Response::new(v1::SetImagesResponse {
+            revision: Some((&revision).into()),
+            sequence: self.cluster.feed.sequence(),
+        }))
+    }
+
+    async fn mark_for_reaping(&self, request: Request<v1::MarkForReapingRequest>) -> Reply<v1::MarkForReapingResponse> {
+        let request = request.into_inner();
+        self.lease.check(&request.leader).await?;
+        let plan = plan_key(&request.namespace, &request.plan)?;
+        for workload in request.workloads {
+            deployment::mark(&self.cluster, &workload_key(&plan.namespace, Some(workload))?, &plan.name).await?;
+        }
+        Ok(Response::new(v1::MarkForReapingResponse {}))
+    }
+
+    async fn reap(&self, request: Request<v1::ReapRequest>) -> Reply<v1::ReapResponse> {
+        let request = request.into_inner();
+        self.lease.check(&request.leader).await?;
+        self.cluster.check_readable()?;
+        let plan = plan_key(&request.namespace, &request.plan)?;
+        let duration = |field: &str, value: Option<_>| {
+            value.map(|value| from_duration(field, value)).transpose().map_err(invalid_field)
+        };
+        let timeout = duration("timeout", request.timeout)?.unwrap_or(Duration::ZERO);
+        let reaped =
+            deployment::reap(&self.cluster, &plan, timeout, duration("grace_period", request.grace_period)?).await?;
+        Ok(Response::new(v1::ReapResponse { workloads: reaped.iter().map(Into::into).collect() }))
+    }
+}

@@ -1,0 +1,208 @@
+//! Keeps the picture of the cluster current, and publishes what changes in it.
+
+mod picture;
+mod pods;
+mod records;
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+use k8s_openapi::api::{
+    apps::v1::{Deployment, ReplicaSet},
+    autoscaling::v2::HorizontalPodAutoscaler,
+    core::v1::Pod,
+};
+use kube::{
+    Api, Client,
+    api::{ApiResource, DynamicObject},
+    runtime::watcher::{Config, Event},
+};
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::watch::{Receiver, Sender};
+use tonic::Status;
+use tranche_core::workload::WorkloadRef;
+use tranche_proto::v1;
+use tranche_resources::{hold_resources, names::HOLD_POLICY};
+use tranche_runtime::{Feed, Key, Mirror, Record, Sighting, Tasks, WorkloadKey, api_message, watch};
+
+pub(crate) use self::{
+    picture::{Picture, Watched},
+    pods::PodRecord,
+    records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
+};
+
+const DISCOVERY_RETRY: Duration = Duration::from_secs(2);
+
+pub(crate) struct Cluster {
+    client: Client,
+    picture: Mutex<Picture>,
+    health: Mutex<Health>,
+    /// True once every resource has been listed.
+    ready: Sender<bool>,
+    pub(crate) feed: Feed<WorkloadKey, v1::Observation>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Health {
+    /// Why a resource cannot be read, by its name.
+    errors: BTreeMap<String, String>,
+    /// Whether the hold policy and its binding exist. `None` until that is known.
+    hold: [Option<bool>; 2],
+}
+
+#[derive(PartialEq)]
+struct Present;
+
+impl Record for Present {
+    fn digest(_: &DynamicObject) -> Option<Self> {
+        Some(Self)
+    }
+}
+
+/// The API resource that a record digests.
+pub(crate) trait Kind {
+    fn resource() -> ApiResource;
+}
+
+macro_rules! kinds {
+    ($($record:ty: $kind:ty),*) => {$(
+        impl Kind for $record {
+            fn resource() -> ApiResource {
+                ApiResource::erase::<$kind>(&())
+            }
+        }
+    )*};
+}
+
+kinds!(DeploymentRecord: Deployment, SetRecord: ReplicaSet, PodRecord: Pod, AutoscalerRecord: HorizontalPodAutoscaler);
+
+impl Cluster {
+    pub(crate) fn start(client: Client, tasks: &mut Tasks) -> Arc<Self> {
+        // Numbered from the time, changes keep rising across a restart.
+        let feed = Feed::new(Timestamp::now().as_microsecond().unsigned_abs());
+        let cluster = Arc::new(Self {
+            client,
+            picture: Mutex::default(),
+            health: Mutex::default(),
+            ready: Sender::new(false),
+            feed,
+        });
+        tasks.spawn("deployment watch", cluster.clone().follow::<DeploymentRecord>());
+        tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
+        tasks.spawn("pod watch", cluster.clone().follow::<PodRecord>());
+        tasks.spawn("autoscaler watch", cluster.clone().follow::<AutoscalerRecord>());
+        tasks.spawn("hold policy watch", cluster.clone().follow_hold());
+        cluster
+    }
+
+    pub(crate) fn api<T: Kind>(&self, namespace: &str) -> Api<DynamicObject> {
+        Api::namespaced_with(self.client.clone(), namespace, &T::resource())
+    }
+
+    pub(crate) fn picture(&self) -> MutexGuard<'_, Picture> {
+        self.picture.lock()
+    }
+
+    pub(crate) fn readiness(&self) -> Receiver<bool> {
+        self.ready.subscribe()
+    }
+
+    /// Why the cluster cannot be read, if it cannot, and whether the hold policy is installed.
+    pub(crate) fn health(&self) -> (Option<String>, bool) {
+        let health = self.health.lock();
+        (health.errors.values().next().cloned(), health.hold == [Some(true); 2])
+    }
+
+    /// Whether there is a picture to give, or else a reason why not.
+    pub(crate) fn has_news(&self) -> bool {
+        *self.ready.borrow() || self.health().0.is_some()
+    }
+
+    pub(crate) fn check_readable(&self) -> Result<(), Status> {
+        match self.health().0 {
+            Some(error) => Err(Status::unavailable(format!("cannot read the cluster: {error}"))),
+            None if *self.ready.borrow() => Ok(()),
+            None => Err(Status::unavailable("the executor is still reading the cluster")),
+        }
+    }
+
+    /// Takes in what the API server returned for a write or a read.
+    pub(crate) fn learn<T: Watched>(&self, object: &DynamicObject) {
+        let sighting = Sighting::of(object);
+        self.update::<T>(|mirror| mirror.learn(sighting).into_iter().collect());
+    }
+
+    pub(crate) fn forget<T: Watched>(&self, key: &Key, uid: &str) {
+        self.update::<T>(|mirror| mirror.forget(key, uid).into_iter().collect());
+    }
+
+    fn update<T: Watched>(&self, edit: impl FnOnce(&mut Mirror<T>) -> Vec<tranche_runtime::Change<T>>) {
+        let mut picture = self.picture.lock();
+        let changes = edit(T::mirror(&mut picture));
+        for key in picture.absorb(&changes) {
+            // Announced even if the counts are the same: a driver may be waiting on a detail that they leave out.
+            let observation = picture.observe(&key).map(|seen| (&seen).into());
+            self.feed.announce(&(key.namespace, WorkloadRef::deployment(&key.name)), observation);
+        }
+    }
+
+    fn update_health(&self, edit: impl FnOnce(&mut Health)) {
+        let is_listed = self.picture.lock().is_synced();
+        let mut health = self.health.lock();
+        let before = health.clone();
+        edit(&mut health);
+        if is_listed && health.hold.iter().all(Option::is_some) {
+            self.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
+        }
+        if *health != before {
+            drop(health);
+            self.feed.touch();
+        }
+    }
+
+    async fn follow<T: Watched + Kind>(self: Arc<Self>) {
+        let resource = T::resource();
+        watch(Api::all_with(self.client.clone(), &resource), Config::default(), |event| match event {
+            Ok(event) => {
+                let is_listed = matches!(event, Event::InitDone);
+                self.update::<T>(|mirror| mirror.apply(event));
+                if is_listed {
+                    self.update_health(|health| drop(health.errors.remove(&resource.plural)));
+                }
+            }
+            Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
+        })
+        .await;
+    }
+
+    async fn follow_hold(self: Arc<Self>) {
+        let resources = loop {
+            let found = hold_resources(&self.client).await;
+            self.update_health(|health| match &found {
+                Ok(_) => drop(health.errors.remove("discovery")),
+                Err(error) => drop(health.errors.insert("discovery".to_owned(), api_message(error))),
+            });
+            match found {
+                Ok(resources) => break resources,
+                Err(_) => tokio::time::sleep(DISCOVERY_RETRY).await,
+            }
+        };
+        if resources.is_empty() {
+            self.update_health(|health| health.hold = [Some(false); 2]);
+        }
+        let watches = resources.iter().enumerate().map(|(index, resource)| {
+            let (cluster, mut mirror) = (&self, Mirror::<Present>::default());
+            let config = Config::default().fields(&format!("metadata.name={HOLD_POLICY}"));
+            watch(Api::all_with(self.client.clone(), resource), config, move |event| {
+                // A policy that cannot be read may not be there. Pairs can do without it, so nothing else is stopped.
+                let is_readable = event.map(|event| mirror.apply(event)).is_ok();
+                if mirror.is_synced() || !is_readable {
+                    let exists = is_readable && mirror.get(&Key::new("", HOLD_POLICY)).is_some();
+                    cluster.update_health(|health| health.hold[index] = Some(exists));
+                }
+            })
+        });
+        futures::future::join_all(watches).await;
+        std::future::pending().await
+    }
+}

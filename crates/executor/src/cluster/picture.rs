@@ -1,0 +1,139 @@
+//! Joins the digests of Deployments, their sets, pods and autoscalers.
+
+use std::collections::{BTreeSet, HashMap};
+
+use tranche_core::{
+    drivers::deployment::{Deletion, Deployment, ReplicaSet},
+    workload::Observation,
+};
+use tranche_runtime::{Change, Key, Mirror, Record};
+
+use super::{AutoscalerRecord, DeploymentRecord, PodRecord, SetRecord};
+
+#[derive(Default)]
+pub(crate) struct Picture {
+    pub(crate) deployments: Mirror<DeploymentRecord>,
+    pub(crate) sets: Mirror<SetRecord>,
+    pub(crate) pods: Mirror<PodRecord>,
+    autoscalers: Mirror<AutoscalerRecord>,
+    /// The older Deployments that each one overlaps.
+    overlaps: HashMap<Key, Vec<String>>,
+    /// How held Deployments were deleted, until their borrowed sets have been seen to.
+    pub(crate) deletions: HashMap<Key, Deletion>,
+}
+
+/// A kind of object that has a place in the picture.
+pub(crate) trait Watched: Record {
+    fn mirror(picture: &mut Picture) -> &mut Mirror<Self>;
+
+    /// The Deployments whose observation a change bears on.
+    fn absorb(_: &mut Picture, change: &Change<Self>) -> Vec<Key> {
+        change.records().flat_map(Record::parents).map(|name| change.key.sibling(&name)).collect()
+    }
+}
+
+impl Watched for SetRecord {
+    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
+        &mut picture.sets
+    }
+}
+
+impl Watched for AutoscalerRecord {
+    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
+        &mut picture.autoscalers
+    }
+}
+
+impl Watched for PodRecord {
+    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
+        &mut picture.pods
+    }
+
+    fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
+        let sets = change.records().filter_map(|pod| picture.sets.get(&change.key.sibling(&pod.set.name)));
+        sets.flat_map(|set| set.parents()).map(|name| change.key.sibling(&name)).collect()
+    }
+}
+
+impl Watched for DeploymentRecord {
+    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
+        &mut picture.deployments
+    }
+
+    fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
+        let Change { key, before, after } = change;
+        if let Some(gone) = before.as_ref().filter(|before| after.is_none() && before.state.hold.is_some()) {
+            let deletion = if gone.is_orphaning { Deletion::Orphaning } else { Deletion::Cascading };
+            picture.deletions.insert(key.clone(), deletion);
+        }
+        let mut affected = vec![key.clone()];
+        if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
+            let neighbours = picture.deployments.range(&key.namespace, None);
+            let touched = neighbours
+                .filter(|(_, other)| change.records().any(|record| record.footprint.overlaps(&other.footprint)));
+            affected.extend(touched.map(|(key, _)| key.clone()));
+            affected.iter().for_each(|key| picture.refresh_overlaps(key));
+        }
+        affected
+    }
+}
+
+impl Picture {
+    pub(super) fn is_synced(&self) -> bool {
+        self.deployments.is_synced() && self.sets.is_synced() && self.pods.is_synced() && self.autoscalers.is_synced()
+    }
+
+    pub(super) fn absorb<T: Watched>(&mut self, changes: &[Change<T>]) -> BTreeSet<Key> {
+        changes.iter().flat_map(|change| T::absorb(self, change)).collect()
+    }
+
+    fn refresh_overlaps(&mut self, key: &Key) {
+        self.overlaps.remove(key);
+        let Some(own) = self.deployments.get(key).map(|record| &record.footprint) else { return };
+        let is_ahead = |(other, record): &(&Key, &std::sync::Arc<DeploymentRecord>)| {
+            let theirs = &record.footprint;
+            (theirs.created, &other.name) < (own.created, &key.name) && !theirs.is_deleting && theirs.overlaps(own)
+        };
+        let older: Vec<String> =
+            self.deployments.range(&key.namespace, None).filter(is_ahead).map(|(key, _)| key.name.clone()).collect();
+        if !older.is_empty() {
+            self.overlaps.insert(key.clone(), older);
+        }
+    }
+
+    /// A Deployment with its sets and their pods, as the driver wants it.
+    pub(crate) fn deployment(&self, key: &Key) -> Option<Deployment> {
+        let state = &self.deployments.get(key)?.state;
+        let sets = self
+            .sets
+            .children(key)
+            .filter(|(_, set)| set.deployment.as_ref().is_some_and(|owner| owner.uid == state.uid));
+        Some(Deployment {
+            sets: sets.map(|(name, set)| self.with_pods(&key.sibling(name), set)).collect(),
+            ..state.clone()
+        })
+    }
+
+    fn with_pods(&self, key: &Key, record: &SetRecord) -> ReplicaSet {
+        let mut set = record.state.clone();
+        for (_, pod) in self.pods.children(key).filter(|(_, pod)| pod.set.uid == record.uid) {
+            set.pods.alive += 1;
+            set.pods.failing += u32::from(pod.failure.is_some());
+            set.pods.failure = set.pods.failure.or_else(|| pod.failure.clone());
+        }
+        set
+    }
+
+    pub(super) fn observe(&self, key: &Key) -> Option<Observation> {
+        let record = self.deployments.get(key)?;
+        Some(Observation {
+            namespace: key.namespace.clone(),
+            release: record.release.clone(),
+            controller: record.controller.clone(),
+            autoscaler: self.autoscalers.children(key).next().map(|(name, _)| name.to_owned()),
+            selects_all: record.footprint.selector.selects_all(),
+            overlaps: self.overlaps.get(key).cloned().unwrap_or_default(),
+            ..self.deployment(key)?.observe()
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! Carries out what the Deployment driver asks for.
+
+mod edits;
+mod reap;
+mod sets;
+mod template;
+
+use serde_json::Value;
+use tonic::Status;
+use tranche_core::{
+    drivers::{
+        Next,
+        deployment::{self as driver, Deletion, ReplicaSet, Write},
+    },
+    goal::{Goal, Intent, Target},
+    rollout::Rollout,
+    workload::Revision,
+};
+use tranche_runtime::{Key, kube_status};
+
+pub(crate) use self::{
+    reap::{mark, reap},
+    template::{read_template, set_images},
+};
+use crate::cluster::{Cluster, Kind, Picture, Watched};
+
+/// The annotations by which the Deployment controller steers its sets.
+pub(crate) mod annotations {
+    pub(crate) const DESIRED_REPLICAS: &str = "deployment.kubernetes.io/desired-replicas";
+    pub(crate) const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
+    pub(crate) const REVISION: &str = "deployment.kubernetes.io/revision";
+}
+
+/// A write, with all that it needs from the picture that it was computed from.
+enum Request {
+    Edit(edits::Request),
+    Set(sets::Request),
+}
+
+/// Makes the next write toward `goal`, if there is one.
+pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Result<Next<()>, Status> {
+    for target in &goal.targets {
+        let key = Key::new(namespace, &target.workload.name);
+        let (write, request) = {
+            let mut picture = cluster.picture();
+            match next(&mut picture, &key, goal, target) {
+                Next::Arrived => continue,
+                Next::Wait => return Ok(Next::Wait),
+                Next::Write(write) => (describe(&write), prepare(&picture, &key, goal, write)),
+            }
+        };
+        let result =
+            match request.ok_or_else(|| Status::internal("a write names an object that is not in the picture"))? {
+                Request::Edit(request) => request.send(cluster).await,
+                Request::Set(request) => request.send(cluster).await,
+            };
+        return match result {
+            Ok(()) => {
+                tracing::info!(namespace, plan = goal.plan.name, write, "wrote");
+                Ok(Next::Write(()))
+            }
+            Err(status) => Err(Status::new(status.code(), format!("cannot {write}: {}", status.message()))),
+        };
+    }
+    Ok(Next::Arrived)
+}
+
+fn next(picture: &mut Picture, key: &Key, goal: &Goal, target: &Target) -> Next<Write> {
+    let source = match &target.intent {
+        Intent::Abandon { stable } => return abandon(picture, key, &goal.plan.name, stable),
+        Intent::Transfer(transfer) => picture.deployment(&key.sibling(&transfer.source.name)),
+        _ => None,
+    };
+    picture
+        .deployment(key)
+        .map_or(Next::Wait, |deployment| driver::next(goal, &target.intent, &deployment, source.as_ref()))
+}
+
+fn abandon(picture: &mut Picture, key: &Key, plan: &str, stable: &Revision) -> Next<Write> {
+    let is_alive = |uid: &str| picture.deployments.get(key).is_some_and(|record| record.state.uid == uid);
+    let sets = || picture.sets.range(&key.namespace, None).map(|(_, set)| set);
+    let borrowed = sets().filter(|set| set.rollout.as_deref().and_then(Rollout::plan_in) == Some(plan));
+    let left = borrowed.filter(|set| set.deployment.as_ref().is_none_or(|owner| !is_alive(&owner.uid)));
+    let left: Vec<ReplicaSet> = left.map(|set| set.state.clone()).collect();
+    // If we did not see the deletion, the stable set tells. Where that was borrowed too, no pod is put at risk.
+    let deletion = picture.deletions.get(key).copied().unwrap_or_else(|| {
+        let is_freed = |owner: Option<&str>| owner.is_none_or(is_alive);
+        let survives = sets().any(|set| {
+            set.state.revision.is(stable) && is_freed(set.deployment.as_ref().map(|owner| owner.uid.as_str()))
+        });
+        if survives { Deletion::Orphaning } else { Deletion::Cascading }
+    });
+    if left.is_empty() {
+        picture.deletions.remove(key);
+    }
+    driver::abandon(&left, deletion)
+}
+
+fn prepare(picture: &Picture, key: &Key, goal: &Goal, write: Write) -> Option<Request> {
+    Some(match write {
+        Write::Deployment { name, edit } => {
+            let key = key.sibling(&name);
+            Request::Edit(edits::Request { version: picture.deployments.version(&key), key, edit })
+        }
+        write => Request::Set(sets::Request::new(picture, key, goal.rollout.as_ref(), write)?),
+    })
+}
+
+/// A write in words, for logs and errors.
+fn describe(write: &Write) -> String {
+    use driver::{Edit, Owner};
+    let owned = |owner: &Owner| if *owner == Owner::Deployment { "" } else { ", borrowed" };
+    match write {
+        Write::Deployment { name, edit } => match edit {
+            Edit::Labels { .. } => format!("label Deployment {name}"),
+            Edit::Template(_) => format!("restore the template of Deployment {name}"),
+            Edit::Disown => format!("give up fields of Deployment {name}"),
+            Edit::Claim { .. } => format!("claim Deployment {name}"),
+            Edit::Scale(replicas) => format!("scale Deployment {name} to {replicas}"),
+            Edit::Unclaim => format!("release Deployment {name}"),
+        },
+        Write::CreateSet { hash, replicas, owner, .. } => {
+            format!("create the ReplicaSet for {hash} at {replicas}{}", owned(owner))
+        }
+        Write::UpdateSet { name, replicas, owner } => format!("set ReplicaSet {name} to {replicas}{}", owned(owner)),
+        Write::NudgeSet { name, .. } => format!("wake ReplicaSet {name}"),
+        Write::DeleteSet { name } => format!("delete ReplicaSet {name}"),
+        Write::FreeSet { name } => format!("orphan ReplicaSet {name}"),
+    }
+}
+
+/// Sends a patch, and takes the reply into the picture.
+async fn patch<T: Watched + Kind>(
+    cluster: &Cluster,
+    key: &Key,
+    manager: &str,
+    patch: &kube::api::Patch<Value>,
+) -> Result<kube::api::DynamicObject, Status> {
+    let params = kube::api::PatchParams { field_manager: Some(manager.to_owned()), ..Default::default() };
+    let object = cluster.api::<T>(&key.namespace).patch(&key.name, &params, patch).await.map_err(kube_status)?;
+    cluster.learn::<T>(&object);
+    Ok(object)
+}

@@ -1,0 +1,161 @@
+//! Takes a Deployment down in order: pods, then sets, then the Deployment, so that a failure can be run again.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use futures::future::join_all;
+use kube::{
+    ResourceExt,
+    api::{DeleteParams, ListParams, Patch, Preconditions},
+};
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout_at};
+use tonic::{Code, Status};
+use tranche_core::{drivers::deployment::Deployment, rollout::clipped, workload::WorkloadRef};
+use tranche_resources::names::{MANAGER, PLAN_LABEL, REAP_LABEL};
+use tranche_runtime::{Key, is_conflict, is_not_found, kube_status};
+
+use super::{patch, template::read_sets};
+use crate::cluster::{Cluster, DeploymentRecord, Kind, PodRecord, SetRecord, Watched};
+
+const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+
+pub(crate) async fn mark(cluster: &Cluster, key: &Key, plan: &str) -> Result<(), Status> {
+    let body = json!({"metadata": {"labels": {REAP_LABEL: plan}}});
+    match patch::<DeploymentRecord>(cluster, key, MANAGER, &Patch::Merge(body)).await {
+        Err(status) if status.code() != Code::NotFound => Err(status),
+        _ => Ok(()),
+    }
+}
+
+/// Reaps every Deployment that is labelled for `plan`.
+pub(crate) async fn reap(
+    cluster: &Cluster,
+    plan: &Key,
+    timeout: Duration,
+    grace: Option<Duration>,
+) -> Result<Vec<WorkloadRef>, Status> {
+    let mut found = BTreeMap::new();
+    for label in [PLAN_LABEL, REAP_LABEL] {
+        let params = ListParams::default().labels(&format!("{label}={}", plan.name));
+        for object in cluster.api::<DeploymentRecord>(&plan.namespace).list(&params).await.map_err(kube_status)? {
+            cluster.learn::<DeploymentRecord>(&object);
+            found.insert(object.name_any(), object.uid().unwrap_or_default());
+        }
+    }
+    let deadline = Instant::now() + timeout.min(MAX_TIMEOUT);
+    let reapers: Vec<Reaper> = found
+        .into_iter()
+        .map(|(name, uid)| Reaper { cluster, key: plan.sibling(&name), uid, deadline, grace })
+        .collect();
+    let failures: Vec<Status> =
+        join_all(reapers.iter().map(|reaper| reaper.run(&plan.name))).await.into_iter().flatten().collect();
+    if let Some(first) = failures.first() {
+        let messages: Vec<&str> = failures.iter().map(Status::message).collect();
+        return Err(Status::new(first.code(), clipped(messages.join("; "))));
+    }
+    Ok(reapers.iter().map(|reaper| WorkloadRef::deployment(&reaper.key.name)).collect())
+}
+
+struct Reaper<'a> {
+    cluster: &'a Cluster,
+    key: Key,
+    /// Every write names a UID, so nothing remade under the same name is touched.
+    uid: String,
+    deadline: Instant,
+    grace: Option<Duration>,
+}
+
+impl Reaper<'_> {
+    /// Returns all that went wrong.
+    async fn run(&self, plan: &str) -> Vec<Status> {
+        let stopped = async {
+            let body = json!({"metadata": {"labels": {REAP_LABEL: plan}}, "spec": {"paused": true, "replicas": 0}});
+            self.scale_down::<DeploymentRecord>(&self.key, &self.uid, body).await?;
+            self.wait("its controller to see it paused", |deployment| deployment.observed).await?;
+            read_sets(self.cluster, &self.key).await
+        };
+        if let Err(status) = stopped.await {
+            return vec![status];
+        }
+        let sets: Vec<(Key, String)> = {
+            let picture = self.cluster.picture();
+            let own = picture
+                .sets
+                .children(&self.key)
+                .filter(|(_, set)| set.deployment.as_ref().is_some_and(|owner| owner.uid == self.uid));
+            own.map(|(name, set)| (self.key.sibling(name), set.uid.clone())).collect()
+        };
+        let results = join_all(sets.iter().map(|(key, uid)| self.reap_set(key, uid))).await;
+        let failures: Vec<Status> = results.into_iter().filter_map(Result::err).collect();
+        if !failures.is_empty() {
+            return failures;
+        }
+        self.delete::<DeploymentRecord>(&self.key, &self.uid, None).await.err().into_iter().collect()
+    }
+
+    async fn reap_set(&self, key: &Key, uid: &str) -> Result<(), Status> {
+        self.scale_down::<SetRecord>(key, uid, json!({"spec": {"replicas": 0}})).await?;
+        let holds = |test: fn(&tranche_core::drivers::deployment::ReplicaSet) -> bool| {
+            move |deployment: &Deployment| deployment.sets.iter().filter(|set| set.name == key.name).all(test)
+        };
+        self.wait(&format!("ReplicaSet {} to stop its pods", key.name), holds(|set| set.observed)).await?;
+        if let Some(grace) = self.grace {
+            let pods: Vec<(Key, String)> = {
+                let picture = self.cluster.picture();
+                let own = picture.pods.children(key).filter(|(_, pod)| pod.set.uid == uid);
+                own.map(|(name, pod)| (key.sibling(name), pod.uid.clone())).collect()
+            };
+            for (key, uid) in pods {
+                self.delete::<PodRecord>(&key, &uid, Some(grace)).await?;
+            }
+        }
+        // The set goes after its pods, since it is how a second run would find them.
+        self.wait(&format!("the pods of ReplicaSet {} to go", key.name), holds(|set| set.pods.alive == 0)).await?;
+        self.delete::<SetRecord>(key, uid, None).await
+    }
+
+    async fn scale_down<T: Watched + Kind>(&self, key: &Key, uid: &str, mut body: Value) -> Result<(), Status> {
+        body["metadata"]["uid"] = uid.into();
+        match patch::<T>(self.cluster, key, MANAGER, &Patch::Merge(body)).await {
+            Err(status) if status.code() != Code::NotFound => Err(failure::<T>("scale down", key, &status)),
+            _ => Ok(()),
+        }
+    }
+
+    async fn delete<T: Kind>(&self, key: &Key, uid: &str, grace: Option<Duration>) -> Result<(), Status> {
+        let params = DeleteParams {
+            grace_period_seconds: grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX)),
+            preconditions: Some(Preconditions { uid: Some(uid.to_owned()), resource_version: None }),
+            ..DeleteParams::background()
+        };
+        match self.cluster.api::<T>(&key.namespace).delete(&key.name, &params).await {
+            // A conflict means another UID: ours is gone.
+            Err(error) if !is_not_found(&error) && !is_conflict(&error) => {
+                Err(failure::<T>("delete", key, &kube_status(error)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Waits until `holds`, or until the Deployment is gone.
+    async fn wait(&self, what: &str, holds: impl Fn(&Deployment) -> bool) -> Result<(), Status> {
+        let wanted = (self.key.namespace.clone(), WorkloadRef::deployment(&self.key.name));
+        let mut changes = self.cluster.feed.subscribe(move |key| *key == wanted);
+        let is_done = || {
+            self.cluster
+                .picture()
+                .deployment(&self.key)
+                .is_none_or(|deployment| deployment.uid != self.uid || holds(&deployment))
+        };
+        while !is_done() {
+            timeout_at(self.deadline, changes.next(|_| 0)).await.map_err(|_| {
+                Status::deadline_exceeded(format!("Deployment {}: timed out waiting for {what}", self.key.name))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn failure<T: Kind>(verb: &str, key: &Key, status: &Status) -> Status {
+    Status::new(status.code(), format!("cannot {verb} {} {}: {}", T::resource().kind, key.name, status.message()))
+}

@@ -1,0 +1,63 @@
+//! Refuses writes for anyone but the scheduler that leads.
+
+use std::sync::Arc;
+
+use k8s_openapi::api::coordination::v1::Lease;
+use kube::{
+    Api, Client,
+    api::{ApiResource, DynamicObject},
+    runtime::watcher,
+};
+use parking_lot::Mutex;
+use tonic::Status;
+use tranche_resources::names::LEASE;
+use tranche_runtime::{Key, Mirror, Record, Sighting, Tasks, kube_status, watch};
+
+#[derive(PartialEq)]
+struct Holder(String);
+
+impl Record for Holder {
+    fn digest(lease: &DynamicObject) -> Option<Self> {
+        Some(Self(lease.data["spec"]["holderIdentity"].as_str().unwrap_or_default().to_owned()))
+    }
+}
+
+pub(crate) struct LeaseGuard {
+    api: Api<DynamicObject>,
+    key: Key,
+    mirror: Arc<Mutex<Mirror<Holder>>>,
+}
+
+impl LeaseGuard {
+    pub(crate) fn start(client: Client, namespace: &str, tasks: &mut Tasks) -> Self {
+        let api = Api::namespaced_with(client, namespace, &ApiResource::erase::<Lease>(&()));
+        let mirror = Arc::new(Mutex::new(Mirror::default()));
+        let (config, fed) = (watcher::Config::default().fields(&format!("metadata.name={LEASE}")), mirror.clone());
+        tasks.spawn(
+            "lease watch",
+            watch(api.clone(), config, move |event| match event {
+                Ok(event) => drop(fed.lock().apply(event)),
+                // Without the watch, each call asks the API server.
+                Err(_) => *fed.lock() = Mirror::default(),
+            }),
+        );
+        Self { api, key: Key::new(namespace, LEASE), mirror }
+    }
+
+    pub(crate) async fn check(&self, caller: &str) -> Result<(), Status> {
+        let holds = |holder: &Holder| !caller.is_empty() && holder.0 == caller;
+        if self.mirror.lock().get(&self.key).is_some_and(|holder| holds(holder)) {
+            return Ok(());
+        }
+        // A new leader's first call can arrive ahead of the watch.
+        let lease = self.api.get_opt(LEASE).await.map_err(kube_status)?;
+        if let Some(lease) = lease.filter(|lease| Holder::digest(lease).is_some_and(|holder| holds(&holder))) {
+            let mut mirror = self.mirror.lock();
+            if mirror.is_synced() {
+                mirror.learn(Sighting::of(&lease));
+            }
+            return Ok(());
+        }
+        Err(Status::permission_denied(format!("the caller does not hold the Lease {}/{LEASE}", self.key.namespace)))
+    }
+}

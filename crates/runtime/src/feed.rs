@@ -1,0 +1,185 @@
+//! The latest state of many things, for streams that give a snapshot and then changes.
+//!
+//! A reader is owed keys and not values, so a slow one gets the latest state and holds nobody up.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Weak},
+};
+
+use futures::{Stream, StreamExt, stream};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+
+/// Keeps a message well under the 4 MiB that gRPC clients accept by default.
+const MAX_BATCH_BYTES: usize = 1 << 20;
+
+pub struct Feed<K, V> {
+    shared: Arc<Mutex<Shared<K, V>>>,
+}
+
+struct Shared<K, V> {
+    items: BTreeMap<K, Arc<V>>,
+    readers: Vec<Weak<Reader<K>>>,
+    sequence: u64,
+}
+
+struct Reader<K> {
+    wants: Box<dyn Fn(&K) -> bool + Send + Sync>,
+    owed: Mutex<BTreeSet<K>>,
+    wake: Notify,
+}
+
+pub struct Subscription<K, V> {
+    shared: Arc<Mutex<Shared<K, V>>>,
+    reader: Arc<Reader<K>>,
+    /// The keys of the snapshot that have yet to be sent.
+    snapshot: BTreeSet<K>,
+}
+
+pub struct Batch<K, V> {
+    pub changed: Vec<Arc<V>>,
+    pub removed: Vec<K>,
+    /// The snapshot is complete.
+    pub synced: bool,
+    /// Every change up to this one has been given. Zero while some are still owed.
+    pub sequence: u64,
+}
+
+impl<K: Ord + Clone, V: PartialEq> Feed<K, V> {
+    /// Changes are numbered from after `sequence`.
+    pub fn new(sequence: u64) -> Self {
+        Self { shared: Arc::new(Mutex::new(Shared { items: BTreeMap::new(), readers: Vec::new(), sequence })) }
+    }
+
+    pub fn get(&self, key: &K) -> Option<Arc<V>> {
+        self.shared.lock().items.get(key).cloned()
+    }
+
+    pub fn read<T>(&self, reader: impl FnOnce(&BTreeMap<K, Arc<V>>) -> T) -> T {
+        reader(&self.shared.lock().items)
+    }
+
+    pub fn sequence(&self) -> u64 {
+        self.shared.lock().sequence
+    }
+
+    /// Sets or removes an item, and tells readers if that changed it.
+    pub fn set(&self, key: &K, value: Option<V>) {
+        let is_same = self.get(key).as_deref() == value.as_ref();
+        if !is_same {
+            self.announce(key, value);
+        }
+    }
+
+    /// The same, but tells readers whether or not it changed.
+    pub fn announce(&self, key: &K, value: Option<V>) {
+        let mut shared = self.shared.lock();
+        match value {
+            Some(value) => shared.items.insert(key.clone(), Arc::new(value)),
+            None => shared.items.remove(key),
+        };
+        shared.tell(|reader| (reader.wants)(key) && { reader.owed.lock().insert(key.clone()) });
+    }
+
+    /// Wakes every reader, for a change to something that is sent beside the items.
+    pub fn touch(&self) {
+        self.shared.lock().tell(|_| true);
+    }
+
+    pub fn subscribe(&self, wants: impl Fn(&K) -> bool + Send + Sync + 'static) -> Subscription<K, V> {
+        let mut shared = self.shared.lock();
+        let snapshot = shared.items.keys().filter(|key| wants(key)).cloned().collect();
+        let reader = Arc::new(Reader { wants: Box::new(wants), owed: Mutex::default(), wake: Notify::new() });
+        reader.wake.notify_one();
+        shared.readers.retain(|reader| reader.strong_count() > 0);
+        shared.readers.push(Arc::downgrade(&reader));
+        Subscription { shared: self.shared.clone(), reader, snapshot }
+    }
+}
+
+impl<K, V> Shared<K, V> {
+    fn tell(&mut self, has_news: impl Fn(&Reader<K>) -> bool) {
+        self.sequence += 1;
+        for reader in self.readers.iter().filter_map(Weak::upgrade).filter(|reader| has_news(reader)) {
+            reader.wake.notify_one();
+        }
+    }
+}
+
+impl<K: Ord + Clone, V> Subscription<K, V> {
+    /// Waits for news. The first batch comes at once, even if it is empty.
+    pub async fn next(&mut self, size_of: impl Fn(&V) -> usize) -> Batch<K, V> {
+        self.reader.wake.notified().await;
+        let shared = self.shared.lock();
+        let mut owed = self.reader.owed.lock();
+        let (mut changed, mut removed, mut bytes) = (Vec::new(), Vec::new(), 0);
+        while bytes < MAX_BATCH_BYTES
+            && let Some(key) = self.snapshot.pop_first().or_else(|| owed.pop_first())
+        {
+            // A removal is a namespace and a name.
+            bytes += shared.items.get(&key).map_or(320, |item| size_of(item));
+            match shared.items.get(&key) {
+                Some(item) => changed.push(item.clone()),
+                None => removed.push(key),
+            }
+        }
+        let is_drained = self.snapshot.is_empty() && owed.is_empty();
+        if !is_drained {
+            self.reader.wake.notify_one();
+        }
+        Batch {
+            changed,
+            removed,
+            synced: self.snapshot.is_empty(),
+            sequence: if is_drained { shared.sequence } else { 0 },
+        }
+    }
+
+    /// A gRPC stream of the batches. At shutdown it ends with `UNAVAILABLE`, so that clients reconnect.
+    pub fn into_stream<M>(
+        self,
+        stopping: CancellationToken,
+        size_of: fn(&V) -> usize,
+        message: impl Fn(Batch<K, V>) -> M,
+    ) -> impl Stream<Item = Result<M, Status>> {
+        let batches = stream::unfold(self, move |mut subscription| async move {
+            Some((subscription.next(size_of).await, subscription))
+        });
+        let farewell = stream::once(async { Err(Status::unavailable("the server is shutting down")) });
+        batches.map(message).map(Ok).take_until(stopping.cancelled_owned()).chain(farewell)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_slow_reader_gets_only_the_latest() {
+        let feed = Feed::new(0);
+        let mut reader = feed.subscribe(|key| *key != "ignored");
+        assert!(reader.next(|_| 1).await.synced);
+        (0..1000).for_each(|value| feed.set(&"web", Some(value)));
+        feed.set(&"ignored", Some(1));
+        feed.set(&"brief", Some(1));
+        feed.set(&"brief", None);
+        let batch = reader.next(|_| 1).await;
+        assert_eq!((batch.changed, batch.removed, batch.sequence), (vec![Arc::new(999)], vec!["brief"], 1003));
+    }
+
+    #[tokio::test]
+    async fn a_large_snapshot_comes_in_parts() {
+        let feed = Feed::new(0);
+        (0..5).for_each(|key| feed.set(&key, Some(key)));
+        let mut reader = feed.subscribe(|_| true);
+        let mut parts = Vec::new();
+        for _ in 0..3 {
+            let batch = reader.next(|_| MAX_BATCH_BYTES / 2).await;
+            parts.push((batch.changed.len(), batch.synced, batch.sequence));
+        }
+        assert_eq!(parts, [(2, false, 0), (2, false, 0), (1, true, 5)]);
+    }
+}

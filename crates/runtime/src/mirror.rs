@@ -1,0 +1,271 @@
+//! A cache of digests, fed by a watch and by the replies to our own writes.
+//!
+//! Taking in the replies means that no decision is made from before our last write, however far the watch lags.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Bound,
+    sync::Arc,
+};
+
+use kube::{ResourceExt, api::DynamicObject, runtime::watcher::Event};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Key {
+    pub fn new(namespace: &str, name: &str) -> Self {
+        Self { namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    /// Another object in the same namespace.
+    pub fn sibling(&self, name: &str) -> Self {
+        Self::new(&self.namespace, name)
+    }
+}
+
+/// What is kept of one kind of object.
+pub trait Record: PartialEq + Sized {
+    /// `None` for an object that is of no interest.
+    fn digest(object: &DynamicObject) -> Option<Self>;
+
+    /// The names under which [`Mirror::children`] finds it.
+    fn parents(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// One object at one version.
+pub struct Sighting<T> {
+    key: Key,
+    uid: String,
+    /// The `resourceVersion`. Within one resource, they can be compared as numbers.
+    version: u64,
+    record: Option<Arc<T>>,
+}
+
+impl<T: Record> Sighting<T> {
+    pub fn of(object: &DynamicObject) -> Self {
+        Self {
+            key: Key { namespace: object.namespace().unwrap_or_default(), name: object.name_any() },
+            uid: object.uid().unwrap_or_default(),
+            version: object.resource_version().and_then(|version| version.parse().ok()).unwrap_or_default(),
+            record: T::digest(object).map(Arc::new),
+        }
+    }
+}
+
+pub struct Change<T> {
+    pub key: Key,
+    pub before: Option<Arc<T>>,
+    pub after: Option<Arc<T>>,
+}
+
+impl<T> Change<T> {
+    /// The record as it was and as it is.
+    pub fn records(&self) -> impl Iterator<Item = &T> {
+        self.before.iter().chain(&self.after).map(Arc::as_ref)
+    }
+}
+
+struct Entry<T> {
+    uid: String,
+    version: u64,
+    /// `None` after we deleted it, until the watch catches up.
+    record: Option<Arc<T>>,
+}
+
+pub struct Mirror<T> {
+    entries: BTreeMap<Key, Entry<T>>,
+    /// Pairs of a parent's key and a child's name.
+    index: BTreeSet<(Key, String)>,
+    /// A list in progress. It is applied whole, or readers could see a mix that never existed.
+    listing: Option<BTreeMap<Key, Option<Sighting<T>>>>,
+    /// The last version that the watch has delivered.
+    watched: u64,
+    is_synced: bool,
+}
+
+impl<T> Default for Mirror<T> {
+    fn default() -> Self {
+        Self { entries: BTreeMap::new(), index: BTreeSet::new(), listing: None, watched: 0, is_synced: false }
+    }
+}
+
+impl<T: Record> Mirror<T> {
+    pub fn is_synced(&self) -> bool {
+        self.is_synced
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Arc<T>> {
+        self.entries.get(key)?.record.as_ref()
+    }
+
+    /// The `resourceVersion` that a write computed from [`Self::get`] must be conditional on.
+    pub fn version(&self, key: &Key) -> String {
+        self.entries.get(key).map_or(1, |entry| entry.version).to_string()
+    }
+
+    /// The records in a namespace, or in all if it is empty, from after `after`.
+    pub fn range<'a>(
+        &'a self,
+        namespace: &'a str,
+        after: Option<&Key>,
+    ) -> impl Iterator<Item = (&'a Key, &'a Arc<T>)> + use<'a, T> {
+        let start = Key::new(namespace, "").max(after.cloned().unwrap_or_default());
+        let entries = self.entries.range((Bound::Excluded(start), Bound::Unbounded));
+        let within = entries.take_while(move |(key, _)| namespace.is_empty() || key.namespace == namespace);
+        within.filter_map(|(key, entry)| Some((key, entry.record.as_ref()?)))
+    }
+
+    pub fn children<'a>(&'a self, parent: &'a Key) -> impl Iterator<Item = (&'a str, &'a Arc<T>)> {
+        let pairs = self.index.range((parent.clone(), String::new())..).take_while(move |(other, _)| other == parent);
+        pairs.filter_map(|(parent, name)| Some((name.as_str(), self.get(&parent.sibling(name))?)))
+    }
+
+    /// Takes in a watch event.
+    pub fn apply(&mut self, event: Event<DynamicObject>) -> Vec<Change<T>> {
+        match event {
+            Event::Init => self.listing = Some(BTreeMap::new()),
+            Event::InitApply(object) => {
+                let sighting = Sighting::of(&object);
+                self.listing.get_or_insert_default().insert(sighting.key.clone(), Some(sighting));
+            }
+            Event::InitDone => return self.finish_listing(),
+            Event::Apply(object) => {
+                let sighting = Sighting::of(&object);
+                self.watched = sighting.version;
+                return self.store(sighting).into_iter().collect();
+            }
+            Event::Delete(object) => {
+                let Sighting { key, version, .. } = Sighting::<T>::of(&object);
+                self.watched = version;
+                let is_latest = self.entries.get(&key).is_some_and(|entry| entry.version <= version);
+                return is_latest.then(|| self.replace(key, None)).flatten().into_iter().collect();
+            }
+        }
+        Vec::new()
+    }
+
+    /// Takes in what the API server returned for a write or a read.
+    pub fn learn(&mut self, sighting: Sighting<T>) -> Option<Change<T>> {
+        if let Some(listing) = &mut self.listing {
+            // The list may be older than this, so its lack of the object proves nothing.
+            listing.entry(sighting.key.clone()).or_default();
+        }
+        // If the watch is past this version, it has told the rest, perhaps the object's deletion too.
+        (sighting.version > self.watched).then(|| self.store(sighting)).flatten()
+    }
+
+    /// Takes in that the object with this UID is gone.
+    pub fn forget(&mut self, key: &Key, uid: &str) -> Option<Change<T>> {
+        let entry = self.entries.get(key).filter(|entry| entry.uid == uid)?;
+        self.replace(key.clone(), Some(Entry { uid: uid.to_owned(), version: entry.version, record: None }))
+    }
+
+    fn finish_listing(&mut self) -> Vec<Change<T>> {
+        let listed = self.listing.take().unwrap_or_default();
+        let gone: Vec<Key> = self.entries.keys().filter(|key| !listed.contains_key(key)).cloned().collect();
+        let mut changes: Vec<Change<T>> = gone.into_iter().filter_map(|key| self.replace(key, None)).collect();
+        changes.extend(listed.into_values().filter_map(|sighting| self.store(sighting?)));
+        self.is_synced = true;
+        changes
+    }
+
+    fn store(&mut self, Sighting { key, uid, version, record }: Sighting<T>) -> Option<Change<T>> {
+        let is_news = |known: &Entry<T>| version > known.version && (known.record.is_some() || known.uid != uid);
+        if !self.entries.get(&key).is_none_or(is_news) {
+            return None;
+        }
+        self.replace(key, record.map(|record| Entry { uid, version, record: Some(record) }))
+    }
+
+    fn replace(&mut self, key: Key, entry: Option<Entry<T>>) -> Option<Change<T>> {
+        let after = entry.as_ref().and_then(|entry| entry.record.clone());
+        let before = match entry {
+            Some(entry) => self.entries.insert(key.clone(), entry),
+            None => self.entries.remove(&key),
+        };
+        let before = before.and_then(|entry| entry.record);
+        if before == after {
+            return None;
+        }
+        let pairs = |record: &Option<Arc<T>>| -> Vec<(Key, String)> {
+            let parents = record.iter().flat_map(|record| record.parents());
+            parents.map(|parent| (key.sibling(&parent), key.name.clone())).collect()
+        };
+        for pair in pairs(&before) {
+            self.index.remove(&pair);
+        }
+        self.index.extend(pairs(&after));
+        Some(Change { key, before, after })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(Debug, PartialEq)]
+    struct Note(String);
+
+    impl Record for Note {
+        fn digest(object: &DynamicObject) -> Option<Self> {
+            Some(Self(object.data["text"].as_str()?.to_owned()))
+        }
+    }
+
+    fn object(uid: &str, version: u64, text: &str) -> DynamicObject {
+        let metadata = json!({"namespace": "shop", "name": "web", "uid": uid, "resourceVersion": version.to_string()});
+        serde_json::from_value(json!({"metadata": metadata, "text": text})).unwrap()
+    }
+
+    fn text(mirror: &Mirror<Note>) -> Option<&str> {
+        mirror.get(&Key::new("shop", "web")).map(|note| note.0.as_str())
+    }
+
+    #[test]
+    fn a_lagging_watch_does_not_undo_our_write() {
+        let mut mirror = Mirror::default();
+        mirror.learn(Sighting::of(&object("a", 10, "written")));
+        assert!(mirror.apply(Event::Apply(object("a", 9, "older"))).is_empty());
+        assert_eq!(text(&mirror), Some("written"));
+    }
+
+    #[test]
+    fn a_lagging_watch_does_not_undo_our_deletion() {
+        let mut mirror = Mirror::default();
+        mirror.apply(Event::Apply(object("a", 1, "first")));
+        mirror.forget(&Key::new("shop", "web"), "a");
+        mirror.apply(Event::Apply(object("a", 2, "edited before the deletion")));
+        assert_eq!(text(&mirror), None);
+        mirror.learn(Sighting::of(&object("b", 4, "remade")));
+        mirror.apply(Event::Delete(object("a", 3, "")));
+        assert_eq!(text(&mirror), Some("remade"));
+    }
+
+    #[test]
+    fn a_slow_reply_does_not_bring_back_what_the_watch_saw_deleted() {
+        let mut mirror = Mirror::default();
+        mirror.apply(Event::Delete(object("a", 5, "")));
+        mirror.learn(Sighting::of(&object("a", 4, "written")));
+        assert_eq!(text(&mirror), None);
+    }
+
+    #[test]
+    fn a_list_drops_what_it_lacks_but_not_what_was_written_meanwhile() {
+        let mut mirror = Mirror::default();
+        mirror.apply(Event::Init);
+        mirror.learn(Sighting::of(&object("a", 7, "written")));
+        mirror.apply(Event::InitDone);
+        assert_eq!(text(&mirror), Some("written"));
+        mirror.apply(Event::Init);
+        assert_eq!(mirror.apply(Event::InitDone).len(), 1);
+        assert_eq!(text(&mirror), None);
+    }
+}

@@ -1,0 +1,169 @@
+//! A queue of keys to work on. No key is worked on twice at once, and repeats are folded.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet, VecDeque},
+    hash::Hash,
+    time::Duration,
+};
+
+use futures::{StreamExt, stream::FuturesUnordered};
+use parking_lot::Mutex;
+use tokio::{
+    sync::Notify,
+    time::{Instant, timeout_at},
+};
+
+/// What is to become of a key that has been worked on. It is worked on again when pushed, in any case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    After(Duration),
+    /// Tries again, later with each failure in a row.
+    Failed,
+}
+
+/// From 5 ms, doubling to 82 s.
+pub(crate) fn backoff(failures: u32) -> Duration {
+    Duration::from_millis(5 << failures.saturating_sub(1).min(14))
+}
+
+pub struct Queue<K> {
+    state: Mutex<State<K>>,
+    wake: Notify,
+}
+
+struct State<K> {
+    ready: VecDeque<K>,
+    /// The keys that are owed a run: those in `ready`, and running ones that were pushed again.
+    owed: HashSet<K>,
+    running: HashSet<K>,
+    timers: BTreeSet<(Instant, K)>,
+    due: HashMap<K, Instant>,
+    failures: HashMap<K, u32>,
+}
+
+impl<K> Default for Queue<K> {
+    fn default() -> Self {
+        let state = State {
+            ready: VecDeque::new(),
+            owed: HashSet::new(),
+            running: HashSet::new(),
+            timers: BTreeSet::new(),
+            due: HashMap::new(),
+            failures: HashMap::new(),
+        };
+        Self { state: Mutex::new(state), wake: Notify::new() }
+    }
+}
+
+impl<K: Ord + Hash + Clone> Queue<K> {
+    pub fn push(&self, key: K) {
+        self.state.lock().push(key);
+        self.wake.notify_one();
+    }
+
+    /// Works on keys for ever, at most `concurrency` at a time.
+    pub async fn run<F: Future<Output = Outcome>>(&self, concurrency: usize, work: impl Fn(K) -> F) {
+        let mut running = FuturesUnordered::new();
+        loop {
+            let next_timer = self.state.lock().fire_timers();
+            while running.len() < concurrency
+                && let Some(key) = self.take()
+            {
+                let outcome = work(key.clone());
+                running.push(async move { (key, outcome.await) });
+            }
+            let deadline = next_timer.unwrap_or_else(|| Instant::now() + Duration::from_secs(3600));
+            tokio::select! {
+                Some((key, outcome)) = running.next() => self.state.lock().finish(key, outcome),
+                _ = timeout_at(deadline, self.wake.notified()) => {}
+            }
+        }
+    }
+
+    fn take(&self) -> Option<K> {
+        let mut state = self.state.lock();
+        let key = state.ready.pop_front()?;
+        state.owed.remove(&key);
+        state.running.insert(key.clone());
+        if let Some(due) = state.due.remove(&key) {
+            state.timers.remove(&(due, key.clone()));
+        }
+        Some(key)
+    }
+}
+
+impl<K: Ord + Hash + Clone> State<K> {
+    fn push(&mut self, key: K) {
+        if self.owed.insert(key.clone()) && !self.running.contains(&key) {
+            self.ready.push_back(key);
+        }
+    }
+
+    /// Returns when the next timer is due.
+    fn fire_timers(&mut self) -> Option<Instant> {
+        while self.timers.first()?.0 <= Instant::now() {
+            let (_, key) = self.timers.pop_first()?;
+            self.due.remove(&key);
+            self.push(key);
+        }
+        self.timers.first().map(|(due, _)| *due)
+    }
+
+    fn finish(&mut self, key: K, outcome: Outcome) {
+        self.running.remove(&key);
+        let failures = self.failures.remove(&key).unwrap_or(0).saturating_add(1);
+        let delay = match outcome {
+            Outcome::Done => None,
+            Outcome::After(delay) => Some(delay),
+            Outcome::Failed => {
+                self.failures.insert(key.clone(), failures);
+                Some(backoff(failures))
+            }
+        };
+        if self.owed.contains(&key) {
+            self.ready.push_back(key);
+        } else if let Some(due) = delay.and_then(|delay| Instant::now().checked_add(delay)) {
+            self.due.insert(key.clone(), due);
+            self.timers.insert((due, key));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn failures_back_off_from_5_ms_to_82_s() {
+        let (queue, start, times) = (Queue::default(), Instant::now(), Mutex::new(Vec::new()));
+        queue.push("web");
+        let work = queue.run(4, |_| async {
+            times.lock().push(start.elapsed().as_millis());
+            Outcome::Failed
+        });
+        tokio::time::timeout(Duration::from_secs(300), work).await.unwrap_err();
+        let gaps: Vec<_> = times.lock().windows(2).map(|pair| pair[1] - pair[0]).collect();
+        assert_eq!((&gaps[..3], &gaps[13..]), (&[5, 10, 20][..], &[40_960, 81_920, 81_920][..]));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn pushes_during_a_run_are_folded_into_one_more() {
+        let (queue, runs) = (Queue::default(), Mutex::new(Vec::new()));
+        queue.push("web");
+        let work = queue.run(4, |key| {
+            let (queue, runs) = (&queue, &runs);
+            async move {
+                runs.lock().push("start");
+                if runs.lock().len() == 1 {
+                    (0..3).for_each(|_| queue.push(key));
+                }
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                runs.lock().push("end");
+                Outcome::Done
+            }
+        });
+        tokio::time::timeout(Duration::from_secs(60), work).await.unwrap_err();
+        assert_eq!(*runs.lock(), ["start", "end", "start", "end"]);
+    }
+}

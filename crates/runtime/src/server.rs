@@ -1,0 +1,116 @@
+//! Serving gRPC, with health, reflection and a log line for each call.
+
+use std::{io, net::SocketAddr, time::Duration};
+
+use tokio::{net::TcpListener, sync::watch};
+use tonic::{
+    service::Routes,
+    transport::{Server, server::TcpIncoming},
+};
+use tonic_health::{ServingStatus, server::HealthReporter};
+use tower_http::trace::{DefaultOnFailure, TraceLayer};
+use tracing::Level;
+
+use crate::Tasks;
+
+/// The largest request that a service decodes.
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    #[error("{0} is not a loopback address, and the API has neither TLS nor authentication")]
+    NotLoopback(SocketAddr),
+    #[error("cannot listen on {0}: {1}")]
+    Bind(SocketAddr, io::Error),
+    #[error(transparent)]
+    Reflection(#[from] tonic_reflection::server::Error),
+}
+
+/// One gRPC service, and whether it is ready to answer.
+pub struct Endpoint {
+    pub name: &'static str,
+    pub add_to: Box<dyn FnOnce(Routes) -> Routes + Send>,
+    pub ready: watch::Receiver<bool>,
+}
+
+pub struct Listener {
+    socket: TcpListener,
+    address: SocketAddr,
+}
+
+impl Listener {
+    pub async fn bind(address: SocketAddr) -> Result<Self, ServeError> {
+        if !address.ip().is_loopback() {
+            return Err(ServeError::NotLoopback(address));
+        }
+        let failed = |error: io::Error| ServeError::Bind(address, error);
+        let socket = TcpListener::bind(address).await.map_err(failed)?;
+        Ok(Self { address: socket.local_addr().map_err(failed)?, socket })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves `endpoints` until `tasks` stop.
+    pub async fn serve(self, endpoints: Vec<Endpoint>, tasks: &mut Tasks) -> Result<(), ServeError> {
+        let reflection = || {
+            // The error details are there so that grpcurl can print them.
+            let sets = [
+                tranche_proto::DESCRIPTORS,
+                tonic_health::pb::FILE_DESCRIPTOR_SET,
+                tonic_types::pb::FILE_DESCRIPTOR_SET,
+            ];
+            let builder = tonic_reflection::server::Builder::configure().with_service_name("grpc.health.v1.Health");
+            let builder =
+                sets.into_iter().fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set));
+            endpoints.iter().fold(builder, |builder, endpoint| builder.with_service_name(endpoint.name))
+        };
+        let (reporter, health) = tonic_health::server::health_reporter();
+        let mut routes =
+            Routes::new(health).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
+        let mut readiness = Vec::new();
+        for endpoint in endpoints {
+            routes = (endpoint.add_to)(routes);
+            readiness.push((endpoint.name, endpoint.ready));
+        }
+        report(&reporter, &mut readiness).await;
+        tasks.spawn("health", report_changes(reporter, readiness));
+
+        let trace = TraceLayer::new_for_grpc()
+            .make_span_with(|request: &http::Request<_>| tracing::debug_span!("call", method = request.uri().path()))
+            .on_failure(DefaultOnFailure::new().level(Level::DEBUG));
+        let incoming = TcpIncoming::from(self.socket).with_nodelay(Some(true));
+        let server = Server::builder()
+            .http2_keepalive_interval(Some(Duration::from_secs(30)))
+            .layer(trace)
+            .add_routes(routes)
+            .serve_with_incoming_shutdown(incoming, tasks.stopping().cancelled_owned());
+        tracing::info!(address = %self.address, "listening");
+        tasks.spawn_graceful("server", async { Ok(server.await?) });
+        Ok(())
+    }
+}
+
+type Readiness = (&'static str, watch::Receiver<bool>);
+
+async fn report(reporter: &HealthReporter, readiness: &mut [Readiness]) {
+    let status = |is_ready: bool| if is_ready { ServingStatus::Serving } else { ServingStatus::NotServing };
+    let mut are_all_ready = true;
+    for (name, ready) in readiness {
+        let is_ready = *ready.borrow_and_update();
+        are_all_ready &= is_ready;
+        reporter.set_service_status(name, status(is_ready)).await;
+    }
+    reporter.set_service_status("", status(are_all_ready)).await;
+}
+
+async fn report_changes(reporter: HealthReporter, mut readiness: Vec<Readiness>) {
+    loop {
+        let changes = readiness.iter_mut().map(|(_, ready)| Box::pin(ready.changed()));
+        if futures::future::select_all(changes).await.0.is_err() {
+            return;
+        }
+        report(&reporter, &mut readiness).await;
+    }
+}

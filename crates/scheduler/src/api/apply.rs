@@ -1,0 +1,126 @@
+//! Storing plans.
+
+use std::collections::BTreeSet;
+
+use kube::{
+    ResourceExt,
+    api::{DynamicObject, PostParams},
+};
+use serde_json::json;
+use tonic::{Code, Status};
+use tranche_core::{
+    manifest::{self, MAX_PLANS, NamedPlan},
+    plan::{Plan, PlanSpec, Violation, check_namespace, check_plan_name},
+};
+use tranche_proto::{invalid, invalid_field, v1};
+use tranche_resources::{names::MANAGER, plan_resource};
+use tranche_runtime::{Key, Record, kube_status};
+
+use super::session::ATTEMPTS;
+use crate::{records::PlanRecord, scheduler::Scheduler};
+
+pub(super) async fn apply(
+    scheduler: &Scheduler,
+    request: v1::ApplyPlansRequest,
+) -> Result<v1::ApplyPlansResponse, Status> {
+    let is_trial = request.validate_only;
+    let plans = read(request)?;
+    // A dry run of each comes first, so that what only the API server can refuse also leaves none stored.
+    let passes: &[bool] = if is_trial {
+        &[true]
+    } else if plans.len() > 1 {
+        &[true, false]
+    } else {
+        &[false]
+    };
+    let mut results = Vec::new();
+    for is_dry in passes {
+        results.clear();
+        for (key, plan) in &plans {
+            let stored = store(scheduler, key, plan, *is_dry).await;
+            results
+                .push(stored.map_err(|status| {
+                    Status::new(status.code(), format!("plan {}: {}", key.name, status.message()))
+                })?);
+        }
+    }
+    Ok(v1::ApplyPlansResponse { results })
+}
+
+fn read(request: v1::ApplyPlansRequest) -> Result<Vec<(Key, NamedPlan)>, Status> {
+    let refuse = |field: &str, cause: String| invalid_field(Violation::new(field, cause));
+    if request.plans.is_empty() && request.manifest.is_empty() {
+        return Err(refuse("plans", "is empty, and so is manifest".to_owned()));
+    }
+    let mut plans = if request.manifest.is_empty() {
+        Vec::new()
+    } else {
+        manifest::parse(&request.manifest).map_err(|found| invalid(&found))?
+    };
+    if plans.len() + request.plans.len() > MAX_PLANS {
+        return Err(refuse("plans", format!("a request may have at most {MAX_PLANS} plans")));
+    }
+    for (index, plan) in request.plans.into_iter().enumerate() {
+        let within =
+            |violation: Violation| Violation { field: format!("plans[{index}].{}", violation.field), ..violation };
+        plans.push(from_message(plan).map_err(|found| invalid(&found.into_iter().map(within).collect::<Vec<_>>()))?);
+    }
+    let mut seen = BTreeSet::new();
+    let place = |plan: NamedPlan| {
+        let key = Key::new(plan.namespace.as_ref().unwrap_or(&request.namespace), &plan.name);
+        check_namespace("namespace", &key.namespace).map_err(invalid_field)?;
+        if !seen.insert(key.clone()) {
+            return Err(refuse("plans", format!("{} is given twice", key.name)));
+        }
+        Ok((key, plan))
+    };
+    plans.into_iter().map(place).collect()
+}
+
+fn from_message(plan: v1::RolloutPlan) -> Result<NamedPlan, Vec<Violation>> {
+    let v1::RolloutPlan { namespace, name, labels, annotations, spec, .. } = plan;
+    let spec = check_plan_name("name", &name).and_then(|()| PlanSpec::try_from(spec.unwrap_or_default()));
+    let plan = Plan::new(spec.map_err(|violation| vec![violation])?)?;
+    Ok(NamedPlan {
+        name,
+        namespace: Some(namespace).filter(|namespace| !namespace.is_empty()),
+        labels,
+        annotations,
+        plan,
+    })
+}
+
+/// Replaces the whole spec, whoever wrote it last. Labels and annotations are added to those there.
+async fn store(scheduler: &Scheduler, key: &Key, plan: &NamedPlan, is_dry: bool) -> Result<v1::AppliedPlan, Status> {
+    let api = scheduler.plans(&key.namespace);
+    let params = PostParams { dry_run: is_dry, field_manager: Some(MANAGER.to_owned()) };
+    let mut attempts = 1;
+    loop {
+        let existing = api.get_opt(&key.name).await.map_err(kube_status)?;
+        let mut object =
+            existing.clone().unwrap_or_else(|| DynamicObject::new(&key.name, &plan_resource()).data(json!({})));
+        object.labels_mut().extend(plan.labels.clone());
+        object.annotations_mut().extend(plan.annotations.clone());
+        object.data["spec"] = json!(plan.plan.spec());
+        let (result, stored) = match existing {
+            None => (v1::ApplyResult::Created, api.create(&params, &object).await),
+            Some(existing) if PlanRecord::digest(&existing) == PlanRecord::digest(&object) => {
+                (v1::ApplyResult::Unchanged, Ok(existing))
+            }
+            Some(_) => (v1::ApplyResult::Configured, api.replace(&key.name, &params, &object).await),
+        };
+        match stored.map_err(kube_status) {
+            Err(status) if status.code() == Code::Aborted && attempts < ATTEMPTS => attempts += 1,
+            Err(status) => return Err(status),
+            Ok(stored) => {
+                if !is_dry {
+                    scheduler.learn_plan(&stored);
+                }
+                return Ok(v1::AppliedPlan {
+                    plan: PlanRecord::digest(&stored).map(|record| record.to_wire(key)),
+                    result: result.into(),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Deleting a plan, and handing its workload back or taking it down.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+use tonic::{Code, Status};
+use tranche_core::{
+    plan::{Plan, Violation},
+    progression::check_keep,
+    rollout::{Keep, Progress},
+};
+use tranche_proto::{from_duration, invalid_field, v1};
+use tranche_runtime::Key;
+
+use super::{
+    no_plan, plan_key,
+    session::{Session, refused},
+};
+use crate::scheduler::{Job, Scheduler};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+pub(super) async fn delete(
+    scheduler: &Scheduler,
+    request: v1::DeletePlanRequest,
+) -> Result<v1::DeletePlanResponse, Status> {
+    let key = plan_key(&request.namespace, &request.plan)?;
+    let invalid = |field: &str, cause: &str| invalid_field(Violation::new(field, cause));
+    let duration = |field: &str, value: Option<_>| {
+        value.map(|value| from_duration(field, value)).transpose().map_err(invalid_field)
+    };
+    let patience = duration("timeout", request.timeout)?.unwrap_or(DEFAULT_TIMEOUT);
+    let grace = duration("grace_period", request.grace_period)?;
+    let keep = match v1::Keep::try_from(request.keep)
+        .map_err(|_| invalid("keep", "is not a value that this version knows"))?
+    {
+        v1::Keep::Unspecified => None,
+        v1::Keep::Stable => Some(Keep::Stable),
+        v1::Keep::New => Some(Keep::New),
+    };
+    let reaped = match (request.reap, keep, grace) {
+        (true, Some(_), _) => return Err(invalid("keep", "cannot be combined with reap, which keeps nothing")),
+        (false, _, Some(_)) => return Err(invalid("grace_period", "applies only to reap")),
+        (true, None, _) => reap(scheduler, &key, patience, grace).await?,
+        (false, keep, None) => hand_back(scheduler, &key, keep).await.map(|()| Vec::new())?,
+    };
+    timeout(patience, history_gone(scheduler, &key)).await.map_err(|_| {
+        Status::deadline_exceeded(
+            "the plan is deleted, and its workload is still being handed back; that goes on by itself",
+        )
+    })?;
+    Ok(v1::DeletePlanResponse { reaped })
+}
+
+/// Records the choice on the newest rollout, which outlives the plan and sees it through.
+async fn hand_back(scheduler: &Scheduler, key: &Key, keep: Option<Keep>) -> Result<(), Status> {
+    let session = Session::open(scheduler, key).await;
+    let snapshot = session.catch_up().await?;
+    let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(key))?;
+    let keep = check_keep(&snapshot.situation(), keep).map_err(refused)?;
+    if let Some(newest) = snapshot.history().newest().filter(|_| keep.is_some()) {
+        scheduler.record(&key.namespace, newest, &Progress { keep, ..newest.progress.clone() }).await?;
+    }
+    scheduler.delete_plan(key, &record.uid).await
+}
+
+async fn reap(
+    scheduler: &Scheduler,
+    key: &Key,
+    patience: Duration,
+    grace: Option<Duration>,
+) -> Result<Vec<v1::WorkloadRef>, Status> {
+    let session = Session::open(scheduler, key).await;
+    let snapshot = match session.catch_up().await {
+        Err(status) if status.code() == Code::NotFound => session.snapshot(),
+        other => other?,
+    };
+    // A plan that lost its workload to another has no rollouts, and reaps nothing.
+    let situation = snapshot.situation();
+    let planned = snapshot.valid_plan().filter(|_| situation.rival.is_none());
+    let recorded = snapshot.history().newest().filter(|newest| {
+        situation.observation(&newest.plan.workload()).is_none_or(|seen| seen.uid == newest.target.uid)
+    });
+    let members = planned.or(recorded.map(|newest| &newest.plan)).map(Plan::members).unwrap_or_default();
+    scheduler.executor.mark_for_reaping(key, &members).await?;
+    if let Some(record) = &snapshot.plan {
+        scheduler.delete_plan(key, &record.uid).await?;
+    }
+    let reaped = scheduler.executor.reap(key, patience, grace).await?;
+    if reaped.is_empty() && snapshot.plan.is_none() && snapshot.rollouts.is_empty() {
+        return Err(Status::not_found(format!("nothing is left of plan {} in namespace {}", key.name, key.namespace)));
+    }
+    Ok(reaped)
+}
+
+async fn history_gone(scheduler: &Scheduler, key: &Key) {
+    let job = Job::Plan(key.clone());
+    let mut changes = scheduler.feed.subscribe(move |other| *other == job);
+    loop {
+        changes.next(|_| 0).await;
+        let snapshot = scheduler.store.lock().snapshot(key);
+        if snapshot.rollouts.is_empty() || snapshot.plan.is_some() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `SchedulerService`. This file only routes; the work is in its siblings.
+
+mod apply;
+mod delete;
+mod follow;
+mod read;
+mod release;
+mod session;
+mod steer;
+
+use std::sync::Arc;
+
+use futures::{StreamExt, stream::BoxStream};
+use tonic::{Request, Response, Status};
+use tranche_core::{
+    plan::{check_namespace, check_object_name, check_plan_name},
+    rollout::Command,
+};
+use tranche_proto::{
+    invalid_field,
+    v1::{self, scheduler_service_server::SchedulerService},
+};
+use tranche_runtime::Key;
+
+use crate::{report::Report, scheduler::Scheduler};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub(crate) struct Api(pub(crate) Arc<Scheduler>);
+
+impl Api {
+    fn leader(&self) -> Result<&Arc<Scheduler>, Status> {
+        let is_ready = *self.0.ready.borrow() && !self.0.stopping.is_cancelled();
+        is_ready
+            .then_some(&self.0)
+            .ok_or_else(|| Status::unavailable("this scheduler is starting, or another one holds the Lease"))
+    }
+}
+
+fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
+    check_namespace("namespace", namespace).and(check_plan_name("plan", plan)).map_err(invalid_field)?;
+    Ok(Key::new(namespace, plan))
+}
+
+fn rollout_key(namespace: &str, rollout: &str) -> Result<Key, Status> {
+    check_namespace("namespace", namespace).and(check_object_name("rollout", rollout)).map_err(invalid_field)?;
+    Ok(Key::new(namespace, rollout))
+}
+
+fn no_plan(key: &Key) -> Status {
+    Status::not_found(format!("there is no plan {} in namespace {}", key.name, key.namespace))
+}
+
+#[tonic::async_trait]
+impl SchedulerService for Api {
+    type WatchRolloutStream = BoxStream<'static, Result<v1::WatchRolloutResponse, Status>>;
+    type WatchProgressStream = BoxStream<'static, Result<v1::WatchProgressResponse, Status>>;
+
+    async fn apply_plans(&self, request: Request<v1::ApplyPlansRequest>) -> Reply<v1::ApplyPlansResponse> {
+        apply::apply(self.leader()?, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn get_plan(&self, request: Request<v1::GetPlanRequest>) -> Reply<v1::GetPlanResponse> {
+        read::get_plan(self.leader()?, request.get_ref()).map(Response::new)
+    }
+
+    async fn list_plans(&self, request: Request<v1::ListPlansRequest>) -> Reply<v1::ListPlansResponse> {
+        read::list_plans(self.leader()?, request.get_ref()).map(Response::new)
+    }
+
+    async fn delete_plan(&self, request: Request<v1::DeletePlanRequest>) -> Reply<v1::DeletePlanResponse> {
+        delete::delete(self.leader()?, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn get_rollout(&self, request: Request<v1::GetRolloutRequest>) -> Reply<v1::GetRolloutResponse> {
+        read::get_rollout(self.leader()?, request.get_ref()).map(Response::new)
+    }
+
+    async fn list_rollouts(&self, request: Request<v1::ListRolloutsRequest>) -> Reply<v1::ListRolloutsResponse> {
+        read::list_rollouts(self.leader()?, request.get_ref()).map(Response::new)
+    }
+
+    async fn watch_rollout(&self, request: Request<v1::WatchRolloutRequest>) -> Reply<Self::WatchRolloutStream> {
+        Ok(Response::new(follow::follow(self.leader()?.clone(), request.into_inner()).await?.boxed()))
+    }
+
+    async fn start_rollout(&self, request: Request<v1::StartRolloutRequest>) -> Reply<v1::StartRolloutResponse> {
+        release::start(self.leader()?, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn pause_rollout(&self, request: Request<v1::PauseRolloutRequest>) -> Reply<v1::PauseRolloutResponse> {
+        let v1::PauseRolloutRequest { namespace, rollout } = request.into_inner();
+        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Pause, None).await?;
+        Ok(Response::new(v1::PauseRolloutResponse { rollout: Some(rollout) }))
+    }
+
+    async fn resume_rollout(&self, request: Request<v1::ResumeRolloutRequest>) -> Reply<v1::ResumeRolloutResponse> {
+        let v1::ResumeRolloutRequest { namespace, rollout } = request.into_inner();
+        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Resume, None).await?;
+        Ok(Response::new(v1::ResumeRolloutResponse { rollout: Some(rollout) }))
+    }
+
+    async fn approve_gate(&self, request: Request<v1::ApproveGateRequest>) -> Reply<v1::ApproveGateResponse> {
+        let v1::ApproveGateRequest { namespace, rollout, gate } = request.into_inner();
+        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Approve(gate), None).await?;
+        Ok(Response::new(v1::ApproveGateResponse { rollout: Some(rollout) }))
+    }
+
+    async fn promote_rollout(&self, request: Request<v1::PromoteRolloutRequest>) -> Reply<v1::PromoteRolloutResponse> {
+        let v1::PromoteRolloutRequest { namespace, rollout, reason } = request.into_inner();
+        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Promote, Some(reason)).await?;
+        Ok(Response::new(v1::PromoteRolloutResponse { rollout: Some(rollout) }))
+    }
+
+    async fn abort_rollout(&self, request: Request<v1::AbortRolloutRequest>) -> Reply<v1::AbortRolloutResponse> {
+        let v1::AbortRolloutRequest { namespace, rollout } = request.into_inner();
+        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Abort, None).await?;
+        Ok(Response::new(v1::AbortRolloutResponse { rollout: Some(rollout) }))
+    }
+
+    async fn retry_rollout(&self, request: Request<v1::RetryRolloutRequest>) -> Reply<v1::RetryRolloutResponse> {
+        release::retry(self.leader()?, request.get_ref()).await.map(Response::new)
+    }
+
+    async fn undo_rollout(&self, request: Request<v1::UndoRolloutRequest>) -> Reply<v1::UndoRolloutResponse> {
+        release::undo(self.leader()?, request.get_ref()).await.map(Response::new)
+    }
+
+    async fn watch_progress(&self, _: Request<v1::WatchProgressRequest>) -> Reply<Self::WatchProgressStream> {
+        let scheduler = self.leader()?;
+        let stream =
+            scheduler.feed.subscribe(|_| true).into_stream(scheduler.stopping.clone(), Report::size, Report::message);
+        Ok(Response::new(stream.boxed()))
+    }
+}

@@ -1,0 +1,103 @@
+//! The commands that lead to a new rollout: start, retry and undo.
+
+use tonic::Status;
+use tranche_core::{
+    plan::{Violation, check_text},
+    progression::{self, Undo},
+    rollout::{Phase, Refusal},
+    waiting::Waiting,
+};
+use tranche_proto::{invalid_field, v1};
+
+use super::{
+    plan_key, rollout_key,
+    session::{Session, refused},
+};
+use crate::{scheduler::Scheduler, store::Snapshot};
+
+const MAX_IMAGE: usize = 512;
+
+pub(super) async fn start(
+    scheduler: &Scheduler,
+    request: v1::StartRolloutRequest,
+) -> Result<v1::StartRolloutResponse, Status> {
+    let key = plan_key(&request.namespace, &request.plan)?;
+    check_images(&request)?;
+    let session = Session::open(scheduler, &key).await;
+    let before = session.catch_up().await?;
+    let workload = progression::check_start(&before.situation()).map_err(refused)?;
+    let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images).await?;
+
+    let after = session.settle().await?;
+    let is_new =
+        after.history().newest().map(|newest| newest.number) != before.history().newest().map(|newest| newest.number);
+    let Some(rollout) = after.history().newest().filter(|newest| newest.revision().is(&revision)) else {
+        return Err(Status::failed_precondition(format!(
+            "the images are set, but no rollout has started: {}",
+            obstacle(&after)
+        )));
+    };
+    match rollout.progress.phase {
+        Phase::Failed => Err(Status::failed_precondition(obstacle(&after))),
+        Phase::Complete if !is_new && rollout.plan.pair().is_some() => {
+            Err(refused(Refusal::NotNow(format!("{} has already rolled this template out", rollout.id.name))))
+        }
+        _ => Ok(v1::StartRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, rollout)) }),
+    }
+}
+
+fn check_images(request: &v1::StartRolloutRequest) -> Result<(), Status> {
+    if request.images.is_empty() {
+        return Err(invalid_field(Violation::new("images", "needs at least one")));
+    }
+    for (container, image) in &request.images {
+        check_text("images", container, MAX_IMAGE)
+            .and(check_text("images", image, MAX_IMAGE))
+            .map_err(invalid_field)?;
+        if image.is_empty() || image.contains(char::is_whitespace) {
+            return Err(invalid_field(Violation::new("images", format!("{image:?} is not an image name"))));
+        }
+    }
+    Ok(())
+}
+
+fn obstacle(snapshot: &Snapshot) -> String {
+    snapshot.decide().waiting.as_ref().map_or_else(|| "the template has changed again".to_owned(), Waiting::to_string)
+}
+
+pub(super) async fn retry(
+    scheduler: &Scheduler,
+    request: &v1::RetryRolloutRequest,
+) -> Result<v1::RetryRolloutResponse, Status> {
+    let key = rollout_key(&request.namespace, &request.rollout)?;
+    let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
+    let snapshot = session.catch_up().await?;
+    let start = progression::retry(&snapshot.situation(), &*scheduler.rollout(&key)?).map_err(refused)?;
+    let version = scheduler.executor.template(&key.namespace, &start.workload, Some(&start.revision)).await?;
+    let template = version
+        .and_then(|version| version.template)
+        .ok_or_else(|| Status::aborted("the template has changed again"))?;
+    let rollout =
+        scheduler.create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(None).await?))).await?;
+    session.settle().await.ok();
+    Ok(v1::RetryRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)) })
+}
+
+pub(super) async fn undo(
+    scheduler: &Scheduler,
+    request: &v1::UndoRolloutRequest,
+) -> Result<v1::UndoRolloutResponse, Status> {
+    let key = plan_key(&request.namespace, &request.plan)?;
+    let session = Session::open(scheduler, &key).await;
+    let snapshot = session.catch_up().await?;
+    let undo = progression::undo(&snapshot.situation(), (request.to > 0).then_some(request.to)).map_err(refused)?;
+    let Undo::Start(start, template) = undo else {
+        let rollout = snapshot.history().newest().map(|newest| v1::Rollout::new(&key.namespace, newest));
+        return Ok(v1::UndoRolloutResponse { rollout, unchanged: true });
+    };
+    let rollout =
+        scheduler.create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(None).await?))).await?;
+    // The undo is on record now, whatever becomes of this first attempt at it.
+    session.settle().await.ok();
+    Ok(v1::UndoRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), unchanged: false })
+}

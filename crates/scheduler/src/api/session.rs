@@ -1,0 +1,82 @@
+//! A command's exclusive turn with one plan.
+
+use jiff::Timestamp;
+use tokio::sync::OwnedMutexGuard;
+use tonic::{Code, Status};
+use tranche_core::rollout::{Act, Refusal};
+use tranche_runtime::{Key, Outcome, kube_status};
+
+use super::no_plan;
+use crate::{
+    scheduler::{Job, Scheduler},
+    store::Snapshot,
+};
+
+/// How often a command tries again when it loses a race for an object.
+pub(super) const ATTEMPTS: usize = 10;
+
+pub(super) struct Session<'a> {
+    scheduler: &'a Scheduler,
+    key: Key,
+    guard: Option<OwnedMutexGuard<()>>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) async fn open(scheduler: &'a Scheduler, key: &Key) -> Self {
+        Self { scheduler, key: key.clone(), guard: Some(scheduler.lock_of(key).lock_owned().await) }
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        self.scheduler.store.lock().snapshot(&self.key)
+    }
+
+    pub(super) async fn act(&self, reason: Option<String>) -> Result<Act, Status> {
+        Ok(Act { user: self.scheduler.user().await?, time: Timestamp::now(), reason })
+    }
+
+    /// Reads the plan and its workload afresh and acts on them, so that a command which follows
+    /// `kubectl apply` at once is about what was applied, however far the watches lag.
+    pub(super) async fn catch_up(&self) -> Result<Snapshot, Status> {
+        let (scheduler, key) = (self.scheduler, &self.key);
+        let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
+        scheduler.learn_plan(&stored.ok_or_else(|| no_plan(key))?);
+        if let Some(plan) = self.snapshot().valid_plan() {
+            scheduler.executor.template(&key.namespace, &plan.workload(), None).await.map_err(|status| match status
+                .code()
+            {
+                Code::Aborted => Status::unavailable(status.message()),
+                _ => status,
+            })?;
+        }
+        self.settle().await
+    }
+
+    /// Does all that can be done for the plan now. What cannot is left to the queue, which reports it.
+    pub(super) async fn settle(&self) -> Result<Snapshot, Status> {
+        for _ in 0..ATTEMPTS {
+            match self.scheduler.reconcile(&self.key).await {
+                Err(status) if status.code() == Code::Aborted => {}
+                Ok(Outcome::After(delay)) if delay.is_zero() => {}
+                _ => break,
+            }
+        }
+        let snapshot = self.snapshot();
+        snapshot.outage.as_ref().map_or(Ok(()), |outage| Err(Status::unavailable(outage.to_string())))?;
+        Ok(snapshot)
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.guard = None;
+        self.scheduler.queue.push(Job::Plan(self.key.clone()));
+    }
+}
+
+pub(super) fn refused(refusal: Refusal) -> Status {
+    let code = match refusal {
+        Refusal::NoSuchGate { .. } | Refusal::NoSuchRevision(_) => Code::NotFound,
+        _ => Code::FailedPrecondition,
+    };
+    Status::new(code, tranche_core::rollout::clipped(refusal.to_string()))
+}

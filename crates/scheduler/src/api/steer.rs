@@ -1,0 +1,61 @@
+//! Pause, resume, approve, promote and abort. Each is stored before the call returns, and works with the executor down.
+
+use tonic::{Code, Status};
+use tranche_core::{
+    plan::{Plan, Violation, check_text},
+    rollout::{Command, Refusal},
+};
+use tranche_proto::{invalid_field, v1};
+
+use super::{
+    rollout_key,
+    session::{ATTEMPTS, Session, refused},
+};
+use crate::scheduler::Scheduler;
+
+const MAX_TEXT: usize = 512;
+
+fn check_given(field: &str, text: &str) -> Result<(), Status> {
+    if text.trim().is_empty() {
+        return Err(invalid_field(Violation::new(field, "is required")));
+    }
+    check_text(field, text, MAX_TEXT).map_err(invalid_field)
+}
+
+pub(super) async fn steer(
+    scheduler: &Scheduler,
+    namespace: &str,
+    name: &str,
+    command: Command,
+    reason: Option<String>,
+) -> Result<v1::Rollout, Status> {
+    let key = rollout_key(namespace, name)?;
+    if let Command::Approve(gate) = &command {
+        check_given("gate", gate)?;
+    }
+    reason.as_deref().map(|reason| check_given("reason", reason)).transpose()?;
+    let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
+    let act = session.act(reason).await?;
+    let mut attempts = 1;
+    loop {
+        let (snapshot, rollout) = (session.snapshot(), scheduler.rollout(&key)?);
+        let progress = rollout
+            .steer(&command, act.clone(), snapshot.valid_plan().is_some_and(Plan::is_paused))
+            .map_err(refused)?;
+        if progress == rollout.progress {
+            return Ok(v1::Rollout::new(namespace, &rollout));
+        }
+        if let Some(newest) = snapshot.history().newest().filter(|newest| newest.number != rollout.number) {
+            return Err(refused(Refusal::NotNewest(key.name, newest.id.name.clone())));
+        }
+        match scheduler.record(namespace, &rollout, &progress).await {
+            Err(status) if status.code() == Code::Aborted && attempts < ATTEMPTS => attempts += 1,
+            result => {
+                // Whoever asks for the status next should not be told to give this command again.
+                let snapshot = session.snapshot();
+                scheduler.report(&snapshot, &snapshot.decide());
+                return result.map(|rollout| v1::Rollout::new(namespace, &rollout));
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Calls to the executor. Each returns only once our observations show what it did.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use tokio::{sync::watch::Sender, time::timeout};
+use tonic::{Response, Status, Streaming, transport::Channel};
+use tranche_core::{
+    goal::{Goal, Version},
+    workload::{Revision, WorkloadRef},
+};
+use tranche_proto::{
+    invalid_field, to_duration,
+    v1::{self, executor_service_client::ExecutorServiceClient},
+};
+use tranche_runtime::{Key, Link};
+
+const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(crate) struct Executor {
+    client: ExecutorServiceClient<Channel>,
+    leader: String,
+    /// How far the stream of observations has come. `None` while it is broken.
+    sequence: Sender<Option<u64>>,
+}
+
+impl Executor {
+    pub(crate) fn new(link: &Link, leader: String) -> Self {
+        Self { client: ExecutorServiceClient::new(link.channel()), leader, sequence: Sender::new(None) }
+    }
+
+    pub(crate) async fn watch(&self) -> Result<Response<Streaming<v1::WatchWorkloadsResponse>>, Status> {
+        self.client.clone().watch_workloads(v1::WatchWorkloadsRequest {}).await
+    }
+
+    pub(crate) fn note_sequence(&self, sequence: Option<u64>) {
+        self.sequence.send_modify(|known| *known = sequence.map(|sequence| sequence.max(known.unwrap_or_default())));
+    }
+
+    /// Makes a call, and waits for the stream to reach the sequence in its reply.
+    async fn call<T>(
+        &self,
+        call: impl Future<Output = Result<Response<T>, Status>>,
+        sequence_of: fn(&T) -> u64,
+    ) -> Result<T, Status> {
+        let caught_up = async {
+            let reply = call.await?.into_inner();
+            // With the stream broken nothing is decided until a fresh snapshot, which will include this.
+            self.sequence
+                .subscribe()
+                .wait_for(|known| known.is_none_or(|known| known >= sequence_of(&reply)))
+                .await
+                .ok();
+            Ok(reply)
+        };
+        timeout(CALL_TIMEOUT, caught_up)
+            .await
+            .map_err(|_| Status::unavailable("the executor did not answer in time"))?
+    }
+
+    pub(crate) async fn step(&self, namespace: &str, goal: &Goal) -> Result<v1::StepResult, Status> {
+        let request = v1::StepRequest { leader: self.leader.clone(), goal: Some(v1::Goal::new(namespace, goal)) };
+        Ok(self.call(self.client.clone().step(request), |reply| reply.sequence).await?.result())
+    }
+
+    /// Also brings the observation of the workload up to date with the API server.
+    pub(crate) async fn template(
+        &self,
+        namespace: &str,
+        workload: &WorkloadRef,
+        revision: Option<&Revision>,
+    ) -> Result<Option<Version>, Status> {
+        let request = v1::GetTemplateRequest {
+            namespace: namespace.to_owned(),
+            workload: Some(workload.into()),
+            revision: revision.map(Into::into),
+        };
+        let reply = self.call(self.client.clone().get_template(request), |reply| reply.sequence).await?;
+        reply.version.map(Version::try_from).transpose().map_err(invalid_field)
+    }
+
+    pub(crate) async fn set_images(
+        &self,
+        namespace: &str,
+        workload: &WorkloadRef,
+        images: BTreeMap<String, String>,
+    ) -> Result<Revision, Status> {
+        let request = v1::SetImagesRequest {
+            leader: self.leader.clone(),
+            namespace: namespace.to_owned(),
+            workload: Some(workload.into()),
+            images,
+        };
+        let reply = self.call(self.client.clone().set_images(request), |reply| reply.sequence).await?;
+        Ok(reply.revision.unwrap_or_default().into())
+    }
+
+    pub(crate) async fn mark_for_reaping(&self, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Status> {
+        let request = v1::MarkForReapingRequest {
+            leader: self.leader.clone(),
+            namespace: plan.namespace.clone(),
+            plan: plan.name.clone(),
+            workloads: workloads.iter().map(Into::into).collect(),
+        };
+        self.call(self.client.clone().mark_for_reaping(request), |_| 0).await.map(drop)
+    }
+
+    pub(crate) async fn reap(
+        &self,
+        plan: &Key,
+        timeout: Duration,
+        grace: Option<Duration>,
+    ) -> Result<Vec<v1::WorkloadRef>, Status> {
+        let request = v1::ReapRequest {
+            leader: self.leader.clone(),
+            namespace: plan.namespace.clone(),
+            plan: plan.name.clone(),
+            timeout: Some(to_duration(timeout)),
+            grace_period: grace.map(to_duration),
+        };
+        Ok(self.client.clone().reap(request).await?.into_inner().workloads)
+    }
+}

@@ -1,0 +1,33 @@
+//! `tranche-scheduler`.
+
+use std::net::SocketAddr;
+
+use clap::Parser;
+use tranche_runtime::{LeaseArgs, Link, Process, ServiceArgs};
+use tranche_scheduler::Config;
+
+/// Stores plans, runs their rollouts, and takes every command
+#[derive(Parser)]
+#[command(name = "tranche-scheduler", version)]
+struct Args {
+    /// The loopback address to serve gRPC on
+    #[arg(long, default_value = "127.0.0.1:7470", value_name = "ADDRESS")]
+    listen: SocketAddr,
+    /// The executor's address
+    #[arg(long, env = "TRANCHE_EXECUTOR", default_value = "http://127.0.0.1:7471", value_name = "URL")]
+    executor: Link,
+    #[command(flatten)]
+    lease: LeaseArgs,
+    #[command(flatten)]
+    service: ServiceArgs,
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let args = Args::parse();
+    let mut process = Process::start(args.listen, &args.service).await?;
+    let config =
+        Config { address: process.address(), executor: args.executor, lease_namespace: args.lease.lease_namespace };
+    let scheduler = tranche_scheduler::start(process.client(), &config, &mut process.tasks);
+    Ok(process.serve(vec![scheduler]).await?)
+}

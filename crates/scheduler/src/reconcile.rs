@@ -1,0 +1,159 @@
+//! Carries out decisions: record first, then act, then decide again.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tonic::{Code, Status};
+use tranche_core::{
+    goal::Version,
+    progression::{Action, Decision, Start},
+    waiting::Waiting,
+};
+use tranche_proto::v1::StepResult;
+use tranche_runtime::{Key, Outcome, WorkloadKey};
+
+use crate::{
+    scheduler::{Job, Scheduler},
+    store::Snapshot,
+};
+
+/// A plan goes to the back of the queue after this many writes, so that it cannot starve the others.
+const WRITES_PER_TURN: usize = 32;
+
+impl Scheduler {
+    pub(crate) async fn work(&self, job: Job) -> Outcome {
+        let result = match &job {
+            // A command that has the lock queues the plan again when it lets go.
+            Job::Plan(key) => match self.lock_of(key).try_lock() {
+                Ok(_guard) => self.reconcile(key).await,
+                Err(_) => Ok(Outcome::Done),
+            },
+            Job::Sweep(key) => self.sweep(key).await,
+            Job::Forget(key) => Ok(self.expire_notice(key)),
+        };
+        result.unwrap_or_else(|status| {
+            if is_transient(&status) {
+                tracing::debug!(?job, cause = status.message(), "trying again");
+            } else {
+                tracing::warn!(?job, cause = status.message(), "failed; trying again");
+            }
+            Outcome::Failed
+        })
+    }
+
+    /// Does all that can be done for a plan now. The caller holds its lock.
+    pub(crate) async fn reconcile(&self, key: &Key) -> Result<Outcome, Status> {
+        let mut fetched = None;
+        for _ in 0..WRITES_PER_TURN {
+            let snapshot = self.store.lock().snapshot(key);
+            let decision = snapshot.decide();
+            match self.act(&snapshot, &decision, &mut fetched).await {
+                Ok(true) => {}
+                Ok(false) => {
+                    self.report(&snapshot, &decision);
+                    let until = |wake: Timestamp| Timestamp::now().duration_until(wake).try_into().unwrap_or_default();
+                    return Ok(decision.wake.map(until).map_or(Outcome::Done, Outcome::After));
+                }
+                Err(status) => {
+                    self.report_failure(&snapshot, decision, &status).await;
+                    return Err(status);
+                }
+            }
+        }
+        Ok(Outcome::After(Duration::ZERO))
+    }
+
+    /// Does the first thing that a decision asks for. Says whether there is then reason to decide again.
+    async fn act(
+        &self,
+        snapshot: &Snapshot,
+        decision: &Decision,
+        fetched: &mut Option<Version>,
+    ) -> Result<bool, Status> {
+        let (key, namespace) = (&snapshot.key, &snapshot.key.namespace);
+        if let Some((number, progress)) = &decision.record {
+            let rollout = snapshot.rollouts.iter().find(|rollout| rollout.number == *number);
+            self.record(
+                namespace,
+                rollout.ok_or_else(|| Status::internal("a decision names no known rollout"))?,
+                progress,
+            )
+            .await?;
+            return Ok(true);
+        }
+        if let Some(notice) = &decision.notice {
+            self.post_notice(namespace, notice);
+        }
+        if let Some(goal) = &decision.goal {
+            match self.executor.step(namespace, goal).await? {
+                StepResult::Wrote => return Ok(true),
+                StepResult::Arrived => {}
+                StepResult::Waiting | StepResult::Unspecified => return Ok(false),
+            }
+        }
+        match &decision.then {
+            None => return Ok(false),
+            Some(Action::Start(start)) => self.start(namespace, start, fetched).await?,
+            Some(Action::Prune(names)) => {
+                for name in names {
+                    self.delete_rollout(&key.sibling(name)).await?;
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Fetching the template refreshes the observation, so the rollout is created only if it is still wanted after that.
+    async fn start(&self, namespace: &str, start: &Start, fetched: &mut Option<Version>) -> Result<(), Status> {
+        match fetched.take().filter(|version| version.revision == start.revision).and_then(|version| version.template) {
+            Some(template) => drop(self.create_rollout(namespace, &start.clone().into_spec(template, None)).await?),
+            None => {
+                let version = self.executor.template(namespace, &start.workload, Some(&start.revision)).await?;
+                *fetched = Some(version.ok_or_else(|| Status::aborted("the revision is gone"))?);
+            }
+        }
+        Ok(())
+    }
+
+    async fn report_failure(&self, snapshot: &Snapshot, mut decision: Decision, status: &Status) {
+        if is_transient(status) {
+            // What a decision says holds only once its record is stored.
+            if decision.record.is_none() {
+                self.report(snapshot, &decision);
+            }
+            return;
+        }
+        let waiting = Waiting::WriteFailed(status.message().to_owned());
+        match snapshot.history().newest().filter(|newest| !newest.progress.settled && decision.record.is_none()) {
+            Some(newest) => {
+                let mut progress = newest.progress.clone();
+                progress.warn(Timestamp::now(), waiting.reason(), status.message());
+                if progress != newest.progress {
+                    self.record(&snapshot.key.namespace, newest, &progress).await.ok();
+                }
+            }
+            None => decision.warning = Some(waiting.clone()),
+        }
+        // A failure that has a verdict keeps it.
+        if decision.waiting.as_ref().is_none_or(|known| known.state() == waiting.state()) {
+            decision.waiting = Some(waiting);
+        }
+        let snapshot = self.store.lock().snapshot(&snapshot.key);
+        self.report(&snapshot, &decision);
+    }
+
+    async fn sweep(&self, key: &WorkloadKey) -> Result<Outcome, Status> {
+        let decision = self.store.lock().sweep(key);
+        let Some(goal) = &decision.goal else { return Ok(Outcome::Done) };
+        let result = self.executor.step(&key.0, goal).await?;
+        if let Some(notice) = &decision.notice {
+            self.post_notice(&key.0, notice);
+        }
+        Ok(if result == StepResult::Wrote { Outcome::After(Duration::ZERO) } else { Outcome::Done })
+    }
+}
+
+/// Whether it is only a race lost or a peer away, which nobody need be told of.
+fn is_transient(status: &Status) -> bool {
+    matches!(status.code(), Code::Aborted | Code::NotFound | Code::Unavailable | Code::Cancelled | Code::Unknown)
+}

@@ -1,0 +1,124 @@
+//! What the scheduler tells the status service.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use prost::Message;
+use tranche_core::{
+    progression::{Decision, Notice},
+    waiting::{PlanState, Waiting},
+};
+use tranche_proto::{from_timestamp, to_timestamp, v1};
+use tranche_runtime::{Batch, Outcome, WorkloadKey};
+
+use crate::{
+    scheduler::{Job, Scheduler},
+    store::Snapshot,
+};
+
+/// A notice has no plan to be stored with, so it stays on offer for a status service that is restarting.
+const NOTICE_LIFETIME: Duration = Duration::from_secs(600);
+
+#[derive(PartialEq)]
+pub(crate) enum Report {
+    Plan(Box<v1::PlanProgress>),
+    Notice(Box<v1::WorkloadNotice>),
+}
+
+impl Report {
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Plan(progress) => progress.encoded_len(),
+            Self::Notice(notice) => notice.encoded_len(),
+        }
+    }
+
+    pub(crate) fn progress(&self) -> Option<&v1::PlanProgress> {
+        match self {
+            Self::Plan(progress) => Some(progress),
+            Self::Notice(_) => None,
+        }
+    }
+
+    pub(crate) fn message(batch: Batch<Job, Self>) -> v1::WatchProgressResponse {
+        let mut message = v1::WatchProgressResponse { synced: batch.synced, ..Default::default() };
+        for report in &batch.changed {
+            match report.as_ref() {
+                Self::Plan(progress) => message.plans.push(progress.as_ref().clone()),
+                Self::Notice(notice) => message.notices.push(notice.as_ref().clone()),
+            }
+        }
+        for job in batch.removed {
+            if let Job::Plan(key) = job {
+                message.removed.push(v1::PlanName { namespace: key.namespace, name: key.name });
+            }
+        }
+        message
+    }
+}
+
+impl Scheduler {
+    pub(crate) fn report(&self, snapshot: &Snapshot, decision: &Decision) {
+        let key = &snapshot.key;
+        let unrecorded = decision.record.as_ref().map(|_| Waiting::Preparing("recording progress"));
+        let waiting = unrecorded.as_ref().or(decision.waiting.as_ref());
+        let mut rollouts = snapshot.history().newest_first().map(|rollout| v1::Rollout::new(&key.namespace, rollout));
+        let progress = snapshot.plan.as_ref().map(|record| v1::PlanProgress {
+            namespace: key.namespace.clone(),
+            name: key.name.clone(),
+            uid: record.uid.clone(),
+            generation: record.generation,
+            workload: snapshot.valid_plan().map(|plan| (&plan.workload()).into()),
+            source: snapshot.valid_plan().and_then(|plan| plan.source()).as_ref().map(Into::into),
+            state: v1::PlanState::from(waiting.map_or(PlanState::Ready, Waiting::state)).into(),
+            waiting: waiting.map(Into::into),
+            warnings: waiting
+                .filter(|waiting| waiting.is_warning())
+                .into_iter()
+                .chain(&decision.warning)
+                .map(Into::into)
+                .collect(),
+            rollout: rollouts.next(),
+            previous: rollouts.next(),
+        });
+        let (job, report) = (Job::Plan(key.clone()), progress.map(|progress| Report::Plan(Box::new(progress))));
+        // Whoever waits for a deleted plan's rollouts to go hears of each step.
+        if report.is_some() { self.feed.set(&job, report) } else { self.feed.announce(&job, None) }
+    }
+
+    pub(crate) fn post_notice(&self, namespace: &str, notice: &Notice) {
+        let job = Job::Forget((namespace.to_owned(), notice.workload.clone()));
+        if self.feed.get(&job).is_some() {
+            return;
+        }
+        let milestone = v1::Milestone {
+            sequence: 1,
+            time: Some(to_timestamp(Timestamp::now())),
+            reason: notice.reason.to_owned(),
+            message: notice.message.clone(),
+            warning: true,
+        };
+        let notice = v1::WorkloadNotice {
+            namespace: namespace.to_owned(),
+            workload: Some((&notice.workload).into()),
+            uid: notice.uid.clone(),
+            milestone: Some(milestone),
+        };
+        self.feed.set(&job, Some(Report::Notice(Box::new(notice))));
+        self.queue.push(job);
+    }
+
+    pub(crate) fn expire_notice(&self, key: &WorkloadKey) -> Outcome {
+        let job = Job::Forget(key.clone());
+        let posted = match self.feed.get(&job).as_deref() {
+            Some(Report::Notice(notice)) => notice.milestone.as_ref().and_then(|milestone| milestone.time),
+            _ => None,
+        };
+        let age = posted.and_then(|time| Timestamp::now().duration_since(from_timestamp(time)).try_into().ok());
+        if let Some(left) = age.and_then(|age| NOTICE_LIFETIME.checked_sub(age)) {
+            return Outcome::After(left);
+        }
+        self.feed.set(&job, None);
+        Outcome::Done
+    }
+}

@@ -1,0 +1,161 @@
+//! The running scheduler: what it watches, and which work each change calls for.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
+
+use k8s_openapi::api::authentication::v1::SelfSubjectReview;
+use kube::{
+    Api, Client,
+    api::{ApiResource, DynamicObject, PostParams},
+    runtime::watcher::{Config, Event},
+};
+use parking_lot::Mutex;
+use tokio::sync::{Mutex as Lock, OnceCell, watch::Sender};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tranche_core::{plan::Plan, workload::Observation};
+use tranche_proto::v1;
+use tranche_resources::{plan_resource, rollout_resource};
+use tranche_runtime::{Change, Feed, Key, Link, Queue, WorkloadKey, follow, kube_status, watch};
+
+use crate::{
+    executor::Executor,
+    records::{PlanRecord, RolloutRecord},
+    report::Report,
+    store::Store,
+};
+
+/// Also bounds the requests that we have open with the API server.
+const CONCURRENCY: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Job {
+    Plan(Key),
+    /// Looks for a label or claim of ours that no plan stands behind.
+    Sweep(WorkloadKey),
+    /// Drops a notice that has been on offer for long enough.
+    Forget(WorkloadKey),
+}
+
+pub(crate) struct Scheduler {
+    pub(crate) client: Client,
+    pub(crate) store: Mutex<Store>,
+    pub(crate) executor: Executor,
+    pub(crate) queue: Queue<Job>,
+    pub(crate) feed: Feed<Job, Report>,
+    /// True once we lead, and every plan has a report.
+    pub(crate) ready: Sender<bool>,
+    pub(crate) stopping: CancellationToken,
+    locks: Mutex<HashMap<Key, Weak<Lock<()>>>>,
+    user: OnceCell<String>,
+}
+
+impl Scheduler {
+    pub(crate) fn new(client: Client, executor: &Link, identity: String, stopping: CancellationToken) -> Self {
+        Self {
+            client,
+            store: Mutex::default(),
+            executor: Executor::new(executor, identity),
+            queue: Queue::default(),
+            feed: Feed::new(0),
+            ready: Sender::new(false),
+            stopping,
+            locks: Mutex::default(),
+            user: OnceCell::new(),
+        }
+    }
+
+    /// Lists only once the Lease is won, so that it starts from all that the last leader wrote.
+    pub(crate) async fn run(&self) {
+        let work = async {
+            self.ready.subscribe().wait_for(|ready| *ready).await.ok();
+            self.queue.run(CONCURRENCY, |job| self.work(job)).await;
+        };
+        tokio::join!(
+            self.follow_resource(plan_resource(), |store, event| {
+                let changes = store.plans.apply(event);
+                changes.iter().for_each(|change| self.on_plan(store, change));
+            }),
+            self.follow_resource(rollout_resource(), |store, event| {
+                store.rollouts.apply(event).iter().for_each(|change| self.on_rollout(change));
+            }),
+            follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
+            work,
+        );
+    }
+
+    /// Held by whoever is writing a plan's rollouts or stepping toward its goal.
+    pub(crate) fn lock_of(&self, key: &Key) -> Arc<Lock<()>> {
+        let mut locks = self.locks.lock();
+        locks.retain(|_, lock| lock.strong_count() > 0);
+        locks.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let lock = Arc::default();
+            locks.insert(key.clone(), Arc::downgrade(&lock));
+            lock
+        })
+    }
+
+    /// Whom commands are recorded under. On loopback, callers act with our kubeconfig's rights, and so as its user.
+    pub(crate) async fn user(&self) -> Result<String, Status> {
+        let review = || async {
+            let review =
+                Api::all(self.client.clone()).create(&PostParams::default(), &SelfSubjectReview::default()).await;
+            let user = review.map_err(kube_status)?.status.and_then(|status| status.user_info?.username);
+            Ok(user.unwrap_or_default())
+        };
+        self.user.get_or_try_init(review).await.cloned()
+    }
+
+    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, Event<DynamicObject>)) {
+        watch(Api::all_with(self.client.clone(), &resource), Config::default(), |event| {
+            let Ok(event) = event else { return };
+            let mut store = self.store.lock();
+            apply(&mut store, event);
+            if store.is_synced() && !*self.ready.borrow() {
+                // A first snapshot that lacked some plans would have readers take them for deleted.
+                for snapshot in store.all_plans().iter().map(|key| store.snapshot(key)) {
+                    self.report(&snapshot, &snapshot.decide());
+                }
+                self.ready.send_replace(true);
+            }
+        })
+        .await;
+    }
+
+    pub(crate) fn on_plan(&self, store: &Store, change: &Change<PlanRecord>) {
+        self.queue.push(Job::Plan(change.key.clone()));
+        for member in change.records().filter_map(|record| record.plan.as_ref().ok()).flat_map(Plan::members) {
+            self.on_workload(store, (change.key.namespace.clone(), member));
+        }
+    }
+
+    pub(crate) fn on_rollout(&self, change: &Change<RolloutRecord>) {
+        for record in change.records() {
+            self.queue.push(Job::Plan(change.key.sibling(&record.plan)));
+            let members =
+                record.rollout.iter().filter(|_| change.after.is_none()).flat_map(|rollout| rollout.plan.members());
+            members.for_each(|member| self.queue.push(Job::Sweep((change.key.namespace.clone(), member))));
+        }
+    }
+
+    fn on_workload(&self, store: &Store, key: WorkloadKey) {
+        store.plans_of(&Key::new(&key.0, &key.1.name)).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        let is_marked = |seen: &Arc<Observation>| seen.plan.is_some() || seen.claim.is_some() || seen.untidy;
+        if store.workloads.get(&key.0, &key.1).is_some_and(is_marked) {
+            self.queue.push(Job::Sweep(key));
+        }
+    }
+
+    fn on_workloads(&self, message: Option<v1::WatchWorkloadsResponse>) {
+        let sequence = message.as_ref().map(|message| message.sequence);
+        let mut store = self.store.lock();
+        let affected = store.workloads.apply(message).unwrap_or_else(|| {
+            store.all_plans().into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+            store.workloads.iter().map(|(key, _)| key.clone()).collect()
+        });
+        affected.into_iter().for_each(|key| self.on_workload(&store, key));
+        self.executor.note_sequence(sequence);
+    }
+}

@@ -1,0 +1,133 @@
+//! The scheduler's own writes: plans and rollouts. Each reply goes into the store at once.
+
+use std::sync::Arc;
+
+use kube::{
+    Api,
+    api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+};
+use serde_json::json;
+use tonic::{Code, Status};
+use tranche_core::rollout::{Progress, Rollout, RolloutSpec};
+use tranche_resources::{
+    names::{MANAGER, PLAN_LABEL},
+    plan_resource, rollout_resource,
+};
+use tranche_runtime::{Key, Sighting, is_not_found, kube_status};
+
+use crate::scheduler::Scheduler;
+
+fn only(uid: &str) -> DeleteParams {
+    DeleteParams::background().preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None })
+}
+
+impl Scheduler {
+    pub(crate) fn plans(&self, namespace: &str) -> Api<DynamicObject> {
+        Api::namespaced_with(self.client.clone(), namespace, &plan_resource())
+    }
+
+    fn rollouts(&self, namespace: &str) -> Api<DynamicObject> {
+        Api::namespaced_with(self.client.clone(), namespace, &rollout_resource())
+    }
+
+    pub(crate) fn learn_plan(&self, object: &DynamicObject) {
+        let mut store = self.store.lock();
+        if let Some(change) = store.plans.learn(Sighting::of(object)) {
+            self.on_plan(&store, &change);
+        }
+    }
+
+    fn learn_rollout(&self, object: &DynamicObject) {
+        self.store.lock().rollouts.learn(Sighting::of(object)).inspect(|change| self.on_rollout(change));
+    }
+
+    pub(crate) async fn delete_plan(&self, key: &Key, uid: &str) -> Result<(), Status> {
+        match self.plans(&key.namespace).delete(&key.name, &only(uid)).await {
+            Err(error) if !is_not_found(&error) => return Err(kube_status(error)),
+            _ => {}
+        }
+        let mut store = self.store.lock();
+        if let Some(change) = store.plans.forget(key, uid) {
+            self.on_plan(&store, &change);
+        }
+        Ok(())
+    }
+
+    /// Its name is fixed, so creating it is the lock.
+    pub(crate) async fn create_rollout(&self, namespace: &str, spec: &RolloutSpec) -> Result<Arc<Rollout>, Status> {
+        let key = Key::new(namespace, &Rollout::name_of(&spec.plan_name, spec.number));
+        let mut object = DynamicObject::new(&key.name, &rollout_resource()).data(json!({"spec": spec}));
+        object.metadata.labels = Some([(PLAN_LABEL.to_owned(), spec.plan_name.clone())].into());
+        let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+        self.absorb(&key, self.rollouts(namespace).create(&params, &object).await).await?;
+        tracing::info!(namespace, rollout = key.name, cause = ?spec.cause, "started");
+        self.rollout(&key)
+    }
+
+    /// Fails with `ABORTED` unless `rollout` is still as stored.
+    pub(crate) async fn record(
+        &self,
+        namespace: &str,
+        rollout: &Rollout,
+        progress: &Progress,
+    ) -> Result<Arc<Rollout>, Status> {
+        let key = Key::new(namespace, &rollout.id.name);
+        let version = {
+            let store = self.store.lock();
+            let stored = store.rollouts.get(&key).and_then(|record| record.rollout.as_deref().ok());
+            stored.filter(|stored| *stored == rollout).ok_or_else(|| Status::aborted("the rollout has changed"))?;
+            store.rollouts.version(&key)
+        };
+        let operations = json!([
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
+            {"op": "add", "path": "/status", "value": progress},
+        ]);
+        let patch =
+            Patch::<()>::Json(serde_json::from_value(operations).map_err(|error| Status::internal(error.to_string()))?);
+        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        self.absorb(&key, self.rollouts(namespace).patch_status(&key.name, &params, &patch).await).await?;
+        let last = rollout.progress.milestones.last().map_or(0, |milestone| milestone.sequence);
+        for milestone in progress.milestones.iter().filter(|milestone| milestone.sequence > last) {
+            tracing::info!(namespace, rollout = key.name, reason = milestone.reason, "{}", milestone.message);
+        }
+        let written = self.rollout(&key)?;
+        if written.progress != *progress {
+            // Otherwise the same decision would be recorded again, without end.
+            return Err(Status::failed_precondition(
+                "the Rollout did not keep its status; its CRD may be older than this scheduler",
+            ));
+        }
+        Ok(written)
+    }
+
+    pub(crate) async fn delete_rollout(&self, key: &Key) -> Result<(), Status> {
+        let Some(uid) = self.store.lock().rollouts.get(key).map(|record| record.uid.clone()) else { return Ok(()) };
+        match self.rollouts(&key.namespace).delete(&key.name, &only(&uid)).await {
+            Err(error) if !is_not_found(&error) => return Err(kube_status(error)),
+            _ => {}
+        }
+        self.store.lock().rollouts.forget(key, &uid).inspect(|change| self.on_rollout(change));
+        Ok(())
+    }
+
+    pub(crate) fn rollout(&self, key: &Key) -> Result<Arc<Rollout>, Status> {
+        let store = self.store.lock();
+        let missing = || Status::not_found(format!("there is no rollout {} in namespace {}", key.name, key.namespace));
+        let record = store.rollouts.get(key).ok_or_else(missing)?;
+        record
+            .rollout
+            .clone()
+            .map_err(|fault| Status::failed_precondition(format!("rollout {} cannot be read: {fault}", key.name)))
+    }
+
+    /// Takes in a write's reply. After a conflict it reads the winner, so that a lagging watch cannot starve us.
+    async fn absorb(&self, key: &Key, reply: Result<DynamicObject, kube::Error>) -> Result<(), Status> {
+        let result = reply.map(|object| self.learn_rollout(&object)).map_err(kube_status);
+        if result.as_ref().is_err_and(|status| status.code() == Code::Aborted)
+            && let Ok(latest) = self.rollouts(&key.namespace).get(&key.name).await
+        {
+            self.learn_rollout(&latest);
+        }
+        result
+    }
+}

@@ -1,0 +1,84 @@
+//! `StatusService`.
+
+use std::{ops::Bound, sync::Arc};
+
+use futures::{StreamExt, stream::BoxStream};
+use prost::Message;
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status};
+use tranche_core::plan::{check_namespace, check_plan_name};
+use tranche_proto::{
+    invalid_field,
+    v1::{self, status_service_server::StatusService},
+};
+use tranche_runtime::{Feed, Key, check_scope, page, page_size};
+
+use crate::board::Board;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub(crate) struct Api {
+    pub(crate) board: Arc<Board>,
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Api {
+    fn statuses(&self) -> Result<&Feed<Key, v1::PlanStatus>, Status> {
+        let is_ready = *self.board.ready.borrow();
+        is_ready
+            .then_some(&self.board.feed)
+            .ok_or_else(|| Status::unavailable("the status service has not heard from the scheduler yet"))
+    }
+}
+
+#[tonic::async_trait]
+impl StatusService for Api {
+    type WatchStatusesStream = BoxStream<'static, Result<v1::WatchStatusesResponse, Status>>;
+
+    async fn get_status(&self, request: Request<v1::GetStatusRequest>) -> Reply<v1::GetStatusResponse> {
+        let v1::GetStatusRequest { namespace, plan } = request.into_inner();
+        check_namespace("namespace", &namespace).and(check_plan_name("plan", &plan)).map_err(invalid_field)?;
+        let status = self.statuses()?.get(&Key::new(&namespace, &plan));
+        let status =
+            status.ok_or_else(|| Status::not_found(format!("there is no plan {plan} in namespace {namespace}")))?;
+        Ok(Response::new(v1::GetStatusResponse { status: Some(status.as_ref().clone()) }))
+    }
+
+    async fn list_statuses(&self, request: Request<v1::ListStatusesRequest>) -> Reply<v1::ListStatusesResponse> {
+        let (request, namespace) = (request.get_ref(), &request.get_ref().namespace);
+        check_scope(namespace)?;
+        let size = page_size(request.page_size)?;
+        let after = Key::from_page_token(&request.page_token)?.unwrap_or_default().max(Key::new(namespace, ""));
+        let (statuses, next_page_token) = self.statuses()?.read(|statuses| {
+            let rest = statuses.range((Bound::Excluded(after), Bound::Unbounded));
+            let within = rest.take_while(|(key, _)| namespace.is_empty() || key.namespace == *namespace);
+            page(within.map(|(key, status)| (key.clone(), status.as_ref().clone())), size)
+        });
+        Ok(Response::new(v1::ListStatusesResponse { statuses, next_page_token }))
+    }
+
+    async fn watch_statuses(&self, request: Request<v1::WatchStatusesRequest>) -> Reply<Self::WatchStatusesStream> {
+        let v1::WatchStatusesRequest { namespace, plan } = request.into_inner();
+        check_scope(&namespace)?;
+        if !plan.is_empty() {
+            check_plan_name("plan", &plan).map_err(invalid_field)?;
+        }
+        let wants = move |key: &Key| {
+            (namespace.is_empty() || key.namespace == namespace) && (plan.is_empty() || key.name == plan)
+        };
+        let stream = self.statuses()?.subscribe(wants).into_stream(
+            self.stopping.clone(),
+            v1::PlanStatus::encoded_len,
+            |batch| v1::WatchStatusesResponse {
+                statuses: batch.changed.iter().map(|status| status.as_ref().clone()).collect(),
+                removed: batch
+                    .removed
+                    .into_iter()
+                    .map(|Key { namespace, name }| v1::PlanName { namespace, name })
+                    .collect(),
+                synced: batch.synced,
+            },
+        );
+        Ok(Response::new(stream.boxed()))
+    }
+}

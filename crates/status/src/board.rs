@@ -1,0 +1,244 @@
+//! Joins what the scheduler, the executor and the stored plans say into one status for each plan.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use kube::{Api, Client, ResourceExt, api::DynamicObject, runtime::watcher::Config};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::sync::watch::Sender;
+use tonic::transport::Channel;
+use tranche_core::{
+    conditions::{Condition, Standing, conditions},
+    workload::{Observation, WorkloadRef},
+};
+use tranche_proto::v1::{
+    self, executor_service_client::ExecutorServiceClient, scheduler_service_client::SchedulerServiceClient,
+};
+use tranche_resources::{PlanStatus, plan_resource};
+use tranche_runtime::{Feed, Key, Mirror, Queue, Record, WorkloadKey, Workloads, follow, watch};
+
+use crate::{events::Outbox, publish::Job};
+
+pub(crate) struct Board {
+    pub(crate) client: Client,
+    pub(crate) state: Mutex<State>,
+    pub(crate) feed: Feed<Key, v1::PlanStatus>,
+    pub(crate) queue: Queue<Job>,
+    /// True once there is a status for every plan.
+    pub(crate) ready: Sender<bool>,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub(crate) entries: BTreeMap<Key, Entry>,
+    pub(crate) plans: Mirror<StoredStatus>,
+    pub(crate) outbox: Outbox,
+    workloads: Workloads,
+    /// Which plans show which workloads.
+    members: BTreeSet<(WorkloadKey, Key)>,
+    /// The plans that the scheduler's current stream has given, until its snapshot is complete.
+    snapshot: BTreeSet<Key>,
+    is_scheduler_synced: bool,
+    has_heard: bool,
+}
+
+pub(crate) struct Entry {
+    pub(crate) progress: v1::PlanProgress,
+    /// `None` until it can be worked out.
+    pub(crate) status: Option<PlanStatus>,
+}
+
+/// The status that a stored plan has now.
+#[derive(PartialEq)]
+pub(crate) struct StoredStatus {
+    pub(crate) uid: String,
+    pub(crate) status: PlanStatus,
+}
+
+impl Record for StoredStatus {
+    fn digest(plan: &DynamicObject) -> Option<Self> {
+        Some(Self { uid: plan.uid()?, status: PlanStatus::deserialize(&plan.data["status"]).unwrap_or_default() })
+    }
+}
+
+/// The plan's workload, and then a pair's source.
+fn members(progress: &v1::PlanProgress) -> impl Iterator<Item = WorkloadRef> {
+    [&progress.workload, &progress.source]
+        .into_iter()
+        .filter_map(|member| v1::WorkloadRef::read("", member.clone()).ok())
+}
+
+impl Board {
+    pub(crate) fn new(client: Client) -> Self {
+        Self { client, state: Mutex::default(), feed: Feed::new(0), queue: Queue::default(), ready: Sender::new(false) }
+    }
+
+    pub(crate) async fn follow_scheduler(self: Arc<Self>, channel: Channel) {
+        let open =
+            || async { SchedulerServiceClient::new(channel.clone()).watch_progress(v1::WatchProgressRequest {}).await };
+        follow("scheduler", open, |message| {
+            let mut state = self.state.lock();
+            let was_synced = state.is_scheduler_synced;
+            let affected = match message {
+                Some(message) => state.absorb(message),
+                None => {
+                    (state.is_scheduler_synced, state.snapshot) = (false, BTreeSet::new());
+                    Vec::new()
+                }
+            };
+            state.outbox.due().for_each(|subject| self.queue.push(Job::Events(subject)));
+            let is_for_all = was_synced != state.is_scheduler_synced;
+            self.refresh(&mut state, affected, is_for_all);
+        })
+        .await;
+    }
+
+    pub(crate) async fn follow_executor(self: Arc<Self>, channel: Channel) {
+        let open = || async {
+            ExecutorServiceClient::new(channel.clone()).watch_workloads(v1::WatchWorkloadsRequest {}).await
+        };
+        follow("executor", open, |message| {
+            let mut state = self.state.lock();
+            let workloads = state.workloads.apply(message);
+            let plans_of = |workload: &WorkloadKey| {
+                let pairs = state
+                    .members
+                    .range((workload.clone(), Key::default())..)
+                    .take_while(|(other, _)| other == workload);
+                pairs.map(|(_, plan)| plan.clone()).collect::<Vec<Key>>()
+            };
+            let affected = workloads.iter().flatten().flat_map(plans_of).collect();
+            self.refresh(&mut state, affected, workloads.is_none());
+        })
+        .await;
+    }
+
+    pub(crate) async fn follow_plans(self: Arc<Self>) {
+        watch(Api::all_with(self.client.clone(), &plan_resource()), Config::default(), |event| {
+            let Ok(event) = event else { return };
+            let mut state = self.state.lock();
+            let affected = state.plans.apply(event).into_iter().map(|change| change.key).collect();
+            self.refresh(&mut state, affected, false);
+        })
+        .await;
+    }
+
+    fn refresh(&self, state: &mut State, mut keys: Vec<Key>, is_for_all: bool) {
+        // The stored statuses are needed first, or a restart would move every transition time.
+        if !state.has_heard || !state.plans.is_synced() {
+            return;
+        }
+        if is_for_all || !*self.ready.borrow() {
+            keys.extend(state.entries.keys().cloned());
+        }
+        for key in keys {
+            self.feed.set(&key, state.work_out(&key));
+            self.queue.push(Job::Status(key));
+        }
+        self.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
+    }
+}
+
+impl State {
+    fn is_stale(&self) -> bool {
+        !self.is_scheduler_synced || self.workloads.outage().is_some()
+    }
+
+    pub(crate) fn is_following_scheduler(&self) -> bool {
+        self.is_scheduler_synced
+    }
+
+    fn absorb(&mut self, message: v1::WatchProgressResponse) -> Vec<Key> {
+        message.notices.iter().for_each(|notice| self.outbox.add_notice(notice));
+        let mut gone: Vec<Key> = message.removed.iter().map(|plan| Key::new(&plan.namespace, &plan.name)).collect();
+        let mut affected = Vec::new();
+        for progress in message.plans {
+            let key = Key::new(&progress.namespace, &progress.name);
+            let earlier = self.remove(&key).filter(|earlier| earlier.progress.uid == progress.uid);
+            self.outbox.add_progress(&progress, earlier.as_ref().map(|earlier| &earlier.progress));
+            self.members.extend(members(&progress).map(|member| ((key.namespace.clone(), member), key.clone())));
+            self.entries.insert(key.clone(), Entry { progress, status: earlier.and_then(|earlier| earlier.status) });
+            affected.push(key);
+        }
+        if !self.is_scheduler_synced {
+            self.snapshot.extend(affected.iter().cloned());
+            if message.synced {
+                let snapshot = std::mem::take(&mut self.snapshot);
+                gone.extend(self.entries.keys().filter(|key| !snapshot.contains(key)).cloned());
+                (self.is_scheduler_synced, self.has_heard) = (true, true);
+            }
+        }
+        affected.extend(gone.into_iter().filter(|key| self.remove(key).is_some()));
+        affected
+    }
+
+    fn remove(&mut self, key: &Key) -> Option<Entry> {
+        let entry = self.entries.remove(key)?;
+        for member in members(&entry.progress) {
+            self.members.remove(&((key.namespace.clone(), member), key.clone()));
+        }
+        Some(entry)
+    }
+
+    /// Brings a plan's conditions up to date, and returns its status for the API.
+    fn work_out(&mut self, key: &Key) -> Option<v1::PlanStatus> {
+        let stale = self.is_stale();
+        let Entry { progress, status } = self.entries.get_mut(key)?;
+        let seen: Vec<Option<&Observation>> =
+            members(progress).map(|member| self.workloads.get(&key.namespace, &member).map(Arc::as_ref)).collect();
+        let stored = self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| &stored.status);
+        let previous: &[Condition] =
+            status.as_ref().or(stored).and_then(|status| status.conditions.as_deref()).unwrap_or_default();
+        let (reason, message) =
+            progress.waiting.as_ref().map_or(("RolledOut", ""), |waiting| (&waiting.reason, &waiting.message));
+        let standing = Standing { generation: progress.generation, state: progress.state().into(), reason, message };
+        let existing: Vec<&Observation> = seen.iter().flatten().copied().collect();
+        let members = self.workloads.has_been_synced().then_some(existing.as_slice());
+        let conditions = conditions(standing, members, previous, Timestamp::now());
+
+        let answer = v1::PlanStatus {
+            namespace: key.namespace.clone(),
+            name: key.name.clone(),
+            uid: progress.uid.clone(),
+            observed_generation: progress.generation,
+            state: progress.state,
+            waiting: progress.waiting.clone(),
+            conditions: conditions.iter().map(Into::into).collect(),
+            rollout: progress.rollout.clone(),
+            targets: target(progress, &seen).into_iter().collect(),
+            stale,
+        };
+        *status = Some(PlanStatus {
+            observed_generation: progress.generation,
+            rollout: progress.rollout.as_ref().map(|rollout| rollout.name.clone()),
+            phase: progress.rollout.as_ref().map(|rollout| rollout.phase().label()),
+            conditions: Some(conditions),
+        });
+        Some(answer)
+    }
+}
+
+fn target(progress: &v1::PlanProgress, seen: &[Option<&Observation>]) -> Option<v1::TargetStatus> {
+    let workload = (*seen.first()?)?;
+    let (size, new, old) = match seen.get(1) {
+        None => (workload.size, workload.pods_of(&workload.template), workload.pods_besides(&workload.template)),
+        Some(source) => {
+            let planned =
+                progress.rollout.as_ref().and_then(|rollout| rollout.targets.first()?.pods).map(|pods| pods.size);
+            let size = planned.unwrap_or_else(|| source.map_or(workload.size, |source| source.size));
+            (size, workload.pods(), source.map(Observation::pods).unwrap_or_default())
+        }
+    };
+    let pods = v1::PodCounts {
+        size,
+        upgraded: new.desired,
+        upgraded_ready: new.available,
+        old: old.desired,
+        old_ready: old.available,
+    };
+    Some(v1::TargetStatus { workload: progress.workload.clone(), pods: Some(pods) })
+}

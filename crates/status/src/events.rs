@@ -1,0 +1,126 @@
+//! Turns milestones and warnings into Kubernetes Events.
+//!
+//! kube's recorder would fold "batch 2" into "batch 1", so each event is made here, with a fixed name.
+
+use std::{
+    collections::{BTreeSet, HashMap, VecDeque},
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::{
+    api::{core::v1::ObjectReference, events::v1::Event},
+    apimachinery::pkg::apis::meta::v1::MicroTime,
+};
+use kube::api::ObjectMeta;
+use tranche_proto::{from_timestamp, to_timestamp, v1};
+use tranche_resources::names::{API_VERSION, PLAN_KIND};
+use tranche_runtime::Key;
+
+/// Kubernetes drops events after an hour. Ones older than this are not sent, or a restart would bring them back.
+const MAX_AGE: SignedDuration = SignedDuration::from_mins(30);
+/// The most events that wait for one object while the API server is away. The oldest are dropped.
+const MAX_QUEUED: usize = 200;
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    queued: HashMap<Key, VecDeque<Event>>,
+    due: BTreeSet<Key>,
+}
+
+impl Outbox {
+    /// Queues what `progress` has that `earlier` had not.
+    pub(crate) fn add_progress(&mut self, progress: &v1::PlanProgress, earlier: Option<&v1::PlanProgress>) {
+        let regarding = reference(API_VERSION, PLAN_KIND, &progress.namespace, &progress.name, &progress.uid);
+        for rollout in progress.previous.iter().chain(&progress.rollout) {
+            let mut known = earlier.into_iter().flat_map(|earlier| earlier.previous.iter().chain(&earlier.rollout));
+            let known = known.find(|known| known.uid == rollout.uid).and_then(|known| known.milestones.last());
+            for milestone in
+                rollout.milestones.iter().filter(|it| known.is_none_or(|known| it.sequence > known.sequence))
+            {
+                let name = format!("{}.{:08x}.{:04}", rollout.name, fingerprint(&rollout.uid), milestone.sequence);
+                let message = format!("{}: {}", rollout.name, milestone.message);
+                self.add(name, &regarding, &v1::Milestone { message, ..milestone.clone() });
+            }
+        }
+        let is_new = |warning: &&v1::Waiting| {
+            earlier
+                .is_none_or(|earlier| earlier.generation != progress.generation || !earlier.warnings.contains(warning))
+        };
+        for v1::Waiting { reason, message, .. } in progress.warnings.iter().filter(is_new).cloned() {
+            let name = format!(
+                "{}.{:08x}",
+                progress.name,
+                fingerprint((&progress.uid, progress.generation, &reason, &message))
+            );
+            let time = Some(to_timestamp(Timestamp::now()));
+            self.add(name, &regarding, &v1::Milestone { sequence: 0, time, reason, message, warning: true });
+        }
+    }
+
+    pub(crate) fn add_notice(&mut self, notice: &v1::WorkloadNotice) {
+        let Some((workload, milestone)) = notice.workload.as_ref().zip(notice.milestone.as_ref()) else { return };
+        let regarding =
+            reference(&workload.api_version, &workload.kind, &notice.namespace, &workload.name, &notice.uid);
+        self.add(format!("tranche.{:08x}", fingerprint((&notice.uid, milestone.time))), &regarding, milestone);
+    }
+
+    fn add(&mut self, name: String, regarding: &ObjectReference, milestone: &v1::Milestone) {
+        let time = milestone.time.map(from_timestamp).unwrap_or_default();
+        if Timestamp::now().duration_since(time) > MAX_AGE {
+            return;
+        }
+        let event = Event {
+            metadata: ObjectMeta { name: Some(name), ..ObjectMeta::default() },
+            event_time: Some(MicroTime(time)),
+            type_: Some(if milestone.warning { "Warning" } else { "Normal" }.to_owned()),
+            reason: Some(milestone.reason.clone()),
+            note: Some(tranche_core::rollout::clipped(milestone.message.clone())),
+            action: Some("Release".to_owned()),
+            regarding: Some(regarding.clone()),
+            reporting_controller: Some("tranche.dev/status".to_owned()),
+            reporting_instance: Some("tranche-status".to_owned()),
+            ..Event::default()
+        };
+        let subject = Key {
+            namespace: regarding.namespace.clone().unwrap_or_default(),
+            name: regarding.name.clone().unwrap_or_default(),
+        };
+        let queue = self.queued.entry(subject.clone()).or_default();
+        if queue.len() == MAX_QUEUED {
+            queue.pop_front();
+        }
+        queue.push_back(event);
+        self.due.insert(subject);
+    }
+
+    /// The objects that have had events queued since the last call.
+    pub(crate) fn due(&mut self) -> impl Iterator<Item = Key> + use<> {
+        std::mem::take(&mut self.due).into_iter()
+    }
+
+    pub(crate) fn first(&self, subject: &Key) -> Option<Event> {
+        self.queued.get(subject)?.front().cloned()
+    }
+
+    pub(crate) fn remove(&mut self, subject: &Key, sent: &Event) {
+        let Some(queue) = self.queued.get_mut(subject) else { return };
+        queue.pop_front_if(|first| first == sent);
+        if queue.is_empty() {
+            self.queued.remove(subject);
+        }
+    }
+}
+
+fn reference(api_version: &str, kind: &str, namespace: &str, name: &str, uid: &str) -> ObjectReference {
+    let [api_version, kind, namespace, name, uid] =
+        [api_version, kind, namespace, name, uid].map(|text| Some(text.to_owned()));
+    ObjectReference { api_version, kind, namespace, name, uid, ..ObjectReference::default() }
+}
+
+/// The same in every run of one build, which is all that avoiding repeats after a restart needs.
+fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish() >> 16
+}

@@ -1,0 +1,31 @@
+//! `tranche-status`.
+
+use std::net::SocketAddr;
+
+use clap::Parser;
+use tranche_runtime::{Link, Process, ServiceArgs};
+
+/// Says where each plan stands and why: over gRPC, in conditions and in events
+#[derive(Parser)]
+#[command(name = "tranche-status", version)]
+struct Args {
+    /// The loopback address to serve gRPC on
+    #[arg(long, default_value = "127.0.0.1:7472", value_name = "ADDRESS")]
+    listen: SocketAddr,
+    /// The scheduler's address
+    #[arg(long, env = "TRANCHE_SCHEDULER", default_value = "http://127.0.0.1:7470", value_name = "URL")]
+    scheduler: Link,
+    /// The executor's address
+    #[arg(long, env = "TRANCHE_EXECUTOR", default_value = "http://127.0.0.1:7471", value_name = "URL")]
+    executor: Link,
+    #[command(flatten)]
+    service: ServiceArgs,
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let args = Args::parse();
+    let mut process = Process::start(args.listen, &args.service).await?;
+    let status = tranche_status::start(process.client(), &args.scheduler, &args.executor, &mut process.tasks);
+    Ok(process.serve(vec![status]).await?)
+}
