@@ -1,0 +1,169 @@
+//! An independent record of every change to a namespace's pods, from which tests judge availability.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use futures::{StreamExt, TryStreamExt};
+use k8s_openapi::api::core::v1::Pod;
+use kube::{
+    Api, ResourceExt,
+    runtime::{
+        WatchStreamExt,
+        watcher::{Config, Event, watcher},
+    },
+};
+use parking_lot::Mutex;
+use tokio::task::JoinHandle;
+
+use super::{eventually, same};
+
+/// The pods just after one of them changed. The maps are by image tag.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PodEvent {
+    /// The `resourceVersion`, which orders this among all changes in the cluster.
+    pub(crate) revision: u64,
+    /// Those that are ready, and have not been told to stop.
+    pub(crate) ready: BTreeMap<String, u32>,
+    /// Those that have not been told to stop.
+    pub(crate) wanted: BTreeMap<String, u32>,
+    /// All of them, stopping or not.
+    pub(crate) alive: BTreeMap<String, u32>,
+    /// The tag of the pod, if this is its creation.
+    pub(crate) created: Option<String>,
+    /// A ready pod was told to stop.
+    pub(crate) stopped_ready: bool,
+}
+
+impl PodEvent {
+    pub(crate) fn available(&self) -> u32 {
+        self.ready.values().sum()
+    }
+
+    pub(crate) fn wanted_of(&self, tag: &str) -> u32 {
+        self.wanted.get(tag).copied().unwrap_or(0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Seen {
+    tag: String,
+    is_ready: bool,
+    is_stopping: bool,
+}
+
+impl Seen {
+    fn of(pod: &Pod) -> Self {
+        let image = pod.spec.as_ref().unwrap().containers[0].image.as_ref().unwrap();
+        let mut conditions = pod.status.iter().flat_map(|status| status.conditions.iter().flatten());
+        let is_stopping = pod.metadata.deletion_timestamp.is_some();
+        Self {
+            tag: image.rsplit(':').next().unwrap().to_owned(),
+            is_ready: !is_stopping
+                && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True"),
+            is_stopping,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    pods: HashMap<String, Seen>,
+    events: Vec<PodEvent>,
+}
+
+impl Record {
+    fn push(&mut self, event: PodEvent) {
+        let count = |counts: fn(&Seen) -> bool| {
+            let mut by_tag = BTreeMap::new();
+            self.pods
+                .values()
+                .filter(|pod| counts(pod))
+                .for_each(|pod| *by_tag.entry(pod.tag.clone()).or_default() += 1);
+            by_tag
+        };
+        self.events.push(PodEvent {
+            ready: count(|pod| pod.is_ready),
+            wanted: count(|pod| !pod.is_stopping),
+            alive: count(|_| true),
+            ..event
+        });
+    }
+
+    fn change(&mut self, pod: &Pod, after: Option<Seen>) {
+        let before = match after.clone() {
+            Some(after) => self.pods.insert(pod.name_any(), after),
+            None => self.pods.remove(&pod.name_any()),
+        };
+        self.push(PodEvent {
+            revision: pod.resource_version().unwrap().parse().unwrap(),
+            created: after.as_ref().filter(|_| before.is_none()).map(|pod| pod.tag.clone()),
+            stopped_ready: before.is_some_and(|pod| pod.is_ready) && after.is_none_or(|pod| pod.is_stopping),
+            ..PodEvent::default()
+        });
+    }
+}
+
+pub(crate) struct PodLog {
+    api: Api<Pod>,
+    record: Arc<Mutex<Record>>,
+    watch: JoinHandle<()>,
+}
+
+impl PodLog {
+    pub(super) async fn start(api: Api<Pod>) -> Self {
+        let mut events = watcher(api.clone(), Config::default()).default_backoff().boxed();
+        let mut record = Record::default();
+        loop {
+            match events.try_next().await.unwrap().unwrap() {
+                Event::InitApply(pod) => drop(record.pods.insert(pod.name_any(), Seen::of(&pod))),
+                Event::InitDone => break record.push(PodEvent::default()),
+                _ => {}
+            }
+        }
+        let record = Arc::new(Mutex::new(record));
+        let shared = record.clone();
+        let watch = tokio::spawn(async move {
+            while let Some(event) = events.next().await {
+                match event {
+                    Ok(Event::Apply(pod)) => shared.lock().change(&pod, Some(Seen::of(&pod))),
+                    Ok(Event::Delete(pod)) => shared.lock().change(&pod, None),
+                    Ok(_) => panic!("the pod watch started over, so the record has a gap"),
+                    Err(_) => {}
+                }
+            }
+        });
+        Self { api, record, watch }
+    }
+
+    /// The pods at the start, and after each change up to now.
+    pub(crate) async fn events(&self) -> Vec<PodEvent> {
+        eventually("the pod watch to catch up", async || {
+            assert!(!self.watch.is_finished(), "the pod watch has ended");
+            let listed = self.api.list(&Default::default()).await.unwrap();
+            same(&self.record.lock().pods, &listed.iter().map(|pod| (pod.name_any(), Seen::of(pod))).collect())
+        })
+        .await;
+        self.record.lock().events.clone()
+    }
+
+    pub(crate) async fn fewest_available(&self) -> u32 {
+        self.events().await.iter().map(PodEvent::available).min().unwrap()
+    }
+
+    /// The most pods of a version that there have been at once.
+    pub(crate) async fn most_of(&self, tag: &str) -> u32 {
+        self.events().await.iter().map(|event| event.wanted_of(tag)).max().unwrap()
+    }
+
+    pub(crate) async fn created(&self, tag: &str) -> usize {
+        self.events().await.iter().filter(|event| event.created.as_deref() == Some(tag)).count()
+    }
+}
+
+impl Drop for PodLog {
+    fn drop(&mut self) {
+        self.watch.abort();
+    }
+}

@@ -1,0 +1,141 @@
+//! A cluster with Tranche running on it.
+
+use std::{
+    env, fs,
+    panic::{AssertUnwindSafe, resume_unwind},
+    path::{Path, PathBuf},
+    sync::{
+        LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use futures::FutureExt;
+use kube::{Client, Config, config::Kubeconfig};
+use parking_lot::Mutex;
+use tokio::{runtime::Runtime, task::block_in_place};
+use tonic::transport::{Channel, Endpoint};
+use tranche_proto::v1::{
+    self, scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient,
+};
+use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
+use tranche_sandbox::Sandbox;
+
+use super::{Scope, Service, eventually};
+
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+static SHARED: LazyLock<World> = LazyLock::new(|| RUNTIME.block_on(World::start()));
+
+pub(crate) struct World {
+    pub(crate) client: Client,
+    pub(crate) kubeconfig: PathBuf,
+    pub(crate) scheduler: Mutex<Service>,
+    pub(crate) executor: Mutex<Service>,
+    pub(crate) status: Mutex<Service>,
+    scheduler_channel: Channel,
+    status_channel: Channel,
+    logs: PathBuf,
+    /// `None` on the real node.
+    _sandbox: Option<Sandbox>,
+}
+
+/// Runs a test in a namespace of its own, on the cluster that tests share.
+pub(crate) fn in_namespace(test: impl AsyncFnOnce(Scope<'static>)) {
+    let world: &'static World = &SHARED;
+    RUNTIME.block_on(world.run(test));
+}
+
+/// Runs a test that stops services or changes the whole cluster.
+pub(crate) fn in_own_cluster(test: impl AsyncFnOnce(Scope<'_>)) {
+    RUNTIME.block_on(async { World::start().await.run(test).await });
+}
+
+fn unique(prefix: &str) -> String {
+    static NEXT: AtomicUsize = AtomicUsize::new(1);
+    format!("{prefix}-{}-{}", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed))
+}
+
+impl World {
+    async fn start() -> Self {
+        // scripts/node-cluster sets both variables. Anywhere else, the user's own cluster is never touched.
+        let node = env::var_os("TRANCHE_NODE").and(env::var_os("KUBECONFIG")).map(PathBuf::from);
+        let sandbox =
+            if node.is_some() { None } else { Some(Sandbox::start_with(&tranche_resources::crds()).await.unwrap()) };
+        let kubeconfig = node.unwrap_or_else(|| sandbox.as_ref().unwrap().kubeconfig().to_owned());
+        let config =
+            Config::from_custom_kubeconfig(Kubeconfig::read_from(&kubeconfig).unwrap(), &Default::default()).await;
+        let client = Client::try_from(config.unwrap()).unwrap();
+        assert!(tranche_resources::install(&client, DEFAULT_LEASE_NAMESPACE).await.unwrap());
+
+        let logs = kubeconfig.with_file_name(unique("tranche"));
+        fs::create_dir(&logs).unwrap();
+        let start = |name: &str, args: &[&str]| {
+            let args = [&["--kubeconfig", kubeconfig.to_str().unwrap()], args].concat();
+            block_in_place(|| Service::start(&format!("tranche-{name}"), &args, &logs.join(name)))
+        };
+        let executor = start("executor", &[]);
+        let scheduler = start("scheduler", &["--executor", &executor.url()]);
+        let status = start("status", &["--executor", &executor.url(), "--scheduler", &scheduler.url()]);
+        let channel = |service: &Service| Endpoint::from_shared(service.url()).unwrap().connect_lazy();
+        let world = Self {
+            client,
+            kubeconfig,
+            scheduler_channel: channel(&scheduler),
+            status_channel: channel(&status),
+            scheduler: scheduler.into(),
+            executor: executor.into(),
+            status: status.into(),
+            logs,
+            _sandbox: sandbox,
+        };
+        world.until_serving().await;
+        world
+    }
+
+    pub(crate) async fn until_serving(&self) {
+        eventually("the services", async || {
+            self.commands()
+                .list_plans(v1::ListPlansRequest { page_size: 1, ..Default::default() })
+                .await
+                .map_err(|e| e.to_string())?;
+            self.statuses()
+                .list_statuses(v1::ListStatusesRequest { page_size: 1, ..Default::default() })
+                .await
+                .map_err(|e| e.to_string())
+        })
+        .await;
+    }
+
+    pub(crate) fn commands(&self) -> SchedulerServiceClient<Channel> {
+        SchedulerServiceClient::new(self.scheduler_channel.clone())
+    }
+
+    pub(crate) fn statuses(&self) -> StatusServiceClient<Channel> {
+        StatusServiceClient::new(self.status_channel.clone())
+    }
+
+    /// Runs a test in a new namespace. If it fails, the services' log lines about that namespace are shown.
+    pub(crate) async fn run<'a>(&'a self, test: impl AsyncFnOnce(Scope<'a>)) {
+        let namespace = unique("test");
+        let scope = Scope::create(self, &namespace).await;
+        if let Err(panic) = AssertUnwindSafe(test(scope)).catch_unwind().await {
+            println!("{}", self.log_of(&namespace).join("\n"));
+            resume_unwind(panic);
+        }
+    }
+
+    /// The services' log lines that mention a namespace, in order of time.
+    pub(crate) fn log_of(&self, namespace: &str) -> Vec<String> {
+        let read = |name: &str| fs::read_to_string(Path::join(&self.logs, name)).unwrap_or_default();
+        let all = ["scheduler", "executor", "status"].map(read).join("\n");
+        let is_about = |line: &&str| {
+            line.contains(&format!("{namespace}\""))
+                || line.contains(&format!("{namespace}\\\""))
+                || !line.starts_with('{')
+        };
+        let mut lines: Vec<String> =
+            all.lines().filter(|line| !line.is_empty()).filter(is_about).map(str::to_owned).collect();
+        lines.sort();
+        lines
+    }
+}

@@ -1,0 +1,8 @@
+//! Tranche's binaries against a real API server and the real Deployment controller.
+//!
+//! It is one test binary, because each costs a link and a control plane.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod harness;
+mod in_place;
