@@ -46,7 +46,14 @@ impl Request {
             }
             Write::UpdateSet { name, replicas, owner } => {
                 let (set, deployment) = (find(&name)?, &deployment?.state);
-                let mut references = owners(deployment, &owner, rollout)?;
+                // A set that stays borrowed may be an earlier rollout's.
+                let holder = match (&set.state.owner, &set.rollout) {
+                    (Owner::Rollout(uid), Some(name)) if owner == set.state.owner => {
+                        Some(&ObjectId { name: name.clone(), uid: uid.clone() })
+                    }
+                    _ => rollout,
+                };
+                let mut references = owners(deployment, &owner, holder)?;
                 references.extend(set.other_owners.iter().map(|other| json!(other)));
                 let mut annotations = sizes(deployment);
                 annotations[NUDGE_ANNOTATION] = Value::Null;

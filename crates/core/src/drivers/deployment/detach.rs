@@ -32,8 +32,8 @@ fn return_in_place(
 ) -> Option<Write> {
     let is_stable = |other: &ReplicaSet| stable.is_some_and(|stable| stable.name == other.name);
     if !set.is_active() && !is_stable(set) && (deployment.matches_template(set) || !set.numbered) {
-        // Handed back, it would be the one to wake after a scale to 0.
-        return Some(Write::delete(set));
+        // Handed back, it would be the one to wake after a scale to 0. Until its pods are gone, it is how they are found.
+        return (set.pods.alive == 0).then(|| Write::delete(set));
     }
     let write = Write::give(set, &Owner::Deployment);
     let forecast = deployment.forecast(&write);

@@ -11,7 +11,8 @@ pub(super) fn step(scene: &Scene, stable: &ReplicaSet, other: &ReplicaSet) -> Fl
     let deployment = scene.deployment;
     let (now, target) = (other.replicas(), scene.target_of(other));
     let is_going_back = target < now;
-    let can_borrow = |replicas: u32| (is_going_back && replicas <= deployment.surge) || scene.fits_in_surge(target);
+    let can_borrow =
+        |replicas: u32| if is_going_back { replicas <= deployment.surge } else { scene.fits_in_surge(target) };
     if now == target && !can_borrow(target) {
         return Ok(());
     }

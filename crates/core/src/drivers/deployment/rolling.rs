@@ -97,7 +97,9 @@ fn beside_stable(scene: &Scene, stable: &ReplicaSet) -> Flow {
     let hand_over = |replicas: u32| {
         let write = scene.ensure_candidate(replicas, &Owner::Deployment)?;
         let forecast = deployment.forecast(&write);
-        (forecast.is_safe() && forecast.replicas_of(&version.revision) == replicas).then_some(write)
+        let is_exact = forecast.replicas_of(&version.revision) == replicas;
+        let adds_old_pods = forecast.replicas_of(&stable.revision) > stable.replicas();
+        (forecast.is_safe() && is_exact && !adds_old_pods).then_some(write)
     };
     write_if((now.max(1)..=wanted).rev().find_map(hand_over))?;
     // Two sets that cannot fill the total would be grown past the size, as with 2 replicas and a
