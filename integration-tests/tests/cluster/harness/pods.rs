@@ -22,8 +22,6 @@ use super::{eventually, same};
 /// The pods just after one of them changed. The maps are by image tag.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PodEvent {
-    /// The `resourceVersion`, which orders this among all changes in the cluster.
-    pub(crate) revision: u64,
     /// Those that are ready, and have not been told to stop.
     pub(crate) ready: BTreeMap<String, u32>,
     /// Those that have not been told to stop.
@@ -97,7 +95,6 @@ impl Record {
             None => self.pods.remove(&pod.name_any()),
         };
         self.push(PodEvent {
-            revision: pod.resource_version().unwrap().parse().unwrap(),
             created: after.as_ref().filter(|_| before.is_none()).map(|pod| pod.tag.clone()),
             stopped_ready: before.is_some_and(|pod| pod.is_ready) && after.is_none_or(|pod| pod.is_stopping),
             ..PodEvent::default()
@@ -146,6 +143,11 @@ impl PodLog {
         })
         .await;
         self.record.lock().events.clone()
+    }
+
+    /// How many events have been recorded. Some that have happened may be yet to come.
+    pub(crate) fn position(&self) -> usize {
+        self.record.lock().events.len()
     }
 
     pub(crate) async fn fewest_available(&self) -> u32 {
