@@ -1,1 +1,178 @@
+use std::time::Duration;
 
+use serde_json::json;
+
+use super::*;
+use crate::{
+    rollout::{Command, Phase},
+    workload::{Hold, Pods, RevisionPods},
+};
+
+/// A plan on virtual time. It stores what decisions record, as the scheduler would.
+struct Bench {
+    plan: Plan,
+    rollouts: Vec<Arc<Rollout>>,
+    seen: Observation,
+    observed_since: Timestamp,
+    now: Timestamp,
+}
+
+fn template(tag: &str) -> Template {
+    Template::new(json!({"spec": {"containers": [{"name": "app", "image": tag}]}}))
+}
+
+impl Bench {
+    /// Ten pods of v1, adopted.
+    fn new(mut spec: serde_json::Value) -> Self {
+        spec["workload"] = json!({"name": "web"});
+        let seen = Observation {
+            workload: WorkloadRef::deployment("web"),
+            size: 10,
+            max_surge: 2,
+            current: true,
+            plan: Some("web".to_owned()),
+            template: template("v1").revision(),
+            ..Observation::default()
+        };
+        let (plan, now) = (Plan::from_json(&spec).unwrap(), Timestamp::UNIX_EPOCH);
+        let mut bench = Self { plan, rollouts: Vec::new(), seen, observed_since: now, now };
+        bench.pods(&[("v1", 10, 10)]).settle();
+        bench
+    }
+
+    fn pods(&mut self, pods: &[(&str, u32, u32)]) -> &mut Self {
+        let each = |(tag, desired, available): &(&str, u32, u32)| RevisionPods {
+            revision: template(tag).revision(),
+            pods: Pods { desired: *desired, available: *available, ..Pods::default() },
+            borrowed: false,
+        };
+        self.seen.revisions = pods.iter().map(each).collect();
+        self
+    }
+
+    fn ship(&mut self, tag: &str) -> &mut Self {
+        (self.seen.template, self.seen.hold, self.seen.paused) = (template(tag).revision(), Some(Hold::Tranche), true);
+        self
+    }
+
+    fn after(&mut self, seconds: u64) -> &mut Self {
+        self.now += Duration::from_secs(seconds);
+        self
+    }
+
+    fn steer(&mut self, command: &Command) -> &mut Self {
+        let act = Act { user: "tester".to_owned(), time: self.now, reason: None };
+        let newest = Arc::make_mut(self.rollouts.last_mut().unwrap());
+        newest.progress = newest.steer(command, act, false).unwrap();
+        self
+    }
+
+    fn with<T>(&self, read: impl FnOnce(&Situation) -> T) -> T {
+        read(&Situation {
+            name: "web",
+            stored: Some(Stored { uid: "plan", plan: Ok(&self.plan) }),
+            history: History(&self.rollouts),
+            workloads: &[Arc::new(self.seen.clone())],
+            rival: None,
+            hold_installed: true,
+            observed_since: self.observed_since,
+            now: self.now,
+        })
+    }
+
+    fn settle(&mut self) -> Decision {
+        for _ in 0..20 {
+            match self.with(decide) {
+                Decision { record: Some((number, progress)), .. } => {
+                    Arc::make_mut(&mut self.rollouts[number as usize - 1]).progress = progress;
+                }
+                Decision { then: Some(Action::Start(start)), .. } => {
+                    let wanted = ["v1", "v2", "v3"].map(template).into_iter().find(|it| it.revision() == start.revision);
+                    let spec = start.into_spec(wanted.unwrap(), None);
+                    self.rollouts.push(Rollout::new(String::new(), self.now, spec, Progress::default()).unwrap().into());
+                }
+                decision => return decision,
+            }
+        }
+        panic!("decisions do not settle");
+    }
+
+    fn reason(&mut self) -> &'static str {
+        self.settle().waiting.map_or("Ready", |waiting| waiting.reason())
+    }
+
+    fn newest(&self) -> &Progress {
+        &self.rollouts.last().unwrap().progress
+    }
+}
+
+#[test]
+fn a_six_hour_wait_wakes_at_its_end_and_no_deadline_runs_meanwhile() {
+    let mut bench = Bench::new(json!({"batches": [{"to": 2, "after": [{"wait": "6h"}]}]}));
+    let waiting = bench.ship("v2").pods(&[("v1", 10, 10), ("v2", 2, 2)]).settle();
+    assert_eq!(waiting.wake, Some(bench.now + Duration::from_secs(6 * 3600)));
+    assert_eq!(bench.after(6 * 3600 - 1).reason(), "AwaitingTime");
+    assert_eq!(bench.after(1).reason(), "BatchInProgress");
+}
+
+#[test]
+fn the_deadline_starts_afresh_at_progress_and_on_resume_but_not_on_scaling() {
+    let mut bench = Bench::new(json!({"progressDeadline": "10s"}));
+    bench.ship("v2").pods(&[("v1", 10, 10), ("v2", 2, 0)]).settle();
+    assert_eq!(bench.after(9).pods(&[("v1", 10, 10), ("v2", 2, 1)]).reason(), "BatchInProgress");
+    assert_eq!(bench.after(9).steer(&Command::Pause).reason(), "Paused");
+    assert_eq!(bench.after(60).steer(&Command::Resume).reason(), "BatchInProgress");
+    bench.after(9).seen.size = 11;
+    assert_eq!(bench.reason(), "BatchInProgress");
+    bench.after(1).settle();
+    assert_eq!(bench.newest().reason, Some(Outcome::ProgressDeadlineExceeded));
+}
+
+#[test]
+fn our_own_outage_does_not_count_toward_the_deadline() {
+    let mut bench = Bench::new(json!({"progressDeadline": "10s"}));
+    bench.ship("v2").settle();
+    bench.observed_since = bench.after(3600).now;
+    assert_eq!(bench.reason(), "BatchInProgress");
+}
+
+#[test]
+fn a_selector_that_matches_everything_is_refused_with_a_warning() {
+    let mut bench = Bench::new(json!({}));
+    bench.ship("v2").seen.selects_all = true;
+    let Decision { waiting, goal, then, .. } = bench.settle();
+    let waiting = waiting.unwrap();
+    assert_eq!((waiting.reason(), waiting.is_warning(), goal, then), ("SelectingAll", true, None, None));
+}
+
+#[test]
+fn a_rollout_past_its_last_gate_is_complete_even_if_the_template_moves_on() {
+    let mut bench = Bench::new(json!({}));
+    assert_eq!(bench.ship("v2").pods(&[("v2", 10, 10)]).reason(), "Preparing");
+    bench.ship("v3").settle();
+    assert_eq!(bench.rollouts[1].progress.phase, Phase::Complete);
+    assert_eq!(bench.rollouts[2].target.replaces, Some(template("v2").revision()));
+}
+
+#[test]
+fn counts_that_are_not_current_pass_no_batch() {
+    let mut bench = Bench::new(json!({}));
+    bench.ship("v2").pods(&[("v2", 10, 10)]).seen.current = false;
+    assert_eq!(bench.reason(), "BatchInProgress");
+}
+
+#[test]
+fn an_earlier_success_is_not_taken_for_a_release_that_is_on_its_way() {
+    let mut bench = Bench::new(json!({}));
+    let found = |bench: &Bench, tag: &str| {
+        bench.with(|situation| match find_release(situation, None, &[("app".to_owned(), tag.to_owned())].into()) {
+            Release::Found(rollout) => Some(rollout.number),
+            Release::NotYet | Release::Never(_) => None,
+        })
+    };
+    assert_eq!((found(&bench, "v1"), found(&bench, "v2")), (Some(1), None));
+    bench.ship("v2").settle();
+    assert_eq!((found(&bench, "v1"), found(&bench, "v2")), (None, Some(2)));
+    bench.ship("v3").settle();
+    assert_eq!((found(&bench, "v2"), found(&bench, "v3")), (Some(2), Some(3)));
+}

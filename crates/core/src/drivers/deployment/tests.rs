@@ -1,1 +1,129 @@
+use jiff::Timestamp;
+use serde_json::json;
 
+use super::*;
+use crate::{
+    goal::{ObjectId, Split, Version},
+    workload::{Pods, Revision, Template},
+};
+
+fn version(tag: &str) -> Version {
+    let template = Template::new(json!({"spec": {"containers": [{"name": "app", "image": tag}]}}));
+    Version { revision: Revision { hash: tag.to_owned(), ..template.revision() }, template: Some(template) }
+}
+
+/// A held Deployment of 10 whose template is v2. Each set is its tag, replicas and available pods, oldest first.
+fn deployment((surge, unavailable): (u32, u32), sets: &[(&str, u32, u32)]) -> Deployment {
+    let set = |(second, (tag, desired, available)): (i64, &(&str, u32, u32))| ReplicaSet {
+        name: tag.trim_start_matches('*').to_owned(),
+        created: Timestamp::from_second(second).unwrap(),
+        revision: version(tag.trim_start_matches('*')).revision,
+        owner: if tag.starts_with('*') { borrowed() } else { Owner::Deployment },
+        pods: Pods { desired: *desired, available: *available, alive: *desired, ..Pods::default() },
+        ready: *available,
+        observed: true,
+        sized_for: Some((10, 10 + surge)),
+        numbered: true,
+        nudged: None,
+    };
+    Deployment {
+        size: 10,
+        surge,
+        unavailable,
+        observed: true,
+        paused: true,
+        hold: Some(HoldLabel::Tranche),
+        template: version("v2").template.unwrap().revision(),
+        sets: (0..).zip(sets).map(set).collect(),
+        ..Deployment::default()
+    }
+}
+
+fn borrowed() -> Owner {
+    Owner::Rollout("rollout".to_owned())
+}
+
+fn toward(new: u32, deployment: &Deployment) -> Next<Write> {
+    let split = Split {
+        candidate: Some(version("v2")),
+        old: 10 - new,
+        new: new..=new,
+        ..Split::all_on(version("v1"), &version("v2").revision, 10, false)
+    };
+    let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: "rollout".to_owned() });
+    next(&Goal { plan: ObjectId::default(), rollout, targets: Vec::new() }, &Intent::Split(Box::new(split)), deployment, None)
+}
+
+fn set(name: &str, replicas: u32) -> Next<Write> {
+    let owner = if name.starts_with('*') { borrowed() } else { Owner::Deployment };
+    Next::Write(Write::UpdateSet { name: name.trim_start_matches('*').to_owned(), replicas, owner })
+}
+
+/// A star marks a borrowed set.
+#[test]
+fn each_state_has_one_safe_next_write() {
+    for (what, budget, sets, goal, expected) in [
+        ("within the surge it stays borrowed", (2, 0), &[("v1", 10, 10), ("*v2", 1, 1)][..], 2, set("*v2", 2)),
+        ("past it, it is handed over", (2, 0), &[("v1", 10, 10), ("*v2", 2, 2)], 5, set("v2", 4)),
+        ("the smaller set is the one written", (2, 0), &[("v1", 4, 4), ("v2", 8, 8)], 10, set("v1", 2)),
+        ("unready new pods make no room", (2, 0), &[("v1", 8, 8), ("v2", 4, 2)], 10, Next::Wait),
+        ("unready old pods are free to go", (1, 0), &[("v1", 10, 0), ("*v2", 1, 0)], 6, set("v2", 6)),
+        ("the controller has yet to answer", (2, 0), &[("v1", 10, 10), ("v2", 4, 4)], 10, Next::Wait),
+        ("an abort is paced", (2, 0), &[("v1", 4, 4), ("v2", 8, 8)], 0, set("v1", 6)),
+        ("an abort borrows at a tie", (1, 0), &[("v1", 5, 5), ("v2", 6, 6)], 0, set("*v2", 5)),
+        ("but not if a move of two will come", (2, 0), &[("v1", 6, 5), ("v2", 6, 5)], 0, Next::Wait),
+        ("a late abort first hides the empty set", (1, 0), &[("v1", 0, 0), ("v2", 10, 10)], 0, set("*v1", 0)),
+        ("and then steps both itself", (1, 0), &[("*v1", 1, 1), ("*v2", 10, 10)], 0, set("*v2", 9)),
+        ("a superseded revision goes first", (2, 0), &[("v1", 10, 10), ("*v0", 2, 2)], 1, set("*v0", 0)),
+        ("a newer empty set could be woken", (2, 0), &[("v1", 10, 10), ("v0", 0, 0)], 1, set("*v0", 0)),
+        ("at the goal there is nothing to do", (2, 0), &[("v1", 7, 7), ("v2", 5, 5)], 5, Next::Arrived),
+    ] {
+        assert_eq!(toward(goal, &deployment(budget, sets)), expected, "{what}");
+    }
+}
+
+#[test]
+fn a_goal_for_another_size_or_template_or_an_unheld_deployment_writes_nothing() {
+    let usual = deployment((2, 0), &[("v1", 10, 10), ("*v2", 1, 1)]);
+    for changed in [
+        Deployment { size: 11, ..usual.clone() },
+        Deployment { template: version("v3").revision, ..usual.clone() },
+        Deployment { hold: None, ..usual.clone() },
+        Deployment { deleting: true, ..usual.clone() },
+    ] {
+        assert_eq!(toward(2, &changed), Next::Wait, "{changed:?}");
+    }
+}
+
+#[test]
+fn a_pod_that_is_ready_but_not_yet_available_is_not_free_to_go() {
+    let mut warming = deployment((2, 0), &[("v1", 8, 7), ("v2", 4, 3)]);
+    assert_eq!(toward(10, &warming), set("v2", 5));
+    warming.sets[0].ready = 8;
+    assert_eq!(toward(10, &warming), Next::Wait);
+}
+
+#[test]
+fn a_budget_rounds_as_kubernetes_does() {
+    for (size, surge, unavailable, expected) in [
+        (10, json!("25%"), json!("25%"), (3, 2)),
+        (3, json!(0), json!("20%"), (0, 1)),
+        (2, json!(5), json!(5), (5, 2)),
+        (0, json!("25%"), json!("25%"), (0, 0)),
+    ] {
+        assert_eq!(budget(size, &surge, &unavailable), expected);
+    }
+}
+
+#[test]
+fn a_revision_outlasts_a_new_default_and_ignores_what_sets_add() {
+    let plain = Template::new(json!({"metadata": {"labels": {"app": "web"}}, "spec": {"future": 1}}));
+    let in_set = json!({"spec": {"future": 1}, "metadata": {"creationTimestamp": null, "labels": {"pod-template-hash": "x", "app": "web"}}});
+    assert_eq!(Template::new(in_set), plain);
+    assert_eq!(plain.to_json()["spec"]["future"], 1);
+
+    let mut upgraded = deployment((1, 0), &[("v2", 10, 10)]);
+    upgraded.template = plain.revision();
+    upgraded.sets[0].revision.digest = plain.revision().digest;
+    assert!(upgraded.revision().is(&version("v2").revision));
+}
