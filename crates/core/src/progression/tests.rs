@@ -87,9 +87,11 @@ impl Bench {
                     Arc::make_mut(&mut self.rollouts[number as usize - 1]).progress = progress;
                 }
                 Decision { then: Some(Action::Start(start)), .. } => {
-                    let wanted = ["v1", "v2", "v3"].map(template).into_iter().find(|it| it.revision() == start.revision);
+                    let wanted =
+                        ["v1", "v2", "v3"].map(template).into_iter().find(|it| it.revision() == start.revision);
                     let spec = start.into_spec(wanted.unwrap(), None);
-                    self.rollouts.push(Rollout::new(String::new(), self.now, spec, Progress::default()).unwrap().into());
+                    self.rollouts
+                        .push(Rollout::new(String::new(), self.now, spec, Progress::default()).unwrap().into());
                 }
                 decision => return decision,
             }

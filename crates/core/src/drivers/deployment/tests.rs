@@ -51,7 +51,12 @@ fn toward(new: u32, deployment: &Deployment) -> Next<Write> {
         ..Split::all_on(version("v1"), &version("v2").revision, 10, false)
     };
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: "rollout".to_owned() });
-    next(&Goal { plan: ObjectId::default(), rollout, targets: Vec::new() }, &Intent::Split(Box::new(split)), deployment, None)
+    next(
+        &Goal { plan: ObjectId::default(), rollout, targets: Vec::new() },
+        &Intent::Split(Box::new(split)),
+        deployment,
+        None,
+    )
 }
 
 fn set(name: &str, replicas: u32) -> Next<Write> {
@@ -71,7 +76,7 @@ fn each_state_has_one_safe_next_write() {
         ("the controller has yet to answer", (2, 0), &[("v1", 10, 10), ("v2", 4, 4)], 10, Next::Wait),
         ("an abort is paced", (2, 0), &[("v1", 4, 4), ("v2", 8, 8)], 0, set("v1", 6)),
         ("an abort borrows at a tie", (1, 0), &[("v1", 5, 5), ("v2", 6, 6)], 0, set("*v2", 5)),
-        ("but not if a move of two will come", (2, 0), &[("v1", 6, 5), ("v2", 6, 5)], 0, Next::Wait),
+        ("but not if a move of two will come", (3, 0), &[("v1", 6, 4), ("v2", 7, 7)], 0, Next::Wait),
         ("a late abort first hides the empty set", (1, 0), &[("v1", 0, 0), ("v2", 10, 10)], 0, set("*v1", 0)),
         ("and then steps both itself", (1, 0), &[("*v1", 1, 1), ("*v2", 10, 10)], 0, set("*v2", 9)),
         ("a superseded revision goes first", (2, 0), &[("v1", 10, 10), ("*v0", 2, 2)], 1, set("*v0", 0)),
