@@ -206,3 +206,6 @@ fn read_period(field: &str, duration: Option<prost_types::Duration>) -> Result<O
 fn as_written<T: std::str::FromStr<Err = String>>(field: &str, value: impl ToString) -> Result<T, Violation> {
     value.to_string().parse().map_err(|cause: String| Violation::new(field, cause))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,7 @@
 //! Plan files.
 
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::collections::BTreeMap;

@@ -6,6 +6,8 @@ mod rules;
 mod scalar;
 mod spec;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use std::time::Duration;
