@@ -6,3 +6,6 @@
 
 mod harness;
 mod in_place;
+mod input;
+mod pair;
+mod services;

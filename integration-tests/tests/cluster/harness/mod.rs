@@ -17,7 +17,7 @@ pub(crate) use self::{
 };
 
 /// Generous, since it only bounds how long a failing test takes.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Waits until `probe` gives `Ok`. Its last `Err` says what was seen instead.
 pub(crate) async fn eventually<T>(goal: &str, probe: impl AsyncFn() -> Result<T, String>) -> T {

@@ -57,7 +57,7 @@ impl Service {
         Self::start_on("127.0.0.1:0", program, args.iter().map(|arg| arg.to_string()).collect(), log)
     }
 
-    fn start_on(address: &str, program: &str, args: Vec<String>, log: &Path) -> Self {
+    pub(crate) fn start_on(address: &str, program: &str, args: Vec<String>, log: &Path) -> Self {
         let mut command = Command::new("sh");
         command.args(["-c", TETHER, "sh"]).arg(binary(program)).args(&args).args(["--listen", address]);
         let mut shell = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
