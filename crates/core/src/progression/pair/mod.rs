@@ -131,5 +131,7 @@ impl<'a> Pair<'a> {
 
 /// Whether a member has the given replicas, by counts that can be trusted.
 fn is_at(member: &Observation, replicas: u32) -> bool {
-    member.current && member.size == replicas && member.pods().desired == replicas
+    // In a roll of its own, which may never end, its total includes a surge that is the controller's to choose.
+    let is_rolling = member.revisions.iter().filter(|each| each.pods.desired > 0).count() > 1;
+    member.current && member.size == replicas && (member.pods().desired == replicas || is_rolling)
 }
