@@ -186,6 +186,10 @@ spec:
                     maxItems: 50
                     type: array
                     x-kubernetes-validations:
+                    - message: with 50 batches, the last `to` must be 100%
+                      rule: >-
+                        size(self) < 50 || !has(self[49].to) || type(self[49].to) == string &&
+                        self[49].to == '100%'
                     - message: a plan uses `to` or `add`, not both
                       rule: self.all(b, has(b.to)) || self.all(b, has(b.add))
                     - message: "`to` is a running total, so it cannot fall"

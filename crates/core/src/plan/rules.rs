@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::limits::{MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME};
+use super::limits::{MAX_BATCHES, MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME};
 
 pub(super) const WORKLOAD_NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
@@ -46,7 +46,12 @@ fn numbers(batches: &str, field: &str, percent: bool) -> String {
 }
 
 pub(super) fn batches() -> Value {
+    let last = format!("self[{}].to", MAX_BATCHES - 1);
     json!([
+        rule(
+            format!("size(self) < {MAX_BATCHES} || !has({last}) || type({last}) == string && {last} == '100%'"),
+            format!("with {MAX_BATCHES} batches, the last `to` must be 100%"),
+        ),
         rule("self.all(b, has(b.to)) || self.all(b, has(b.add))", "a plan uses `to` or `add`, not both",),
         rule(
             format!("{}.isSorted() && {}.isSorted()", numbers("self", "to", false), numbers("self", "to", true)),

@@ -151,6 +151,11 @@ impl Found {
             let cause = format!("has {} batches, and the limit is {MAX_BATCHES}", batches.len());
             return self.add("spec.batches", cause);
         }
+        // A rollout's copy has the appended batch too, and is held to the same limit.
+        if batches.get(MAX_BATCHES - 1).and_then(|last| last.to).is_some_and(|total| total != Amount::ALL) {
+            let cause = format!("must be 100%, since the limit of {MAX_BATCHES} batches leaves no room for another");
+            self.add(format!("spec.batches[{}].to", MAX_BATCHES - 1), cause);
+        }
         for (index, batch) in batches.iter().enumerate() {
             let path = format!("spec.batches[{index}]");
             let earlier = &batches[..index];
