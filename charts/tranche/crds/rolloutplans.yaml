@@ -82,7 +82,7 @@ spec:
                       maximum: 1000000.0
                       minimum: 0.0
                       nullable: true
-                      pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                      pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                       x-kubernetes-int-or-string: true
                     after:
                       description: Gates that run after this batch.
@@ -152,7 +152,7 @@ spec:
                       maximum: 1000000.0
                       minimum: 0.0
                       nullable: true
-                      pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                      pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                       x-kubernetes-int-or-string: true
                     tolerate:
                       description: How many of the new pods so far may be unready. The default is 0.
@@ -160,7 +160,7 @@ spec:
                       maximum: 1000000.0
                       minimum: 0.0
                       nullable: true
-                      pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                      pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                       x-kubernetes-int-or-string: true
                   type: object
                   x-kubernetes-validations:
@@ -235,7 +235,7 @@ spec:
                 maximum: 1000000.0
                 minimum: 0.0
                 nullable: true
-                pattern: ^[0-9]+$
+                pattern: ^([0-9]{1,6}|1000000)$
                 x-kubernetes-int-or-string: true
               onFailure:
                 description: >-
@@ -302,7 +302,7 @@ spec:
                         maximum: 1000000.0
                         minimum: 0.0
                         nullable: true
-                        pattern: ^[0-9]+$
+                        pattern: ^([0-9]{1,6}|1000000)$
                         x-kubernetes-int-or-string: true
                       source:
                         description: The Deployment that gives up its replicas.

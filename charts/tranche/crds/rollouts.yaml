@@ -99,7 +99,7 @@ spec:
                           maximum: 1000000.0
                           minimum: 0.0
                           nullable: true
-                          pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                          pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                           x-kubernetes-int-or-string: true
                         after:
                           description: Gates that run after this batch.
@@ -169,7 +169,7 @@ spec:
                           maximum: 1000000.0
                           minimum: 0.0
                           nullable: true
-                          pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                          pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                           x-kubernetes-int-or-string: true
                         tolerate:
                           description: How many of the new pods so far may be unready. The default is 0.
@@ -177,7 +177,7 @@ spec:
                           maximum: 1000000.0
                           minimum: 0.0
                           nullable: true
-                          pattern: ^([0-9]+|(100|[0-9]{1,2})%)$
+                          pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                           x-kubernetes-int-or-string: true
                       type: object
                       x-kubernetes-validations:
@@ -252,7 +252,7 @@ spec:
                     maximum: 1000000.0
                     minimum: 0.0
                     nullable: true
-                    pattern: ^[0-9]+$
+                    pattern: ^([0-9]{1,6}|1000000)$
                     x-kubernetes-int-or-string: true
                   onFailure:
                     description: >-
@@ -319,7 +319,7 @@ spec:
                             maximum: 1000000.0
                             minimum: 0.0
                             nullable: true
-                            pattern: ^[0-9]+$
+                            pattern: ^([0-9]{1,6}|1000000)$
                             x-kubernetes-int-or-string: true
                           source:
                             description: The Deployment that gives up its replicas.

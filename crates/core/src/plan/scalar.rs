@@ -205,19 +205,22 @@ macro_rules! scalar {
     };
 }
 
+/// Up to `MAX_COUNT`. A schema's `maximum` does not apply to a quoted number.
+const COUNT_TEXT: &str = "[0-9]{1,6}|1000000";
+
 scalar!(Amount, {
     "x-kubernetes-int-or-string": true,
     "minimum": 0,
     "maximum": MAX_COUNT,
     "maxLength": 7,
-    "pattern": "^([0-9]+|(100|[0-9]{1,2})%)$",
+    "pattern": format!("^({COUNT_TEXT}|(100|[0-9]{{1,2}})%)$"),
 });
 scalar!(Count, {
     "x-kubernetes-int-or-string": true,
     "minimum": 0,
     "maximum": MAX_COUNT,
     "maxLength": 7,
-    "pattern": "^[0-9]+$",
+    "pattern": format!("^({COUNT_TEXT})$"),
 });
 scalar!(Period, {
     "type": "string",
