@@ -69,13 +69,17 @@ fn a_running_target_is_refused_until_it_is_paused() {
 fn a_member_with_another_controller_is_refused() {
     for member in MEMBERS {
         in_namespace(async |scope| {
-            deploy(&scope).await;
             let boss =
                 scope.apply(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "boss"}})).await;
             let uid = &boss["metadata"]["uid"];
             let owner =
                 json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "boss", "uid": uid, "controller": true});
-            scope.patch("Deployment", member, json!({"metadata": {"ownerReferences": [owner]}})).await;
+            for app in [source(4), target(0)] {
+                let is_owned = app.0["metadata"]["name"] == member;
+                scope
+                    .deploy(&if is_owned { app.with(&["metadata", "ownerReferences"], json!([owner])) } else { app })
+                    .await;
+            }
             assert_not_verified(&scope, "", &format!("Deployment {member} is controlled by ConfigMap/boss")).await;
             scope.patch("Deployment", member, json!({"metadata": {"ownerReferences": null}})).await;
             assert_rolls(&scope).await;

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use futures::TryStreamExt;
 use parking_lot::Mutex;
 use rustix::process::Signal;
 use tokio::process::Command;
@@ -54,7 +55,7 @@ fn sigterm_ends_open_watches_exits_zero_and_frees_the_lease() {
         }
         assert_eq!(lease_holder(world).await, None);
         // A clean end would say that the rollout had finished.
-        assert_refused(rollout.message().await, Code::Unavailable, "shutting down");
+        assert_refused(rollout.try_collect::<Vec<_>>().await, Code::Unavailable, "shutting down");
     });
 }
 
