@@ -2,7 +2,7 @@ use std::{io, path::PathBuf};
 
 use clap::{Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
-use tranche_sandbox::Sandbox;
+use tranche_sandbox::{Program, Sandbox};
 
 /// Runs a throwaway Kubernetes cluster with a simulated kubelet, until interrupted.
 #[derive(Parser)]
@@ -23,12 +23,18 @@ enum Command {
         #[arg(required = true, value_name = "SPEC")]
         specs: Vec<String>,
     },
+    /// Print the path of a program, installing it first if it is missing
+    Locate { program: Program },
 }
 
 fn main() -> anyhow::Result<()> {
     tracing_subscriber::fmt().with_writer(io::stderr).init();
     match Arguments::parse().command {
         Some(Command::Install { prefix, specs }) => Ok(tranche_sandbox::install(&prefix, &specs)?),
+        Some(Command::Locate { program }) => {
+            println!("{}", tranche_sandbox::locate(program)?.display());
+            Ok(())
+        }
         None => serve(),
     }
 }

@@ -10,7 +10,7 @@ const ETCD: Version = Version(3, 4, 16);
 const ANY: Version = Version(0, 0, 0);
 
 /// A program that [`locate`](crate::locate) can provide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Program {
     Etcd,
     ApiServer,
