@@ -9,3 +9,4 @@ mod in_place;
 mod input;
 mod pair;
 mod services;
+mod node;

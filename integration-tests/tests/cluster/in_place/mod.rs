@@ -18,8 +18,8 @@ use serde_json::Value;
 use tranche_proto::v1;
 
 /// One gate, at a fifth of the pods.
-const CANARY: &str = "batches: [{to: 20%, after: [{approval: {}}]}]";
-const GATE: &str = "batch-1-after-1";
+pub(crate) const CANARY: &str = "batches: [{to: 20%, after: [{approval: {}}]}]";
+pub(crate) const GATE: &str = "batch-1-after-1";
 
 /// Runs `app` as `web`, and has a plan adopt it as `web-1`.
 pub(crate) async fn adopt(scope: &Scope<'_>, app: &App, plan: &str) {

@@ -1,0 +1,44 @@
+//! Real containers behind a real Service, on the cluster of scripts/node-cluster.
+
+mod client;
+mod failures;
+mod in_place;
+mod pair;
+
+use std::env;
+
+use serde_json::{Value, json};
+
+use crate::harness::{App, Scope, in_namespace};
+
+const PORT: u16 = 8080;
+
+/// Elsewhere, a Service's address could be some other machine's.
+fn on_node(test: impl AsyncFnOnce(Scope<'static>)) {
+    assert!(env::var_os("TRANCHE_NODE").is_some(), "this test needs the real node: scripts/test runs it");
+    in_namespace(test);
+}
+
+fn in_container(app: &App, field: &str, value: impl Into<Value>) -> App {
+    app.with(&["spec", "template", "spec", "containers", "0", field], value)
+}
+
+/// Has the container run `prelude`, and then answer each request with the name of its image.
+fn starting_with(app: &App, prelude: &str) -> App {
+    // A container's first process ignores a signal that it has no handler for.
+    let serve = format!("trap exit TERM; echo $IMAGE >/tmp/index.html; httpd -f -p {PORT} -h /tmp & wait");
+    in_container(app, "command", json!(["sh", "-c", format!("{prelude}\n{serve}")]))
+}
+
+/// A web server, which the Service of a [`client::Client`] selects.
+fn server(name: &str, replicas: u32) -> App {
+    let app = App::new(name, replicas).with(&["spec", "template", "metadata", "labels", "role"], "server");
+    let probe = json!({"httpGet": {"port": PORT}, "periodSeconds": 1, "timeoutSeconds": 10});
+    let fields = [
+        ("imagePullPolicy", json!("Never")),
+        ("readinessProbe", probe),
+        // Requests keep coming until kube-proxy has heard that the pod is stopping.
+        ("lifecycle", json!({"preStop": {"sleep": {"seconds": 8}}})),
+    ];
+    fields.into_iter().fold(starting_with(&app, ""), |app, (field, value)| in_container(&app, field, value))
+}
