@@ -1,0 +1,5 @@
+tag: v1
+# How the sandbox's pods behave.
+state: ready
+# Whether the manifest states `paused: false` and `replicas`.
+explicit: false
