@@ -20,8 +20,9 @@ pub(crate) fn binary(name: &str) -> PathBuf {
         let directory = env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
         if env::var_os("TRANCHE_BUILT").is_none() {
             let mut build = Command::new(env!("CARGO"));
+            // Naming a test brings in the features of dev-dependencies, and so reuses what `cargo test` has built.
             build
-                .args(["build", "--quiet", "--workspace", "--bins"])
+                .args(["build", "--quiet", "--workspace", "--bins", "--test", env!("CARGO_CRATE_NAME")])
                 .args(directory.ends_with("release").then_some("--release"));
             // Build scripts watch these, so inheriting them from `cargo test` would rebuild everything.
             let inherited = env::vars()
