@@ -1,0 +1,83 @@
+//! The command line. Each command's own flags are beside its code.
+
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use tranche_core::plan::check_namespace;
+use tranche_runtime::{ClusterArgs, Link};
+
+use crate::{
+    commands::{Remote, preview, serve},
+    output::Format,
+};
+
+/// Release Kubernetes workloads in gated batches
+#[derive(Parser)]
+#[command(name = "tranche", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) globals: Globals,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Globals {
+    /// The namespace. Left out: that of the kubeconfig's context, or else `default`
+    #[arg(short, long, global = true, value_parser = namespace)]
+    pub(crate) namespace: Option<String>,
+    /// With `list`, show every namespace
+    #[arg(short = 'A', long, global = true)]
+    pub(crate) all_namespaces: bool,
+    #[command(flatten)]
+    pub(crate) cluster: ClusterArgs,
+    /// Print data for programs instead of text
+    #[arg(short, long, global = true, value_name = "FORMAT")]
+    pub(crate) output: Option<Format>,
+    /// The address of `tranche serve`, or of the scheduler
+    #[arg(long, global = true, env = "TRANCHE_SERVER", default_value = "http://127.0.0.1:7470", value_name = "URL")]
+    pub(crate) server: Link,
+    /// The address of the status service, if it runs apart. Left out: --server
+    #[arg(long, global = true, env = "TRANCHE_STATUS_SERVER", value_name = "URL")]
+    pub(crate) status_server: Option<Link>,
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Check plans, and show their batches as pod counts. Needs no cluster
+    Preview(preview::Args),
+    #[command(flatten)]
+    Remote(Remote),
+    /// Run all three services in this process, with the kubeconfig's rights
+    Serve(serve::Args),
+    /// Watch a good and a bad release on a throwaway cluster with simulated pods
+    Demo,
+}
+
+impl Cli {
+    /// Parses the process's arguments, or exits with a usage error.
+    pub(crate) fn from_command_line() -> Self {
+        let cli = Self::parse();
+        if let Some(misuse) = cli.misuse() {
+            Self::command().error(ErrorKind::ArgumentConflict, misuse).exit();
+        }
+        cli
+    }
+
+    /// These flags are global so that they may come first, but not every command can honour them.
+    fn misuse(&self) -> Option<&'static str> {
+        if self.globals.all_namespaces && !matches!(self.command, Command::Remote(Remote::List)) {
+            return Some("--all-namespaces applies only to `list`");
+        }
+        let has_no_data = matches!(self.command, Command::Serve(_) | Command::Demo);
+        (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to `serve` or `demo`")
+    }
+}
+
+fn namespace(text: &str) -> Result<String, String> {
+    check_namespace("", text).map(|()| text.to_owned()).map_err(|violation| violation.cause)
+}
+
+#[test]
+fn the_flags_are_consistent() {
+    Cli::command().debug_assert();
+}

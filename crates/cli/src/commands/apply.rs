@@ -1,0 +1,57 @@
+//! `tranche apply`.
+
+use anyhow::{Result, bail};
+use tranche_core::manifest::NamedPlan;
+use tranche_proto::v1;
+
+use crate::{
+    client::Client,
+    files::Files,
+    output::{self, Format, data},
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    files: Files,
+    /// Have the server check everything, and store nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) async fn run(client: &Client, args: &Args, format: Option<Format>) -> Result<()> {
+    store(client, args.files.plans()?, args.dry_run, format).await
+}
+
+/// Sends all the plans in one request, so that they are stored together or not at all.
+pub(crate) async fn store(
+    client: &Client,
+    plans: Vec<NamedPlan>,
+    is_dry_run: bool,
+    format: Option<Format>,
+) -> Result<()> {
+    let request = v1::ApplyPlansRequest {
+        plans: plans.into_iter().map(|plan| placed(client, plan)).collect::<Result<_>>()?,
+        validate_only: is_dry_run,
+        ..Default::default()
+    };
+    let results = client.scheduler.call(async |stub| stub.apply_plans(request).await).await?.results;
+    let applied = || results.iter().filter_map(|applied| Some((applied.plan.as_ref()?, applied.result())));
+    let note = if is_dry_run { " (dry run)" } else { "" };
+    output::answer(
+        format,
+        &data::items(applied().map(|(plan, result)| data::applied(plan, result, is_dry_run))),
+        applied().map(|(plan, result)| {
+            format!("plan {}/{} {}{note}", plan.namespace, plan.name, result.label().to_lowercase())
+        }),
+    )
+}
+
+fn placed(client: &Client, named: NamedPlan) -> Result<v1::RolloutPlan> {
+    let NamedPlan { name, namespace, labels, annotations, plan } = named;
+    let namespace = namespace.unwrap_or_else(|| client.namespace.clone());
+    if client.is_namespace_explicit && namespace != client.namespace {
+        bail!("plan {name} is in namespace {namespace}, but -n says {}; leave -n out, or change one", client.namespace);
+    }
+    Ok(v1::RolloutPlan { namespace, name, labels, annotations, spec: Some(plan.spec().into()), ..Default::default() })
+}

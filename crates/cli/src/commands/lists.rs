@@ -1,0 +1,80 @@
+//! `tranche list` and `tranche history`.
+
+use std::iter::once;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use tranche_proto::{from_timestamp, v1};
+
+use crate::{
+    client::{Client, all_pages},
+    output::{self, Format, data, table, text},
+};
+
+pub(super) async fn plans(client: &Client, format: Option<Format>) -> Result<()> {
+    let statuses = all_pages(async |page_token| {
+        let request = v1::ListStatusesRequest { namespace: client.namespace.clone(), page_token, page_size: 0 };
+        let page = client.status.call(async |stub| stub.list_statuses(request).await).await?;
+        Ok((page.statuses, page.next_page_token))
+    })
+    .await?;
+    let is_everywhere = client.namespace.is_empty();
+    if statuses.is_empty() && format.is_none() {
+        let place = if is_everywhere { "any namespace".to_owned() } else { format!("namespace {}", client.namespace) };
+        output::warn([format!("there is no plan in {place}")]);
+        return Ok(());
+    }
+    let header = ["NAMESPACE", "NAME", "STATE", "ROLLOUT", "PHASE", "UPDATED", "WAITING"].map(String::from);
+    let rows = once(header).chain(statuses.iter().map(plan_row));
+    let lines = if is_everywhere { table(rows) } else { table(rows.map(|[_namespace, rest @ ..]| rest)) };
+    output::answer(format, &data::items(statuses.iter().map(data::status)), lines)
+}
+
+fn plan_row(status: &v1::PlanStatus) -> [String; 7] {
+    let rollout = status.rollout.as_ref();
+    [
+        status.namespace.clone(),
+        status.name.clone(),
+        text::state(status),
+        or_dash(rollout.map(|rollout| rollout.name.clone())),
+        or_dash(rollout.map(|rollout| rollout.phase().label())),
+        or_dash(text::pod_counts(status).map(|pods| format!("{}/{}", pods.upgraded_ready, pods.size))),
+        or_dash(status.waiting.as_ref().map(|waiting| waiting.reason.clone())),
+    ]
+}
+
+pub(super) async fn history(client: &Client, plan: &str, format: Option<Format>) -> Result<()> {
+    let rollouts = all_pages(async |page_token| {
+        let (namespace, plan) = (client.namespace.clone(), plan.to_owned());
+        let request = v1::ListRolloutsRequest { namespace, plan, page_token, page_size: 0 };
+        let page = client.scheduler.call(async |stub| stub.list_rollouts(request).await).await?;
+        Ok((page.rollouts, page.next_page_token))
+    })
+    .await?;
+    let header = ["NUMBER", "ROLLOUT", "CAUSE", "PHASE", "AGE", "IMAGES"].map(String::from);
+    let lines = table(once(header).chain(rollouts.iter().map(rollout_row)));
+    output::answer(format, &data::items(rollouts.iter().map(data::rollout)), lines)
+}
+
+fn rollout_row(rollout: &v1::Rollout) -> [String; 6] {
+    [
+        rollout.number.to_string(),
+        rollout.name.clone(),
+        rollout.cause().label(),
+        text::phase(rollout),
+        or_dash(rollout.create_time.map(from_timestamp).map(age)),
+        text::images(rollout),
+    ]
+}
+
+fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "-".to_owned())
+}
+
+/// In the largest unit of which it has at least two, as kubectl shows it.
+fn age(since: Timestamp) -> String {
+    let seconds = Timestamp::now().duration_since(since).as_secs().max(0);
+    let units = [(86_400, "d"), (3_600, "h"), (60, "m")];
+    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, "s"));
+    format!("{}{unit}", seconds / length)
+}

@@ -1,0 +1,79 @@
+//! `tranche preview`.
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+use tranche_core::{
+    manifest::NamedPlan,
+    plan::{BatchGoal, Count, Plan, Step},
+};
+
+use crate::{
+    files::Files,
+    output::{self, Format, counted, data, text},
+};
+
+const ASSUMED_SIZE: u32 = 10;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    files: Files,
+    /// The workload's size. Left out: a pair's `replicas`, or else 10
+    #[arg(long, value_name = "N")]
+    replicas: Option<Count>,
+}
+
+pub(crate) fn run(args: &Args, format: Option<Format>) -> Result<()> {
+    show(&args.files.plans()?, args.replicas, format)
+}
+
+pub(crate) fn show(plans: &[NamedPlan], replicas: Option<Count>, format: Option<Format>) -> Result<()> {
+    let previews = plans.iter().map(|plan| preview(plan, replicas));
+    let (items, texts): (Vec<Value>, Vec<Vec<String>>) = previews.collect::<Result<_>>()?;
+    output::answer(format, &data::items(items), texts.join(&String::new()))
+}
+
+fn preview(NamedPlan { name, plan, .. }: &NamedPlan, replicas: Option<Count>) -> Result<(Value, Vec<String>)> {
+    let (size, origin) = match (replicas, plan.pair().and_then(|pair| pair.replicas)) {
+        (Some(Count(size)), _) => (size, ""),
+        (None, Some(Count(size))) => (size, " (the pair's replicas)"),
+        (None, None) => (ASSUMED_SIZE, " (assumed; --replicas sets it)"),
+    };
+    if let Some(misfit) = plan.misfit(size) {
+        bail!("plan {name}: {misfit}{origin}");
+    }
+    // With no workload to look at, take it to have Kubernetes' defaults: a rolling update with surge.
+    let plan = plan.for_rollout(size, false);
+    let goals = plan.goals(size, true);
+    let mut lines = vec![format!("plan {name}: {}, at {}{origin}", strategy(&plan), counted(size as usize, "replica"))];
+    let mut steps = Vec::new();
+    for step in plan.steps() {
+        match step {
+            Step::Gate(gate) => {
+                let name = gate.name.as_deref().unwrap_or_default();
+                lines.push(format!("    {}", text::gate(&gate.id, name, Some(gate.check))));
+                steps.push(data::planned_gate(&gate));
+            }
+            Step::Batch(index) => {
+                lines.push(format!("  batch {}: {}", index + 1, batch(goals[index])));
+                steps.push(data::planned_batch(index + 1, goals[index]));
+            }
+            Step::Prepare if plan.recreates() => lines.push("  every old pod stops".to_owned()),
+            Step::Prepare => {}
+        }
+    }
+    Ok((data::preview(name, size, steps), lines))
+}
+
+fn strategy(plan: &Plan) -> String {
+    match plan.source() {
+        Some(source) => format!("from {source} to {}", plan.workload()),
+        None if plan.recreates() => format!("{} recreated", plan.workload()),
+        None => format!("{} in place", plan.workload()),
+    }
+}
+
+fn batch(BatchGoal { new, old, tolerated }: BatchGoal) -> String {
+    let tolerance = if tolerated > 0 { format!("; {tolerated} may be unready") } else { String::new() };
+    format!("{new} new, {old} old{tolerance}")
+}

@@ -1,0 +1,89 @@
+//! `tranche start` and `tranche undo`.
+
+use anyhow::{Context, Result};
+use tranche_core::plan::Period;
+use tranche_proto::v1;
+
+use super::wait::{self, Image};
+use crate::{
+    client::Client,
+    exit::Exit,
+    output::{self, Format, data, text},
+};
+
+#[derive(clap::Args)]
+pub(crate) struct StartArgs {
+    /// The plan's name
+    plan: String,
+    /// A container's new image. May be repeated
+    #[arg(long = "image", required = true, value_name = "CONTAINER=IMAGE")]
+    images: Vec<Image>,
+    #[command(flatten)]
+    then: Then,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct UndoArgs {
+    /// The plan's name
+    plan: String,
+    /// The number of the rollout to return to. Left out: the previous successful one
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    to: Option<u32>,
+    #[command(flatten)]
+    then: Then,
+}
+
+#[derive(clap::Args)]
+struct Then {
+    /// Wait for the rollout to end, and exit as `tranche wait` does
+    #[arg(long)]
+    wait: bool,
+    /// Stop waiting after this long, such as 10m. The rollout goes on
+    #[arg(long, requires = "wait", value_name = "DURATION")]
+    timeout: Option<Period>,
+}
+
+pub(super) async fn start(client: &Client, args: StartArgs, format: Option<Format>) -> Result<Exit> {
+    let images = wait::by_container(args.images)?;
+    let request = v1::StartRolloutRequest { namespace: client.namespace.clone(), plan: args.plan, images };
+    let response = client.scheduler.call(async |stub| stub.start_rollout(request).await).await?;
+    let rollout = response.rollout.context("the server named no rollout")?;
+    let verb = if rollout.is_finished() { "has already released" } else { "releases" };
+    let summary = format!("rollout {} {verb} {}", rollout.name, text::images(&rollout));
+    conclude(client, &rollout, summary, &args.then, format).await
+}
+
+pub(super) async fn undo(client: &Client, mut args: UndoArgs, format: Option<Format>) -> Result<Exit> {
+    let request = v1::UndoRolloutRequest {
+        namespace: client.namespace.clone(),
+        plan: args.plan,
+        to: args.to.unwrap_or_default(),
+    };
+    let response = client.scheduler.call(async |stub| stub.undo_rollout(request).await).await?;
+    let rollout = response.rollout.context("the server named no rollout")?;
+    let summary = if response.unchanged {
+        // The newest rollout may be an old failure, which says nothing about this command.
+        args.then.wait &= !rollout.is_finished();
+        "the workload already has that revision".to_owned()
+    } else {
+        format!("rollout {} returns to {}", rollout.name, text::images(&rollout))
+    };
+    conclude(client, &rollout, summary, &args.then, format).await
+}
+
+async fn conclude(
+    client: &Client,
+    rollout: &v1::Rollout,
+    summary: String,
+    then: &Then,
+    format: Option<Format>,
+) -> Result<Exit> {
+    // As data, the answer is one document, so it is left to the wait.
+    if !then.wait || format.is_none() {
+        output::answer(format, &data::rollout(rollout), [summary])?;
+    }
+    if !then.wait {
+        return Ok(Exit::Success);
+    }
+    wait::run(client, wait::Args::for_rollout(rollout, then.timeout), format).await
+}

@@ -1,0 +1,85 @@
+//! `tranche pause`, `resume`, `approve`, `promote`, `abort` and `retry`.
+
+use anyhow::{Context, Result, ensure};
+use tranche_core::rollout::Rollout;
+use tranche_proto::v1;
+
+use crate::{
+    client::Client,
+    output::{self, Format, data},
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Target {
+    /// The plan's name
+    plan: String,
+    /// The rollout that is meant, so that a newer one is not steered by mistake. Left out: the newest
+    #[arg(long, value_name = "NAME")]
+    rollout: Option<String>,
+}
+
+pub(super) enum Action {
+    Pause,
+    Resume,
+    Approve { gate: Option<String> },
+    Promote { reason: String },
+    Abort,
+    Retry,
+}
+
+pub(super) async fn run(client: &Client, target: &Target, action: Action, format: Option<Format>) -> Result<()> {
+    let before = find(client, target).await?;
+    // The requests and responses are alike, but each has a type of its own.
+    macro_rules! send {
+        ($method:ident, $request:ident $(, $field:ident: $value:expr)?) => {{
+            let request = v1::$request { namespace: before.namespace, rollout: before.name.clone(), $($field: $value)? };
+            let response = client.scheduler.call(async |stub| stub.$method(request).await).await?;
+            response.rollout.context("the server named no rollout")?
+        }};
+    }
+    let (after, done) = match action {
+        Action::Pause => (send!(pause_rollout, PauseRolloutRequest), "paused".to_owned()),
+        Action::Resume => (send!(resume_rollout, ResumeRolloutRequest), "resumed".to_owned()),
+        Action::Abort => (send!(abort_rollout, AbortRolloutRequest), "aborted".to_owned()),
+        Action::Promote { reason } => {
+            (send!(promote_rollout, PromoteRolloutRequest, reason: reason), "promoted".to_owned())
+        }
+        Action::Approve { gate } => {
+            let gate = gate.map_or_else(|| awaited_gate(&before), Ok)?;
+            (send!(approve_gate, ApproveGateRequest, gate: gate.clone()), format!("approved at gate {gate}"))
+        }
+        Action::Retry => {
+            let after = send!(retry_rollout, RetryRolloutRequest);
+            let done = format!("retried as {}", after.name);
+            (after, done)
+        }
+    };
+    output::answer(format, &data::rollout(&after), [format!("rollout {} {done}", before.name)])
+}
+
+/// Asks the scheduler, since the status service may still show an earlier rollout.
+async fn find(client: &Client, Target { plan, rollout }: &Target) -> Result<v1::Rollout> {
+    let namespace = client.namespace.clone();
+    let found = match rollout {
+        Some(name) => {
+            ensure!(
+                Rollout::plan_in(name) == Some(plan),
+                "{name} is not a rollout of plan {plan}; `tranche history {plan}` lists them"
+            );
+            let request = v1::GetRolloutRequest { namespace, rollout: name.clone() };
+            client.scheduler.call(async |stub| stub.get_rollout(request).await).await?.rollout
+        }
+        None => {
+            let request = v1::ListRolloutsRequest { namespace, plan: plan.clone(), page_size: 1, ..Default::default() };
+            client.scheduler.call(async |stub| stub.list_rollouts(request).await).await?.rollouts.pop()
+        }
+    };
+    found.with_context(|| format!("plan {plan} has no rollout yet; `tranche status {plan}` says why"))
+}
+
+fn awaited_gate(rollout: &v1::Rollout) -> Result<String> {
+    let awaited = rollout.gates.iter().find(|gate| gate.state() == v1::GateState::Waiting);
+    awaited.map(|gate| gate.id.clone()).with_context(|| {
+        format!("rollout {} is not at a gate; `tranche status {}` shows where it is", rollout.name, rollout.plan)
+    })
+}

@@ -1,0 +1,44 @@
+//! The `tranche` command.
+
+mod args;
+mod client;
+mod commands;
+mod demo;
+mod exit;
+mod files;
+mod output;
+mod services;
+mod statuses;
+
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+
+use crate::{
+    args::{Cli, Command},
+    client::Client,
+    exit::Exit,
+};
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    match run(Cli::from_command_line()).await {
+        Ok(exit) => exit.into(),
+        // Whoever was watching has seen enough, as with `| head`.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(output::is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::warn(format!("error: {error:#}").lines());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(Cli { globals, command }: Cli) -> Result<Exit> {
+    match command {
+        Command::Remote(remote) => return commands::run(remote, &Client::from_flags(&globals)?, globals.output).await,
+        Command::Demo => return demo::run().await,
+        Command::Preview(args) => commands::preview::run(&args, globals.output)?,
+        Command::Serve(args) => commands::serve::run(args, globals.cluster).await?,
+    }
+    Ok(Exit::Success)
+}

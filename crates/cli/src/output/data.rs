@@ -1,0 +1,162 @@
+//! What `-o json` and `-o yaml` print. Scripts depend on these fields, so add to them and rename none.
+
+use serde_json::{Value, json};
+use tranche_core::plan::{BatchGoal, Check, Gate, PlanSpec};
+use tranche_proto::{from_timestamp, v1};
+
+use super::text;
+
+pub(crate) fn items(items: impl IntoIterator<Item = Value>) -> Value {
+    json!({"items": Value::from_iter(items)})
+}
+
+pub(crate) fn applied(plan: &v1::RolloutPlan, result: v1::ApplyResult, is_dry_run: bool) -> Value {
+    json!({
+        "namespace": plan.namespace,
+        "name": plan.name,
+        "generation": plan.generation,
+        "result": result.label(),
+        "dryRun": is_dry_run,
+    })
+}
+
+pub(crate) fn deleted(namespace: &str, plan: &str, reaped: &[v1::WorkloadRef]) -> Value {
+    json!({"namespace": namespace, "name": plan, "reaped": each(reaped, workload)})
+}
+
+pub(crate) fn preview(plan: &str, replicas: u32, steps: Vec<Value>) -> Value {
+    json!({"name": plan, "replicas": replicas, "steps": steps})
+}
+
+pub(crate) fn planned_batch(number: usize, goal: BatchGoal) -> Value {
+    json!({"kind": "batch", "number": number, "new": goal.new, "old": goal.old, "tolerated": goal.tolerated})
+}
+
+pub(crate) fn planned_gate(gate: &Gate) -> Value {
+    check(&gate.id, gate.name.as_deref().unwrap_or_default(), Some(gate.check))
+}
+
+pub(crate) fn status(status: &v1::PlanStatus) -> Value {
+    let waiting = |waiting: &v1::Waiting| {
+        json!({
+            "reason": waiting.reason,
+            "message": waiting.message,
+            "gate": given(&waiting.gate),
+            "until": waiting.until.map(from_timestamp),
+        })
+    };
+    let condition = |condition: &v1::Condition| {
+        json!({
+            "type": condition.r#type,
+            "status": condition.status().label(),
+            "reason": condition.reason,
+            "message": condition.message,
+            "lastTransitionTime": condition.last_transition_time.map(from_timestamp),
+        })
+    };
+    let target = |target: &v1::TargetStatus| json!({"workload": target.workload.as_ref().map(workload), "pods": target.pods.map(pods)});
+    json!({
+        "namespace": status.namespace,
+        "name": status.name,
+        "uid": status.uid,
+        "observedGeneration": status.observed_generation,
+        "state": status.state().label(),
+        "waiting": status.waiting.as_ref().map(waiting),
+        "conditions": each(&status.conditions, condition),
+        "rollout": status.rollout.as_ref().map(rollout),
+        "targets": each(&status.targets, target),
+        "stale": status.stale,
+    })
+}
+
+pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
+    let batch = |batch: &v1::BatchStatus| json!({"number": batch.number, "goal": batch.goal, "done": batch.done});
+    json!({
+        "namespace": rollout.namespace,
+        "name": rollout.name,
+        "uid": rollout.uid,
+        "plan": rollout.plan,
+        "number": rollout.number,
+        "cause": rollout.cause().label(),
+        "spec": rollout.spec.clone().and_then(|spec| PlanSpec::try_from(spec).ok()),
+        "targets": each(&rollout.targets, target),
+        "phase": rollout.phase().label(),
+        "outcome": given(&rollout.outcome().label()),
+        "message": given(&rollout.message),
+        "settled": rollout.settled,
+        "batches": each(&rollout.batches, batch),
+        "gates": each(&rollout.gates, gate),
+        "requested": rollout.requested.as_ref().map(act),
+        "paused": rollout.paused.as_ref().map(act),
+        "promoted": rollout.promoted.as_ref().map(act),
+        "aborted": rollout.aborted.as_ref().map(act),
+        "createTime": rollout.create_time.map(from_timestamp),
+        "finishTime": rollout.finish_time.map(from_timestamp),
+        "milestones": each(&rollout.milestones, milestone),
+    })
+}
+
+fn target(target: &v1::RolloutTarget) -> Value {
+    json!({
+        "workload": target.workload.as_ref().map(workload),
+        "revision": target.revision.as_ref().map(|revision| json!({"hash": revision.hash, "digest": revision.digest})),
+        "images": target.images,
+        "pods": target.pods.map(pods),
+    })
+}
+
+fn workload(workload: &v1::WorkloadRef) -> Value {
+    json!({"apiVersion": workload.api_version, "kind": workload.kind, "name": workload.name})
+}
+
+fn pods(pods: v1::PodCounts) -> Value {
+    json!({
+        "size": pods.size,
+        "upgraded": pods.upgraded,
+        "upgradedReady": pods.upgraded_ready,
+        "old": pods.old,
+        "oldReady": pods.old_ready,
+    })
+}
+
+fn check(id: &str, name: &str, check: Option<Check>) -> Value {
+    let (kind, wait) = match check {
+        Some(Check::Approval) => ("approval", None),
+        Some(Check::Wait(period)) => ("wait", Some(period)),
+        None => ("unknown", None),
+    };
+    json!({"id": id, "name": given(name), "kind": kind, "wait": wait})
+}
+
+fn gate(gate: &v1::GateStatus) -> Value {
+    let mut data = check(&gate.id, text::gate_name(gate), text::gate_check(gate));
+    data["batchesBefore"] = json!(gate.batches_before);
+    data["state"] = json!(gate.state().label());
+    data["startTime"] = json!(gate.start_time.map(from_timestamp));
+    data["finishTime"] = json!(gate.finish_time.map(from_timestamp));
+    data["user"] = json!(given(&gate.user));
+    data
+}
+
+fn act(act: &v1::Act) -> Value {
+    json!({"user": act.user, "time": act.time.map(from_timestamp), "reason": given(&act.reason)})
+}
+
+fn milestone(milestone: &v1::Milestone) -> Value {
+    json!({
+        "sequence": milestone.sequence,
+        "time": milestone.time.map(from_timestamp),
+        "reason": milestone.reason,
+        "message": milestone.message,
+        "warning": milestone.warning,
+    })
+}
+
+fn each<T>(items: &[T], convert: impl Fn(&T) -> Value) -> Value {
+    items.iter().map(convert).collect()
+}
+
+/// Protobuf has an empty string where JSON has null.
+fn given(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}

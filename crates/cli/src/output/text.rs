@@ -1,0 +1,108 @@
+//! Statuses and rollouts in words.
+
+use tranche_core::plan::{Check, Period};
+use tranche_proto::{from_duration, from_timestamp, v1};
+
+use super::counted;
+
+/// Past this many pods, a mark stands for several.
+const MAX_MARKS: u32 = 30;
+
+pub(crate) fn status(status: &v1::PlanStatus) -> Vec<String> {
+    let field = |name: &str, value: String| format!("{name:<9}{value}");
+    let mut lines =
+        vec![field("Plan:", format!("{}/{}", status.namespace, status.name)), field("State:", state(status))];
+    if let Some(rollout) = &status.rollout {
+        lines.push(field("Rollout:", format!("{}, {}", rollout.name, phase(rollout))));
+        lines.push(field("Images:", images(rollout)));
+    }
+    lines.extend(pod_counts(status).map(|counts| field("Pods:", pods(counts))));
+    lines.extend(status.waiting.as_ref().map(|wait| field("Waiting:", waiting(wait))));
+    lines.extend(status.rollout.iter().flat_map(steps));
+    lines
+}
+
+pub(crate) fn state(status: &v1::PlanStatus) -> String {
+    status.state().label() + if status.stale { " (stale)" } else { "" }
+}
+
+pub(crate) fn phase(rollout: &v1::Rollout) -> String {
+    match rollout.outcome() {
+        v1::Outcome::Unspecified => rollout.phase().label(),
+        outcome => format!("{} ({})", rollout.phase().label(), outcome.label()),
+    }
+}
+
+pub(crate) fn images(rollout: &v1::Rollout) -> String {
+    let images = rollout.targets.iter().flat_map(|target| &target.images);
+    images.map(|(container, image)| format!("{container}={image}")).collect::<Vec<_>>().join(", ")
+}
+
+pub(crate) fn waiting(waiting: &v1::Waiting) -> String {
+    match waiting.until.map(from_timestamp) {
+        Some(until) => format!("{}, until {until:.0}", waiting.message),
+        None => waiting.message.clone(),
+    }
+}
+
+pub(crate) fn pod_counts(status: &v1::PlanStatus) -> Option<v1::PodCounts> {
+    status.targets.first()?.pods
+}
+
+/// The pods drawn and counted, as in `●●◌○○○  new 2/3, old 3/3 ready`.
+pub(crate) fn pods(pods: v1::PodCounts) -> String {
+    let v1::PodCounts { upgraded, upgraded_ready, old, old_ready, .. } = pods;
+    let unready = upgraded.saturating_sub(upgraded_ready).saturating_add(old.saturating_sub(old_ready));
+    let per_mark = pods.size.max(upgraded.saturating_add(old)).div_ceil(MAX_MARKS).max(1);
+    // Pods that were told to stop stay available for a moment, and are not drawn.
+    let groups = [("●", upgraded_ready.min(upgraded)), ("◌", unready), ("○", old_ready.min(old))];
+    let marks: String = groups.iter().map(|(mark, count)| mark.repeat(count.div_ceil(per_mark) as usize)).collect();
+    let width = pods.size.div_ceil(per_mark) as usize + 3;
+    format!("{marks:<width$} new {upgraded_ready}/{upgraded}, old {old_ready}/{old} ready")
+}
+
+/// The batches with the gates between them.
+fn steps(rollout: &v1::Rollout) -> Vec<String> {
+    let line = |state: &str, step: String| format!("  {:<8} {step}", state.to_lowercase());
+    let gates_after = |batches: u32| {
+        rollout.gates.iter().filter(move |gate| gate.batches_before == batches).map(move |gate| {
+            let by = if gate.user.is_empty() { String::new() } else { format!(", by {}", gate.user) };
+            let step = self::gate(&gate.id, gate_name(gate), gate_check(gate)) + &by;
+            line(&gate.state().label(), step)
+        })
+    };
+    let mut lines: Vec<String> = gates_after(0).collect();
+    for batch in &rollout.batches {
+        let step = format!("batch {}: {}", batch.number, counted(batch.goal as usize, "new pod"));
+        lines.push(line(if batch.done { "done" } else { "pending" }, step));
+        lines.extend(gates_after(batch.number));
+    }
+    lines
+}
+
+pub(crate) fn gate(id: &str, name: &str, check: Option<Check>) -> String {
+    let name = if name.is_empty() { String::new() } else { format!(" ({name})") };
+    match check {
+        Some(Check::Approval) => format!("gate {id}{name}: approval"),
+        Some(Check::Wait(period)) => format!("gate {id}{name}: wait {period}"),
+        None => format!("gate {id}{name}"),
+    }
+}
+
+pub(super) fn gate_name(status: &v1::GateStatus) -> &str {
+    status.gate.as_ref().map_or("", |gate| &gate.name)
+}
+
+/// `None` for a kind of gate that only a newer server knows.
+pub(super) fn gate_check(status: &v1::GateStatus) -> Option<Check> {
+    match status.gate.as_ref()?.kind.as_ref()? {
+        v1::gate::Kind::Approval(_) => Some(Check::Approval),
+        v1::gate::Kind::Wait(wait) => Period::try_from(from_duration("wait", *wait).ok()?).ok().map(Check::Wait),
+    }
+}
+
+#[test]
+fn a_lone_canary_is_drawn_among_many_pods() {
+    let drawn = pods(v1::PodCounts { size: 3000, upgraded: 1, upgraded_ready: 1, old: 2999, old_ready: 2999 });
+    assert_eq!(drawn, format!("●{}   new 1/1, old 2999/2999 ready", "○".repeat(30)));
+}

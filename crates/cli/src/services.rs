@@ -1,0 +1,27 @@
+//! All three services in one process.
+
+use std::net::SocketAddr;
+
+use anyhow::{Error, Result};
+use tranche_runtime::{Endpoint, Link, Tasks};
+
+pub(crate) fn link_to(address: SocketAddr) -> Result<Link> {
+    address.to_string().parse().map_err(Error::msg)
+}
+
+/// Starts them for one listener on `address`. They call each other through it, just as when they run apart.
+pub(crate) fn start(
+    cluster: &kube::Client,
+    address: SocketAddr,
+    lease_namespace: &str,
+    tasks: &mut Tasks,
+) -> Result<Vec<Endpoint>> {
+    let link = link_to(address)?;
+    let config =
+        tranche_scheduler::Config { address, executor: link.clone(), lease_namespace: lease_namespace.to_owned() };
+    Ok(vec![
+        tranche_executor::start(cluster.clone(), lease_namespace, tasks),
+        tranche_scheduler::start(cluster.clone(), &config, tasks),
+        tranche_status::start(cluster.clone(), &link, &link, tasks),
+    ])
+}
