@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod gitops;
+mod cli;
 mod harness;
 mod in_place;
 mod input;

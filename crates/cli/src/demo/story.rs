@@ -50,6 +50,7 @@ async fn adopt(client: &Client, app: &App, viewer: &mut Viewer<'_>) -> Result<()
 
 async fn release(client: &Client, app: &App, viewer: &mut Viewer<'_>) -> Result<()> {
     scene("A new image is applied as usual, and goes out in batches.  ● new  ◌ not ready  ○ old").await?;
+    print(["The Deployment's maxSurge of 2 allows up to 12 pods on the way."])?;
     print(["$ kubectl apply -f deployment.yaml   # now with shop/web:v2", "$ tranche status web --watch"])?;
     app.apply("v2").await?;
     viewer.follow(2, |status| status.waiting.as_ref().is_some_and(|wait| wait.reason == "AwaitingApproval")).await?;
@@ -65,7 +66,7 @@ async fn take_back(client: &Client, app: &App, viewer: &mut Viewer<'_>) -> Resul
     app.break_version("v3").await?;
     app.apply("v3").await?;
     let is_crashing =
-        |status: &v1::PlanStatus| status.waiting.as_ref().is_some_and(|wait| wait.message.contains("CrashLoopBackOff"));
+        |status: &v1::PlanStatus| status.waiting.as_ref().is_some_and(|wait| wait.message.contains("keeps crashing"));
     viewer.follow(3, is_crashing).await?;
 
     scene("It stops at its first batch. Tranche would fail it after a minute; there is no need to wait.").await?;

@@ -7,6 +7,8 @@ use super::counted;
 
 /// Past this many pods, a mark stands for several.
 const MAX_MARKS: u32 = 30;
+/// Room for surge pods, so that the counts do not jump about.
+const SURGE_MARKS: usize = 4;
 
 pub(crate) fn status(status: &v1::PlanStatus) -> Vec<String> {
     let field = |name: &str, value: String| format!("{name:<9}{value}");
@@ -57,7 +59,7 @@ pub(crate) fn pods(pods: v1::PodCounts) -> String {
     // Pods that were told to stop stay available for a moment, and are not drawn.
     let groups = [("●", upgraded_ready.min(upgraded)), ("◌", unready), ("○", old_ready.min(old))];
     let marks: String = groups.iter().map(|(mark, count)| mark.repeat(count.div_ceil(per_mark) as usize)).collect();
-    let width = pods.size.div_ceil(per_mark) as usize + 3;
+    let width = pods.size.div_ceil(per_mark) as usize + SURGE_MARKS;
     format!("{marks:<width$} new {upgraded_ready}/{upgraded}, old {old_ready}/{old} ready")
 }
 
@@ -104,5 +106,5 @@ pub(super) fn gate_check(status: &v1::GateStatus) -> Option<Check> {
 #[test]
 fn a_lone_canary_is_drawn_among_many_pods() {
     let drawn = pods(v1::PodCounts { size: 3000, upgraded: 1, upgraded_ready: 1, old: 2999, old_ready: 2999 });
-    assert_eq!(drawn, format!("●{}   new 1/1, old 2999/2999 ready", "○".repeat(30)));
+    assert_eq!(drawn, format!("●{}    new 1/1, old 2999/2999 ready", "○".repeat(30)));
 }

@@ -1,0 +1,66 @@
+//! `wait`, and its exit codes.
+
+use super::{CANARY, GATE, Running, assert_exit, assert_has, web};
+use crate::{
+    harness::{Scope, in_namespace},
+    in_place::{adopt, hold_at_gate},
+};
+
+const V1: &str = "app=localhost/app:v1";
+const V2: &str = "app=localhost/app:v2";
+
+async fn wait_until_line(scope: &Scope<'_>, flags: &[&str], line: &str) -> Running {
+    let mut wait = Running::start(scope.tranche_command(&[&["wait", "web"], flags].concat()));
+    wait.until_line(line).await;
+    wait
+}
+
+#[test]
+fn waits_for_a_release_that_has_not_appeared_and_takes_no_stale_success() {
+    in_namespace(async |scope| {
+        adopt(&scope, &web(), CANARY).await;
+        let wait = wait_until_line(&scope, &["--image", V2], "has not appeared yet").await;
+        scope.apply(&web().version("v2").0).await;
+        assert_exit(&scope.tranche(&["wait", "web", "--timeout", "1s"]).await, 5, "timed out");
+        scope.pass("web-2", GATE).await;
+        let (code, seen) = wait.finish().await;
+        assert_eq!(code, Some(0));
+        assert_has(&seen, "web-2 is Complete (Released)");
+
+        assert_exit(&scope.tranche(&["wait", "web", "--image", V1, "--timeout", "1s"]).await, 5, "timed out");
+        assert_exit(&scope.tranche(&["wait", "web", "--rollout", "web-1"]).await, 0, "Adopted");
+    });
+}
+
+#[test]
+fn a_failure_is_3_even_if_nobody_reads_the_output() {
+    in_namespace(async |scope| {
+        hold_at_gate(&scope, &web(), CANARY).await;
+        let mut unread = wait_until_line(&scope, &[], "needs approval").await.hang_up();
+        scope.abort("web-2").await.unwrap();
+        assert_eq!(unread.wait().await.unwrap().code(), Some(3));
+        assert_exit(&scope.tranche(&["wait", "web"]).await, 3, "web-2 is Failed (Aborted)");
+        assert_exit(&scope.tranche(&["wait", "web", "--rollout", "web-1", "--image", V2]).await, 3, "has other images");
+    });
+}
+
+#[test]
+fn a_superseded_release_is_4() {
+    in_namespace(async |scope| {
+        hold_at_gate(&scope, &web(), CANARY).await;
+        let wait = wait_until_line(&scope, &[], "needs approval").await;
+        let start = ["start", "web", "--image", "app=localhost/app:v3", "--wait", "--timeout", "1s"];
+        assert_exit(&scope.tranche(&start).await, 5, "timed out");
+        assert_eq!(wait.finish().await.0, Some(4));
+    });
+}
+
+#[test]
+fn a_missing_plan_is_awaited_only_with_a_timeout() {
+    in_namespace(async |scope| {
+        assert_exit(&scope.tranche(&["wait", "web"]).await, 1, "there is no plan web");
+        let wait = wait_until_line(&scope, &["--timeout", "10m"], "there is no plan web").await;
+        adopt(&scope, &web(), CANARY).await;
+        assert_eq!(wait.finish().await.0, Some(0));
+    });
+}
