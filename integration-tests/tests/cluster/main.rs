@@ -4,11 +4,11 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
 
-mod gitops;
 mod cli;
+mod gitops;
 mod harness;
 mod in_place;
 mod input;
+mod node;
 mod pair;
 mod services;
-mod node;
