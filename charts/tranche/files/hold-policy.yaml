@@ -1,5 +1,5 @@
-# Pauses a Deployment that has a plan in the very write that changes its pod template, and keeps it
-# paused until its tranche.dev/hold label says otherwise:
+# Pauses a Deployment that has a plan in the very write that creates it or changes its pod template,
+# and keeps it paused until its tranche.dev/hold label says otherwise:
 #
 #   tranche   held by Tranche
 #   user      held, and its owner had paused it first; `kubectl rollout resume` makes this `tranche`
@@ -19,10 +19,10 @@ spec:
       matchExpressions:
         - {key: tranche.dev/plan, operator: Exists}
     resourceRules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
   variables:
     - name: before
-      expression: oldObject.metadata.?labels[?'tranche.dev/hold'].orValue('')
+      expression: "oldObject == null ? '' : oldObject.metadata.?labels[?'tranche.dev/hold'].orValue('')"
     - name: asked
       expression: object.metadata.?labels[?'tranche.dev/hold'].orValue('')
     - name: wasHeld
@@ -30,7 +30,8 @@ spec:
     - name: lettingGo
       expression: variables.asked in ['released', 'detached']
     - name: staysHeld
-      expression: object.spec.template != oldObject.spec.template || (variables.wasHeld && !variables.lettingGo)
+      expression: >-
+        oldObject == null || object.spec.template != oldObject.spec.template || (variables.wasHeld && !variables.lettingGo)
     # On a second invocation the pause is our own, which the label from the first one tells.
     - name: ownersPause
       expression: >-

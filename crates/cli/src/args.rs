@@ -23,7 +23,7 @@ pub(crate) struct Cli {
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Globals {
     /// The namespace. Left out: that of the kubeconfig's context, or else `default`
-    #[arg(short, long, global = true, value_parser = namespace)]
+    #[arg(short, long, global = true, env = "TRANCHE_NAMESPACE", value_parser = namespace)]
     pub(crate) namespace: Option<String>,
     /// With `list`, show every namespace
     #[arg(short = 'A', long, global = true)]
@@ -68,8 +68,8 @@ impl Cli {
         if self.globals.all_namespaces && !matches!(self.command, Command::Remote(Remote::List)) {
             return Some("--all-namespaces applies only to `list`");
         }
-        let has_no_data = matches!(self.command, Command::Serve(_) | Command::Demo);
-        (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to `serve` or `demo`")
+        let has_no_data = matches!(self.command, Command::Serve(_) | Command::Demo | Command::Remote(Remote::Logs(_)));
+        (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to this command")
     }
 }
 

@@ -3,7 +3,16 @@
 use std::net::SocketAddr;
 
 use anyhow::{Error, Result};
-use tranche_runtime::{Endpoint, Link, Tasks};
+use tranche_runtime::{Endpoint, Link, OutboundArgs, Tasks};
+use tranche_scheduler::DeployerArgs;
+
+#[derive(Default, clap::Args)]
+pub(crate) struct CheckArgs {
+    #[command(flatten)]
+    outbound: OutboundArgs,
+    #[command(flatten)]
+    deployers: DeployerArgs,
+}
 
 pub(crate) fn link_to(address: SocketAddr) -> Result<Link> {
     address.to_string().parse().map_err(Error::msg)
@@ -14,13 +23,18 @@ pub(crate) fn start(
     cluster: &kube::Client,
     address: SocketAddr,
     lease_namespace: &str,
+    checks: CheckArgs,
     tasks: &mut Tasks,
 ) -> Result<Vec<Endpoint>> {
     let link = link_to(address)?;
-    let config =
-        tranche_scheduler::Config { address, executor: link.clone(), lease_namespace: lease_namespace.to_owned() };
+    let config = tranche_scheduler::Config {
+        address,
+        executor: link.clone(),
+        lease_namespace: lease_namespace.to_owned(),
+        deployers: checks.deployers,
+    };
     Ok(vec![
-        tranche_executor::start(cluster.clone(), lease_namespace, tasks),
+        tranche_executor::start(cluster.clone(), lease_namespace, &checks.outbound, tasks),
         tranche_scheduler::start(cluster.clone(), &config, tasks),
         tranche_status::start(cluster.clone(), &link, &link, tasks),
     ])

@@ -3,6 +3,7 @@
 //! [`progression`] turns a plan's history and its workloads into a goal, and a driver in
 //! [`drivers`] turns that goal into the next safe write.
 
+pub mod checks;
 pub mod conditions;
 pub mod drivers;
 pub mod goal;

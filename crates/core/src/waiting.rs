@@ -64,6 +64,20 @@ pub enum Waiting {
     AwaitingApproval { gate: String, title: String },
     #[error("gate {title} waits {period}")]
     AwaitingTime { gate: String, title: String, period: Period, until: Timestamp },
+    #[error("gate {title}: {state}")]
+    AwaitingPod { gate: String, title: String, state: String },
+    #[error("gate {title} waits for its webhook{}", aside(.trouble))]
+    AwaitingWebhook { gate: String, title: String, trouble: Option<String> },
+    #[error("check {title} has {good} of {count} good readings{}", aside(.trouble))]
+    AwaitingMetric { gate: String, title: String, good: u32, count: u32, trouble: Option<String> },
+    #[error("the deployer sets the pace: {0}")]
+    AwaitingDeployer(String),
+    #[error("pod {0} of an earlier rollout has not ended, and may be a migration")]
+    AwaitingEarlierPod(String),
+    #[error("aborted; waiting for pod {0} to go")]
+    Cancelling(String),
+    #[error("the test is over; taking it down: {ready} of {goal} stable pods ready, {left} others left")]
+    EndingTest { ready: u32, goal: u32, left: u32 },
     #[error("{0} old pods are still stopping")]
     StoppingOldPods(u32),
     #[error("batch {number} of {batches}: {ready} of {goal} new pods ready{}", aside(.trouble))]
@@ -80,7 +94,7 @@ pub enum Waiting {
     #[error("{cause}; its pods are held as they stand, and `tranche abort` takes them back")]
     FailureHeld { cause: String },
     #[error(
-        "the template is one that {0} failed on or left, so it does not start by itself; `tranche retry` starts it"
+        "the template is one that {0} failed on, tested or left, so it does not start by itself; `tranche retry` starts it"
     )]
     RevisionBarred(String),
 }
@@ -131,7 +145,11 @@ impl Waiting {
     /// The id of the gate awaited.
     pub fn gate(&self) -> Option<&str> {
         match self {
-            Self::AwaitingApproval { gate, .. } | Self::AwaitingTime { gate, .. } => Some(gate),
+            Self::AwaitingApproval { gate, .. }
+            | Self::AwaitingTime { gate, .. }
+            | Self::AwaitingPod { gate, .. }
+            | Self::AwaitingWebhook { gate, .. }
+            | Self::AwaitingMetric { gate, .. } => Some(gate),
             _ => None,
         }
     }

@@ -165,12 +165,14 @@ pub struct Pods {
     pub failure: Option<String>,
     /// Why the cluster refuses to create more.
     pub refusal: Option<String>,
+    /// Why one of the others is not ready.
+    pub delay: Option<String>,
 }
 
 impl Pods {
     /// Why some are not available, where that is known.
     pub(crate) fn trouble(&self) -> Option<String> {
-        self.failure.clone().or_else(|| self.refusal.clone())
+        self.failure.clone().or_else(|| self.refusal.clone()).or_else(|| self.delay.clone())
     }
 }
 
@@ -196,6 +198,7 @@ impl Observation {
             failing: sum.failing + pods.failing,
             failure: sum.failure.or_else(|| pods.failure.clone()),
             refusal: sum.refusal.or_else(|| pods.refusal.clone()),
+            delay: sum.delay.or_else(|| pods.delay.clone()),
         })
     }
 

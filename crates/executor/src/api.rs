@@ -2,8 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures::{StreamExt, stream::BoxStream};
-use prost::Message;
+use futures::{StreamExt, TryStreamExt, stream::BoxStream};
+
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 use tranche_core::{
@@ -15,15 +15,21 @@ use tranche_proto::{
     from_duration, invalid_field,
     v1::{self, executor_service_server::ExecutorService},
 };
-use tranche_runtime::{Key, WorkloadKey};
+use tranche_runtime::{Key, Outbound};
 
-use crate::{cluster::Cluster, deployment, lease::LeaseGuard};
+use crate::{
+    checks,
+    cluster::{Cluster, Seen},
+    deployment,
+    lease::LeaseGuard,
+};
 
 type Reply<T> = Result<Response<T>, Status>;
 
 pub(crate) struct Api {
     pub(crate) cluster: Arc<Cluster>,
     pub(crate) lease: LeaseGuard,
+    pub(crate) outbound: Outbound,
     pub(crate) stopping: CancellationToken,
 }
 
@@ -39,6 +45,7 @@ fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
 
 #[tonic::async_trait]
 impl ExecutorService for Api {
+    type FollowLogStream = BoxStream<'static, Result<v1::FollowLogResponse, Status>>;
     type WatchWorkloadsStream = BoxStream<'static, Result<v1::WatchWorkloadsResponse, Status>>;
 
     async fn watch_workloads(&self, _: Request<v1::WatchWorkloadsRequest>) -> Reply<Self::WatchWorkloadsStream> {
@@ -48,20 +55,10 @@ impl ExecutorService for Api {
         }
         let cluster = self.cluster.clone();
         let (subscription, is_complete) = (cluster.feed.subscribe(|_| true), *cluster.readiness().borrow());
-        let stream = subscription.into_stream(self.stopping.clone(), v1::Observation::encoded_len, move |batch| {
-            let removed = |(namespace, workload): WorkloadKey| v1::RemovedWorkload {
-                namespace,
-                workload: Some((&workload).into()),
-            };
+        let stream = subscription.into_stream(self.stopping.clone(), Seen::size, move |batch| {
             let (read_error, hold_installed) = cluster.health();
-            v1::WatchWorkloadsResponse {
-                workloads: batch.changed.iter().map(|seen| seen.as_ref().clone()).collect(),
-                removed: batch.removed.into_iter().map(removed).collect(),
-                synced: batch.synced && is_complete,
-                sequence: batch.sequence,
-                read_error: read_error.unwrap_or_default(),
-                hold_installed,
-            }
+            let (read_error, synced) = (read_error.unwrap_or_default(), batch.synced && is_complete);
+            v1::WatchWorkloadsResponse { synced, read_error, hold_installed, ..Seen::message(batch) }
         });
         // A stream that began during a failure ends with it, and the caller then gets a true snapshot.
         let mut ready = self.cluster.readiness();
@@ -93,6 +90,22 @@ impl ExecutorService for Api {
             Next::Arrived => v1::StepResult::Arrived,
         };
         Ok(Response::new(v1::StepResponse { result: result.into(), sequence: self.cluster.feed.sequence() }))
+    }
+
+    async fn perform(&self, request: Request<v1::PerformRequest>) -> Reply<v1::PerformResponse> {
+        let v1::PerformRequest { leader, namespace, task } = request.into_inner();
+        self.lease.check(&leader).await?;
+        check_namespace("namespace", &namespace).map_err(invalid_field)?;
+        let task = task.unwrap_or_default().try_into().map_err(invalid_field)?;
+        let reply = checks::perform(&self.cluster, &self.outbound, &namespace, task).await?;
+        Ok(Response::new(v1::PerformResponse { result: Some(reply.into()), sequence: self.cluster.feed.sequence() }))
+    }
+
+    async fn follow_log(&self, request: Request<v1::FollowLogRequest>) -> Reply<Self::FollowLogStream> {
+        let v1::FollowLogRequest { namespace, pod } = request.into_inner();
+        let chunks = checks::follow_log(&self.cluster, &namespace, &pod.unwrap_or_default().into()).await?;
+        let messages = chunks.map_ok(|data| v1::FollowLogResponse { data });
+        Ok(Response::new(messages.take_until(self.stopping.clone().cancelled_owned()).boxed()))
     }
 
     async fn set_images(&self, request: Request<v1::SetImagesRequest>) -> Reply<v1::SetImagesResponse> {

@@ -36,7 +36,7 @@ impl LeaseGuard {
         tasks.spawn(
             "lease watch",
             watch(api.clone(), config, move |event| match event {
-                Ok(event) => drop(fed.lock().apply(event)),
+                Ok(event) => drop(fed.lock().apply(&event)),
                 // Without the watch, each call asks the API server.
                 Err(_) => *fed.lock() = Mirror::default(),
             }),

@@ -14,15 +14,14 @@ use crate::{
 
 impl v1::Goal {
     pub fn new(namespace: &str, goal: &Goal) -> Self {
-        let id = |id: &ObjectId| v1::ObjectId { name: id.name.clone(), uid: id.uid.clone() };
         let target = |target: &Target| v1::TargetGoal {
             workload: Some((&target.workload).into()),
             intent: Some((&target.intent).into()),
         };
         Self {
             namespace: namespace.to_owned(),
-            plan: Some(id(&goal.plan)),
-            rollout: goal.rollout.as_ref().map(id),
+            plan: Some((&goal.plan).into()),
+            rollout: goal.rollout.as_ref().map(Into::into),
             targets: goal.targets.iter().map(target).collect(),
         }
     }
@@ -32,7 +31,6 @@ impl TryFrom<v1::Goal> for Goal {
     type Error = Violation;
 
     fn try_from(goal: v1::Goal) -> Result<Self, Violation> {
-        let id = |id: v1::ObjectId| ObjectId { name: id.name, uid: id.uid };
         let target = |target: v1::TargetGoal| {
             Ok(Target {
                 workload: v1::WorkloadRef::read("goal.targets.workload", target.workload)?,
@@ -40,10 +38,22 @@ impl TryFrom<v1::Goal> for Goal {
             })
         };
         Ok(Self {
-            plan: id(required("goal.plan", goal.plan)?),
-            rollout: goal.rollout.map(id),
+            plan: required("goal.plan", goal.plan)?.into(),
+            rollout: goal.rollout.map(Into::into),
             targets: goal.targets.into_iter().map(target).collect::<Result<_, Violation>>()?,
         })
+    }
+}
+
+impl From<&ObjectId> for v1::ObjectId {
+    fn from(id: &ObjectId) -> Self {
+        Self { name: id.name.clone(), uid: id.uid.clone() }
+    }
+}
+
+impl From<v1::ObjectId> for ObjectId {
+    fn from(v1::ObjectId { name, uid }: v1::ObjectId) -> Self {
+        Self { name, uid }
     }
 }
 

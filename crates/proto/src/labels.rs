@@ -12,4 +12,4 @@ macro_rules! labels {
     )*};
 }
 
-labels!(ApplyResult, Cause, ConditionStatus, GateState, Outcome, Phase, PlanState);
+labels!(ApplyResult, Cause, ConditionStatus, GateState, Outcome, Phase, PlanState, PodPhase);

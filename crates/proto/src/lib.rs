@@ -1,5 +1,6 @@
 //! Tranche's gRPC API, generated from `proto/`, and its conversions to and from the core types.
 
+mod check;
 mod errors;
 mod goal;
 mod labels;
@@ -7,6 +8,7 @@ mod plan;
 mod rollout;
 mod scalar;
 mod status;
+mod task;
 mod workload;
 
 pub use errors::{invalid, invalid_field};

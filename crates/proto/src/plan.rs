@@ -1,11 +1,12 @@
 //! Plans, both ways. Errors name fields as a plan file does.
 
 use tranche_core::plan::{
-    Amount, BatchSpec, Count, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec, Period, PlanSpec,
-    RecreateSpec, StrategySpec, Text, Violation, WorkloadSpec,
+    Amount, BatchSpec, Check, Count, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec,
+    Period, PlanSpec, RecreateSpec, StrategySpec, Text, Violation, WorkloadSpec,
 };
 
 use crate::{
+    check::{read_deployer, read_metric, read_pod, read_webhook},
     from_duration,
     scalar::{known, non_empty, required},
     to_duration,
@@ -33,6 +34,13 @@ impl From<&PlanSpec> for v1::PlanSpec {
             before: write_gates(&spec.before),
             batches: spec.batches.iter().map(write_batch).collect(),
             after: write_gates(&spec.after),
+            during: spec
+                .during
+                .iter()
+                .map(|it| write_gate(it.name.as_deref(), &Check::Metric(it.metric.clone())))
+                .collect(),
+            deployer: spec.deployer.as_deref().map(Into::into),
+            test: spec.test.unwrap_or_default(),
             on_failure: on_failure.into(),
             progress_deadline: spec.progress_deadline.map(period),
             fail_early: spec
@@ -69,12 +77,7 @@ pub(crate) fn write_order(order: Option<Order>) -> i32 {
 }
 
 fn write_batch(batch: &BatchSpec) -> v1::Batch {
-    let amount = |amount: Amount| v1::Amount {
-        unit: Some(match amount {
-            Amount::Count(count) => Unit::Count(count),
-            Amount::Percent(percent) => Unit::Percent(percent),
-        }),
-    };
+    let amount = v1::Amount::from;
     v1::Batch {
         size: batch.to.map(amount).map(Size::To).or(batch.add.map(amount).map(Size::Add)),
         tolerate: batch.tolerate.map(amount),
@@ -84,11 +87,17 @@ fn write_batch(batch: &BatchSpec) -> v1::Batch {
 }
 
 fn write_gates(gates: &[GateSpec]) -> Vec<v1::Gate> {
-    gates.iter().map(|gate| write_gate(gate.name.as_deref(), gate.wait)).collect()
+    gates.iter().map(|gate| write_gate(gate.name.as_deref(), &gate.check())).collect()
 }
 
-pub(crate) fn write_gate(name: Option<&str>, wait: Option<Period>) -> v1::Gate {
-    let kind = wait.map_or(gate::Kind::Approval(v1::Approval {}), |period| gate::Kind::Wait(to_duration(period.get())));
+pub(crate) fn write_gate(name: Option<&str>, check: &Check) -> v1::Gate {
+    let kind = match check {
+        Check::Approval => gate::Kind::Approval(v1::Approval {}),
+        Check::Wait(period) => gate::Kind::Wait(to_duration(period.get())),
+        Check::Pod(pod) => gate::Kind::Pod(pod.as_ref().into()),
+        Check::Webhook(webhook) => gate::Kind::Webhook(webhook.as_ref().into()),
+        Check::Metric(metric) => gate::Kind::Metric(metric.as_ref().into()),
+    };
     v1::Gate { name: name.unwrap_or_default().to_owned(), kind: Some(kind) }
 }
 
@@ -113,6 +122,9 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             before: read_each("spec.before", spec.before, read_gate)?,
             batches: read_each("spec.batches", spec.batches, read_batch)?,
             after: read_each("spec.after", spec.after, read_gate)?,
+            during: read_each("spec.during", spec.during, read_during)?,
+            deployer: spec.deployer.map(read_deployer).transpose()?.map(Into::into),
+            test: spec.test.then_some(true),
             on_failure: match known("spec.onFailure", spec.on_failure)? {
                 v1::OnFailure::Unspecified => None,
                 v1::OnFailure::Revert => Some(OnFailure::Revert),
@@ -132,7 +144,11 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
     }
 }
 
-fn read_each<W, T>(path: &str, items: Vec<W>, read: fn(&str, W) -> Result<T, Violation>) -> Result<Vec<T>, Violation> {
+pub(crate) fn read_each<W, T>(
+    path: &str,
+    items: Vec<W>,
+    read: fn(&str, W) -> Result<T, Violation>,
+) -> Result<Vec<T>, Violation> {
     items.into_iter().enumerate().map(|(index, item)| read(&format!("{path}[{index}]"), item)).collect()
 }
 
@@ -166,13 +182,7 @@ pub(crate) fn read_order(field: &str, order: i32) -> Result<Option<Order>, Viola
 }
 
 fn read_batch(path: &str, batch: v1::Batch) -> Result<BatchSpec, Violation> {
-    let amount = |field: &str, amount: v1::Amount| {
-        let field = format!("{path}.{field}");
-        match required(&field, amount.unit)? {
-            Unit::Count(count) => as_written(&field, count),
-            Unit::Percent(percent) => as_written(&field, format!("{percent}%")),
-        }
-    };
+    let amount = |field: &str, amount: v1::Amount| amount.read(&format!("{path}.{field}"));
     let (to, add) = match batch.size {
         Some(Size::To(to)) => (Some(amount("to", to)?), None),
         Some(Size::Add(add)) => (None, Some(amount("add", add)?)),
@@ -192,18 +202,55 @@ fn read_gate(path: &str, wire: v1::Gate) -> Result<GateSpec, Violation> {
     match required(path, wire.kind)? {
         gate::Kind::Approval(_) => spec.approval = Some(Empty {}),
         gate::Kind::Wait(wait) => spec.wait = read_period(&format!("{path}.wait"), Some(wait))?,
+        gate::Kind::Pod(pod) => spec.pod = Some(read_pod(&format!("{path}.pod"), pod)?.into()),
+        gate::Kind::Webhook(webhook) => spec.webhook = Some(read_webhook(&format!("{path}.webhook"), webhook)?.into()),
+        gate::Kind::Metric(metric) => spec.metric = Some(read_metric(&format!("{path}.metric"), metric)?.into()),
     }
     Ok(spec)
 }
 
-fn read_period(field: &str, duration: Option<prost_types::Duration>) -> Result<Option<Period>, Violation> {
+fn read_during(path: &str, wire: v1::Gate) -> Result<DuringSpec, Violation> {
+    let GateSpec { name, metric, .. } = read_gate(path, wire)?;
+    Ok(DuringSpec { name, metric: metric.ok_or_else(|| Violation::new(path, "must be a metric"))? })
+}
+
+impl v1::Gate {
+    /// `None` for a kind of gate that only a later version knows.
+    pub fn check(&self) -> Option<Check> {
+        read_gate("", self.clone()).ok().map(|spec| spec.check())
+    }
+}
+
+impl From<Amount> for v1::Amount {
+    fn from(amount: Amount) -> Self {
+        let unit = match amount {
+            Amount::Count(count) => Unit::Count(count),
+            Amount::Percent(percent) => Unit::Percent(percent),
+        };
+        Self { unit: Some(unit) }
+    }
+}
+
+impl v1::Amount {
+    pub fn read(self, field: &str) -> Result<Amount, Violation> {
+        match required(field, self.unit)? {
+            Unit::Count(count) => as_written(field, count),
+            Unit::Percent(percent) => as_written(field, format!("{percent}%")),
+        }
+    }
+}
+
+pub(crate) fn read_period(field: &str, duration: Option<prost_types::Duration>) -> Result<Option<Period>, Violation> {
     let period =
         |duration| from_duration(field, duration)?.try_into().map_err(|cause: String| Violation::new(field, cause));
     duration.map(period).transpose()
 }
 
 /// Holds a number to the same limits as in a plan file.
-fn as_written<T: std::str::FromStr<Err = String>>(field: &str, value: impl ToString) -> Result<T, Violation> {
+pub(crate) fn as_written<T: std::str::FromStr<Err = String>>(
+    field: &str,
+    value: impl ToString,
+) -> Result<T, Violation> {
     value.to_string().parse().map_err(|cause: String| Violation::new(field, cause))
 }
 

@@ -1,8 +1,8 @@
 //! Rollouts, as the API shows them.
 
 use tranche_core::{
-    plan::{BatchGoal, Check, Gate},
-    rollout::{Act, Cause, GateState, Milestone, Outcome, Phase, PodCounts, Rollout},
+    plan::{BatchGoal, Gate},
+    rollout::{Act, Cause, GateState, Milestone, Outcome, Phase, PodCounts, PodRun, Reading, Rollout},
 };
 
 use crate::{plan::write_gate, to_timestamp, v1};
@@ -11,7 +11,6 @@ impl v1::Rollout {
     pub fn new(namespace: &str, rollout: &Rollout) -> Self {
         let (progress, plan) = (&rollout.progress, &rollout.plan);
         let counts = progress.targets.first();
-        let goals = counts.filter(|_| rollout.is_gated()).map(|counts| plan.goals(counts.size, counts.has_surge));
         let batch = |(number, goal): (u32, BatchGoal)| v1::BatchStatus {
             number,
             goal: goal.new,
@@ -24,7 +23,7 @@ impl v1::Rollout {
             plan: rollout.plan_id.name.clone(),
             number: rollout.number,
             cause: cause(rollout.cause).into(),
-            spec: Some(plan.spec().into()),
+            spec: Some((&plan.written()).into()),
             targets: vec![v1::RolloutTarget {
                 workload: Some((&plan.workload()).into()),
                 revision: Some(rollout.revision().into()),
@@ -35,14 +34,15 @@ impl v1::Rollout {
             outcome: progress.reason.map_or(v1::Outcome::Unspecified, outcome).into(),
             message: progress.message.clone().unwrap_or_default(),
             settled: progress.settled,
-            batches: (1..).zip(goals.unwrap_or_default()).map(batch).collect(),
-            gates: plan.gates().filter(|_| rollout.is_gated()).map(|gate| gate_status(rollout, gate)).collect(),
+            batches: (1..).zip(rollout.goals()).map(batch).collect(),
+            gates: rollout.gates().map(|gate| gate_status(rollout, gate)).collect(),
             requested: rollout.requested.as_ref().map(Into::into),
             paused: progress.paused.as_ref().map(Into::into),
             promoted: progress.promoted.as_ref().map(Into::into),
             aborted: progress.aborted.as_ref().map(Into::into),
             create_time: Some(to_timestamp(rollout.created)),
             finish_time: progress.finished_at.map(to_timestamp),
+            deployer: progress.deployer.as_ref().map(Into::into),
             milestones: progress.milestones.iter().map(Into::into).collect(),
         }
     }
@@ -58,19 +58,43 @@ fn gate_status(rollout: &Rollout, gate: Gate) -> v1::GateStatus {
         GateState::Waiting => v1::GateState::Waiting,
         GateState::Passed => v1::GateState::Passed,
         GateState::Skipped => v1::GateState::Skipped,
+        GateState::Failed => v1::GateState::Failed,
+        GateState::Ignored => v1::GateState::Ignored,
     });
-    let wait = match gate.check {
-        Check::Approval => None,
-        Check::Wait(period) => Some(period),
+    let reading = |reading: &Reading| v1::Reading {
+        time: Some(to_timestamp(reading.time)),
+        value: reading.value.as_ref().and_then(|text| text.parse().ok()),
+        good: reading.good,
     };
     v1::GateStatus {
-        gate: Some(write_gate(gate.name.as_deref(), wait)),
+        gate: Some(write_gate(gate.name.as_deref(), &gate.check)),
         id: gate.id,
         batches_before: u32::try_from(gate.batches_before).unwrap_or(u32::MAX),
         state: state.into(),
         start_time: record.map(|record| to_timestamp(record.started_at)),
         finish_time: record.and_then(|record| record.finished_at).map(to_timestamp),
         user: record.and_then(|record| record.user.clone()).unwrap_or_default(),
+        message: record.and_then(|record| record.message.clone()).unwrap_or_default(),
+        pod: record.and_then(|record| record.pod.as_ref()).map(Into::into),
+        failures: record.map_or(0, |record| record.failures),
+        successes: record.map_or(0, |record| record.successes),
+        readings: record.iter().flat_map(|record| &record.readings).map(reading).collect(),
+    }
+}
+
+impl From<&PodRun> for v1::PodRun {
+    fn from(run: &PodRun) -> Self {
+        Self {
+            name: run.name.clone(),
+            uid: run.uid.clone().unwrap_or_default(),
+            phase: v1::PodPhase::from(run.phase).into(),
+            create_time: run.created_at.map(to_timestamp),
+            start_time: run.started_at.map(to_timestamp),
+            finish_time: run.completed_at.map(to_timestamp),
+            exit_code: run.exit_code,
+            message: run.message.clone().unwrap_or_default(),
+            log_tail: run.log_tail.clone().unwrap_or_default(),
+        }
     }
 }
 
@@ -81,6 +105,7 @@ fn cause(cause: Cause) -> v1::Cause {
         Cause::Retry => v1::Cause::Retry,
         Cause::Revert => v1::Cause::Revert,
         Cause::Undo => v1::Cause::Undo,
+        Cause::Install => v1::Cause::Install,
     }
 }
 
@@ -106,6 +131,12 @@ fn outcome(outcome: Outcome) -> v1::Outcome {
         Outcome::HoldLifted => v1::Outcome::HoldLifted,
         Outcome::WorkloadDeleted => v1::Outcome::WorkloadDeleted,
         Outcome::PlanDeleted => v1::Outcome::PlanDeleted,
+        Outcome::Tested => v1::Outcome::Tested,
+        Outcome::FailedCancellation => v1::Outcome::FailedCancellation,
+        Outcome::GateFailed => v1::Outcome::GateFailed,
+        Outcome::DeployerFailed => v1::Outcome::DeployerFailed,
+        Outcome::RolloutTimeout => v1::Outcome::RolloutTimeout,
+        Outcome::RolloutCancelled => v1::Outcome::RolloutCancelled,
     }
 }
 

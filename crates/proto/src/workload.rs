@@ -55,6 +55,7 @@ impl From<&Observation> for v1::Observation {
             failing: pods.failing,
             failure: text(&pods.failure),
             refusal: text(&pods.refusal),
+            delay: text(&pods.delay),
             borrowed: *borrowed,
         };
         let hold = match seen.hold {
@@ -102,6 +103,7 @@ impl TryFrom<v1::Observation> for Observation {
                 failing: pods.failing,
                 failure: non_empty(pods.failure),
                 refusal: non_empty(pods.refusal),
+                delay: non_empty(pods.delay),
             },
             borrowed: pods.borrowed,
         };

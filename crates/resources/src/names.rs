@@ -5,6 +5,8 @@ pub const PLAN_LABEL: &str = "tranche.dev/plan";
 pub const HOLD_LABEL: &str = "tranche.dev/hold";
 /// Marks a workload that `delete --reap` has begun on. No sweep removes it.
 pub const REAP_LABEL: &str = "tranche.dev/reap";
+/// Lets gates and notifications read a Secret.
+pub const SECRET_LABEL: &str = "tranche.dev/secret";
 pub const CLAIM_ANNOTATION: &str = "tranche.dev/claim";
 pub const RELEASE_ANNOTATION: &str = "tranche.dev/release";
 pub const NUDGE_ANNOTATION: &str = "tranche.dev/nudge";

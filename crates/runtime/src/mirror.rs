@@ -127,21 +127,21 @@ impl<T: Record> Mirror<T> {
     }
 
     /// Takes in a watch event.
-    pub fn apply(&mut self, event: Event<DynamicObject>) -> Vec<Change<T>> {
+    pub fn apply(&mut self, event: &Event<DynamicObject>) -> Vec<Change<T>> {
         match event {
             Event::Init => self.listing = Some(BTreeMap::new()),
             Event::InitApply(object) => {
-                let sighting = Sighting::of(&object);
+                let sighting = Sighting::of(object);
                 self.listing.get_or_insert_default().insert(sighting.key.clone(), Some(sighting));
             }
             Event::InitDone => return self.finish_listing(),
             Event::Apply(object) => {
-                let sighting = Sighting::of(&object);
+                let sighting = Sighting::of(object);
                 self.watched = sighting.version;
                 return self.store(sighting).into_iter().collect();
             }
             Event::Delete(object) => {
-                let Sighting { key, version, .. } = Sighting::<T>::of(&object);
+                let Sighting { key, version, .. } = Sighting::<T>::of(object);
                 self.watched = version;
                 let is_latest = self.entries.get(&key).is_some_and(|entry| entry.version <= version);
                 return is_latest.then(|| self.replace(key, None)).flatten().into_iter().collect();
@@ -233,26 +233,26 @@ mod tests {
     fn a_lagging_watch_does_not_undo_our_write() {
         let mut mirror = Mirror::default();
         mirror.learn(Sighting::of(&object("a", 10, "written")));
-        assert!(mirror.apply(Event::Apply(object("a", 9, "older"))).is_empty());
+        assert!(mirror.apply(&Event::Apply(object("a", 9, "older"))).is_empty());
         assert_eq!(text(&mirror), Some("written"));
     }
 
     #[test]
     fn a_lagging_watch_does_not_undo_our_deletion() {
         let mut mirror = Mirror::default();
-        mirror.apply(Event::Apply(object("a", 1, "first")));
+        mirror.apply(&Event::Apply(object("a", 1, "first")));
         mirror.forget(&Key::new("shop", "web"), "a");
-        mirror.apply(Event::Apply(object("a", 2, "edited before the deletion")));
+        mirror.apply(&Event::Apply(object("a", 2, "edited before the deletion")));
         assert_eq!(text(&mirror), None);
         mirror.learn(Sighting::of(&object("b", 4, "remade")));
-        mirror.apply(Event::Delete(object("a", 3, "")));
+        mirror.apply(&Event::Delete(object("a", 3, "")));
         assert_eq!(text(&mirror), Some("remade"));
     }
 
     #[test]
     fn a_slow_reply_does_not_bring_back_what_the_watch_saw_deleted() {
         let mut mirror = Mirror::default();
-        mirror.apply(Event::Delete(object("a", 5, "")));
+        mirror.apply(&Event::Delete(object("a", 5, "")));
         mirror.learn(Sighting::of(&object("a", 4, "written")));
         assert_eq!(text(&mirror), None);
     }
@@ -260,12 +260,12 @@ mod tests {
     #[test]
     fn a_list_drops_what_it_lacks_but_not_what_was_written_meanwhile() {
         let mut mirror = Mirror::default();
-        mirror.apply(Event::Init);
+        mirror.apply(&Event::Init);
         mirror.learn(Sighting::of(&object("a", 7, "written")));
-        mirror.apply(Event::InitDone);
+        mirror.apply(&Event::InitDone);
         assert_eq!(text(&mirror), Some("written"));
-        mirror.apply(Event::Init);
-        assert_eq!(mirror.apply(Event::InitDone).len(), 1);
+        mirror.apply(&Event::Init);
+        assert_eq!(mirror.apply(&Event::InitDone).len(), 1);
         assert_eq!(text(&mirror), None);
     }
 }

@@ -14,6 +14,9 @@ pub struct ServiceArgs {
     pub cluster: ClusterArgs,
     #[command(flatten)]
     pub log: LogArgs,
+    /// Serve without TLS or authentication on an address that is not loopback
+    #[arg(long)]
+    pub allow_insecure: bool,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -48,6 +51,9 @@ impl Process {
     pub async fn start(listen: SocketAddr, args: &ServiceArgs) -> Result<Self, ProcessError> {
         args.log.init();
         let termination = Box::pin(termination()?);
+        if !listen.ip().is_loopback() && !args.allow_insecure {
+            return Err(ServeError::NotLoopback(listen).into());
+        }
         let listener = Listener::bind(listen).await?;
         let client = Client::try_from(args.cluster.config().await?)?;
         Ok(Self { tasks: Tasks::default(), client, listener, termination })

@@ -23,7 +23,7 @@ pub enum Outcome {
 }
 
 /// From 5 ms, doubling to 82 s.
-pub(crate) fn backoff(failures: u32) -> Duration {
+pub fn backoff(failures: u32) -> Duration {
     Duration::from_millis(5 << failures.saturating_sub(1).min(14))
 }
 
@@ -59,6 +59,15 @@ impl<K> Default for Queue<K> {
 impl<K: Ord + Hash + Clone> Queue<K> {
     pub fn push(&self, key: K) {
         self.state.lock().push(key);
+        self.wake.notify_one();
+    }
+
+    pub fn push_after(&self, key: K, delay: Duration) {
+        let (due, mut state) = (Instant::now() + delay, self.state.lock());
+        if let Some(earlier) = state.due.insert(key.clone(), due) {
+            state.timers.remove(&(earlier, key.clone()));
+        }
+        state.timers.insert((due, key));
         self.wake.notify_one();
     }
 

@@ -18,7 +18,9 @@ pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
-    #[error("{0} is not a loopback address, and the API has neither TLS nor authentication")]
+    #[error(
+        "{0} is not a loopback address, and without TLS anyone who reached it could act; --allow-insecure permits that"
+    )]
     NotLoopback(SocketAddr),
     #[error("cannot listen on {0}: {1}")]
     Bind(SocketAddr, io::Error),
@@ -40,9 +42,6 @@ pub struct Listener {
 
 impl Listener {
     pub async fn bind(address: SocketAddr) -> Result<Self, ServeError> {
-        if !address.ip().is_loopback() {
-            return Err(ServeError::NotLoopback(address));
-        }
         let failed = |error: io::Error| ServeError::Bind(address, error);
         let socket = TcpListener::bind(address).await.map_err(failed)?;
         Ok(Self { address: socket.local_addr().map_err(failed)?, socket })
@@ -82,6 +81,8 @@ impl Listener {
             .on_failure(DefaultOnFailure::new().level(Level::DEBUG));
         let incoming = TcpIncoming::from(self.socket).with_nodelay(Some(true));
         let server = Server::builder()
+            // Each webhook in flight is a stream, and hundreds of slow ones must not crowd out other calls.
+            .max_concurrent_streams(Some(100_000))
             .http2_keepalive_interval(Some(Duration::from_secs(30)))
             .layer(trace)
             .add_routes(routes)

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, time::Duration};
 use tokio::{sync::watch::Sender, time::timeout};
 use tonic::{Response, Status, Streaming, transport::Channel};
 use tranche_core::{
-    goal::{Goal, Version},
+    checks::{Reply, Task},
+    goal::{Goal, ObjectId, Version},
     workload::{Revision, WorkloadRef},
 };
 use tranche_proto::{
@@ -60,6 +61,30 @@ impl Executor {
     pub(crate) async fn step(&self, namespace: &str, goal: &Goal) -> Result<v1::StepResult, Status> {
         let request = v1::StepRequest { leader: self.leader.clone(), goal: Some(v1::Goal::new(namespace, goal)) };
         Ok(self.call(self.client.clone().step(request), |reply| reply.sequence).await?.result())
+    }
+
+    pub(crate) async fn perform(&self, namespace: &str, task: &Task) -> Result<Reply, Status> {
+        let request = v1::PerformRequest {
+            leader: self.leader.clone(),
+            namespace: namespace.to_owned(),
+            task: Some(task.into()),
+        };
+        let mut client = self.client.clone();
+        let reply = match task {
+            // These have timeouts of their own, and change no observation.
+            Task::Post { .. } | Task::Query { .. } => client.perform(request).await?.into_inner(),
+            _ => self.call(client.perform(request), |reply| reply.sequence).await?,
+        };
+        Ok(reply.result.unwrap_or_default().into())
+    }
+
+    pub(crate) async fn follow_log(
+        &self,
+        namespace: &str,
+        pod: &ObjectId,
+    ) -> Result<Streaming<v1::FollowLogResponse>, Status> {
+        let request = v1::FollowLogRequest { namespace: namespace.to_owned(), pod: Some(pod.into()) };
+        Ok(self.client.clone().follow_log(request).await?.into_inner())
     }
 
     /// Also brings the observation of the workload up to date with the API server.

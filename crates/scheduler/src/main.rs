@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use clap::Parser;
 use tranche_runtime::{LeaseArgs, Link, Process, ServiceArgs};
-use tranche_scheduler::Config;
+use tranche_scheduler::{Config, DeployerArgs};
 
 /// Stores plans, runs their rollouts, and takes every command
 #[derive(Parser)]
@@ -17,6 +17,8 @@ struct Args {
     #[arg(long, env = "TRANCHE_EXECUTOR", default_value = "http://127.0.0.1:7471", value_name = "URL")]
     executor: Link,
     #[command(flatten)]
+    deployers: DeployerArgs,
+    #[command(flatten)]
     lease: LeaseArgs,
     #[command(flatten)]
     service: ServiceArgs,
@@ -26,8 +28,12 @@ struct Args {
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let mut process = Process::start(args.listen, &args.service).await?;
-    let config =
-        Config { address: process.address(), executor: args.executor, lease_namespace: args.lease.lease_namespace };
+    let config = Config {
+        address: process.address(),
+        executor: args.executor,
+        deployers: args.deployers,
+        lease_namespace: args.lease.lease_namespace,
+    };
     let scheduler = tranche_scheduler::start(process.client(), &config, &mut process.tasks);
     Ok(process.serve(vec![scheduler]).await?)
 }

@@ -81,6 +81,10 @@ impl Scheduler {
             .await?;
             return Ok(true);
         }
+        // An outage says nothing of which calls are wanted, and a reply that is dropped would mean a second call.
+        if snapshot.outage.is_none() {
+            self.store.lock().calls.keep(key, &decision.calls, &self.launcher);
+        }
         if let Some(notice) = &decision.notice {
             self.post_notice(namespace, notice);
         }
@@ -154,6 +158,6 @@ impl Scheduler {
 }
 
 /// Whether it is only a race lost or a peer away, which nobody need be told of.
-fn is_transient(status: &Status) -> bool {
+pub(crate) fn is_transient(status: &Status) -> bool {
     matches!(status.code(), Code::Aborted | Code::NotFound | Code::Unavailable | Code::Cancelled | Code::Unknown)
 }

@@ -12,15 +12,20 @@ use kube::{
     runtime::watcher::{Config, Event},
 };
 use parking_lot::Mutex;
-use tokio::sync::{Mutex as Lock, OnceCell, watch::Sender};
+use tokio::sync::{
+    Mutex as Lock, OnceCell,
+    mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    watch::Sender,
+};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tranche_core::{plan::Plan, workload::Observation};
 use tranche_proto::v1;
 use tranche_resources::{plan_resource, rollout_resource};
-use tranche_runtime::{Change, Feed, Key, Link, Queue, WorkloadKey, follow, kube_status, watch};
+use tranche_runtime::{Change, Feed, Key, Queue, WorkloadKey, follow, kube_status, watch};
 
 use crate::{
+    calls::Launch,
     executor::Executor,
     records::{PlanRecord, RolloutRecord},
     report::Report,
@@ -43,6 +48,7 @@ pub(crate) struct Scheduler {
     pub(crate) client: Client,
     pub(crate) store: Mutex<Store>,
     pub(crate) executor: Executor,
+    pub(crate) launcher: UnboundedSender<Launch>,
     pub(crate) queue: Queue<Job>,
     pub(crate) feed: Feed<Job, Report>,
     /// True once we lead, and every plan has a report.
@@ -53,36 +59,46 @@ pub(crate) struct Scheduler {
 }
 
 impl Scheduler {
-    pub(crate) fn new(client: Client, executor: &Link, identity: String, stopping: CancellationToken) -> Self {
-        Self {
+    pub(crate) fn new(
+        client: Client,
+        config: &crate::Config,
+        identity: String,
+        stopping: CancellationToken,
+    ) -> (Self, UnboundedReceiver<Launch>) {
+        let (launcher, launches) = unbounded_channel();
+        let store = Store { deployers: Arc::new(config.deployers.defaults(config.address)), ..Store::default() };
+        let scheduler = Self {
             client,
-            store: Mutex::default(),
-            executor: Executor::new(executor, identity),
+            store: Mutex::new(store),
+            launcher,
+            executor: Executor::new(&config.executor, identity),
             queue: Queue::default(),
             feed: Feed::new(0),
             ready: Sender::new(false),
             stopping,
             locks: Mutex::default(),
             user: OnceCell::new(),
-        }
+        };
+        (scheduler, launches)
     }
 
     /// Lists only once the Lease is won, so that it starts from all that the last leader wrote.
-    pub(crate) async fn run(&self) {
+    pub(crate) async fn run(&self, launches: UnboundedReceiver<Launch>) {
         let work = async {
             self.ready.subscribe().wait_for(|ready| *ready).await.ok();
             self.queue.run(CONCURRENCY, |job| self.work(job)).await;
         };
         tokio::join!(
             self.follow_resource(plan_resource(), |store, event| {
-                let changes = store.plans.apply(event);
+                let changes = store.plans.apply(&event);
                 changes.iter().for_each(|change| self.on_plan(store, change));
             }),
             self.follow_resource(rollout_resource(), |store, event| {
-                store.rollouts.apply(event).iter().for_each(|change| self.on_rollout(change));
+                store.rollouts.apply(&event).iter().for_each(|change| self.on_rollout(change));
             }),
             follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
             work,
+            self.run_calls(launches),
         );
     }
 
@@ -148,9 +164,10 @@ impl Scheduler {
         }
     }
 
-    fn on_workloads(&self, message: Option<v1::WatchWorkloadsResponse>) {
+    fn on_workloads(&self, mut message: Option<v1::WatchWorkloadsResponse>) {
         let sequence = message.as_ref().map(|message| message.sequence);
         let mut store = self.store.lock();
+        store.pods.apply(message.as_mut()).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
         let affected = store.workloads.apply(message).unwrap_or_else(|| {
             store.all_plans().into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
             store.workloads.iter().map(|(key, _)| key.clone()).collect()

@@ -1,9 +1,13 @@
 //! The scheduler's picture of plans, rollouts and workloads.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use tranche_core::{
+    checks::{CheckPod, DeployerDefaults, Reply},
     plan::Plan,
     progression::{Decision, Situation, Stored, decide, sweep},
     rollout::{History, Rollout},
@@ -12,13 +16,20 @@ use tranche_core::{
 };
 use tranche_runtime::{Key, Mirror, WorkloadKey, Workloads};
 
-use crate::records::{PlanRecord, RolloutRecord};
+use crate::{
+    calls::Calls,
+    pods::CheckPods,
+    records::{PlanRecord, RolloutRecord},
+};
 
 #[derive(Default)]
 pub(crate) struct Store {
     pub(crate) plans: Mirror<PlanRecord>,
     pub(crate) rollouts: Mirror<RolloutRecord>,
     pub(crate) workloads: Workloads,
+    pub(crate) pods: CheckPods,
+    pub(crate) calls: Calls,
+    pub(crate) deployers: Arc<DeployerDefaults>,
 }
 
 /// All that bears on one plan, at one moment.
@@ -29,6 +40,9 @@ pub(crate) struct Snapshot {
     /// Why nothing can be decided, if that is so.
     pub(crate) outage: Option<Waiting>,
     workloads: Vec<Arc<Observation>>,
+    pods: Vec<Arc<CheckPod>>,
+    replies: BTreeMap<String, Reply>,
+    deployers: Arc<DeployerDefaults>,
     rival: Option<String>,
     hold_installed: bool,
     observed_since: Timestamp,
@@ -45,7 +59,11 @@ impl Snapshot {
 
     pub(crate) fn situation(&self) -> Situation<'_> {
         Situation {
+            namespace: &self.key.namespace,
             name: &self.key.name,
+            pods: &self.pods,
+            replies: &self.replies,
+            deployers: &self.deployers,
             stored: self
                 .plan
                 .as_ref()
@@ -95,6 +113,9 @@ impl Store {
             rival: valid
                 .and_then(|valid| self.first_plan_for(&key.sibling(&valid.workload().name)))
                 .filter(|first| *first != key.name),
+            pods: self.pods.of(key),
+            replies: self.calls.replies(key),
+            deployers: self.deployers.clone(),
             hold_installed: self.workloads.hold_installed,
             observed_since: self.workloads.since,
             plan,

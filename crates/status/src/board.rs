@@ -121,7 +121,7 @@ impl Board {
         watch(Api::all_with(self.client.clone(), &plan_resource()), Config::default(), |event| {
             let Ok(event) = event else { return };
             let mut state = self.state.lock();
-            let affected = state.plans.apply(event).into_iter().map(|change| change.key).collect();
+            let affected = state.plans.apply(&event).into_iter().map(|change| change.key).collect();
             self.refresh(&mut state, affected, false);
         })
         .await;

@@ -41,7 +41,7 @@ impl Board {
                 Outcome::Failed
             })
         };
-        self.queue.run(CONCURRENCY, |job| work(job)).await;
+        self.queue.run(CONCURRENCY, &work).await;
     }
 
     async fn write_status(&self, key: &Key, delayed: &Mutex<HashMap<Key, Instant>>) -> Result<Outcome, kube::Error> {

@@ -2,7 +2,9 @@
 
 pub(crate) mod apply;
 mod delete;
+mod deploy;
 mod lists;
+mod logs;
 pub(crate) mod preview;
 mod release;
 pub(crate) mod serve;
@@ -33,6 +35,10 @@ pub(crate) enum Remote {
         /// The plan's name
         plan: String,
     },
+    /// Follow a gate's or a deployer's running pod, or show the end of a finished one's log
+    Logs(logs::Args),
+    /// Inside a deployer pod: move its rollout forward, and wait until it is there
+    Deploy(deploy::Args),
     /// Stop a rollout where it stands
     Pause(steer::Target),
     /// Let a paused rollout go on
@@ -45,7 +51,7 @@ pub(crate) enum Remote {
         #[arg(long)]
         gate: Option<String>,
     },
-    /// Skip a rollout's remaining waits and approvals. The budget still holds
+    /// Skip a rollout's remaining waits, metrics and approvals. Pods, webhooks and the budget still hold
     Promote {
         #[command(flatten)]
         target: steer::Target,
@@ -69,6 +75,8 @@ pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>
         Remote::Start(args) => return release::start(client, args, format).await,
         Remote::Undo(args) => return release::undo(client, args, format).await,
         Remote::Wait(args) => return wait::run(client, args, format).await,
+        Remote::Deploy(args) => return deploy::run(client, args, format).await,
+        Remote::Logs(args) => logs::run(client, args).await?,
         Remote::Apply(args) => apply::run(client, &args, format).await?,
         Remote::Status(args) => status::run(client, &args, format).await?,
         Remote::List => lists::plans(client, format).await?,

@@ -49,9 +49,10 @@ fn preview(NamedPlan { name, plan, .. }: &NamedPlan, replicas: Option<Count>) ->
     let mut steps = Vec::new();
     for step in plan.steps() {
         match step {
-            Step::Gate(gate) => {
+            Step::Deployer => lines.push("  the deployer sets the pace, and what it leaves is finished:".to_owned()),
+            Step::Gate(gate) | Step::Verdict(gate) => {
                 let name = gate.name.as_deref().unwrap_or_default();
-                lines.push(format!("    {}", text::gate(&gate.id, name, Some(gate.check))));
+                lines.push(format!("    {}", text::gate(&gate.id, name, Some(&gate.check))));
                 steps.push(data::planned_gate(&gate));
             }
             Step::Batch(index) => {

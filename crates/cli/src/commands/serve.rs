@@ -21,20 +21,28 @@ pub(crate) struct Args {
     #[arg(long, default_value = "127.0.0.1:7470", value_name = "ADDRESS")]
     listen: SocketAddr,
     #[command(flatten)]
+    checks: services::CheckArgs,
+    #[command(flatten)]
     lease: LeaseArgs,
     #[command(flatten)]
     log: LogArgs,
 }
 
 pub(crate) async fn run(args: Args, cluster: ClusterArgs) -> Result<()> {
-    let mut process = Process::start(args.listen, &ServiceArgs { cluster, log: args.log }).await?;
+    anyhow::ensure!(
+        args.listen.ip().is_loopback(),
+        "{} is not a loopback address, and `serve` has neither TLS nor authentication",
+        args.listen
+    );
+    let mut process =
+        Process::start(args.listen, &ServiceArgs { cluster, log: args.log, allow_insecure: false }).await?;
     let (client, lease_namespace) = (process.client(), args.lease.lease_namespace);
     // Signals are caught by now, and a cluster that does not answer must not outlast Ctrl-C.
     tokio::select! {
         prepared = prepare(&client, args.install, &lease_namespace) => prepared?,
         () = termination()? => return Ok(()),
     }
-    let endpoints = services::start(&client, process.address(), &lease_namespace, &mut process.tasks)?;
+    let endpoints = services::start(&client, process.address(), &lease_namespace, args.checks, &mut process.tasks)?;
     Ok(process.serve(endpoints).await?)
 }
 

@@ -58,7 +58,7 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
 }
 
 /// Asks the scheduler, since the status service may still show an earlier rollout.
-async fn find(client: &Client, Target { plan, rollout }: &Target) -> Result<v1::Rollout> {
+pub(super) async fn find(client: &Client, Target { plan, rollout }: &Target) -> Result<v1::Rollout> {
     let namespace = client.namespace.clone();
     let found = match rollout {
         Some(name) => {
@@ -78,7 +78,8 @@ async fn find(client: &Client, Target { plan, rollout }: &Target) -> Result<v1::
 }
 
 fn awaited_gate(rollout: &v1::Rollout) -> Result<String> {
-    let awaited = rollout.gates.iter().find(|gate| gate.state() == v1::GateState::Waiting);
+    let awaited =
+        rollout.gates.iter().find(|gate| gate.state() == v1::GateState::Waiting && !gate.id.starts_with("during-"));
     awaited.map(|gate| gate.id.clone()).with_context(|| {
         format!("rollout {} is not at a gate; `tranche status {}` shows where it is", rollout.name, rollout.plan)
     })

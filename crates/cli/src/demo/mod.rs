@@ -31,7 +31,8 @@ pub(crate) async fn run() -> Result<Exit> {
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into()).await?;
     let link = services::link_to(listener.address())?;
     let mut tasks = Tasks::default();
-    let endpoints = services::start(&cluster, listener.address(), DEFAULT_LEASE_NAMESPACE, &mut tasks)?;
+    let endpoints =
+        services::start(&cluster, listener.address(), DEFAULT_LEASE_NAMESPACE, Default::default(), &mut tasks)?;
     listener.serve(endpoints, &mut tasks).await?;
 
     let mut ending = Ok(Exit::Interrupted);

@@ -33,7 +33,7 @@ pub(crate) fn planned_batch(number: usize, goal: BatchGoal) -> Value {
 }
 
 pub(crate) fn planned_gate(gate: &Gate) -> Value {
-    check(&gate.id, gate.name.as_deref().unwrap_or_default(), Some(gate.check))
+    check(&gate.id, gate.name.as_deref().unwrap_or_default(), Some(&gate.check))
 }
 
 pub(crate) fn status(status: &v1::PlanStatus) -> Value {
@@ -86,6 +86,7 @@ pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
         "settled": rollout.settled,
         "batches": each(&rollout.batches, batch),
         "gates": each(&rollout.gates, gate),
+        "deployer": rollout.deployer.as_ref().map(pod_run),
         "requested": rollout.requested.as_ref().map(act),
         "paused": rollout.paused.as_ref().map(act),
         "promoted": rollout.promoted.as_ref().map(act),
@@ -119,22 +120,35 @@ fn pods(pods: v1::PodCounts) -> Value {
     })
 }
 
-fn check(id: &str, name: &str, check: Option<Check>) -> Value {
-    let (kind, wait) = match check {
-        Some(Check::Approval) => ("approval", None),
-        Some(Check::Wait(period)) => ("wait", Some(period)),
-        None => ("unknown", None),
-    };
-    json!({"id": id, "name": given(name), "kind": kind, "wait": wait})
+fn check(id: &str, name: &str, check: Option<&Check>) -> Value {
+    let wait = if let Some(Check::Wait(period)) = check { Some(period) } else { None };
+    json!({"id": id, "name": given(name), "kind": text::gate_kind(check), "wait": wait})
+}
+
+fn pod_run(pod: &v1::PodRun) -> Value {
+    json!({
+        "name": pod.name,
+        "phase": pod.phase().label(),
+        "createTime": pod.create_time.map(from_timestamp),
+        "startTime": pod.start_time.map(from_timestamp),
+        "finishTime": pod.finish_time.map(from_timestamp),
+        "exitCode": pod.exit_code,
+        "message": given(&pod.message),
+        "logTail": pod.log_tail,
+    })
 }
 
 fn gate(gate: &v1::GateStatus) -> Value {
-    let mut data = check(&gate.id, text::gate_name(gate), text::gate_check(gate));
+    let mut data = check(&gate.id, text::gate_name(gate), text::gate_check(gate).as_ref());
     data["batchesBefore"] = json!(gate.batches_before);
     data["state"] = json!(gate.state().label());
     data["startTime"] = json!(gate.start_time.map(from_timestamp));
     data["finishTime"] = json!(gate.finish_time.map(from_timestamp));
     data["user"] = json!(given(&gate.user));
+    data["message"] = json!(given(&gate.message));
+    data["pod"] = json!(gate.pod.as_ref().map(pod_run));
+    data["readings"] =
+        each(&gate.readings, |it| json!({"time": it.time.map(from_timestamp), "value": it.value, "good": it.good}));
     data
 }
 

@@ -51,6 +51,11 @@ pub(crate) fn print(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<
     }
 }
 
+/// Prints part of something that goes on for as long as anyone reads it.
+pub(crate) fn stream(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+    Ok(write(io::stdout(), lines)?)
+}
+
 pub(crate) fn warn(lines: impl IntoIterator<Item = impl AsRef<str>>) {
     // There is nowhere left to report a failure.
     write(io::stderr(), lines).ok();

@@ -1,7 +1,7 @@
 //! Statuses and rollouts in words.
 
-use tranche_core::plan::{Check, Period};
-use tranche_proto::{from_duration, from_timestamp, v1};
+use tranche_core::plan::Check;
+use tranche_proto::{from_timestamp, v1};
 
 use super::counted;
 
@@ -68,12 +68,12 @@ fn steps(rollout: &v1::Rollout) -> Vec<String> {
     let line = |state: &str, step: String| format!("  {:<8} {step}", state.to_lowercase());
     let gates_after = |batches: u32| {
         rollout.gates.iter().filter(move |gate| gate.batches_before == batches).map(move |gate| {
-            let by = if gate.user.is_empty() { String::new() } else { format!(", by {}", gate.user) };
-            let step = self::gate(&gate.id, gate_name(gate), gate_check(gate)) + &by;
+            let step = self::gate(&gate.id, gate_name(gate), gate_check(gate).as_ref()) + &finding(gate);
             line(&gate.state().label(), step)
         })
     };
     let mut lines: Vec<String> = gates_after(0).collect();
+    lines.extend(rollout.deployer.iter().map(|pod| line(&pod.phase().label(), format!("deployer {}", pod.name))));
     for batch in &rollout.batches {
         let step = format!("batch {}: {}", batch.number, counted(batch.goal as usize, "new pod"));
         lines.push(line(if batch.done { "done" } else { "pending" }, step));
@@ -82,12 +82,38 @@ fn steps(rollout: &v1::Rollout) -> Vec<String> {
     lines
 }
 
-pub(crate) fn gate(id: &str, name: &str, check: Option<Check>) -> String {
+pub(crate) fn gate(id: &str, name: &str, check: Option<&Check>) -> String {
     let name = if name.is_empty() { String::new() } else { format!(" ({name})") };
     match check {
-        Some(Check::Approval) => format!("gate {id}{name}: approval"),
         Some(Check::Wait(period)) => format!("gate {id}{name}: wait {period}"),
-        None => format!("gate {id}{name}"),
+        Some(Check::Metric(metric)) => {
+            let bounds = [("at least", metric.min), ("at most", metric.max)];
+            let bounds: Vec<String> =
+                bounds.iter().filter_map(|(side, bound)| Some(format!("{side} {}", (*bound)?))).collect();
+            format!("gate {id}{name}: metric {}", bounds.join(" and "))
+        }
+        check => format!("gate {id}{name}: {}", gate_kind(check)),
+    }
+}
+
+pub(super) fn gate_kind(check: Option<&Check>) -> &'static str {
+    match check {
+        Some(Check::Approval) => "approval",
+        Some(Check::Wait(_)) => "wait",
+        Some(Check::Pod(_)) => "pod",
+        Some(Check::Webhook(_)) => "webhook",
+        Some(Check::Metric(_)) => "metric",
+        None => "unknown",
+    }
+}
+
+/// Who opened a gate, or what it last found.
+fn finding(gate: &v1::GateStatus) -> String {
+    match gate.readings.last().and_then(|reading| reading.value) {
+        _ if !gate.user.is_empty() => format!(", by {}", gate.user),
+        _ if !gate.message.is_empty() => format!("; {}", gate.message),
+        Some(value) => format!("; last read {value}"),
+        None => String::new(),
     }
 }
 
@@ -97,10 +123,7 @@ pub(super) fn gate_name(status: &v1::GateStatus) -> &str {
 
 /// `None` for a kind of gate that only a newer server knows.
 pub(super) fn gate_check(status: &v1::GateStatus) -> Option<Check> {
-    match status.gate.as_ref()?.kind.as_ref()? {
-        v1::gate::Kind::Approval(_) => Some(Check::Approval),
-        v1::gate::Kind::Wait(wait) => Period::try_from(from_duration("wait", *wait).ok()?).ok().map(Check::Wait),
-    }
+    status.gate.as_ref()?.check()
 }
 
 #[test]

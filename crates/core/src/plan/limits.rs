@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::Period;
+
 /// Leaves room for `-<number>` in a rollout's name, which must fit in a label's 63 characters.
 pub(crate) const MAX_PLAN_NAME: usize = 52;
 pub(crate) const MAX_NAMESPACE: usize = 63;
@@ -14,3 +16,11 @@ pub(crate) const MAX_GATES: usize = 100;
 pub(crate) const MAX_HISTORY: u32 = 100;
 pub(crate) const MAX_COUNT: u32 = 1_000_000;
 pub(crate) const MAX_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// Any other list or map of a check: env, headers, labels and so on.
+pub(crate) const MAX_LIST: usize = 100;
+pub(crate) const MAX_IMAGE: usize = 512;
+pub(crate) const MAX_RETRIES: u32 = 20;
+pub(crate) const MAX_REQUEST_TIME: Period = Period::from_secs(3600);
+/// A `Rollout` holds a copy, a pod template and every gate's result, and etcd takes 1.5 MiB.
+pub(crate) const MAX_SPEC_BYTES: usize = 128 * 1024;

@@ -1,7 +1,10 @@
 //! Plans: what people write, whether it is valid, and what it comes to in pods.
 
 mod batches;
+mod defaults;
 mod limits;
+mod pods;
+mod requests;
 mod rules;
 mod scalar;
 mod spec;
@@ -9,6 +12,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod validate;
+mod variables;
 
 use std::time::Duration;
 
@@ -17,14 +21,22 @@ use serde_json::Value;
 
 pub use self::{
     batches::BatchGoal,
+    pods::{
+        DeployerSpec, EnvFrom, EnvSource, EnvVar, FieldRef, KeyRef, ObjectRef, OnPodFailure, PodGateSpec, Resources,
+    },
+    requests::{Header, MetricSpec, SecretKey, SecretSource, WebhookSpec},
     rules::name_rule,
     scalar::{Amount, Count, Period, Text},
     spec::{
-        BatchSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec, PlanSpec, RecreateSpec,
-        StrategySpec, WorkloadSpec,
+        BatchSpec, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec, PlanSpec,
+        RecreateSpec, StrategySpec, WorkloadSpec,
     },
     steps::{Check, Gate, Step},
-    validate::{Violation, check_namespace, check_object_name, check_plan_name, check_text},
+    validate::{Violation, check_namespace, check_object_name, check_plan_name, check_text, url_fault},
+};
+pub(crate) use self::{
+    limits::MAX_BATCHES,
+    variables::{Place, Variables},
 };
 use crate::workload::WorkloadRef;
 
@@ -34,12 +46,39 @@ const DEFAULT_HISTORY: Count = Count(10);
 
 /// A plan that has passed every check.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan(PlanSpec);
+pub struct Plan {
+    spec: PlanSpec,
+    /// How many of its batches a deployer has asked for.
+    asked: usize,
+}
 
 impl Plan {
     pub fn new(spec: PlanSpec) -> Result<Self, Vec<Violation>> {
+        let plan = Self::of_rollout(spec, &[])?;
+        validate::check_size(&plan.spec).map_err(|violation| vec![violation])?;
+        Ok(plan)
+    }
+
+    /// A rollout's copy. What its deployer has asked for, if it has one, makes its batches.
+    pub(crate) fn of_rollout(spec: PlanSpec, asked: &[Amount]) -> Result<Self, Vec<Violation>> {
         let violations = validate::violations(&spec);
-        if violations.is_empty() { Ok(Self(spec)) } else { Err(violations) }
+        if violations.is_empty() { Ok(Self { spec, asked: 0 }.paced(asked)) } else { Err(violations) }
+    }
+
+    fn paced(mut self, asked: &[Amount]) -> Self {
+        if self.spec.deployer.is_some() {
+            let rest = (asked.last() != Some(&Amount::ALL)).then_some(&Amount::ALL);
+            let batch = |to: &Amount| BatchSpec { to: Some(*to), ..BatchSpec::default() };
+            (self.spec.batches, self.asked) = (asked.iter().chain(rest).map(batch).collect(), asked.len());
+        }
+        self
+    }
+
+    /// The plan as it is stored, without the batches that a deployer made.
+    pub fn written(&self) -> PlanSpec {
+        let mut spec = self.spec.clone();
+        spec.batches.retain(|_| self.spec.deployer.is_none());
+        spec
     }
 
     /// Reads the `spec` of a stored plan, which may be anything.
@@ -48,13 +87,13 @@ impl Plan {
     }
 
     pub fn spec(&self) -> &PlanSpec {
-        &self.0
+        &self.spec
     }
 
     /// A rollout's copy: every default spelt out, so that later versions cannot change its meaning.
     /// `size` and `recreates` describe the workload as the rollout starts.
     pub fn for_rollout(&self, size: u32, recreates: bool) -> Self {
-        let spec = &self.0;
+        let spec = &self.spec;
         let mut strategy = spec.strategy.clone().unwrap_or_else(|| StrategySpec {
             rolling: (!recreates).then(Empty::default),
             recreate: recreates.then(RecreateSpec::default),
@@ -66,7 +105,7 @@ impl Plan {
         }
         let workload = self.workload();
         let fail_early = spec.fail_early.clone().unwrap_or_default();
-        Self(PlanSpec {
+        let mut spec = PlanSpec {
             workload: WorkloadSpec {
                 api_version: Some(workload.kind.api_version().to_owned()),
                 kind: Some(workload.kind.to_string()),
@@ -85,15 +124,17 @@ impl Plan {
             history_limit: None,
             on_overlap: None,
             ..spec.clone()
-        })
+        };
+        spec.spell_out_checks();
+        Self { spec, asked: 0 }
     }
 
     pub fn workload(&self) -> WorkloadRef {
-        WorkloadRef::deployment(&self.0.workload.name)
+        WorkloadRef::deployment(&self.spec.workload.name)
     }
 
     pub fn pair(&self) -> Option<&PairSpec> {
-        self.0.strategy.as_ref()?.pair.as_ref()
+        self.spec.strategy.as_ref()?.pair.as_ref()
     }
 
     /// A pair's other member.
@@ -107,19 +148,20 @@ impl Plan {
     }
 
     pub fn recreates(&self) -> bool {
-        self.0.strategy.as_ref().is_some_and(|strategy| strategy.recreate.is_some())
+        self.spec.strategy.as_ref().is_some_and(|strategy| strategy.recreate.is_some())
     }
 
     /// The gates and batches in order. It has the last batch only in a rollout's copy.
     pub fn steps(&self) -> Vec<Step> {
-        steps::steps(&self.0)
+        steps::steps(&self.spec, self.asked)
     }
 
     pub fn gates(&self) -> impl Iterator<Item = Gate> + use<> {
-        self.steps().into_iter().filter_map(|step| match step {
-            Step::Gate(gate) => Some(gate),
-            Step::Prepare | Step::Batch(_) => None,
-        })
+        self.steps().into_iter().filter_map(Step::into_gate)
+    }
+
+    pub(crate) fn is_test(&self) -> bool {
+        self.spec.test == Some(true)
     }
 
     /// Each batch of a rollout's copy as pod counts. `has_surge` matters only in place, and only at size 1.
@@ -128,7 +170,7 @@ impl Plan {
             Some(pair) => pair.order.unwrap_or_default() == Order::IncreaseFirst,
             None => has_surge && !self.recreates(),
         };
-        let mut goals = batches::goals(&self.0.batches, size, can_surge);
+        let mut goals = batches::goals(&self.spec.batches, size, can_surge);
         if self.recreates() {
             goals.iter_mut().for_each(|goal| goal.old = 0);
         }
@@ -137,33 +179,33 @@ impl Plan {
 
     /// Why a pair's batches do not fit this size, if they do not.
     pub fn misfit(&self, size: u32) -> Option<String> {
-        self.pair().and_then(|_| batches::misfit(&self.0.batches, size))
+        self.pair().and_then(|_| batches::misfit(&self.spec.batches, size))
     }
 
     pub(crate) fn on_failure(&self) -> OnFailure {
-        self.0.on_failure.unwrap_or_default()
+        self.spec.on_failure.filter(|_| !self.is_test()).unwrap_or_default()
     }
 
     pub(crate) fn progress_deadline(&self) -> Period {
-        self.0.progress_deadline.unwrap_or(DEFAULT_DEADLINE)
+        self.spec.progress_deadline.unwrap_or(DEFAULT_DEADLINE)
     }
 
     /// How long pods may keep failing. `None` when that is turned off.
     pub(crate) fn fail_early_after(&self) -> Option<Duration> {
-        let settings = self.0.fail_early.clone().unwrap_or_default();
+        let settings = self.spec.fail_early.clone().unwrap_or_default();
         settings.enabled.unwrap_or(true).then(|| settings.after.unwrap_or(DEFAULT_FAIL_EARLY).get())
     }
 
     pub(crate) fn history_limit(&self) -> usize {
-        self.0.history_limit.unwrap_or(DEFAULT_HISTORY).0 as usize
+        self.spec.history_limit.unwrap_or(DEFAULT_HISTORY).0 as usize
     }
 
     pub fn is_paused(&self) -> bool {
-        self.0.paused == Some(true)
+        self.spec.paused == Some(true)
     }
 
     pub(crate) fn release(&self) -> Option<&str> {
-        self.0.release.as_ref().map(|text| text.0.as_str()).filter(|text| !text.is_empty())
+        self.spec.release.as_ref().map(|text| text.0.as_str()).filter(|text| !text.is_empty())
     }
 }
 

@@ -63,7 +63,7 @@ pub(super) fn batches() -> Value {
 
 pub(super) fn plan() -> Value {
     let pair = "has(self.strategy) && has(self.strategy.pair)";
-    let gates = "size(self.?before.orValue([])) + size(self.?after.orValue([])) \
+    let gates = "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) \
         + size(self.?strategy.?recreate.?between.orValue([])) \
         + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0)";
     let counts = numbers("self.batches", "add", false);
@@ -82,6 +82,11 @@ pub(super) fn plan() -> Value {
             "the batches must add up to the pair's replicas",
         ),
         field_rule(
+            ".batches",
+            "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0",
+            "a deployer sets the pace, so a plan with one has no batches",
+        ),
+        field_rule(
             ".progressDeadline",
             "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')",
             "must be at least 1s",
@@ -93,4 +98,17 @@ pub(super) fn plan() -> Value {
         ),
         rule(format!("{gates} <= {MAX_GATES}"), format!("a plan may have at most {MAX_GATES} gates")),
     ])
+}
+
+pub(super) fn metric() -> Value {
+    json!([
+        one_of(&["address", "addressFrom"])[0],
+        rule("has(self.min) || has(self.max)", "needs `min`, `max` or both"),
+    ])
+}
+
+/// Refuses an unknown variable. `variables.rs` has the same grammar.
+pub(super) fn known_variables() -> String {
+    let names = super::variables::NAMES.join("|");
+    format!(r"^([^$]|\$+[^${{]|\$\$+\{{|\$\{{({names})\}})*\$*$")
 }

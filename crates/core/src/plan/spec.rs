@@ -1,10 +1,14 @@
 //! A plan as people write it. The doc comments here become the CRD's descriptions.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_WORKLOAD_NAME},
+    pods::{DeployerSpec, PodGateSpec},
+    requests::{MetricSpec, WebhookSpec},
     rules,
     scalar::{Amount, Count, Period, Text},
 };
@@ -27,6 +31,16 @@ pub struct PlanSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_BATCHES), extend("x-kubernetes-validations" = rules::batches()))]
     pub batches: Vec<BatchSpec>,
+    /// Checks that run all along. A failure stops the rollout.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_GATES_IN_LIST))]
+    pub during: Vec<DuringSpec>,
+    /// A pod that sets the pace in place of batches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deployer: Option<Arc<DeployerSpec>>,
+    /// Takes the new version down again at the end, whatever the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<bool>,
     /// Gates that run after the last batch.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_GATES_IN_LIST))]
@@ -141,7 +155,7 @@ pub struct BatchSpec {
 /// A check that must pass before the rollout goes on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a gate such as {approval: {}} or {wait: 5m}")]
-#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["approval", "wait"])))]
+#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["approval", "wait", "pod", "webhook", "metric"])))]
 pub struct GateSpec {
     /// A name to show.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -153,6 +167,23 @@ pub struct GateSpec {
     /// Waits this long, such as 90s or 1h30m.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wait: Option<Period>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pod: Option<Arc<PodGateSpec>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webhook: Option<Arc<WebhookSpec>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Arc<MetricSpec>>,
+}
+
+/// A metric that is read for as long as the rollout runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a check such as {metric: {...}}")]
+pub struct DuringSpec {
+    /// A name to show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_GATE_NAME))]
+    pub name: Option<String>,
+    pub metric: Arc<MetricSpec>,
 }
 
 /// Takes a bare `approval:` for `approval: {}`, so that the gate cannot vanish.

@@ -1,5 +1,6 @@
 //! Decides what a plan does next. It knows strategies, counts and revisions, and no kind of workload.
 
+mod checks;
 mod clock;
 mod in_place;
 mod pair;
@@ -10,16 +11,18 @@ mod retire;
 mod tests;
 mod walk;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 
+use self::checks::Failure;
 pub use self::{
     release::{Release, find_release},
     requests::{Undo, check_keep, check_start, retry, undo},
     retire::{Notice, sweep},
 };
 use crate::{
+    checks::{Call, CheckPod, DeployerDefaults, Reply},
     goal::{Goal, ObjectId, Target},
     plan::{OnOverlap, Plan},
     rollout::{Act, Cause, History, Outcome, PairStart, Progress, Rollout, RolloutSpec, TargetSpec},
@@ -30,12 +33,18 @@ use crate::{
 /// All that is known about one plan at one moment.
 #[derive(Clone, Copy, Debug)]
 pub struct Situation<'a> {
+    pub namespace: &'a str,
     pub name: &'a str,
     /// `None` once the plan is deleted. Its rollouts outlive it until its workload has been let go.
     pub stored: Option<Stored<'a>>,
     pub history: History<'a>,
     /// Those of the workloads named by the plan and its newest rollout that exist.
     pub workloads: &'a [Arc<Observation>],
+    /// The pods of its rollouts' gates and deployers.
+    pub pods: &'a [Arc<CheckPod>],
+    /// How the calls that the last decision asked for went, by id.
+    pub replies: &'a BTreeMap<String, Reply>,
+    pub deployers: &'a DeployerDefaults,
     /// An older plan for the same workload.
     pub rival: Option<&'a str>,
     pub hold_installed: bool,
@@ -56,6 +65,8 @@ pub struct Stored<'a> {
 pub struct Decision {
     /// A rollout's new progress. It must be stored, and the decision made again, before anything else is done.
     pub record: Option<(u32, Progress)>,
+    /// To be made in the background. Any other call of the plan is to be dropped.
+    pub calls: Vec<Call>,
     pub goal: Option<Goal>,
     /// To be done once the goal, if any, is reached.
     pub then: Option<Action>,
@@ -98,13 +109,18 @@ impl Start {
             number,
             cause,
             requested,
-            plan: plan.spec().clone(),
+            plan: plan.written(),
             targets: vec![TargetSpec { name: workload.name, uid, revision, template, replaces, pair }],
         }
     }
 }
 
 pub fn decide(situation: &Situation) -> Decision {
+    let chores = checks::tend(situation);
+    if chores.record.is_some() { chores } else { steer(situation).with_chores(chores) }
+}
+
+fn steer(situation: &Situation) -> Decision {
     let (history, now) = (situation.history, situation.now);
     if let Some(overtaken) = history.newest_first().skip(1).find(|rollout| !rollout.progress.is_finished()) {
         return end(overtaken, now, Outcome::Superseded, "a later rollout took its place");
@@ -144,7 +160,10 @@ fn end(rollout: &Rollout, now: Timestamp, outcome: Outcome, message: &str) -> De
     if rollout.cause == Cause::Adoption {
         progress.finish(now, Outcome::Adopted, "the workload was already running this revision");
     } else if rollout.is_gated() && rollout.next_step(&progress).is_none() {
-        progress.finish(now, Outcome::Released, "every batch and gate is done");
+        let (outcome, message) = rollout.success(&progress);
+        progress.finish(now, outcome, message);
+    } else if let Some(act) = progress.aborted.clone() {
+        progress.finish(now, Outcome::RolloutCancelled, format!("aborted by {}", act.user));
     } else {
         progress.finish(now, outcome, message);
     }
@@ -162,6 +181,12 @@ impl Decision {
 
     fn with_progress(self, rollout: &Rollout, progress: Progress) -> Self {
         Self { record: (progress != rollout.progress).then_some((rollout.number, progress)), ..self }
+    }
+
+    fn with_chores(mut self, chores: Self) -> Self {
+        self.calls.extend(chores.calls);
+        let wake = self.wake.into_iter().chain(chores.wake).min();
+        Self { record: self.record.or(chores.record), wake, ..self }
     }
 
     fn starting(start: Start) -> Self {

@@ -33,10 +33,14 @@ pub fn retry(situation: &Situation, rollout: &Rollout) -> Result<Start, Refusal>
     }
     if context.plan.pair().is_none() {
         history.barrier_to(&seen.uid, &seen.template).ok_or(Refusal::NothingToRetry)?;
+        if history.stable(&seen.uid).is_none() {
+            return Ok(context.start(Cause::Install, seen, seen.size));
+        }
         let stable = history.stable(&seen.uid).filter(|stable| !stable.revision().is(&seen.template));
         return Ok(in_place::start(context, Cause::Retry, seen, stable.ok_or(Refusal::NothingToRetry)?)?);
     }
-    let failed = pair::last_try(situation, seen).filter(|last| last.progress.reason.is_some_and(Outcome::condemns));
+    let failed = pair::last_try(situation, seen)
+        .filter(|last| last.progress.reason.is_some_and(|it| it.condemns() || it == Outcome::Tested));
     let progress = &failed.ok_or(Refusal::NothingToRetry)?.progress;
     if !rollout.progress.settled || progress.prepared && progress.batches_reverted <= progress.batches_done {
         return Err(Refusal::NotTakenBack(rollout.id.name.clone()));
@@ -85,7 +89,7 @@ pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Ke
     } else {
         let seen = situation.observation(&newest.plan.workload());
         let stable = seen.and_then(|seen| situation.history.stable(&seen.uid));
-        seen.zip(stable).is_some_and(|(seen, stable)| !seen.template.is(stable.revision()))
+        seen.is_some_and(|seen| stable.map_or(newest.cause == Cause::Install, |it| !seen.template.is(it.revision())))
     };
     if is_between && keep.is_none() { Err(Refusal::KeepWhich) } else { Ok(keep) }
 }
@@ -94,7 +98,8 @@ pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Ke
 pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
     let (context, seen) = subject(situation)?;
     let is_held = context.plan.pair().is_some()
-        || seen.plan.as_deref() == Some(situation.name) && situation.history.stable(&seen.uid).is_some();
+        || seen.plan.as_deref() == Some(situation.name)
+            && situation.history.newest().is_some_and(|newest| newest.target.uid == seen.uid);
     let has_hold = context.plan.pair().is_some() || situation.hold_installed;
     // Otherwise the new images would go out with no batches at all.
     if !is_held || !has_hold || situation.rival.is_some() {

@@ -6,7 +6,7 @@
 use super::{Action, Context, Decision, Situation, end, in_place, pair};
 use crate::{
     goal::{Goal, Intent, ObjectId, Target},
-    rollout::{Act, Command, Keep, Outcome, Phase, Rollout},
+    rollout::{Act, Cause, Command, Keep, Outcome, Rollout},
     workload::{Observation, WorkloadRef},
 };
 
@@ -83,18 +83,19 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
         return Decision { goal: situation.goal(vec![in_place::abandon(context, newest)]), ..Decision::default() };
     };
     let stable = situation.history.stable(&seen.uid).unwrap_or(newest);
-    let is_stable = seen.template.is(stable.revision());
+    // A first install that has not succeeded has nothing stable, and must not be let go ungated.
+    let has_stable = stable.cause != Cause::Install || stable.has_succeeded();
+    let is_stable = has_stable && seen.template.is(stable.revision());
     let exclusive = newest.plan.recreates() || seen.recreates;
     let release = Intent::Release { version: situation.history.version_of(&seen.template), exclusive, forget: true };
     // Once our label is off, the template is its owner's again.
     match (seen.plan.as_deref() == Some(situation.name), newest.progress.keep) {
-        (true, Some(Keep::Stable)) if !is_stable => {
+        (true, Some(Keep::Stable)) if !is_stable && has_stable => {
             doing(vec![Intent::Restore { from: seen.template.clone(), to: stable.version() }])
         }
-        (true, keep) if keep.is_some() || is_stable => doing(vec![release]),
+        (true, keep) if keep == Some(Keep::New) || is_stable => doing(vec![release]),
         _ => {
-            let is_left_paused =
-                seen.paused && seen.plan.is_none() && !is_stable && newest.progress.phase != Phase::Complete;
+            let is_left_paused = seen.paused && seen.plan.is_none() && !is_stable && !newest.has_succeeded();
             let detach = Intent::Detach { stable: Some(stable.revision().clone()), exclusive };
             Decision { notice: is_left_paused.then(|| Notice::left_paused(seen)), ..doing(vec![detach]) }
         }

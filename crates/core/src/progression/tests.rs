@@ -69,6 +69,10 @@ impl Bench {
 
     fn with<T>(&self, read: impl FnOnce(&Situation) -> T) -> T {
         read(&Situation {
+            namespace: "shop",
+            pods: &[],
+            replies: &BTreeMap::new(),
+            deployers: &DeployerDefaults::default(),
             name: "web",
             stored: Some(Stored { uid: "plan", plan: Ok(&self.plan) }),
             history: History(&self.rollouts),

@@ -1,13 +1,11 @@
 //! Walking a rollout through its gates and batches, whatever its strategy.
 
-use super::{
-    Decision, Situation,
-    clock::{Clock, later},
-};
+use super::{Decision, Failure, Situation, checks::earlier_pod, clock::Clock};
 use crate::{
+    checks::Call,
     goal::Target,
-    plan::{Check, Gate, Step},
-    rollout::{GateRecord, GateState, Outcome, Phase, PodCounts, Progress, Rollout},
+    plan::Step,
+    rollout::{Outcome, Phase, PodCounts, Progress, Rollout},
     waiting::Waiting,
     workload::Pods,
 };
@@ -15,6 +13,7 @@ use crate::{
 /// What differs between strategies. A method that returns `None` has nothing left to do.
 pub(super) trait Strategy {
     fn counts(&self) -> PodCounts;
+    fn batches(&self) -> usize;
     fn new_pods(&self) -> Pods;
     /// How many new pods may be unready by now.
     fn tolerated(&self, progress: &Progress) -> u32;
@@ -35,7 +34,8 @@ pub(super) struct Work {
 
 /// One rollout's record and timers, during one decision.
 pub(super) struct Turn<'a> {
-    situation: &'a Situation<'a>,
+    pub(super) situation: &'a Situation<'a>,
+    pub(super) calls: Vec<Call>,
     pub(super) rollout: &'a Rollout,
     pub(super) progress: Progress,
     pub(super) clock: Clock,
@@ -45,7 +45,7 @@ impl<'a> Turn<'a> {
     pub(super) fn new(situation: &'a Situation<'a>, rollout: &'a Rollout) -> Self {
         let mut progress = rollout.progress.clone();
         progress.phase = progress.phase.max(Phase::Pending);
-        Self { situation, rollout, progress, clock: Clock::new(situation) }
+        Self { situation, rollout, progress, calls: Vec::new(), clock: Clock::new(situation) }
     }
 
     pub(super) fn note(&mut self, reason: &str, message: impl Into<String>) {
@@ -57,9 +57,12 @@ impl<'a> Turn<'a> {
     }
 
     pub(super) fn decision(self, targets: Vec<Target>, waiting: Waiting) -> Decision {
-        let decision =
-            Decision { goal: self.situation.goal(targets), wake: self.clock.wake, ..Decision::waiting(waiting) };
-        decision.with_progress(self.rollout, self.progress)
+        Decision { goal: self.situation.goal(targets), waiting: Some(waiting), ..self.into_chores() }
+    }
+
+    /// A decision that says nothing of the workload.
+    pub(super) fn into_chores(self) -> Decision {
+        Decision { calls: self.calls, wake: self.clock.wake, ..Decision::recording(self.rollout, self.progress) }
     }
 
     /// Stands still with the clocks stopped, so that they start afresh afterwards.
@@ -75,93 +78,79 @@ impl<'a> Turn<'a> {
 
     /// Goes as far as the observations allow. `pause` is a reason not to move.
     pub(super) fn walk(mut self, strategy: &impl Strategy, pause: Option<Waiting>) -> Decision {
-        let counts = strategy.counts();
-        self.progress.targets = vec![counts];
-        while let Some(step) = self.rollout.next_step(&self.progress) {
-            if let Some(waiting) = pause {
-                let targets = strategy.stand(&step, &mut self);
-                return self.suspend(targets, waiting);
+        self.progress.targets = vec![strategy.counts()];
+        match self.go(strategy, pause) {
+            Ok(Some(Work { targets, waiting, .. })) => self.decision(targets, waiting),
+            Ok(None) => {
+                let (outcome, message) = self.rollout.success(&self.progress);
+                self.end(outcome, message)
             }
-            if let Some(failure) = self.lasting_failure(strategy) {
-                return self.end(Outcome::PodsFailing, failure);
-            }
-            let Some(Work { targets, waiting, score }) = self.take(&step, strategy) else {
-                self.progress.last_progress = None;
-                continue;
-            };
-            match score {
-                Some(score) if self.is_stuck(score, counts.size) => {
-                    let deadline = self.rollout.plan.progress_deadline();
-                    return self
-                        .end(Outcome::ProgressDeadlineExceeded, format!("no progress for {deadline} in {waiting}"));
-                }
-                Some(_) => {}
-                None => self.progress.last_progress = None,
-            }
-            return self.decision(targets, waiting);
-        }
-        match strategy.finish(&mut self) {
-            Some(work) => self.suspend(work.targets, work.waiting),
-            None => self.end(Outcome::Released, "every batch and gate is done"),
+            Err(Failure(outcome, message)) => self.end(outcome, message),
         }
     }
 
-    fn take(&mut self, step: &Step, strategy: &impl Strategy) -> Option<Work> {
-        match step {
-            Step::Gate(gate) => {
-                let waiting = self.pass(gate)?;
-                Some(Work { targets: strategy.stand(step, self), waiting, score: None })
+    fn go(&mut self, strategy: &impl Strategy, pause: Option<Waiting>) -> Result<Option<Work>, Failure> {
+        let cancelling = self.cancel().transpose()?;
+        while let Some(step) = self.rollout.next_step(&self.progress) {
+            if cancelling.is_none() {
+                self.supervise()?;
             }
+            if self.rollout.next_step(&self.progress).as_ref() != Some(&step) {
+                continue;
+            }
+            let earlier = earlier_pod(self.situation);
+            // Standing still before a recreate means running the old pods, which a migration may need stopped.
+            let is_exposed = earlier.is_some() && self.rollout.plan.recreates();
+            if let Some(waiting) = cancelling.clone().or(pause.clone()).or(earlier) {
+                let targets = if is_exposed { Vec::new() } else { strategy.stand(&step, self) };
+                self.progress.stop_clocks();
+                return Ok(Some(Work { targets, waiting, score: None }));
+            }
+            if let Some(failure) = self.lasting_failure(strategy) {
+                return Err(Failure(Outcome::PodsFailing, failure));
+            }
+            let work = self.take(&step, strategy)?;
+            match &work {
+                Some(Work { score: Some(score), waiting, .. }) => {
+                    if self.is_stuck(*score, strategy.counts().size) {
+                        let message = format!("no progress for {} in {waiting}", self.rollout.plan.progress_deadline());
+                        return Err(Failure(Outcome::ProgressDeadlineExceeded, message));
+                    }
+                }
+                _ => self.progress.last_progress = None,
+            }
+            if work.is_some() {
+                return Ok(work);
+            }
+        }
+        self.close_during();
+        self.progress.failing_since = None;
+        Ok(strategy.finish(self))
+    }
+
+    fn take(&mut self, step: &Step, strategy: &impl Strategy) -> Result<Option<Work>, Failure> {
+        let waiting = match step {
+            Step::Gate(gate) => self.pass(gate)?,
+            Step::Verdict(gate) => Some(self.await_verdict(gate)),
+            Step::Deployer => Some(self.await_deployer()),
             Step::Prepare => {
                 self.progress.begin(self.clock.now);
                 let work = strategy.prepare(self);
                 self.progress.prepared = work.is_none();
-                work
+                return Ok(work);
             }
             Step::Batch(index) => {
                 let work = strategy.batch(*index, self);
                 if work.is_none() {
-                    let (batches, ready) = (self.rollout.plan.spec().batches.len(), strategy.new_pods().available);
+                    let (batches, ready) = (strategy.batches(), strategy.new_pods().available);
                     self.progress.batches_done += 1;
-                    self.note(
-                        "BatchAvailable",
-                        format!("batch {} of {batches} is available, with {ready} new pods ready", index + 1),
-                    );
+                    let message = format!("batch {} of {batches} is available, with {ready} new pods ready", index + 1);
+                    self.note("BatchAvailable", message);
                 }
-                work
-            }
-        }
-    }
-
-    /// Runs a gate, and says what it waits for unless it has passed.
-    fn pass(&mut self, gate: &Gate) -> Option<Waiting> {
-        let (now, id, title) = (self.clock.now, gate.id.clone(), gate.title());
-        let started_at = self.progress.gate(&id).map_or(now, |record| record.started_at);
-        let promoter = self.progress.promoted.as_ref().map(|act| act.user.clone());
-        let waiting = match gate.check {
-            _ if promoter.is_some() => None,
-            Check::Approval => Some(Waiting::AwaitingApproval { gate: id.clone(), title: title.clone() }),
-            Check::Wait(period) => {
-                let until = later(started_at, period.get());
-                let waiting = Waiting::AwaitingTime { gate: id.clone(), title: title.clone(), period, until };
-                (!self.clock.has_reached(until)).then_some(waiting)
+                return Ok(work);
             }
         };
-        let state = match (&waiting, &promoter) {
-            (Some(_), _) => GateState::Waiting,
-            (None, Some(_)) => GateState::Skipped,
-            (None, None) => GateState::Passed,
-        };
-        match &waiting {
-            Some(_) if self.progress.gate(&id).is_some() => return waiting,
-            Some(waiting) => self.note(waiting.reason(), waiting.to_string()),
-            None if promoter.is_some() => self.note("GateSkipped", format!("gate {title} skipped")),
-            None => self.note("GatePassed", format!("gate {title} passed")),
-        }
-        let finished_at = waiting.is_none().then_some(now);
-        self.progress.gates.retain(|record| record.id != id);
-        self.progress.gates.push(GateRecord { id, state, started_at, finished_at, user: promoter });
-        waiting
+        Ok(waiting.map(|waiting| Work { targets: strategy.stand(step, self), waiting, score: None }))
     }
 
     /// What has been wrong with the new pods for too long, if anything has.

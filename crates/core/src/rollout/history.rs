@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Outcome, Phase, Refusal, Rollout};
+use super::{Cause, Outcome, Refusal, Rollout};
 use crate::{goal::Version, workload::Revision};
 
 /// A plan's rollouts, oldest first.
@@ -31,8 +31,7 @@ impl<'a> History<'a> {
     /// starts, or a revision that arrived meanwhile would fall back on the one being left.
     pub(crate) fn stable(self, uid: &str) -> Option<&'a Rollout> {
         self.of(uid).find(|rollout| {
-            rollout.progress.phase == Phase::Complete
-                || rollout.cause.is_rollback() && rollout.progress.started_at.is_some()
+            rollout.has_succeeded() || rollout.cause.is_rollback() && rollout.progress.started_at.is_some()
         })
     }
 
@@ -41,13 +40,14 @@ impl<'a> History<'a> {
         Version { revision: revision.clone(), template: recorded.map(|rollout| rollout.target.template.clone()) }
     }
 
-    /// The rollout that keeps a revision from starting by itself: its own failure, or the undo that left it.
+    /// The rollout that keeps a revision from starting by itself: its own failure or test, or the undo that left it.
     pub(crate) fn barrier_to(self, uid: &str, revision: &Revision) -> Option<&'a Rollout> {
         let undoes = |rollout: &Rollout| {
             rollout.cause == Cause::Undo && rollout.target.replaces.as_ref().is_some_and(|left| left.is(revision))
         };
         let last_word = self.of(uid).find(|rollout| rollout.revision().is(revision) || undoes(rollout))?;
-        (undoes(last_word) || last_word.progress.reason.is_some_and(Outcome::condemns)).then_some(last_word)
+        let is_barring = |outcome: Outcome| outcome.condemns() || outcome == Outcome::Tested;
+        (undoes(last_word) || last_word.progress.reason.is_some_and(is_barring)).then_some(last_word)
     }
 
     /// Where `undo` leads: rollout `number`, or else the last success with another template than `current`.
@@ -57,11 +57,10 @@ impl<'a> History<'a> {
         current: &Revision,
         number: Option<u32>,
     ) -> Result<&'a Rollout, Refusal> {
-        let succeeded = |rollout: &Rollout| rollout.progress.phase == Phase::Complete;
         let Some(number) = number else {
             // Undoing twice goes further back, and not to the revision that the first undo left.
             let is_fit = |rollout: &&Rollout| {
-                succeeded(rollout)
+                rollout.has_succeeded()
                     && !rollout.revision().is(current)
                     && self.barrier_to(uid, rollout.revision()).is_none()
             };
@@ -69,7 +68,7 @@ impl<'a> History<'a> {
         };
         let rollout =
             self.newest_first().find(|rollout| rollout.number == number).ok_or(Refusal::NoSuchRevision(number))?;
-        if !succeeded(rollout) {
+        if !rollout.has_succeeded() {
             return Err(Refusal::NeverSucceeded(rollout.id.name.clone()));
         }
         Ok(rollout)
@@ -81,7 +80,9 @@ impl<'a> History<'a> {
         let uid = &newest.target.uid;
         let needed = [Some(newest), self.stable(uid), template.and_then(|template| self.barrier_to(uid, template))];
         let is_needed = |rollout: &Rollout| needed.iter().flatten().any(|needed| needed.number == rollout.number);
-        let beyond = self.newest_first().skip(limit).filter(|rollout| !is_needed(rollout));
+        // Its pods go with it, and one may be a migration.
+        let has_pod = |rollout: &Rollout| rollout.progress.runs().any(|run| !run.phase.is_finished());
+        let beyond = self.newest_first().skip(limit).filter(|rollout| !is_needed(rollout) && !has_pod(rollout));
         beyond.map(|rollout| rollout.id.name.clone()).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod history;
 mod progress;
+mod records;
 mod spec;
 mod steer;
 
@@ -10,13 +11,14 @@ use serde_json::Value;
 
 pub use self::{
     history::History,
-    progress::{GateRecord, GateState, Keep, Mark, Milestone, Outcome, Phase, PodCounts, Progress, clipped},
+    progress::{Keep, Mark, Milestone, Outcome, Phase, PodCounts, Progress, clipped},
+    records::{GateRecord, GateState, PodFailure, PodPhase, PodRun, Reading},
     spec::{Act, Cause, PairStart, RolloutSpec, TargetSpec},
     steer::{Command, Refusal},
 };
 use crate::{
     goal::{ObjectId, Version},
-    plan::{Plan, Step, Violation, decode},
+    plan::{BatchGoal, Check, Gate, Plan, Step, Violation, decode},
     workload::Revision,
 };
 
@@ -55,7 +57,7 @@ impl Rollout {
             number: spec.number,
             cause: spec.cause,
             requested: spec.requested,
-            plan: Plan::new(spec.plan)?,
+            plan: Plan::of_rollout(spec.plan, &progress.asked)?,
             target,
             progress,
         })
@@ -78,15 +80,68 @@ impl Rollout {
 
     /// Whether it walks the plan's batches and gates. An adoption and a rollback do not.
     pub fn is_gated(&self) -> bool {
-        matches!(self.cause, Cause::Update | Cause::Retry)
+        matches!(self.cause, Cause::Update | Cause::Retry | Cause::Install)
+    }
+
+    /// Whether its revision is one to stay on, or to return to.
+    pub(crate) fn has_succeeded(&self) -> bool {
+        self.progress.phase == Phase::Complete && self.progress.reason != Some(Outcome::Tested)
+    }
+
+    /// How it ends once it is past its last step.
+    pub(crate) fn success(&self, progress: &Progress) -> (Outcome, &'static str) {
+        if self.plan.is_test() {
+            (Outcome::Tested, "every batch and gate is done, and the version is taken down again")
+        } else if progress.aborted.is_some() {
+            (Outcome::FailedCancellation, "the deployer succeeded before it could be cancelled")
+        } else {
+            (Outcome::Released, "every batch and gate is done")
+        }
+    }
+
+    /// A first install has nothing to go slowly from, so it has one batch and only the pod gates.
+    fn steps(&self) -> Vec<Step> {
+        let is_for_install = |step: &Step| match step {
+            Step::Gate(gate) => matches!(gate.check, Check::Pod(_)),
+            Step::Prepare | Step::Batch(0) => true,
+            Step::Batch(_) | Step::Deployer | Step::Verdict(_) => false,
+        };
+        let mut steps = if self.is_gated() { self.plan.steps() } else { Vec::new() };
+        steps.retain(|step| self.cause != Cause::Install || is_for_install(step));
+        steps
+    }
+
+    /// The gates that it runs, `during` checks included.
+    pub fn gates(&self) -> impl Iterator<Item = Gate> + use<> {
+        let most = if self.cause == Cause::Install { 1 } else { usize::MAX };
+        let gates = self.steps().into_iter().filter_map(Step::into_gate);
+        gates.map(move |gate| Gate { batches_before: gate.batches_before.min(most), ..gate })
+    }
+
+    pub(crate) fn during(&self) -> impl Iterator<Item = Gate> + use<> {
+        self.steps().into_iter().filter(|step| matches!(step, Step::Verdict(_))).filter_map(Step::into_gate)
+    }
+
+    /// Its batches at the last recorded size.
+    pub fn goals(&self) -> Vec<BatchGoal> {
+        match self.progress.targets.first().filter(|_| self.is_gated()) {
+            Some(counts) if self.cause == Cause::Install => vec![BatchGoal { new: counts.size, old: 0, tolerated: 0 }],
+            Some(counts) => self.plan.goals(counts.size, counts.has_surge),
+            None => Vec::new(),
+        }
     }
 
     /// The first step that `progress` has not done. `None` past the last.
     pub(crate) fn next_step(&self, progress: &Progress) -> Option<Step> {
-        self.plan.steps().into_iter().find(|step| match step {
-            Step::Gate(gate) => progress.gate(&gate.id).is_none_or(|record| record.state == GateState::Waiting),
+        self.steps().into_iter().find(|step| match step {
+            Step::Gate(gate) => progress.gate(&gate.id).is_none_or(|record| !record.state.is_open()),
             Step::Prepare => !progress.prepared,
             Step::Batch(index) => *index >= progress.batches_done as usize,
+            Step::Deployer => progress.deployer.as_ref().is_none_or(|run| run.phase != PodPhase::Succeeded),
+            Step::Verdict(gate) => progress.gate(&gate.id).is_none_or(|record| {
+                let has_enough = matches!(&gate.check, Check::Metric(metric) if record.successes >= metric.count().0);
+                !(record.state.is_open() || record.state == GateState::Waiting && has_enough)
+            }),
         })
     }
 }

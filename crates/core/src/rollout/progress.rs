@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Act;
+use super::{Act, GateRecord, PodRun};
+use crate::plan::Amount;
 
 const MAX_MILESTONES: usize = 100;
 /// What Kubernetes allows an Event's note.
@@ -40,6 +41,12 @@ pub struct Progress {
     pub batches_reverted: u32,
     /// The gates reached so far.
     pub gates: Vec<GateRecord>,
+    /// The deployer's pod, once the rollout has reached it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deployer: Option<PodRun>,
+    /// How far the deployer has asked to go, each time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub asked: Vec<Amount>,
     /// Each workload's pods, until the rollout has settled.
     pub targets: Vec<PodCounts>,
     /// Who paused it, while it is paused.
@@ -90,19 +97,29 @@ pub enum Outcome {
     HoldLifted,
     WorkloadDeleted,
     PlanDeleted,
+    Tested,
+    FailedCancellation,
+    GateFailed,
+    DeployerFailed,
+    RolloutTimeout,
+    RolloutCancelled,
 }
 
 impl Outcome {
     fn phase(self) -> Phase {
         match self {
-            Self::Released | Self::Adopted | Self::RolledBack => Phase::Complete,
+            Self::Released | Self::Adopted | Self::RolledBack | Self::Tested | Self::FailedCancellation => {
+                Phase::Complete
+            }
             _ => Phase::Failed,
         }
     }
 
     /// Whether the revision itself was found wanting, rather than overtaken by events.
     pub(crate) fn condemns(self) -> bool {
-        matches!(self, Self::Aborted | Self::ProgressDeadlineExceeded | Self::PodsFailing)
+        let is_overtaken =
+            matches!(self, Self::Superseded | Self::HoldLifted | Self::WorkloadDeleted | Self::PlanDeleted);
+        self.phase() == Phase::Failed && !is_overtaken
     }
 }
 
@@ -110,26 +127,6 @@ impl Outcome {
 pub enum Keep {
     Stable,
     New,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct GateRecord {
-    pub id: String,
-    pub state: GateState,
-    pub started_at: Timestamp,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub finished_at: Option<Timestamp>,
-    /// Who approved or skipped it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub user: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum GateState {
-    Waiting,
-    Passed,
-    Skipped,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -175,6 +172,23 @@ impl Progress {
 
     pub fn gate(&self, id: &str) -> Option<&GateRecord> {
         self.gates.iter().find(|gate| gate.id == id)
+    }
+
+    pub(crate) fn set_gate(&mut self, record: GateRecord) {
+        match self.gates.iter_mut().find(|known| known.id == record.id) {
+            Some(known) => *known = record,
+            None => self.gates.push(record),
+        }
+    }
+
+    /// The latest pod of each gate, and the deployer's.
+    pub fn runs(&self) -> impl Iterator<Item = &PodRun> {
+        self.gates.iter().filter_map(|gate| gate.pod.as_ref()).chain(&self.deployer)
+    }
+
+    /// Someone has aborted it, and its pods must go before it ends.
+    pub(crate) fn is_cancelling(&self) -> bool {
+        self.aborted.is_some() && !self.is_finished()
     }
 
     pub(crate) fn note(&mut self, now: Timestamp, reason: &str, message: impl Into<String>) {

@@ -42,6 +42,7 @@ pub enum Cause {
     Retry,
     Revert,
     Undo,
+    Install,
 }
 
 impl Cause {

@@ -1,7 +1,7 @@
 //! The commands that change a rollout's record. Progression acts on the record afterwards.
 
-use super::{Act, GateState, Outcome, Phase, Progress, Rollout};
-use crate::plan::{Check, Gate};
+use super::{Act, Cause, GateState, Outcome, Phase, PodPhase, PodRun, Progress, Rollout};
+use crate::plan::{Amount, Check, Gate, MAX_BATCHES, Step};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -11,6 +11,8 @@ pub enum Command {
     Approve(String),
     Promote,
     Abort,
+    /// A deployer asks to go this far.
+    Deploy(Amount),
 }
 
 /// Why a command cannot be carried out.
@@ -24,11 +26,11 @@ pub enum Refusal {
     PastLastGate(String),
     #[error("the plan has `paused: true`, which only a change to the plan lifts")]
     PlanPaused,
-    #[error("rollout {rollout} has no gate {gate:?}; its approval gates are: {known}")]
+    #[error("rollout {rollout} has no gate {gate:?}; its gates are: {known}")]
     NoSuchGate { rollout: String, gate: String, known: String },
     #[error("several gates are named {0:?}; give the gate's id")]
     AmbiguousGate(String),
-    #[error("gate {0} is not an approval; `tranche promote` skips it")]
+    #[error("gate {0} is not an approval")]
     NotAnApproval(String),
     #[error("the rollout has not reached gate {0}, and an approval cannot be given ahead")]
     GateNotReached(String),
@@ -42,12 +44,16 @@ pub enum Refusal {
     NothingToUndo,
     #[error("no rollout {0} is on record; `tranche history` lists them")]
     NoSuchRevision(u32),
-    #[error("rollout {0} did not succeed, so it cannot be returned to")]
+    #[error("rollout {0} failed or was a test, so it cannot be returned to")]
     NeverSucceeded(String),
     #[error("this is for a plan that works in place; for a pair, write a plan that leads to the version wanted")]
     IsPair,
     #[error("the workload is between two versions; say which to keep, stable or new")]
     KeepWhich,
+    #[error("rollout {0} has no deployer that is running")]
+    NoDeployer(String),
+    #[error("rollout {0} is being cancelled")]
+    Cancelling(String),
     #[error("{0}")]
     NotNow(String),
 }
@@ -60,6 +66,7 @@ impl Rollout {
         match command {
             Command::Approve(gate) => self.approve(&mut progress, gate, &act)?,
             Command::Abort => self.abort(&mut progress, act)?,
+            Command::Deploy(until) => self.ask(&mut progress, *until, &act)?,
             Command::Pause => {
                 self.check_in_flight()?;
                 if progress.paused.is_none() {
@@ -95,6 +102,29 @@ impl Rollout {
         if !self.is_gated() {
             return Err(Refusal::Ungated(self.id.name.clone()));
         }
+        if self.progress.is_cancelling() {
+            return Err(Refusal::Cancelling(self.id.name.clone()));
+        }
+        Ok(())
+    }
+
+    /// Asking for no more than before changes nothing, so a call can be repeated.
+    fn ask(&self, progress: &mut Progress, until: Amount, act: &Act) -> Result<(), Refusal> {
+        self.check_in_flight()?;
+        let is_running = progress.deployer.as_ref().is_some_and(|run| !run.phase.is_finished());
+        let size = progress.targets.first().filter(|_| is_running).map(|counts| counts.size);
+        let size = size.ok_or_else(|| Refusal::NoDeployer(self.id.name.clone()))?;
+        // 95% of 10 pods is all of them too, but only 100% is meant to leave no old pod.
+        let until = if matches!(until, Amount::Count(count) if count >= size) { Amount::ALL } else { until };
+        let covers = |last: &Amount| *last == Amount::ALL || until != Amount::ALL && last.of(size) >= until.of(size);
+        if progress.asked.last().is_some_and(covers) {
+            return Ok(());
+        }
+        if progress.asked.len() + 1 >= MAX_BATCHES && until != Amount::ALL {
+            return Err(Refusal::NotNow(format!("a rollout has at most {MAX_BATCHES} batches, so ask for 100% now")));
+        }
+        progress.asked.push(until);
+        progress.note(act.time, "DeployerAsked", format!("the deployer asked to go to {until}"));
         Ok(())
     }
 
@@ -109,11 +139,22 @@ impl Rollout {
             }
             return Ok(());
         }
+        if progress.is_cancelling() {
+            return Ok(());
+        }
         self.check_in_flight()?;
         if self.next_step(progress).is_none() {
             return Err(Refusal::PastLastGate(self.id.name.clone()));
         }
-        progress.finish(act.time, Outcome::Aborted, message);
+        let has_deployer = self.plan.spec().deployer.is_some() && self.cause != Cause::Install;
+        let is_pod_running = progress.runs().any(|run| !run.phase.is_finished());
+        // Too late to cancel the deployer, but what comes after it can still be aborted.
+        let is_deployed = progress.deployer.as_ref().is_some_and(|run| run.phase == PodPhase::Succeeded);
+        if is_pod_running || has_deployer && !is_deployed {
+            progress.note(act.time, "Aborted", message);
+        } else {
+            progress.finish(act.time, Outcome::Aborted, message);
+        }
         progress.aborted = Some(act);
         Ok(())
     }
@@ -137,17 +178,35 @@ impl Rollout {
         Ok(())
     }
 
+    /// Whether it has gone as far as a deployer's first `asks` requests, checks on the way included.
+    pub fn has_paced(&self, asks: usize) -> bool {
+        let is_at_check =
+            matches!(self.next_step(&self.progress), Some(Step::Verdict(gate)) if gate.batches_before <= asks);
+        self.progress.batches_done as usize >= asks && !is_at_check && self.progress.phase != Phase::Failed
+    }
+
+    /// The pod of a gate, of `deployer`, or with nothing `wanted`, the last one asked for.
+    pub fn find_run(&self, wanted: &str) -> Result<&PodRun, Refusal> {
+        let progress = &self.progress;
+        let run = match wanted {
+            "" => progress.runs().max_by_key(|run| run.requested_at),
+            "deployer" if self.plan.spec().deployer.is_some() => progress.deployer.as_ref(),
+            _ => progress.gate(&self.find_gate(wanted)?.id).and_then(|record| record.pod.as_ref()),
+        };
+        let place = if wanted.is_empty() { String::new() } else { format!(" for {wanted}") };
+        run.ok_or_else(|| Refusal::NotNow(format!("rollout {} has run no pod{place}", self.id.name)))
+    }
+
     fn find_gate(&self, wanted: &str) -> Result<Gate, Refusal> {
-        if let Some(gate) = self.plan.gates().find(|gate| gate.id == wanted) {
+        if let Some(gate) = self.gates().find(|gate| gate.id == wanted) {
             return Ok(gate);
         }
-        let mut named = self.plan.gates().filter(|gate| gate.name.as_deref() == Some(wanted));
+        let mut named = self.gates().filter(|gate| gate.name.as_deref() == Some(wanted));
         match (named.next(), named.next()) {
             (Some(gate), None) => Ok(gate),
             (Some(_), Some(_)) => Err(Refusal::AmbiguousGate(wanted.to_owned())),
             (None, _) => {
-                let approvals = self.plan.gates().filter(|gate| gate.check == Check::Approval);
-                let known: Vec<String> = approvals.map(|gate| gate.title()).collect();
+                let known: Vec<String> = self.gates().map(|gate| gate.title()).collect();
                 let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 Err(Refusal::NoSuchGate { rollout: self.id.name.clone(), gate: wanted.to_owned(), known })
             }

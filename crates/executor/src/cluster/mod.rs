@@ -1,8 +1,12 @@
 //! Keeps the picture of the cluster current, and publishes what changes in it.
 
+mod check_feed;
+mod check_pods;
 mod picture;
 mod pods;
 mod records;
+mod subjects;
+mod trouble;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -21,14 +25,16 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch::{Receiver, Sender};
 use tonic::Status;
 use tranche_core::workload::WorkloadRef;
-use tranche_proto::v1;
+
 use tranche_resources::{hold_resources, names::HOLD_POLICY};
-use tranche_runtime::{Feed, Key, Mirror, Record, Sighting, Tasks, WorkloadKey, api_message, watch};
+use tranche_runtime::{Feed, Key, Mirror, Queue, Record, Sighting, Tasks, api_message, watch};
 
 pub(crate) use self::{
+    check_pods::CheckPodRecord,
     picture::{Picture, Watched},
     pods::PodRecord,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
+    subjects::{Seen, Subject},
 };
 
 const DISCOVERY_RETRY: Duration = Duration::from_secs(2);
@@ -39,7 +45,9 @@ pub(crate) struct Cluster {
     health: Mutex<Health>,
     /// True once every resource has been listed.
     ready: Sender<bool>,
-    pub(crate) feed: Feed<WorkloadKey, v1::Observation>,
+    pub(crate) feed: Feed<Subject, Seen>,
+    /// Deleted pods that are still in the feed.
+    departed: Queue<Subject>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -86,17 +94,23 @@ impl Cluster {
             health: Mutex::default(),
             ready: Sender::new(false),
             feed,
+            departed: Queue::default(),
         });
         tasks.spawn("deployment watch", cluster.clone().follow::<DeploymentRecord>());
         tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
         tasks.spawn("pod watch", cluster.clone().follow::<PodRecord>());
         tasks.spawn("autoscaler watch", cluster.clone().follow::<AutoscalerRecord>());
+        tasks.spawn("departed pods", cluster.clone().forget_departed());
         tasks.spawn("hold policy watch", cluster.clone().follow_hold());
         cluster
     }
 
     pub(crate) fn api<T: Kind>(&self, namespace: &str) -> Api<DynamicObject> {
         Api::namespaced_with(self.client.clone(), namespace, &T::resource())
+    }
+
+    pub(crate) fn client(&self) -> Client {
+        self.client.clone()
     }
 
     pub(crate) fn picture(&self) -> MutexGuard<'_, Picture> {
@@ -141,8 +155,8 @@ impl Cluster {
         let changes = edit(T::mirror(&mut picture));
         for key in picture.absorb(&changes) {
             // Announced even if the counts are the same: a driver may be waiting on a detail that they leave out.
-            let observation = picture.observe(&key).map(|seen| (&seen).into());
-            self.feed.announce(&(key.namespace, WorkloadRef::deployment(&key.name)), observation);
+            let observation = picture.observe(&key).map(|seen| Seen::Workload((&seen).into()));
+            self.feed.announce(&Subject::Workload((key.namespace, WorkloadRef::deployment(&key.name))), observation);
         }
     }
 
@@ -165,7 +179,10 @@ impl Cluster {
         watch(Api::all_with(self.client.clone(), &resource), Config::default(), |event| match event {
             Ok(event) => {
                 let is_listed = matches!(event, Event::InitDone);
-                self.update::<T>(|mirror| mirror.apply(event));
+                if resource.kind == "Pod" {
+                    self.on_pod_event(&event);
+                }
+                self.update::<T>(|mirror| mirror.apply(&event));
                 if is_listed {
                     self.update_health(|health| drop(health.errors.remove(&resource.plural)));
                 }
@@ -195,7 +212,7 @@ impl Cluster {
             let config = Config::default().fields(&format!("metadata.name={HOLD_POLICY}"));
             watch(Api::all_with(self.client.clone(), resource), config, move |event| {
                 // A policy that cannot be read may not be there. Pairs can do without it, so nothing else is stopped.
-                let is_readable = event.map(|event| mirror.apply(event)).is_ok();
+                let is_readable = event.map(|event| mirror.apply(&event)).is_ok();
                 if mirror.is_synced() || !is_readable {
                     let exists = is_readable && mirror.get(&Key::new("", HOLD_POLICY)).is_some();
                     cluster.update_health(|health| health.hold[index] = Some(exists));

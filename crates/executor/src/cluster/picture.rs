@@ -8,13 +8,14 @@ use tranche_core::{
 };
 use tranche_runtime::{Change, Key, Mirror, Record};
 
-use super::{AutoscalerRecord, DeploymentRecord, PodRecord, SetRecord};
+use super::{AutoscalerRecord, CheckPodRecord, DeploymentRecord, PodRecord, SetRecord};
 
 #[derive(Default)]
 pub(crate) struct Picture {
     pub(crate) deployments: Mirror<DeploymentRecord>,
     pub(crate) sets: Mirror<SetRecord>,
     pub(crate) pods: Mirror<PodRecord>,
+    pub(crate) check_pods: Mirror<CheckPodRecord>,
     autoscalers: Mirror<AutoscalerRecord>,
     /// The older Deployments that each one overlaps.
     overlaps: HashMap<Key, Vec<String>>,
@@ -120,6 +121,7 @@ impl Picture {
             set.pods.alive += 1;
             set.pods.failing += u32::from(pod.failure.is_some());
             set.pods.failure = set.pods.failure.or_else(|| pod.failure.clone());
+            set.pods.delay = set.pods.delay.or_else(|| pod.delay.clone());
         }
         set
     }

@@ -15,7 +15,8 @@ use tranche_resources::names::{MANAGER, PLAN_LABEL, REAP_LABEL};
 use tranche_runtime::{Key, is_conflict, is_not_found, kube_status};
 
 use super::{patch, template::read_sets};
-use crate::cluster::{Cluster, DeploymentRecord, Kind, PodRecord, SetRecord, Watched};
+use crate::checks::reap_pods;
+use crate::cluster::{Cluster, DeploymentRecord, Kind, PodRecord, SetRecord, Subject, Watched};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
@@ -47,8 +48,8 @@ pub(crate) async fn reap(
         .into_iter()
         .map(|(name, uid)| Reaper { cluster, key: plan.sibling(&name), uid, deadline, grace })
         .collect();
-    let failures: Vec<Status> =
-        join_all(reapers.iter().map(|reaper| reaper.run(&plan.name))).await.into_iter().flatten().collect();
+    let mut failures = reap_pods(cluster, plan, deadline, grace).await;
+    failures.extend(join_all(reapers.iter().map(|reaper| reaper.run(&plan.name))).await.into_iter().flatten());
     if let Some(first) = failures.first() {
         let messages: Vec<&str> = failures.iter().map(Status::message).collect();
         return Err(Status::new(first.code(), clipped(messages.join("; "))));
@@ -139,7 +140,7 @@ impl Reaper<'_> {
 
     /// Waits until `holds`, or until the Deployment is gone.
     async fn wait(&self, what: &str, holds: impl Fn(&Deployment) -> bool) -> Result<(), Status> {
-        let wanted = (self.key.namespace.clone(), WorkloadRef::deployment(&self.key.name));
+        let wanted = Subject::Workload((self.key.namespace.clone(), WorkloadRef::deployment(&self.key.name)));
         let mut changes = self.cluster.feed.subscribe(move |key| *key == wanted);
         let is_done = || {
             self.cluster

@@ -7,7 +7,41 @@ use crate::v1;
 #[test]
 fn a_plan_survives_the_wire() {
     let gates = json!([{"name": "qa", "approval": {}}, {"wait": "1h30m500ms"}, {"wait": "0s"}]);
+    let secret = json!({"secretKeyRef": {"name": "ci", "key": "token"}});
+    let headers = json!([{"name": "A", "value": "${rollout}"}, {"name": "B", "valueFrom": secret}]);
+    let env = json!([
+        {"name": "A"},
+        {"name": "B", "value": "b"},
+        {"name": "C", "valueFrom": secret},
+        {"name": "D", "valueFrom": {"configMapKeyRef": {"name": "map", "key": "d", "optional": true}}},
+        {"name": "E", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
+    ]);
     let specs = [
+        json!({
+            "workload": {"name": "web"},
+            "test": true,
+            "before": [
+                {"pod": {}},
+                {"pod": {
+                    "container": "app", "image": "tools", "command": ["a"], "env": env, "volumes": ["v"],
+                    "envFrom": [{"secretRef": {"name": "s", "optional": true}}, {"prefix": "P", "configMapRef": {"name": "m"}}],
+                    "labels": {"a": "b"}, "serviceAccountName": "sa", "timeout": "1m", "onFailure": "Retry",
+                }},
+                {"webhook": {"url": "https://example.com/", "headers": headers, "metadata": {"a": "b"}, "retries": 0}},
+                {"webhook": {"urlFrom": secret, "caFrom": secret, "expectedStatus": [204], "timeout": "1s"}},
+                {"metric": {"addressFrom": secret, "query": "up", "min": 0.0}},
+            ],
+            "during": [{"name": "errors", "metric": {
+                "address": "http://example.com", "headers": headers, "caFrom": secret, "query": "up", "max": 0.01,
+                "every": "1s", "count": 2, "failureLimit": 3, "initialDelay": "4s", "fromBatch": 5,
+                "noDataTimeout": "6s", "timeout": "7s",
+            }}],
+            "deployer": {
+                "image": "tools", "command": ["a"], "env": env, "labels": {"a": "b"}, "annotations": {"c": "d"},
+                "resources": {"requests": {"cpu": 1}, "limits": {"memory": "1Gi"}},
+                "serviceAccountName": "sa", "timeout": "1m", "deadline": "2m", "external": true,
+            },
+        }),
         json!({"workload": {"name": "web"}}),
         json!({
             "workload": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},

@@ -17,6 +17,8 @@ pub(super) enum State {
     Unready,
     Crashing,
     Unpullable,
+    /// The first container has exited with this code. Any other goes on running.
+    Exited(i32),
     /// A value did not parse. Showing that on the pod keeps a typo from passing as health.
     Misconfigured(String),
 }
@@ -35,9 +37,10 @@ impl State {
             "unready" => Self::Unready,
             "crashing" => Self::Crashing,
             "unpullable" => Self::Unpullable,
-            _ => {
-                Self::Misconfigured(format!("the sandbox state {text:?} is not ready, unready, crashing or unpullable"))
-            }
+            _ if let Some(code) = text.strip_prefix("exit-").and_then(|code| code.parse().ok()) => Self::Exited(code),
+            _ => Self::Misconfigured(format!(
+                "the sandbox state {text:?} is not ready, unready, crashing, unpullable or exit-N"
+            )),
         }
     }
 }
@@ -53,7 +56,9 @@ impl Behaviour {
     pub(super) fn of(pod: &Pod) -> Self {
         match (duration(pod, START_AFTER), duration(pod, STOP_AFTER)) {
             (Ok(start_after), Ok(stop_after)) => {
-                Self { start_after, stop_after, state: pod.annotations().get(STATE).map(|text| State::parse(text)) }
+                // A pod that runs a check takes labels from its plan, and no annotations.
+                let state = pod.annotations().get(STATE).or(pod.labels().get(STATE));
+                Self { start_after, stop_after, state: state.map(|text| State::parse(text)) }
             }
             (Err(problem), _) | (_, Err(problem)) => {
                 Self { state: Some(State::Misconfigured(problem)), ..Self::default() }

@@ -27,12 +27,16 @@ pub(super) fn in_state(pod: &Pod, state: &State, now: Timestamp) -> PodStatus {
     let phase = match state {
         State::Ready | State::Unready | State::Crashing => "Running",
         State::Unpullable | State::Misconfigured(_) => "Pending",
+        State::Exited(_) if spec.containers.len() > 1 => "Running",
+        State::Exited(0) => "Succeeded",
+        State::Exited(_) => "Failed",
     };
     status.phase = Some(phase.to_owned());
     status.start_time.get_or_insert_with(|| now.clone());
 
     let previous = status.container_statuses.take().unwrap_or_default();
-    let containers = spec.containers.iter().map(|container| {
+    let containers = spec.containers.iter().enumerate().map(|(index, container)| {
+        let state = if index > 0 && matches!(state, State::Exited(_)) { &State::Ready } else { state };
         let previous = previous.iter().find(|status| status.name == container.name);
         container_status(container, previous.cloned().unwrap_or_default(), state, &now)
     });
@@ -64,12 +68,14 @@ fn container_status(container: &Container, mut status: ContainerStatus, state: &
         State::Crashing => {
             waiting("CrashLoopBackOff", format!("back-off 20s restarting failed container={}", container.name))
         }
+        State::Exited(_) if previous.terminated.is_some() => previous.clone(),
+        State::Exited(code) => exited(*code, now),
         State::Unpullable => waiting("ImagePullBackOff", format!("Back-off pulling image {image:?}")),
         State::Misconfigured(problem) => waiting("CreateContainerConfigError", problem.clone()),
     };
     if *state == State::Crashing && current != previous {
         status.restart_count = status.restart_count.saturating_add(CRASH_LOOP_RESTARTS);
-        status.last_state = Some(crashed(now));
+        status.last_state = Some(exited(1, now));
     }
     ContainerStatus {
         name: container.name.clone(),
@@ -88,11 +94,11 @@ fn waiting(reason: &str, message: String) -> ContainerState {
     }
 }
 
-fn crashed(now: &Time) -> ContainerState {
+fn exited(exit_code: i32, now: &Time) -> ContainerState {
     ContainerState {
         terminated: Some(ContainerStateTerminated {
-            exit_code: 1,
-            reason: Some("Error".to_owned()),
+            exit_code,
+            reason: Some(if exit_code == 0 { "Completed" } else { "Error" }.to_owned()),
             started_at: Some(now.clone()),
             finished_at: Some(now.clone()),
             ..ContainerStateTerminated::default()

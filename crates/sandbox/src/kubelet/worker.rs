@@ -86,6 +86,9 @@ impl Worker {
     }
 
     async fn report(&self, pod: &Pod, behaviour: Behaviour) -> kube::Result<Wake> {
+        if matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Succeeded" | "Failed")) {
+            return Ok(Wake::OnChange);
+        }
         let starting_for = behaviour.start_after.saturating_sub(self.first_seen.elapsed());
         let wanted = match behaviour.state {
             Some(state) => state,

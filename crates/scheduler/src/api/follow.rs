@@ -18,13 +18,36 @@ use crate::{
     scheduler::{Job, Scheduler},
 };
 
+/// Wakes a stream whenever one plan's progress changes.
+pub(super) struct Changes {
+    pub(super) scheduler: Arc<Scheduler>,
+    job: Job,
+    subscription: Subscription<Job, Report>,
+}
+
+impl Changes {
+    pub(super) fn of(scheduler: Arc<Scheduler>, plan: Key) -> Self {
+        let (job, wanted) = (Job::Plan(plan.clone()), Job::Plan(plan));
+        Self { subscription: scheduler.feed.subscribe(move |other| *other == wanted), scheduler, job }
+    }
+
+    /// The first call returns at once.
+    pub(super) async fn next(&mut self) -> Result<(), Status> {
+        let change = self.scheduler.stopping.run_until_cancelled(self.subscription.next(|_| 0)).await;
+        change.map(drop).ok_or_else(|| Status::unavailable("the server is shutting down"))
+    }
+
+    pub(super) fn waiting(&self) -> Option<v1::Waiting> {
+        self.scheduler.feed.get(&self.job)?.progress()?.waiting.clone()
+    }
+}
+
 struct Follower {
-    scheduler: Arc<Scheduler>,
     key: Key,
     /// Set as soon as the release has a rollout, so that no later one is taken for it.
     rollout: Option<String>,
     images: BTreeMap<String, String>,
-    changes: Subscription<Job, Report>,
+    changes: Changes,
     last: Option<v1::WatchRolloutResponse>,
 }
 
@@ -41,9 +64,8 @@ pub(super) async fn follow(
         )));
     }
     Session::open(&scheduler, &key).await.catch_up().await?;
-    let job = Job::Plan(key.clone());
-    let changes = scheduler.feed.subscribe(move |other| *other == job);
-    let follower = Follower { scheduler, key, rollout, images: request.images, changes, last: None };
+    let changes = Changes::of(scheduler, key.clone());
+    let follower = Follower { key, rollout, images: request.images, changes, last: None };
     Ok(stream::try_unfold(follower, async |mut follower| Ok(follower.next().await?.map(|message| (message, follower)))))
 }
 
@@ -53,8 +75,7 @@ impl Follower {
             return Ok(None);
         }
         loop {
-            let change = self.scheduler.stopping.run_until_cancelled(self.changes.next(|_| 0)).await;
-            change.ok_or_else(|| Status::unavailable("the server is shutting down"))?;
+            self.changes.next().await?;
             let message = self.look()?;
             if self.last.as_ref() != Some(&message) {
                 return Ok(Some(self.last.insert(message).clone()));
@@ -63,7 +84,7 @@ impl Follower {
     }
 
     fn look(&mut self) -> Result<v1::WatchRolloutResponse, Status> {
-        let snapshot = self.scheduler.store.lock().snapshot(&self.key);
+        let snapshot = self.changes.scheduler.store.lock().snapshot(&self.key);
         snapshot.plan.as_ref().ok_or_else(|| no_plan(&self.key))?;
         let situation = snapshot.situation();
         let rollout = match find_release(&situation, self.rollout.as_deref(), &self.images) {
@@ -72,10 +93,10 @@ impl Follower {
             Release::Never(cause) => return Err(Status::failed_precondition(cause)),
         };
         self.rollout = rollout.map(|rollout| rollout.id.name.clone()).or(self.rollout.take());
-        let report = self.scheduler.feed.get(&Job::Plan(self.key.clone()));
+
         Ok(v1::WatchRolloutResponse {
             rollout: rollout.map(|rollout| v1::Rollout::new(&self.key.namespace, rollout)),
-            waiting: report.and_then(|report| report.progress()?.waiting.clone()),
+            waiting: self.changes.waiting(),
         })
     }
 }

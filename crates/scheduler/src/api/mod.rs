@@ -2,7 +2,9 @@
 
 mod apply;
 mod delete;
+mod deploy;
 mod follow;
+mod log;
 mod read;
 mod release;
 mod session;
@@ -54,6 +56,8 @@ fn no_plan(key: &Key) -> Status {
 #[tonic::async_trait]
 impl SchedulerService for Api {
     type WatchRolloutStream = BoxStream<'static, Result<v1::WatchRolloutResponse, Status>>;
+    type DeployRolloutStream = BoxStream<'static, Result<v1::DeployRolloutResponse, Status>>;
+    type ReadLogStream = BoxStream<'static, Result<v1::ReadLogResponse, Status>>;
     type WatchProgressStream = BoxStream<'static, Result<v1::WatchProgressResponse, Status>>;
 
     async fn apply_plans(&self, request: Request<v1::ApplyPlansRequest>) -> Reply<v1::ApplyPlansResponse> {
@@ -124,6 +128,14 @@ impl SchedulerService for Api {
 
     async fn undo_rollout(&self, request: Request<v1::UndoRolloutRequest>) -> Reply<v1::UndoRolloutResponse> {
         release::undo(self.leader()?, request.get_ref()).await.map(Response::new)
+    }
+
+    async fn deploy_rollout(&self, request: Request<v1::DeployRolloutRequest>) -> Reply<Self::DeployRolloutStream> {
+        Ok(Response::new(deploy::deploy(self.leader()?.clone(), request.into_inner()).await?.boxed()))
+    }
+
+    async fn read_log(&self, request: Request<v1::ReadLogRequest>) -> Reply<Self::ReadLogStream> {
+        log::read(self.leader()?.clone(), request.into_inner()).map(Response::new)
     }
 
     async fn watch_progress(&self, _: Request<v1::WatchProgressRequest>) -> Reply<Self::WatchProgressStream> {

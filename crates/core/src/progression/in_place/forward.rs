@@ -63,6 +63,17 @@ impl InPlace<'_> {
         vec![Intent::Split(Box::new(split)).on(&self.seen.workload)]
     }
 
+    /// The stable pods ready and the others left, until every pod is back on the stable revision.
+    pub(super) fn take_back(self, turn: &mut Turn) -> Option<(u32, u32)> {
+        let seen = self.seen;
+        let (stable, others) = (seen.pods_of(self.stable.revision()), seen.pods_besides(self.stable.revision()));
+        let is_lent = seen.revisions.iter().any(|each| each.borrowed && each.pods.desired > 0);
+        let is_back = seen.current && others.desired == 0 && stable.desired == seen.size && !is_lent;
+        // A revert has no deadline to miss, but being stuck lets it overflow.
+        turn.is_stuck(i64::from(stable.available) - i64::from(others.desired), seen.size);
+        (!is_back || stable.available + seen.max_unavailable < seen.size).then_some((stable.available, others.desired))
+    }
+
     /// The goal of having every pod on the stable revision.
     pub(super) fn all_stable(self, turn: &mut Turn) -> Split {
         let is_refused = self.seen.pods().refusal.is_some();
@@ -77,6 +88,10 @@ impl InPlace<'_> {
 impl Strategy for InPlace<'_> {
     fn counts(&self) -> PodCounts {
         pod_counts(self.seen.size, &self.new_pods(), &self.old_pods(), self.seen.max_surge > 0)
+    }
+
+    fn batches(&self) -> usize {
+        self.newest.plan.spec().batches.len()
     }
 
     fn new_pods(&self) -> Pods {
@@ -117,7 +132,7 @@ impl Strategy for InPlace<'_> {
         let ready = new.available.min(goal.new);
         let waiting = Waiting::BatchInProgress {
             number: index + 1,
-            batches: self.newest.plan.spec().batches.len(),
+            batches: self.batches(),
             ready,
             goal: goal.new,
             trouble: new.trouble().or_else(|| old.trouble().filter(|_| strays > 0)),
@@ -126,7 +141,14 @@ impl Strategy for InPlace<'_> {
         Some(Work { targets: self.split(goal.old, goal.new..=goal.new, turn), waiting, score: Some(score) })
     }
 
-    fn finish(&self, _: &mut Turn) -> Option<Work> {
+    fn finish(&self, turn: &mut Turn) -> Option<Work> {
+        if self.newest.plan.is_test() {
+            return self.take_back(turn).map(|(ready, left)| Work {
+                targets: vec![Intent::Split(Box::new(self.all_stable(turn))).on(&self.seen.workload)],
+                waiting: Waiting::EndingTest { ready, goal: self.seen.size, left },
+                score: None,
+            });
+        }
         (!self.seen.is_released()).then(|| Work {
             targets: self.release(self.newest.version()),
             waiting: Waiting::Preparing("handing the workload back to Kubernetes"),

@@ -1,6 +1,7 @@
 //! Releases in place: which of the workload's revisions should be running, and what to do about it.
 
 mod forward;
+mod install;
 mod rollback;
 mod standby;
 
@@ -51,7 +52,10 @@ pub(super) fn decide(context: Context) -> Decision {
         None if seen.deleting || seen.selects_all => {
             Decision { waiting: context.obstacle(seen), ..Decision::default() }
         }
-        None => doing(chores, adopt(context, seen)),
+        None => match install::decide(context, seen) {
+            Some(decision) if chores.is_empty() => decision,
+            decision => doing(chores, decision.unwrap_or_else(|| adopt(context, seen))),
+        },
     }
 }
 

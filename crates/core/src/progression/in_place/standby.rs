@@ -4,8 +4,8 @@ use super::{InPlace, start};
 use crate::{
     goal::{Intent, Version},
     plan::OnFailure,
-    progression::{Decision, cause_of_failure, walk::Strategy},
-    rollout::{Cause, Outcome, Phase},
+    progression::{Decision, cause_of_failure, checks::is_running, walk::Strategy},
+    rollout::{Cause, Outcome},
     waiting::Waiting,
 };
 
@@ -14,7 +14,7 @@ impl InPlace<'_> {
         let (context, seen) = (self.context, self.seen);
         let mismatch = context.release_mismatch(seen);
         let is_stable = self.has_template(self.stable.revision());
-        if is_stable && self.newest.number == self.stable.number && self.newest.progress.phase == Phase::Complete {
+        if is_stable && self.newest.number == self.stable.number && self.newest.has_succeeded() {
             return self.rest(mismatch);
         }
         if seen.hold.is_none() && !is_stable {
@@ -25,6 +25,9 @@ impl InPlace<'_> {
         match (mismatch, barrier) {
             (Some(mismatch), _) => Decision { waiting: Some(mismatch), ..self.keep_stable() },
             (None, Some(_)) if self.is_own_failure() => self.keep_stable(),
+            (None, Some(barrier)) if barrier.progress.reason == Some(Outcome::Tested) => {
+                Decision { waiting: None, ..self.keep_stable() }
+            }
             (None, Some(barrier)) => {
                 Decision { waiting: Some(Waiting::RevisionBarred(barrier.id.name.clone())), ..self.keep_stable() }
             }
@@ -80,13 +83,9 @@ impl InPlace<'_> {
             return turn.decision(targets, Waiting::FailureHeld { cause });
         }
         let (stable, others) = (seen.pods_of(self.stable.revision()), seen.pods_besides(self.stable.revision()));
-        let is_lent = seen.revisions.iter().any(|each| each.borrowed && each.pods.desired > 0);
-        let is_back = seen.current && others.desired == 0 && stable.desired == seen.size && !is_lent;
         if !turn.progress.settled {
             turn.progress.targets = vec![self.counts()];
-            // A revert has no deadline to miss, but being stuck lets it overflow.
-            turn.is_stuck(i64::from(stable.available) - i64::from(others.desired), seen.size);
-            if is_back && stable.available + seen.max_unavailable >= seen.size {
+            if self.take_back(&mut turn).is_none() {
                 turn.progress.settled = true;
                 turn.progress.stop_clocks();
                 turn.note("Reverted", "every pod is back on the stable revision");
@@ -104,6 +103,9 @@ impl InPlace<'_> {
             }
         };
         let split = Intent::Split(Box::new(self.all_stable(&mut turn))).on(&seen.workload);
-        turn.decision(if self.users_pause().is_some() { Vec::new() } else { vec![split] }, waiting)
+        // Old pods do not start beside a gate that may need them stopped.
+        let is_exposed =
+            self.is_exclusive() && rollout.progress.runs().any(|run| is_running(self.context.situation, run));
+        turn.decision(if self.users_pause().is_some() || is_exposed { Vec::new() } else { vec![split] }, waiting)
     }
 }

@@ -21,6 +21,10 @@ impl Strategy for Moving<'_> {
         pod_counts(self.pair.size, &self.target.pods(), &self.source.pods(), true)
     }
 
+    fn batches(&self) -> usize {
+        self.pair.stages.len() - 1
+    }
+
     fn new_pods(&self) -> Pods {
         self.target.pods()
     }
@@ -75,7 +79,7 @@ impl Strategy for Moving<'_> {
         }
         let waiting = Waiting::BatchInProgress {
             number,
-            batches: pair.stages.len() - 1,
+            batches: self.batches(),
             ready: new.available.min(goal.new),
             goal: goal.new,
             trouble: new.trouble(),
@@ -85,6 +89,13 @@ impl Strategy for Moving<'_> {
     }
 
     fn finish(&self, turn: &mut Turn) -> Option<Work> {
+        if self.pair.rollout.plan.is_test()
+            && let Some(targets) = self.pair.step_back(self.source, Some(self.target), turn)
+        {
+            let (ready, left) = (self.source.pods().available, self.target.pods().desired);
+            let waiting = Waiting::EndingTest { ready, goal: self.pair.stage(0).old, left };
+            return Some(Work { targets, waiting, score: None });
+        }
         let targets = self.pair.unclaim([self.source, self.target]);
         if targets.is_empty() {
             turn.note("Finalized", "released both claims");
@@ -95,7 +106,7 @@ impl Strategy for Moving<'_> {
 
     fn stand(&self, step: &Step, turn: &mut Turn) -> Vec<Target> {
         match step {
-            Step::Gate(_) if turn.progress.prepared => {
+            Step::Gate(_) | Step::Verdict(_) | Step::Deployer if turn.progress.prepared => {
                 self.pair.transfer(self.pair.stage(turn.progress.batches_done as usize), false)
             }
             _ => Vec::new(),

@@ -53,7 +53,12 @@ impl Pair<'_> {
     }
 
     /// The goal of the next move back. `None` once the pair is where it began.
-    fn step_back(&self, source: &Observation, target: Option<&Observation>, turn: &mut Turn) -> Option<Vec<Target>> {
+    pub(super) fn step_back(
+        &self,
+        source: &Observation,
+        target: Option<&Observation>,
+        turn: &mut Turn,
+    ) -> Option<Vec<Target>> {
         loop {
             let stage = turn.progress.batches_done.checked_sub(turn.progress.batches_reverted)? as usize;
             let goal = BatchGoal { tolerated: self.stage(stage + 1).tolerated, ..self.stage(stage) };

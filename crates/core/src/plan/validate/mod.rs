@@ -1,13 +1,17 @@
 //! Everything that can be wrong with a plan that has the right shape.
 
+mod checks;
+
 use std::fmt;
 
+pub use self::checks::url_fault;
+
 use super::{
-    Amount, BatchSpec, GateSpec, Period, PlanSpec,
+    Amount, BatchSpec, DuringSpec, GateSpec, Period, PlanSpec,
     batches::misfit,
     limits::{
         MAX_BATCHES, MAX_GATE_NAME, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_NAMESPACE, MAX_PLAN_NAME,
-        MAX_RELEASE, MAX_WORKLOAD_NAME,
+        MAX_RELEASE, MAX_SPEC_BYTES, MAX_WORKLOAD_NAME,
     },
 };
 
@@ -89,6 +93,16 @@ fn check_length(field: &str, text: &str, limit: usize) -> Result<(), Violation> 
     }
 }
 
+/// Apart from the other checks, since a rollout's copy grows by its defaults.
+pub(super) fn check_size(spec: &PlanSpec) -> Result<(), Violation> {
+    match serde_json::to_vec(spec).map_or(0, |json| json.len()) {
+        bytes @ MAX_SPEC_BYTES.. => {
+            Err(Violation::new("spec", format!("is {bytes} bytes as JSON, and must be under {MAX_SPEC_BYTES}")))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn violations(spec: &PlanSpec) -> Vec<Violation> {
     let mut found = Found::default();
     found.workload(spec);
@@ -96,6 +110,7 @@ pub(super) fn violations(spec: &PlanSpec) -> Vec<Violation> {
     found.gates("spec.before", &spec.before);
     found.batches(&spec.batches);
     found.gates("spec.after", &spec.after);
+    found.during(spec);
     found.settings(spec);
     found.violations
 }
@@ -204,12 +219,53 @@ impl Found {
             return self.add(path, format!("has {} gates, and the limit is {MAX_GATES_IN_LIST}", gates.len()));
         }
         for (index, gate) in gates.iter().enumerate() {
-            if gate.approval.is_some() == gate.wait.is_some() {
-                self.add(format!("{path}[{index}]"), "needs exactly one of `approval: {}` and `wait`");
+            let path = format!("{path}[{index}]");
+            self.gate(&path, gate);
+            if gate.metric.as_ref().is_some_and(|metric| metric.from_batch.is_some()) {
+                self.add(format!("{path}.metric.fromBatch"), "applies only in `during`");
             }
-            if let Some(name) = &gate.name {
-                self.check(check_text(&format!("{path}[{index}].name"), name, MAX_GATE_NAME));
-            }
+        }
+    }
+
+    fn gate(&mut self, path: &str, gate: &GateSpec) {
+        let kinds = [
+            ("approval", gate.approval.is_some()),
+            ("wait", gate.wait.is_some()),
+            ("pod", gate.pod.is_some()),
+            ("webhook", gate.webhook.is_some()),
+            ("metric", gate.metric.is_some()),
+        ];
+        self.one_of(path, &kinds);
+        if let Some(name) = &gate.name {
+            self.check(check_text(&format!("{path}.name"), name, MAX_GATE_NAME));
+        }
+        gate.pod.iter().for_each(|pod| self.pod(&format!("{path}.pod"), pod));
+        gate.webhook.iter().for_each(|webhook| self.webhook(&format!("{path}.webhook"), webhook));
+        gate.metric.iter().for_each(|metric| self.metric(&format!("{path}.metric"), metric));
+    }
+
+    fn during(&mut self, spec: &PlanSpec) {
+        self.gates += spec.during.len();
+        if spec.during.len() > MAX_GATES_IN_LIST {
+            let cause = format!("has {} checks, and the limit is {MAX_GATES_IN_LIST}", spec.during.len());
+            return self.add("spec.during", cause);
+        }
+        for (index, DuringSpec { name, metric }) in spec.during.iter().enumerate() {
+            let gate = GateSpec { name: name.clone(), metric: Some(metric.clone()), ..GateSpec::default() };
+            self.gate(&format!("spec.during[{index}]"), &gate);
+        }
+    }
+
+    fn one_of(&mut self, path: &str, fields: &[(&str, bool)]) {
+        if fields.iter().filter(|(_, is_given)| *is_given).count() != 1 {
+            let names: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
+            self.add(path, format!("needs exactly one of: {}", names.join(", ")));
+        }
+    }
+
+    fn at_least_a_second(&mut self, field: &str, period: Option<Period>) {
+        if period.is_some_and(|period| period < Period::from_secs(1)) {
+            self.add(field, "must be at least 1s");
         }
     }
 
@@ -217,8 +273,12 @@ impl Found {
         if self.gates > MAX_GATES {
             self.add("spec", format!("has {} gates in all, and the limit is {MAX_GATES}", self.gates));
         }
-        if spec.progress_deadline.is_some_and(|deadline| deadline < Period::from_secs(1)) {
-            self.add("spec.progressDeadline", "must be at least 1s");
+        self.at_least_a_second("spec.progressDeadline", spec.progress_deadline);
+        if let Some(deployer) = &spec.deployer {
+            self.deployer("spec.deployer", deployer);
+            if !spec.batches.is_empty() {
+                self.add("spec.batches", "a deployer sets the pace, so a plan with one has no batches");
+            }
         }
         if spec.history_limit.is_some_and(|limit| limit.0 > MAX_HISTORY) {
             self.add("spec.historyLimit", format!("must be at most {MAX_HISTORY}"));

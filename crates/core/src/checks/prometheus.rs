@@ -1,0 +1,64 @@
+//! Reading the answer to a Prometheus instant query.
+
+use serde_json::Value;
+
+/// The one finite number in an answer, or why there is none.
+pub fn read_sample(status: u16, body: &[u8]) -> Result<f64, String> {
+    let answer: Value = serde_json::from_slice(body).unwrap_or_default();
+    if let Some(error) = answer["error"].as_str() {
+        return Err(format!("the query failed with status {status}: {error}"));
+    }
+    if status != 200 {
+        return Err(format!("the query got status {status}"));
+    }
+    let result = &answer["data"]["result"];
+    let sample = match answer["data"]["resultType"].as_str().filter(|_| answer["status"] == "success") {
+        Some("scalar") => result,
+        Some("vector") => match result.as_array().map(Vec::as_slice).unwrap_or_default() {
+            [] => return Err("the query matched no series".to_owned()),
+            [series] => &series["value"],
+            several => return Err(format!("the query gave {} series; aggregate them to one", several.len())),
+        },
+        Some(_) => return Err("the query gave neither a scalar nor an instant vector".to_owned()),
+        None => return Err("the answer is not that of the Prometheus API".to_owned()),
+    };
+    match sample[1].as_str().and_then(|text| text.parse::<f64>().ok()) {
+        Some(value) if value.is_finite() => Ok(value),
+        Some(value) => Err(format!("the query gave {value}")),
+        None => Err("the query gave no number".to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn only_one_finite_number_is_a_sample() {
+        let answer = |kind: &str, result| json!({"status": "success", "data": {"resultType": kind, "result": result}});
+        let series = |value: &str| json!({"metric": {}, "value": [1.5, value]});
+        for (status, body, expected) in [
+            (200, answer("scalar", json!([1.5, "1e-3"])), Ok(0.001)),
+            (200, answer("vector", json!([series("-2")])), Ok(-2.0)),
+            (200, answer("vector", json!([])), Err("the query matched no series")),
+            (200, answer("vector", json!([series("NaN")])), Err("the query gave NaN")),
+            (200, answer("vector", json!([series("+Inf")])), Err("the query gave inf")),
+            (200, answer("vector", json!([{"histogram": []}])), Err("the query gave no number")),
+            (
+                200,
+                answer("vector", json!([series("0"), series("0")])),
+                Err("the query gave 2 series; aggregate them to one"),
+            ),
+            (200, answer("matrix", json!([])), Err("the query gave neither a scalar nor an instant vector")),
+            (200, json!("<html>"), Err("the answer is not that of the Prometheus API")),
+            (
+                400,
+                json!({"status": "error", "error": "parse error"}),
+                Err("the query failed with status 400: parse error"),
+            ),
+            (302, answer("scalar", json!([1.5, "0"])), Err("the query got status 302")),
+        ] {
+            assert_eq!(super::read_sample(status, body.to_string().as_bytes()), expected.map_err(String::from));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Metric gates and `during` checks.
+
+use super::{Verdict, variables};
+use crate::{
+    checks::{Reply, Task},
+    plan::{Check, Gate, MetricSpec, Place},
+    progression::{clock::later, walk::Turn},
+    rollout::{GateRecord, Reading, clipped},
+    waiting::Waiting,
+};
+
+const KEPT_READINGS: usize = 20;
+
+impl Turn<'_> {
+    /// Takes a reading if one is due. Unless `may_pass`, it goes on reading however many are good.
+    pub(super) fn measure(
+        &mut self,
+        gate: &Gate,
+        spec: &MetricSpec,
+        record: &mut GateRecord,
+        may_pass: bool,
+    ) -> Verdict {
+        let now = self.clock.now;
+        let due = *record.next_at.get_or_insert(later(record.started_at, spec.initial_delay().get()));
+        let purpose = format!("{}/{due}", gate.id);
+        let reply = if self.clock.has_reached(due) { self.call(&purpose, self.query(spec)) } else { None };
+        let sample = match reply {
+            Some(Reply::Sample(value)) => Ok(*value),
+            Some(Reply::Refused(cause)) => return Verdict::Failed(cause.clone()),
+            Some(Reply::Unanswered(cause) | Reply::Struggling { cause, .. }) => Err(cause.clone()),
+            _ => return Verdict::Pending(awaiting(gate, Some(record))),
+        };
+        let fault = sample.clone().map_or_else(Some, |value| out_of_bounds(spec, value));
+        let value = sample.as_ref().ok().map(f64::to_string);
+        record.readings.push(Reading { time: now, value, good: fault.is_none() });
+        record.readings.drain(..record.readings.len().saturating_sub(KEPT_READINGS));
+        record.next_at = Some(later(now, spec.every().get()));
+        record.message = fault.clone().map(clipped);
+        record.no_data_since = sample.is_err().then(|| record.no_data_since.unwrap_or(now));
+        match (fault, record.no_data_since) {
+            (None, _) => record.successes = record.successes.saturating_add(1),
+            (Some(cause), Some(since)) if self.clock.has_lasted(since, spec.no_data_timeout().get()) => {
+                return Verdict::Failed(format!("no data for {}: {cause}", spec.no_data_timeout()));
+            }
+            (Some(_), Some(_)) => {}
+            (Some(cause), None) => {
+                record.failures += 1;
+                if record.failures > spec.failure_limit().0 {
+                    return Verdict::Failed(cause);
+                }
+            }
+        }
+        if may_pass && record.successes >= spec.count().0 {
+            Verdict::Passed
+        } else {
+            Verdict::Pending(awaiting(gate, Some(record)))
+        }
+    }
+
+    pub(in crate::progression) fn await_verdict(&self, gate: &Gate) -> Waiting {
+        awaiting(gate, self.progress.gate(&gate.id))
+    }
+
+    fn query(&self, spec: &MetricSpec) -> Task {
+        Task::Query {
+            request: self.request((&spec.address, &spec.address_from), &spec.headers, &spec.ca_from, spec.timeout()),
+            query: variables(self.situation, self.rollout).expand(&spec.query, Place::Query),
+        }
+    }
+}
+
+fn out_of_bounds(spec: &MetricSpec, value: f64) -> Option<String> {
+    let below = spec.min.filter(|min| value < *min).map(|min| format!("{value} is below the minimum of {min}"));
+    below.or_else(|| spec.max.filter(|max| value > *max).map(|max| format!("{value} is above the maximum of {max}")))
+}
+
+fn awaiting(gate: &Gate, record: Option<&GateRecord>) -> Waiting {
+    Waiting::AwaitingMetric {
+        gate: gate.id.clone(),
+        title: gate.title(),
+        good: record.map_or(0, |record| record.successes),
+        count: if let Check::Metric(spec) = &gate.check { spec.count().0 } else { 0 },
+        trouble: record.and_then(|record| record.message.clone()),
+    }
+}

@@ -1,0 +1,64 @@
+//! The logs of the pods of gates and deployers.
+
+use std::{collections::VecDeque, time::Duration};
+
+use futures::{AsyncBufReadExt, Stream, TryStreamExt, stream};
+use k8s_openapi::api::core::v1::Pod;
+use kube::{Api, api::LogParams};
+use tonic::Status;
+use tranche_core::{checks::Reply, goal::ObjectId};
+use tranche_runtime::{Key, kube_status};
+
+use crate::cluster::Cluster;
+
+const TAIL_LINES: i64 = 50;
+const TAIL_BYTES: usize = 4096;
+/// A pod is not removed until its tail is recorded, so a node that does not answer must not be waited for.
+const TAIL_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Only a rollout's pod can be read, whatever the caller names.
+async fn open(
+    cluster: &Cluster,
+    namespace: &str,
+    pod: &ObjectId,
+    params: LogParams,
+) -> Result<impl Stream<Item = Result<Vec<u8>, Status>> + use<>, Status> {
+    let record = cluster.picture().check_pods.get(&Key::new(namespace, &pod.name)).cloned();
+    let record = record.filter(|record| record.pod.id == *pod);
+    let record = record.ok_or_else(|| Status::not_found(format!("pod {} is gone", pod.name)))?;
+    let params = LogParams { container: Some(record.container.clone()), ..params };
+    let reader = Api::<Pod>::namespaced(cluster.client(), namespace).log_stream(&pod.name, &params).await;
+    Ok(stream::try_unfold(Box::pin(reader.map_err(kube_status)?), async |mut reader| {
+        let chunk = reader.fill_buf().await.map_err(|error| Status::unavailable(error.to_string()))?.to_vec();
+        reader.consume_unpin(chunk.len());
+        Ok((!chunk.is_empty()).then_some((chunk, reader)))
+    }))
+}
+
+pub(crate) async fn follow_log(
+    cluster: &Cluster,
+    namespace: &str,
+    pod: &ObjectId,
+) -> Result<impl Stream<Item = Result<Vec<u8>, Status>> + use<>, Status> {
+    open(cluster, namespace, pod, LogParams { follow: true, ..LogParams::default() }).await
+}
+
+pub(super) async fn tail(cluster: &Cluster, namespace: &str, pod: &ObjectId) -> Result<Reply, Status> {
+    let read = async {
+        let chunks = open(cluster, namespace, pod, LogParams { tail_lines: Some(TAIL_LINES), ..LogParams::default() });
+        let keep_end = async |mut tail: VecDeque<u8>, chunk: Vec<u8>| {
+            tail.extend(chunk);
+            tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+            Ok(tail)
+        };
+        chunks.await?.try_fold(VecDeque::new(), keep_end).await
+    };
+    let tail = tokio::time::timeout(TAIL_TIMEOUT, read).await;
+    Ok(Reply::Log(match tail.unwrap_or_else(|_| Err(Status::unavailable("the node did not answer"))) {
+        // As JSON, a control character would take six bytes.
+        Ok(tail) => {
+            String::from_utf8_lossy(&Vec::from(tail)).replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "")
+        }
+        Err(status) => format!("(the log could not be read: {})\n", status.message()),
+    }))
+}

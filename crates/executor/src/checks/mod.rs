@@ -1,0 +1,45 @@
+//! Does what checks ask for.
+
+mod logs;
+mod pods;
+
+use tonic::Status;
+use tranche_core::checks::{Reply, Task, read_sample};
+use tranche_runtime::{Outbound, OutboundError};
+
+use self::pods::Pods;
+pub(crate) use self::{logs::follow_log, pods::reap_pods};
+use crate::cluster::Cluster;
+
+pub(crate) async fn perform(
+    cluster: &Cluster,
+    outbound: &Outbound,
+    namespace: &str,
+    task: Task,
+) -> Result<Reply, Status> {
+    let pods = Pods::new(cluster, namespace);
+    let answer = match task {
+        Task::CreatePod(manifest) => return pods.create(manifest).await,
+        Task::StartPod(pod) => return pods.start(&pod).await,
+        Task::FindPod(pod) => return pods.find(&pod).await,
+        Task::DeletePod(pod) => return pods.delete(&pod, None).await,
+        Task::AdoptPod { pod, rollout } => return pods.adopt(&pod, &rollout).await,
+        Task::ReadLogTail(pod) => return logs::tail(cluster, namespace, &pod).await,
+        Task::Post { request, idempotency_key, body } => {
+            let post = async { outbound.prepare(namespace, &request).await?.post_json(body, &idempotency_key).await };
+            post.await.map(Reply::Status)
+        }
+        Task::Query { request, query } => {
+            let ask = async {
+                let exchange = outbound.prepare(namespace, &request).await?;
+                let (status, body) = exchange.post_form("/api/v1/query", &[("query", &query)]).await?;
+                read_sample(status, &body).map_err(|cause| OutboundError::Unanswered(exchange.redact(&cause)))
+            };
+            ask.await.map(Reply::Sample)
+        }
+    };
+    Ok(answer.unwrap_or_else(|error| match error {
+        OutboundError::Refused(cause) => Reply::Refused(cause),
+        OutboundError::Unanswered(cause) => Reply::Unanswered(cause),
+    }))
+}

@@ -1,0 +1,122 @@
+//! Writes to the pods of gates and deployers. Each names a UID, so a pod remade under the same name is left alone.
+
+use std::time::Duration;
+
+use kube::{
+    Api, ResourceExt,
+    api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+};
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout_at};
+use tonic::{Code, Status};
+use tranche_core::{
+    checks::{ROLLOUT_UID_ANNOTATION, Reply, SCHEDULING_GATE},
+    goal::ObjectId,
+    rollout::Rollout,
+};
+use tranche_resources::names::{API_VERSION, MANAGER, ROLLOUT_KIND};
+use tranche_runtime::{Key, kube_status};
+
+use crate::cluster::{Cluster, PodRecord, Subject};
+
+pub(super) struct Pods<'a> {
+    cluster: &'a Cluster,
+    api: Api<DynamicObject>,
+}
+
+impl<'a> Pods<'a> {
+    pub(super) fn new(cluster: &'a Cluster, namespace: &str) -> Self {
+        Self { cluster, api: cluster.api::<PodRecord>(namespace) }
+    }
+
+    pub(super) async fn create(&self, manifest: Value) -> Result<Reply, Status> {
+        let pod: DynamicObject =
+            serde_json::from_value(manifest).map_err(|error| Status::invalid_argument(error.to_string()))?;
+        let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+        let found = match self.api.create(&params, &pod).await {
+            Ok(created) => created,
+            Err(kube::Error::Api(refusal)) if refusal.reason == "AlreadyExists" => {
+                self.api.get(&pod.name_any()).await.map_err(kube_status)?
+            }
+            // An admission policy's refusal is also Invalid, but only a malformed pod has a field at fault.
+            Err(kube::Error::Api(refusal)) if refusal.code == 422 && !refusal.message.contains("is forbidden: ") => {
+                return Ok(Reply::Refused(refusal.message));
+            }
+            Err(kube::Error::Api(refusal)) if !matches!(refusal.code, 409 | 429 | 502..) => {
+                let cause =
+                    refusal.message.split_once("\" is forbidden: ").map_or(&*refusal.message, |(_, cause)| cause);
+                return Err(Status::failed_precondition(tranche_core::rollout::clipped(cause.to_owned())));
+            }
+            Err(error) => return Err(kube_status(error)),
+        };
+        self.cluster.learn_check_pod(&found);
+        let is_ours = found.annotations().get(ROLLOUT_UID_ANNOTATION) == pod.annotations().get(ROLLOUT_UID_ANNOTATION);
+        Ok(if is_ours || found.metadata.deletion_timestamp.is_some() { Reply::Done } else { Reply::Taken })
+    }
+
+    pub(super) async fn find(&self, pod: &ObjectId) -> Result<Reply, Status> {
+        let found = self.api.get_opt(&pod.name).await.map_err(kube_status)?;
+        let found = found.filter(|found| found.uid().as_ref() == Some(&pod.uid));
+        Ok(found.inspect(|found| self.cluster.learn_check_pod(found)).map_or(Reply::Missing, |_| Reply::Done))
+    }
+
+    pub(super) async fn start(&self, pod: &ObjectId) -> Result<Reply, Status> {
+        let gates = json!([{"name": SCHEDULING_GATE, "$patch": "delete"}]);
+        self.patch(pod, json!({"metadata": {"uid": pod.uid}, "spec": {"schedulingGates": gates}})).await
+    }
+
+    pub(super) async fn adopt(&self, pod: &ObjectId, rollout: &ObjectId) -> Result<Reply, Status> {
+        let owner = json!({"apiVersion": API_VERSION, "kind": ROLLOUT_KIND, "name": rollout.name, "uid": rollout.uid});
+        self.patch(pod, json!({"metadata": {"uid": pod.uid, "ownerReferences": [owner]}})).await
+    }
+
+    async fn patch(&self, pod: &ObjectId, patch: Value) -> Result<Reply, Status> {
+        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let patched = self.api.patch(&pod.name, &params, &Patch::Strategic(patch)).await.map_err(kube_status)?;
+        self.cluster.learn_check_pod(&patched);
+        Ok(Reply::Done)
+    }
+
+    pub(super) async fn delete(&self, pod: &ObjectId, grace: Option<Duration>) -> Result<Reply, Status> {
+        let params = DeleteParams {
+            grace_period_seconds: grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX)),
+            preconditions: Some(Preconditions { uid: Some(pod.uid.clone()), resource_version: None }),
+            ..DeleteParams::background()
+        };
+        match self.api.delete(&pod.name, &params).await.map_err(kube_status) {
+            Err(status) if !matches!(status.code(), Code::NotFound | Code::Aborted) => Err(status),
+            _ => Ok(Reply::Done),
+        }
+    }
+}
+
+/// Deletes the pods of a plan's rollouts and waits for them to go. Returns all that went wrong.
+pub(crate) async fn reap_pods(
+    cluster: &Cluster,
+    plan: &Key,
+    deadline: Instant,
+    grace: Option<Duration>,
+) -> Vec<Status> {
+    let left = || -> Vec<ObjectId> {
+        let picture = cluster.picture();
+        let pods = picture.check_pods.range(&plan.namespace, None).map(|(_, record)| &record.pod);
+        let own = pods.filter(|pod| pod.labelled || pod.rollout_uid.is_some());
+        own.filter(|pod| Rollout::plan_in(&pod.rollout) == Some(&plan.name)).map(|pod| pod.id.clone()).collect()
+    };
+    let mut changes = cluster.feed.subscribe(|subject| matches!(subject, Subject::Pod { .. }));
+    let (doomed, mut failures) = (left(), Vec::new());
+    for pod in &doomed {
+        let refusal = Pods::new(cluster, &plan.namespace).delete(pod, grace).await.err();
+        failures.extend(
+            refusal.map(|it| Status::new(it.code(), format!("cannot delete Pod {}: {}", pod.name, it.message()))),
+        );
+    }
+    while failures.is_empty()
+        && let Some(pod) = left().into_iter().find(|pod| doomed.contains(pod))
+    {
+        if timeout_at(deadline, changes.next(|_| 0)).await.is_err() {
+            failures.push(Status::deadline_exceeded(format!("timed out waiting for Pod {} to go", pod.name)));
+        }
+    }
+    failures
+}

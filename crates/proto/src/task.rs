@@ -1,0 +1,182 @@
+//! What checks ask of the executor and what it sees of their pods, both ways.
+
+use tranche_core::{
+    checks::{CheckPod, Reply, Request, Task, Url},
+    plan::Violation,
+    rollout::PodPhase,
+};
+
+use crate::{
+    from_duration, from_timestamp,
+    scalar::{non_empty, required},
+    to_duration, to_timestamp,
+    v1::{self, http_target::Address, task, task_result},
+};
+
+impl From<&Task> for v1::Task {
+    fn from(task: &Task) -> Self {
+        let kind = match task {
+            Task::CreatePod(manifest) => task::Kind::CreatePod(manifest.to_string()),
+            Task::StartPod(pod) => task::Kind::StartPod(pod.into()),
+            Task::FindPod(pod) => task::Kind::FindPod(pod.into()),
+            Task::DeletePod(pod) => task::Kind::DeletePod(pod.into()),
+            Task::ReadLogTail(pod) => task::Kind::ReadLogTail(pod.into()),
+            Task::AdoptPod { pod, rollout } => {
+                task::Kind::AdoptPod(v1::AdoptPod { pod: Some(pod.into()), rollout: Some(rollout.into()) })
+            }
+            Task::Post { request, idempotency_key, body } => task::Kind::Post(v1::Post {
+                target: Some(request.into()),
+                idempotency_key: idempotency_key.clone(),
+                body: body.clone(),
+            }),
+            Task::Query { request, query } => {
+                task::Kind::Query(v1::Query { target: Some(request.into()), query: query.clone() })
+            }
+        };
+        Self { kind: Some(kind) }
+    }
+}
+
+impl TryFrom<v1::Task> for Task {
+    type Error = Violation;
+
+    fn try_from(task: v1::Task) -> Result<Self, Violation> {
+        Ok(match required("task", task.kind)? {
+            task::Kind::CreatePod(json) => Self::CreatePod(
+                serde_json::from_str(&json).map_err(|error| Violation::new("task.create_pod", error.to_string()))?,
+            ),
+            task::Kind::StartPod(pod) => Self::StartPod(pod.into()),
+            task::Kind::FindPod(pod) => Self::FindPod(pod.into()),
+            task::Kind::DeletePod(pod) => Self::DeletePod(pod.into()),
+            task::Kind::ReadLogTail(pod) => Self::ReadLogTail(pod.into()),
+            task::Kind::AdoptPod(v1::AdoptPod { pod, rollout }) => Self::AdoptPod {
+                pod: required("task.adopt_pod.pod", pod)?.into(),
+                rollout: required("task.adopt_pod.rollout", rollout)?.into(),
+            },
+            task::Kind::Post(v1::Post { target, idempotency_key, body }) => {
+                Self::Post { request: read_request(target)?, idempotency_key, body }
+            }
+            task::Kind::Query(v1::Query { target, query }) => Self::Query { request: read_request(target)?, query },
+        })
+    }
+}
+
+impl From<&Request> for v1::HttpTarget {
+    fn from(request: &Request) -> Self {
+        Self {
+            address: Some(match &request.url {
+                Url::Plain(url) => Address::Url(url.clone()),
+                Url::Secret(secret) => Address::UrlFrom(secret.into()),
+            }),
+            headers: request.headers.iter().map(Into::into).collect(),
+            ca_from: request.ca.as_ref().map(Into::into),
+            timeout: Some(to_duration(request.timeout)),
+        }
+    }
+}
+
+fn read_request(target: Option<v1::HttpTarget>) -> Result<Request, Violation> {
+    let target = required("task.target", target)?;
+    Ok(Request {
+        url: match required("task.target.address", target.address)? {
+            Address::Url(url) => Url::Plain(url),
+            Address::UrlFrom(secret) => Url::Secret(secret.into()),
+        },
+        headers: target.headers.into_iter().map(Into::into).collect(),
+        ca: target.ca_from.map(Into::into),
+        timeout: from_duration("task.target.timeout", required("task.target.timeout", target.timeout)?)?,
+    })
+}
+
+impl From<Reply> for v1::TaskResult {
+    fn from(reply: Reply) -> Self {
+        let kind = match reply {
+            Reply::Done => task_result::Kind::Done(true),
+            Reply::Missing => task_result::Kind::Missing(true),
+            Reply::Taken => task_result::Kind::Taken(true),
+            Reply::Log(tail) => task_result::Kind::Log(tail),
+            Reply::Status(code) => task_result::Kind::Status(code.into()),
+            Reply::Sample(value) => task_result::Kind::Sample(value),
+            Reply::Unanswered(cause) | Reply::Struggling { cause, .. } => task_result::Kind::Unanswered(cause),
+            Reply::Refused(cause) => task_result::Kind::Refused(cause),
+        };
+        Self { kind: Some(kind) }
+    }
+}
+
+impl From<v1::TaskResult> for Reply {
+    fn from(result: v1::TaskResult) -> Self {
+        match result.kind {
+            Some(task_result::Kind::Done(_)) => Self::Done,
+            Some(task_result::Kind::Missing(_)) => Self::Missing,
+            Some(task_result::Kind::Taken(_)) => Self::Taken,
+            Some(task_result::Kind::Log(tail)) => Self::Log(tail),
+            Some(task_result::Kind::Status(code)) => Self::Status(code.try_into().unwrap_or(u16::MAX)),
+            Some(task_result::Kind::Sample(value)) => Self::Sample(value),
+            Some(task_result::Kind::Unanswered(cause)) => Self::Unanswered(cause),
+            Some(task_result::Kind::Refused(cause)) => Self::Refused(cause),
+            None => Self::Unanswered("the executor's answer is not one that this version knows".to_owned()),
+        }
+    }
+}
+
+impl From<PodPhase> for v1::PodPhase {
+    fn from(phase: PodPhase) -> Self {
+        match phase {
+            PodPhase::Pending => Self::Pending,
+            PodPhase::Running => Self::Running,
+            PodPhase::Succeeded => Self::Succeeded,
+            PodPhase::Failed => Self::Failed,
+        }
+    }
+}
+
+impl v1::CheckPod {
+    pub fn new(namespace: &str, pod: &CheckPod) -> Self {
+        Self {
+            namespace: namespace.to_owned(),
+            id: Some((&pod.id).into()),
+            rollout: pod.rollout.clone(),
+            rollout_uid: pod.rollout_uid.clone().unwrap_or_default(),
+            labelled: pod.labelled,
+            owners: pod.owners.clone(),
+            gated: pod.gated,
+            phase: v1::PodPhase::from(pod.phase).into(),
+            deleting: pod.deleting,
+            gone: pod.gone,
+            alive: pod.alive,
+            create_time: Some(to_timestamp(pod.created)),
+            start_time: pod.started.map(to_timestamp),
+            finish_time: pod.completed.map(to_timestamp),
+            exit_code: pod.exit_code,
+            trouble: pod.trouble.clone().unwrap_or_default(),
+        }
+    }
+}
+
+impl From<v1::CheckPod> for CheckPod {
+    fn from(pod: v1::CheckPod) -> Self {
+        Self {
+            phase: match pod.phase() {
+                v1::PodPhase::Pending | v1::PodPhase::Unspecified => PodPhase::Pending,
+                v1::PodPhase::Running => PodPhase::Running,
+                v1::PodPhase::Succeeded => PodPhase::Succeeded,
+                v1::PodPhase::Failed => PodPhase::Failed,
+            },
+            id: pod.id.unwrap_or_default().into(),
+            rollout: pod.rollout,
+            rollout_uid: non_empty(pod.rollout_uid),
+            labelled: pod.labelled,
+            owners: pod.owners,
+            gated: pod.gated,
+            deleting: pod.deleting,
+            gone: pod.gone,
+            alive: pod.alive,
+            created: pod.create_time.map(from_timestamp).unwrap_or_default(),
+            started: pod.start_time.map(from_timestamp),
+            completed: pod.finish_time.map(from_timestamp),
+            exit_code: pod.exit_code,
+            trouble: non_empty(pod.trouble),
+        }
+    }
+}
