@@ -50,11 +50,332 @@ spec:
                       description: Waits for `tranche approve`.
                       nullable: true
                       type: object
+                    metric:
+                      description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                      nullable: true
+                      properties:
+                        address:
+                          description: The server's URL, without /api/v1/query.
+                          nullable: true
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        addressFrom:
+                          description: The address, where that is a secret.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        caFrom:
+                          description: The certificates to trust instead of the system's, as PEM.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        count:
+                          description: How many good readings it takes to go on. The default is 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        every:
+                          description: The time between readings. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        failureLimit:
+                          description: How many bad readings are put up with. The default is 0.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        fromBatch:
+                          description: In `during`, readings begin once this batch is available. The default is 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        headers:
+                          items:
+                            description: An HTTP header.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                description: >-
+                                  A key of a Secret in the plan's namespace. The Secret must have the label
+                                  tranche.dev/secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        initialDelay:
+                          description: The time before the first reading. The default is 0s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        max:
+                          description: The highest good value.
+                          format: double
+                          nullable: true
+                          type: number
+                        min:
+                          description: The lowest good value.
+                          format: double
+                          nullable: true
+                          type: number
+                        noDataTimeout:
+                          description: How long readings may give no number before the check fails. The default is 5m.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        query:
+                          description: >-
+                            PromQL that gives a scalar or one series. It may use variables such as
+                            ${newPods}.
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        timeout:
+                          description: How long each query may take. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                      required:
+                      - query
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: address, addressFrom"
+                        rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                      - message: needs `min`, `max` or both
+                        rule: has(self.min) || has(self.max)
                     name:
                       description: A name to show.
                       maxLength: 63
                       nullable: true
                       type: string
+                    pod:
+                      description: Runs a pod made from the new template. It passes when its container exits 0.
+                      nullable: true
+                      properties:
+                        command:
+                          description: What to run. The default is the image's entrypoint.
+                          items:
+                            type: string
+                          maxItems: 100
+                          type: array
+                        container:
+                          description: >-
+                            The template's container to take the image, env and resources from. The default
+                            is the first.
+                          nullable: true
+                          type: string
+                        env:
+                          description: Added to the container's env. Values may use variables such as ${rollout}.
+                          items:
+                            description: An environment variable, as in a container.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                nullable: true
+                                properties:
+                                  configMapKeyRef:
+                                    nullable: true
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  fieldRef:
+                                    nullable: true
+                                    properties:
+                                      apiVersion:
+                                        nullable: true
+                                        type: string
+                                      fieldPath:
+                                        type: string
+                                    required:
+                                    - fieldPath
+                                    type: object
+                                  secretKeyRef:
+                                    nullable: true
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        envFrom:
+                          description: Added to the container's envFrom.
+                          items:
+                            description: A ConfigMap or a Secret whose keys become variables.
+                            properties:
+                              configMapRef:
+                                nullable: true
+                                properties:
+                                  name:
+                                    type: string
+                                  optional:
+                                    nullable: true
+                                    type: boolean
+                                required:
+                                - name
+                                type: object
+                              prefix:
+                                nullable: true
+                                type: string
+                              secretRef:
+                                nullable: true
+                                properties:
+                                  name:
+                                    type: string
+                                  optional:
+                                    nullable: true
+                                    type: boolean
+                                required:
+                                - name
+                                type: object
+                            type: object
+                          maxItems: 100
+                          type: array
+                        image:
+                          description: Another image than that container's.
+                          nullable: true
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: The pod's labels. It inherits none.
+                          type: object
+                        onFailure:
+                          description: >-
+                            Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                            Ignore goes on.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          - null
+                          nullable: true
+                          type: string
+                        serviceAccountName:
+                          description: Another service account than the template's.
+                          nullable: true
+                          type: string
+                        timeout:
+                          description: >-
+                            How long the gate may take in all. Left out, the pod has 10m to start and the
+                            gate 6h to pass.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        volumes:
+                          description: The template's volumes to bring along, mounted as the container mounts them.
+                          items:
+                            type: string
+                          maxItems: 100
+                          type: array
+                      type: object
                     wait:
                       description: Waits this long, such as 90s or 1h30m.
                       maxLength: 32
@@ -65,10 +386,129 @@ spec:
                         rule: >-
                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                           duration('720h')
+                    webhook:
+                      description: Posts JSON to a URL. It passes on an expected status.
+                      nullable: true
+                      properties:
+                        caFrom:
+                          description: The certificates to trust instead of the system's, as PEM.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        expectedStatus:
+                          description: The status codes that pass. The default is any 2xx.
+                          items:
+                            maxLength: 7
+                            maximum: 1000000.0
+                            minimum: 0.0
+                            pattern: ^([0-9]{1,6}|1000000)$
+                            x-kubernetes-int-or-string: true
+                          maxItems: 100
+                          type: array
+                        headers:
+                          items:
+                            description: An HTTP header.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                description: >-
+                                  A key of a Secret in the plan's namespace. The Secret must have the label
+                                  tranche.dev/secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        metadata:
+                          additionalProperties:
+                            pattern: >-
+                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                            type: string
+                          description: Sent in the body. Values may use variables.
+                          type: object
+                        retries:
+                          description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        timeout:
+                          description: How long each attempt may take. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        url:
+                          description: It may use variables such as ${rollout}.
+                          nullable: true
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        urlFrom:
+                          description: The URL, where that is a secret.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: url, urlFrom"
+                        rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                   type: object
                   x-kubernetes-validations:
-                  - message: "needs exactly one of: approval, wait"
-                    rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                  - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                    rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                 maxItems: 10
                 type: array
               batches:
@@ -94,11 +534,332 @@ spec:
                             description: Waits for `tranche approve`.
                             nullable: true
                             type: object
+                          metric:
+                            description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                            nullable: true
+                            properties:
+                              address:
+                                description: The server's URL, without /api/v1/query.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              addressFrom:
+                                description: The address, where that is a secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                              caFrom:
+                                description: The certificates to trust instead of the system's, as PEM.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                              count:
+                                description: How many good readings it takes to go on. The default is 1.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              every:
+                                description: The time between readings. The default is 30s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              failureLimit:
+                                description: How many bad readings are put up with. The default is 0.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              fromBatch:
+                                description: In `during`, readings begin once this batch is available. The default is 1.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              headers:
+                                items:
+                                  description: An HTTP header.
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      description: It may use variables such as ${rollout}.
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    valueFrom:
+                                      description: >-
+                                        A key of a Secret in the plan's namespace. The Secret must have the label
+                                        tranche.dev/secret.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              initialDelay:
+                                description: The time before the first reading. The default is 0s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              max:
+                                description: The highest good value.
+                                format: double
+                                nullable: true
+                                type: number
+                              min:
+                                description: The lowest good value.
+                                format: double
+                                nullable: true
+                                type: number
+                              noDataTimeout:
+                                description: How long readings may give no number before the check fails. The default is 5m.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              query:
+                                description: >-
+                                  PromQL that gives a scalar or one series. It may use variables such as
+                                  ${newPods}.
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              timeout:
+                                description: How long each query may take. The default is 30s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                            required:
+                            - query
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "needs exactly one of: address, addressFrom"
+                              rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                            - message: needs `min`, `max` or both
+                              rule: has(self.min) || has(self.max)
                           name:
                             description: A name to show.
                             maxLength: 63
                             nullable: true
                             type: string
+                          pod:
+                            description: Runs a pod made from the new template. It passes when its container exits 0.
+                            nullable: true
+                            properties:
+                              command:
+                                description: What to run. The default is the image's entrypoint.
+                                items:
+                                  type: string
+                                maxItems: 100
+                                type: array
+                              container:
+                                description: >-
+                                  The template's container to take the image, env and resources from. The default
+                                  is the first.
+                                nullable: true
+                                type: string
+                              env:
+                                description: Added to the container's env. Values may use variables such as ${rollout}.
+                                items:
+                                  description: An environment variable, as in a container.
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    valueFrom:
+                                      nullable: true
+                                      properties:
+                                        configMapKeyRef:
+                                          nullable: true
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                        fieldRef:
+                                          nullable: true
+                                          properties:
+                                            apiVersion:
+                                              nullable: true
+                                              type: string
+                                            fieldPath:
+                                              type: string
+                                          required:
+                                          - fieldPath
+                                          type: object
+                                        secretKeyRef:
+                                          nullable: true
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              envFrom:
+                                description: Added to the container's envFrom.
+                                items:
+                                  description: A ConfigMap or a Secret whose keys become variables.
+                                  properties:
+                                    configMapRef:
+                                      nullable: true
+                                      properties:
+                                        name:
+                                          type: string
+                                        optional:
+                                          nullable: true
+                                          type: boolean
+                                      required:
+                                      - name
+                                      type: object
+                                    prefix:
+                                      nullable: true
+                                      type: string
+                                    secretRef:
+                                      nullable: true
+                                      properties:
+                                        name:
+                                          type: string
+                                        optional:
+                                          nullable: true
+                                          type: boolean
+                                      required:
+                                      - name
+                                      type: object
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              image:
+                                description: Another image than that container's.
+                                nullable: true
+                                type: string
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: The pod's labels. It inherits none.
+                                type: object
+                              onFailure:
+                                description: >-
+                                  Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                  Ignore goes on.
+                                enum:
+                                - Abort
+                                - Retry
+                                - Ignore
+                                - null
+                                nullable: true
+                                type: string
+                              serviceAccountName:
+                                description: Another service account than the template's.
+                                nullable: true
+                                type: string
+                              timeout:
+                                description: >-
+                                  How long the gate may take in all. Left out, the pod has 10m to start and the
+                                  gate 6h to pass.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              volumes:
+                                description: The template's volumes to bring along, mounted as the container mounts them.
+                                items:
+                                  type: string
+                                maxItems: 100
+                                type: array
+                            type: object
                           wait:
                             description: Waits this long, such as 90s or 1h30m.
                             maxLength: 32
@@ -109,10 +870,129 @@ spec:
                               rule: >-
                                 self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                 duration('720h')
+                          webhook:
+                            description: Posts JSON to a URL. It passes on an expected status.
+                            nullable: true
+                            properties:
+                              caFrom:
+                                description: The certificates to trust instead of the system's, as PEM.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                              expectedStatus:
+                                description: The status codes that pass. The default is any 2xx.
+                                items:
+                                  maxLength: 7
+                                  maximum: 1000000.0
+                                  minimum: 0.0
+                                  pattern: ^([0-9]{1,6}|1000000)$
+                                  x-kubernetes-int-or-string: true
+                                maxItems: 100
+                                type: array
+                              headers:
+                                items:
+                                  description: An HTTP header.
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      description: It may use variables such as ${rollout}.
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    valueFrom:
+                                      description: >-
+                                        A key of a Secret in the plan's namespace. The Secret must have the label
+                                        tranche.dev/secret.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              metadata:
+                                additionalProperties:
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                  type: string
+                                description: Sent in the body. Values may use variables.
+                                type: object
+                              retries:
+                                description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              timeout:
+                                description: How long each attempt may take. The default is 30s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              url:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              urlFrom:
+                                description: The URL, where that is a secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "needs exactly one of: url, urlFrom"
+                              rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                         type: object
                         x-kubernetes-validations:
-                        - message: "needs exactly one of: approval, wait"
-                          rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                        - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                          rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                       maxItems: 10
                       type: array
                     before:
@@ -125,11 +1005,332 @@ spec:
                             description: Waits for `tranche approve`.
                             nullable: true
                             type: object
+                          metric:
+                            description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                            nullable: true
+                            properties:
+                              address:
+                                description: The server's URL, without /api/v1/query.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              addressFrom:
+                                description: The address, where that is a secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                              caFrom:
+                                description: The certificates to trust instead of the system's, as PEM.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                              count:
+                                description: How many good readings it takes to go on. The default is 1.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              every:
+                                description: The time between readings. The default is 30s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              failureLimit:
+                                description: How many bad readings are put up with. The default is 0.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              fromBatch:
+                                description: In `during`, readings begin once this batch is available. The default is 1.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              headers:
+                                items:
+                                  description: An HTTP header.
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      description: It may use variables such as ${rollout}.
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    valueFrom:
+                                      description: >-
+                                        A key of a Secret in the plan's namespace. The Secret must have the label
+                                        tranche.dev/secret.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              initialDelay:
+                                description: The time before the first reading. The default is 0s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              max:
+                                description: The highest good value.
+                                format: double
+                                nullable: true
+                                type: number
+                              min:
+                                description: The lowest good value.
+                                format: double
+                                nullable: true
+                                type: number
+                              noDataTimeout:
+                                description: How long readings may give no number before the check fails. The default is 5m.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              query:
+                                description: >-
+                                  PromQL that gives a scalar or one series. It may use variables such as
+                                  ${newPods}.
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              timeout:
+                                description: How long each query may take. The default is 30s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                            required:
+                            - query
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "needs exactly one of: address, addressFrom"
+                              rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                            - message: needs `min`, `max` or both
+                              rule: has(self.min) || has(self.max)
                           name:
                             description: A name to show.
                             maxLength: 63
                             nullable: true
                             type: string
+                          pod:
+                            description: Runs a pod made from the new template. It passes when its container exits 0.
+                            nullable: true
+                            properties:
+                              command:
+                                description: What to run. The default is the image's entrypoint.
+                                items:
+                                  type: string
+                                maxItems: 100
+                                type: array
+                              container:
+                                description: >-
+                                  The template's container to take the image, env and resources from. The default
+                                  is the first.
+                                nullable: true
+                                type: string
+                              env:
+                                description: Added to the container's env. Values may use variables such as ${rollout}.
+                                items:
+                                  description: An environment variable, as in a container.
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    valueFrom:
+                                      nullable: true
+                                      properties:
+                                        configMapKeyRef:
+                                          nullable: true
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                        fieldRef:
+                                          nullable: true
+                                          properties:
+                                            apiVersion:
+                                              nullable: true
+                                              type: string
+                                            fieldPath:
+                                              type: string
+                                          required:
+                                          - fieldPath
+                                          type: object
+                                        secretKeyRef:
+                                          nullable: true
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              envFrom:
+                                description: Added to the container's envFrom.
+                                items:
+                                  description: A ConfigMap or a Secret whose keys become variables.
+                                  properties:
+                                    configMapRef:
+                                      nullable: true
+                                      properties:
+                                        name:
+                                          type: string
+                                        optional:
+                                          nullable: true
+                                          type: boolean
+                                      required:
+                                      - name
+                                      type: object
+                                    prefix:
+                                      nullable: true
+                                      type: string
+                                    secretRef:
+                                      nullable: true
+                                      properties:
+                                        name:
+                                          type: string
+                                        optional:
+                                          nullable: true
+                                          type: boolean
+                                      required:
+                                      - name
+                                      type: object
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              image:
+                                description: Another image than that container's.
+                                nullable: true
+                                type: string
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: The pod's labels. It inherits none.
+                                type: object
+                              onFailure:
+                                description: >-
+                                  Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                  Ignore goes on.
+                                enum:
+                                - Abort
+                                - Retry
+                                - Ignore
+                                - null
+                                nullable: true
+                                type: string
+                              serviceAccountName:
+                                description: Another service account than the template's.
+                                nullable: true
+                                type: string
+                              timeout:
+                                description: >-
+                                  How long the gate may take in all. Left out, the pod has 10m to start and the
+                                  gate 6h to pass.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              volumes:
+                                description: The template's volumes to bring along, mounted as the container mounts them.
+                                items:
+                                  type: string
+                                maxItems: 100
+                                type: array
+                            type: object
                           wait:
                             description: Waits this long, such as 90s or 1h30m.
                             maxLength: 32
@@ -140,10 +1341,129 @@ spec:
                               rule: >-
                                 self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                 duration('720h')
+                          webhook:
+                            description: Posts JSON to a URL. It passes on an expected status.
+                            nullable: true
+                            properties:
+                              caFrom:
+                                description: The certificates to trust instead of the system's, as PEM.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                              expectedStatus:
+                                description: The status codes that pass. The default is any 2xx.
+                                items:
+                                  maxLength: 7
+                                  maximum: 1000000.0
+                                  minimum: 0.0
+                                  pattern: ^([0-9]{1,6}|1000000)$
+                                  x-kubernetes-int-or-string: true
+                                maxItems: 100
+                                type: array
+                              headers:
+                                items:
+                                  description: An HTTP header.
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      description: It may use variables such as ${rollout}.
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    valueFrom:
+                                      description: >-
+                                        A key of a Secret in the plan's namespace. The Secret must have the label
+                                        tranche.dev/secret.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              metadata:
+                                additionalProperties:
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                  type: string
+                                description: Sent in the body. Values may use variables.
+                                type: object
+                              retries:
+                                description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                nullable: true
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              timeout:
+                                description: How long each attempt may take. The default is 30s.
+                                maxLength: 32
+                                nullable: true
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                  rule: >-
+                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                    duration('720h')
+                              url:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              urlFrom:
+                                description: The URL, where that is a secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "needs exactly one of: url, urlFrom"
+                              rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                         type: object
                         x-kubernetes-validations:
-                        - message: "needs exactly one of: approval, wait"
-                          rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                        - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                          rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                       maxItems: 10
                       type: array
                     to:
@@ -189,11 +1509,332 @@ spec:
                       description: Waits for `tranche approve`.
                       nullable: true
                       type: object
+                    metric:
+                      description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                      nullable: true
+                      properties:
+                        address:
+                          description: The server's URL, without /api/v1/query.
+                          nullable: true
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        addressFrom:
+                          description: The address, where that is a secret.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        caFrom:
+                          description: The certificates to trust instead of the system's, as PEM.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        count:
+                          description: How many good readings it takes to go on. The default is 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        every:
+                          description: The time between readings. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        failureLimit:
+                          description: How many bad readings are put up with. The default is 0.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        fromBatch:
+                          description: In `during`, readings begin once this batch is available. The default is 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        headers:
+                          items:
+                            description: An HTTP header.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                description: >-
+                                  A key of a Secret in the plan's namespace. The Secret must have the label
+                                  tranche.dev/secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        initialDelay:
+                          description: The time before the first reading. The default is 0s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        max:
+                          description: The highest good value.
+                          format: double
+                          nullable: true
+                          type: number
+                        min:
+                          description: The lowest good value.
+                          format: double
+                          nullable: true
+                          type: number
+                        noDataTimeout:
+                          description: How long readings may give no number before the check fails. The default is 5m.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        query:
+                          description: >-
+                            PromQL that gives a scalar or one series. It may use variables such as
+                            ${newPods}.
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        timeout:
+                          description: How long each query may take. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                      required:
+                      - query
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: address, addressFrom"
+                        rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                      - message: needs `min`, `max` or both
+                        rule: has(self.min) || has(self.max)
                     name:
                       description: A name to show.
                       maxLength: 63
                       nullable: true
                       type: string
+                    pod:
+                      description: Runs a pod made from the new template. It passes when its container exits 0.
+                      nullable: true
+                      properties:
+                        command:
+                          description: What to run. The default is the image's entrypoint.
+                          items:
+                            type: string
+                          maxItems: 100
+                          type: array
+                        container:
+                          description: >-
+                            The template's container to take the image, env and resources from. The default
+                            is the first.
+                          nullable: true
+                          type: string
+                        env:
+                          description: Added to the container's env. Values may use variables such as ${rollout}.
+                          items:
+                            description: An environment variable, as in a container.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                nullable: true
+                                properties:
+                                  configMapKeyRef:
+                                    nullable: true
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  fieldRef:
+                                    nullable: true
+                                    properties:
+                                      apiVersion:
+                                        nullable: true
+                                        type: string
+                                      fieldPath:
+                                        type: string
+                                    required:
+                                    - fieldPath
+                                    type: object
+                                  secretKeyRef:
+                                    nullable: true
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        envFrom:
+                          description: Added to the container's envFrom.
+                          items:
+                            description: A ConfigMap or a Secret whose keys become variables.
+                            properties:
+                              configMapRef:
+                                nullable: true
+                                properties:
+                                  name:
+                                    type: string
+                                  optional:
+                                    nullable: true
+                                    type: boolean
+                                required:
+                                - name
+                                type: object
+                              prefix:
+                                nullable: true
+                                type: string
+                              secretRef:
+                                nullable: true
+                                properties:
+                                  name:
+                                    type: string
+                                  optional:
+                                    nullable: true
+                                    type: boolean
+                                required:
+                                - name
+                                type: object
+                            type: object
+                          maxItems: 100
+                          type: array
+                        image:
+                          description: Another image than that container's.
+                          nullable: true
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: The pod's labels. It inherits none.
+                          type: object
+                        onFailure:
+                          description: >-
+                            Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                            Ignore goes on.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          - null
+                          nullable: true
+                          type: string
+                        serviceAccountName:
+                          description: Another service account than the template's.
+                          nullable: true
+                          type: string
+                        timeout:
+                          description: >-
+                            How long the gate may take in all. Left out, the pod has 10m to start and the
+                            gate 6h to pass.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        volumes:
+                          description: The template's volumes to bring along, mounted as the container mounts them.
+                          items:
+                            type: string
+                          maxItems: 100
+                          type: array
+                      type: object
                     wait:
                       description: Waits this long, such as 90s or 1h30m.
                       maxLength: 32
@@ -204,10 +1845,446 @@ spec:
                         rule: >-
                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                           duration('720h')
+                    webhook:
+                      description: Posts JSON to a URL. It passes on an expected status.
+                      nullable: true
+                      properties:
+                        caFrom:
+                          description: The certificates to trust instead of the system's, as PEM.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        expectedStatus:
+                          description: The status codes that pass. The default is any 2xx.
+                          items:
+                            maxLength: 7
+                            maximum: 1000000.0
+                            minimum: 0.0
+                            pattern: ^([0-9]{1,6}|1000000)$
+                            x-kubernetes-int-or-string: true
+                          maxItems: 100
+                          type: array
+                        headers:
+                          items:
+                            description: An HTTP header.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                description: >-
+                                  A key of a Secret in the plan's namespace. The Secret must have the label
+                                  tranche.dev/secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        metadata:
+                          additionalProperties:
+                            pattern: >-
+                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                            type: string
+                          description: Sent in the body. Values may use variables.
+                          type: object
+                        retries:
+                          description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        timeout:
+                          description: How long each attempt may take. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        url:
+                          description: It may use variables such as ${rollout}.
+                          nullable: true
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        urlFrom:
+                          description: The URL, where that is a secret.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: url, urlFrom"
+                        rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                   type: object
                   x-kubernetes-validations:
-                  - message: "needs exactly one of: approval, wait"
-                    rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                  - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                    rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                maxItems: 10
+                type: array
+              deployer:
+                description: A pod that sets the pace in place of batches.
+                nullable: true
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: The pod's annotations.
+                    type: object
+                  command:
+                    description: >-
+                      What to run. The default is the image's entrypoint, or `tranche deploy` if no
+                      image is given.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  deadline:
+                    description: How long the pod may run. The default is 6h.
+                    maxLength: 32
+                    nullable: true
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                      rule: >-
+                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                        duration('720h')
+                  env:
+                    description: >-
+                      Wins over the installation's defaults. Values may use variables such as
+                      ${rollout}.
+                    items:
+                      description: An environment variable, as in a container.
+                      properties:
+                        name:
+                          type: string
+                        value:
+                          nullable: true
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        valueFrom:
+                          nullable: true
+                          properties:
+                            configMapKeyRef:
+                              nullable: true
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                                optional:
+                                  nullable: true
+                                  type: boolean
+                              required:
+                              - key
+                              - name
+                              type: object
+                            fieldRef:
+                              nullable: true
+                              properties:
+                                apiVersion:
+                                  nullable: true
+                                  type: string
+                                fieldPath:
+                                  type: string
+                              required:
+                              - fieldPath
+                              type: object
+                            secretKeyRef:
+                              nullable: true
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                                optional:
+                                  nullable: true
+                                  type: boolean
+                              required:
+                              - key
+                              - name
+                              type: object
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                  external:
+                    description: >-
+                      Something else creates the pod, with the expected name and the rollout's UID in
+                      an annotation.
+                    nullable: true
+                    type: boolean
+                  image:
+                    description: The default is the installation's deployer image.
+                    nullable: true
+                    type: string
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: The pod's labels.
+                    type: object
+                  resources:
+                    description: The container's resources.
+                    nullable: true
+                    properties:
+                      limits:
+                        additionalProperties:
+                          maxLength: 253
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          maxLength: 253
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceAccountName:
+                    description: The default is the installation's.
+                    nullable: true
+                    type: string
+                  timeout:
+                    description: How long the pod has to start. The default is 10m.
+                    maxLength: 32
+                    nullable: true
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                      rule: >-
+                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                        duration('720h')
+                type: object
+              during:
+                description: Checks that run all along. A failure stops the rollout.
+                items:
+                  description: A metric that is read for as long as the rollout runs.
+                  properties:
+                    metric:
+                      description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                      properties:
+                        address:
+                          description: The server's URL, without /api/v1/query.
+                          nullable: true
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        addressFrom:
+                          description: The address, where that is a secret.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        caFrom:
+                          description: The certificates to trust instead of the system's, as PEM.
+                          nullable: true
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                        count:
+                          description: How many good readings it takes to go on. The default is 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        every:
+                          description: The time between readings. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        failureLimit:
+                          description: How many bad readings are put up with. The default is 0.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        fromBatch:
+                          description: In `during`, readings begin once this batch is available. The default is 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                        headers:
+                          items:
+                            description: An HTTP header.
+                            properties:
+                              name:
+                                type: string
+                              value:
+                                description: It may use variables such as ${rollout}.
+                                nullable: true
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              valueFrom:
+                                description: >-
+                                  A key of a Secret in the plan's namespace. The Secret must have the label
+                                  tranche.dev/secret.
+                                nullable: true
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                required:
+                                - secretKeyRef
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        initialDelay:
+                          description: The time before the first reading. The default is 0s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        max:
+                          description: The highest good value.
+                          format: double
+                          nullable: true
+                          type: number
+                        min:
+                          description: The lowest good value.
+                          format: double
+                          nullable: true
+                          type: number
+                        noDataTimeout:
+                          description: How long readings may give no number before the check fails. The default is 5m.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                        query:
+                          description: >-
+                            PromQL that gives a scalar or one series. It may use variables such as
+                            ${newPods}.
+                          pattern: >-
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                          type: string
+                        timeout:
+                          description: How long each query may take. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                      required:
+                      - query
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: address, addressFrom"
+                        rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                      - message: needs `min`, `max` or both
+                        rule: has(self.min) || has(self.max)
+                    name:
+                      description: A name to show.
+                      maxLength: 63
+                      nullable: true
+                      type: string
+                  required:
+                  - metric
+                  type: object
                 maxItems: 10
                 type: array
               failEarly:
@@ -327,11 +2404,332 @@ spec:
                               description: Waits for `tranche approve`.
                               nullable: true
                               type: object
+                            metric:
+                              description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                              nullable: true
+                              properties:
+                                address:
+                                  description: The server's URL, without /api/v1/query.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                  type: string
+                                addressFrom:
+                                  description: The address, where that is a secret.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                caFrom:
+                                  description: The certificates to trust instead of the system's, as PEM.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                count:
+                                  description: How many good readings it takes to go on. The default is 1.
+                                  maxLength: 7
+                                  maximum: 1000000.0
+                                  minimum: 0.0
+                                  nullable: true
+                                  pattern: ^([0-9]{1,6}|1000000)$
+                                  x-kubernetes-int-or-string: true
+                                every:
+                                  description: The time between readings. The default is 30s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                failureLimit:
+                                  description: How many bad readings are put up with. The default is 0.
+                                  maxLength: 7
+                                  maximum: 1000000.0
+                                  minimum: 0.0
+                                  nullable: true
+                                  pattern: ^([0-9]{1,6}|1000000)$
+                                  x-kubernetes-int-or-string: true
+                                fromBatch:
+                                  description: In `during`, readings begin once this batch is available. The default is 1.
+                                  maxLength: 7
+                                  maximum: 1000000.0
+                                  minimum: 0.0
+                                  nullable: true
+                                  pattern: ^([0-9]{1,6}|1000000)$
+                                  x-kubernetes-int-or-string: true
+                                headers:
+                                  items:
+                                    description: An HTTP header.
+                                    properties:
+                                      name:
+                                        type: string
+                                      value:
+                                        description: It may use variables such as ${rollout}.
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                        type: string
+                                      valueFrom:
+                                        description: >-
+                                          A key of a Secret in the plan's namespace. The Secret must have the label
+                                          tranche.dev/secret.
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 100
+                                  type: array
+                                initialDelay:
+                                  description: The time before the first reading. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                max:
+                                  description: The highest good value.
+                                  format: double
+                                  nullable: true
+                                  type: number
+                                min:
+                                  description: The lowest good value.
+                                  format: double
+                                  nullable: true
+                                  type: number
+                                noDataTimeout:
+                                  description: How long readings may give no number before the check fails. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                query:
+                                  description: >-
+                                    PromQL that gives a scalar or one series. It may use variables such as
+                                    ${newPods}.
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                  type: string
+                                timeout:
+                                  description: How long each query may take. The default is 30s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - query
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "needs exactly one of: address, addressFrom"
+                                rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                              - message: needs `min`, `max` or both
+                                rule: has(self.min) || has(self.max)
                             name:
                               description: A name to show.
                               maxLength: 63
                               nullable: true
                               type: string
+                            pod:
+                              description: Runs a pod made from the new template. It passes when its container exits 0.
+                              nullable: true
+                              properties:
+                                command:
+                                  description: What to run. The default is the image's entrypoint.
+                                  items:
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                container:
+                                  description: >-
+                                    The template's container to take the image, env and resources from. The default
+                                    is the first.
+                                  nullable: true
+                                  type: string
+                                env:
+                                  description: Added to the container's env. Values may use variables such as ${rollout}.
+                                  items:
+                                    description: An environment variable, as in a container.
+                                    properties:
+                                      name:
+                                        type: string
+                                      value:
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                        type: string
+                                      valueFrom:
+                                        nullable: true
+                                        properties:
+                                          configMapKeyRef:
+                                            nullable: true
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                nullable: true
+                                                type: boolean
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                          fieldRef:
+                                            nullable: true
+                                            properties:
+                                              apiVersion:
+                                                nullable: true
+                                                type: string
+                                              fieldPath:
+                                                type: string
+                                            required:
+                                            - fieldPath
+                                            type: object
+                                          secretKeyRef:
+                                            nullable: true
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                nullable: true
+                                                type: boolean
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        type: object
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 100
+                                  type: array
+                                envFrom:
+                                  description: Added to the container's envFrom.
+                                  items:
+                                    description: A ConfigMap or a Secret whose keys become variables.
+                                    properties:
+                                      configMapRef:
+                                        nullable: true
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            nullable: true
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        nullable: true
+                                        type: string
+                                      secretRef:
+                                        nullable: true
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            nullable: true
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                    type: object
+                                  maxItems: 100
+                                  type: array
+                                image:
+                                  description: Another image than that container's.
+                                  nullable: true
+                                  type: string
+                                labels:
+                                  additionalProperties:
+                                    type: string
+                                  description: The pod's labels. It inherits none.
+                                  type: object
+                                onFailure:
+                                  description: >-
+                                    Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                    Ignore goes on.
+                                  enum:
+                                  - Abort
+                                  - Retry
+                                  - Ignore
+                                  - null
+                                  nullable: true
+                                  type: string
+                                serviceAccountName:
+                                  description: Another service account than the template's.
+                                  nullable: true
+                                  type: string
+                                timeout:
+                                  description: >-
+                                    How long the gate may take in all. Left out, the pod has 10m to start and the
+                                    gate 6h to pass.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                volumes:
+                                  description: The template's volumes to bring along, mounted as the container mounts them.
+                                  items:
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                              type: object
                             wait:
                               description: Waits this long, such as 90s or 1h30m.
                               maxLength: 32
@@ -342,10 +2740,129 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            webhook:
+                              description: Posts JSON to a URL. It passes on an expected status.
+                              nullable: true
+                              properties:
+                                caFrom:
+                                  description: The certificates to trust instead of the system's, as PEM.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                expectedStatus:
+                                  description: The status codes that pass. The default is any 2xx.
+                                  items:
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  maxItems: 100
+                                  type: array
+                                headers:
+                                  items:
+                                    description: An HTTP header.
+                                    properties:
+                                      name:
+                                        type: string
+                                      value:
+                                        description: It may use variables such as ${rollout}.
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                        type: string
+                                      valueFrom:
+                                        description: >-
+                                          A key of a Secret in the plan's namespace. The Secret must have the label
+                                          tranche.dev/secret.
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 100
+                                  type: array
+                                metadata:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  description: Sent in the body. Values may use variables.
+                                  type: object
+                                retries:
+                                  description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                                  maxLength: 7
+                                  maximum: 1000000.0
+                                  minimum: 0.0
+                                  nullable: true
+                                  pattern: ^([0-9]{1,6}|1000000)$
+                                  x-kubernetes-int-or-string: true
+                                timeout:
+                                  description: How long each attempt may take. The default is 30s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                url:
+                                  description: It may use variables such as ${rollout}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                  type: string
+                                urlFrom:
+                                  description: The URL, where that is a secret.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "needs exactly one of: url, urlFrom"
+                                rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                           type: object
                           x-kubernetes-validations:
-                          - message: "needs exactly one of: approval, wait"
-                            rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                          - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                            rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                         maxItems: 10
                         type: array
                     type: object
@@ -358,6 +2875,10 @@ spec:
                 x-kubernetes-validations:
                 - message: "needs exactly one of: rolling, recreate, pair"
                   rule: "[has(self.rolling), has(self.recreate), has(self.pair)].exists_one(given, given)"
+              test:
+                description: Takes the new version down again at the end, whatever the result.
+                nullable: true
+                type: boolean
               workload:
                 description: The workload to release. For a pair, the one that gains the replicas.
                 properties:
@@ -396,6 +2917,9 @@ spec:
             - fieldPath: .batches
               message: the batches must add up to the pair's replicas
               rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add)).sum() == int(self.strategy.pair.replicas)"
+            - fieldPath: .batches
+              message: a deployer sets the pace, so a plan with one has no batches
+              rule: "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0"
             - fieldPath: .progressDeadline
               message: must be at least 1s
               rule: "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')"
@@ -403,7 +2927,7 @@ spec:
               message: must be at most 100
               rule: "!has(self.historyLimit) || int(self.historyLimit) <= 100"
             - message: a plan may have at most 100 gates
-              rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
+              rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
           status:
             default:
               observedGeneration: -1

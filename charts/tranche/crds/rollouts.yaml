@@ -48,6 +48,7 @@ spec:
                 - Retry
                 - Revert
                 - Undo
+                - Install
                 type: string
               number:
                 description: Its place in the plan's history, from 1.
@@ -67,11 +68,332 @@ spec:
                           description: Waits for `tranche approve`.
                           nullable: true
                           type: object
+                        metric:
+                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            count:
+                              description: How many good readings it takes to go on. The default is 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            failureLimit:
+                              description: How many bad readings are put up with. The default is 0.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            fromBatch:
+                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace. The Secret must have the label
+                                      tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: The time before the first reading. The default is 0s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            max:
+                              description: The highest good value.
+                              format: double
+                              nullable: true
+                              type: number
+                            min:
+                              description: The lowest good value.
+                              format: double
+                              nullable: true
+                              type: number
+                            noDataTimeout:
+                              description: How long readings may give no number before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            query:
+                              description: >-
+                                PromQL that gives a scalar or one series. It may use variables such as
+                                ${newPods}.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            timeout:
+                              description: How long each query may take. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                          required:
+                          - query
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: needs `min`, `max` or both
+                            rule: has(self.min) || has(self.max)
                         name:
                           description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
+                        pod:
+                          description: Runs a pod made from the new template. It passes when its container exits 0.
+                          nullable: true
+                          properties:
+                            command:
+                              description: What to run. The default is the image's entrypoint.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                            container:
+                              description: >-
+                                The template's container to take the image, env and resources from. The default
+                                is the first.
+                              nullable: true
+                              type: string
+                            env:
+                              description: Added to the container's env. Values may use variables such as ${rollout}.
+                              items:
+                                description: An environment variable, as in a container.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    nullable: true
+                                    properties:
+                                      configMapKeyRef:
+                                        nullable: true
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            nullable: true
+                                            type: boolean
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                      fieldRef:
+                                        nullable: true
+                                        properties:
+                                          apiVersion:
+                                            nullable: true
+                                            type: string
+                                          fieldPath:
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                      secretKeyRef:
+                                        nullable: true
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            nullable: true
+                                            type: boolean
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            envFrom:
+                              description: Added to the container's envFrom.
+                              items:
+                                description: A ConfigMap or a Secret whose keys become variables.
+                                properties:
+                                  configMapRef:
+                                    nullable: true
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    nullable: true
+                                    type: string
+                                  secretRef:
+                                    nullable: true
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                type: object
+                              maxItems: 100
+                              type: array
+                            image:
+                              description: Another image than that container's.
+                              nullable: true
+                              type: string
+                            labels:
+                              additionalProperties:
+                                type: string
+                              description: The pod's labels. It inherits none.
+                              type: object
+                            onFailure:
+                              description: >-
+                                Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                Ignore goes on.
+                              enum:
+                              - Abort
+                              - Retry
+                              - Ignore
+                              - null
+                              nullable: true
+                              type: string
+                            serviceAccountName:
+                              description: Another service account than the template's.
+                              nullable: true
+                              type: string
+                            timeout:
+                              description: >-
+                                How long the gate may take in all. Left out, the pod has 10m to start and the
+                                gate 6h to pass.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            volumes:
+                              description: The template's volumes to bring along, mounted as the container mounts them.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                          type: object
                         wait:
                           description: Waits this long, such as 90s or 1h30m.
                           maxLength: 32
@@ -82,10 +404,129 @@ spec:
                             rule: >-
                               self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                               duration('720h')
+                        webhook:
+                          description: Posts JSON to a URL. It passes on an expected status.
+                          nullable: true
+                          properties:
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            expectedStatus:
+                              description: The status codes that pass. The default is any 2xx.
+                              items:
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              maxItems: 100
+                              type: array
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace. The Secret must have the label
+                                      tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            metadata:
+                              additionalProperties:
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              description: Sent in the body. Values may use variables.
+                              type: object
+                            retries:
+                              description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            timeout:
+                              description: How long each attempt may take. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            url:
+                              description: It may use variables such as ${rollout}.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            urlFrom:
+                              description: The URL, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: url, urlFrom"
+                            rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait"
-                        rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   batches:
@@ -111,11 +552,332 @@ spec:
                                 description: Waits for `tranche approve`.
                                 nullable: true
                                 type: object
+                              metric:
+                                description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                                nullable: true
+                                properties:
+                                  address:
+                                    description: The server's URL, without /api/v1/query.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  addressFrom:
+                                    description: The address, where that is a secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  count:
+                                    description: How many good readings it takes to go on. The default is 1.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  every:
+                                    description: The time between readings. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  failureLimit:
+                                    description: How many bad readings are put up with. The default is 0.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  fromBatch:
+                                    description: In `during`, readings begin once this batch is available. The default is 1.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  headers:
+                                    items:
+                                      description: An HTTP header.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          description: It may use variables such as ${rollout}.
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          description: >-
+                                            A key of a Secret in the plan's namespace. The Secret must have the label
+                                            tranche.dev/secret.
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  initialDelay:
+                                    description: The time before the first reading. The default is 0s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  max:
+                                    description: The highest good value.
+                                    format: double
+                                    nullable: true
+                                    type: number
+                                  min:
+                                    description: The lowest good value.
+                                    format: double
+                                    nullable: true
+                                    type: number
+                                  noDataTimeout:
+                                    description: How long readings may give no number before the check fails. The default is 5m.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  query:
+                                    description: >-
+                                      PromQL that gives a scalar or one series. It may use variables such as
+                                      ${newPods}.
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  timeout:
+                                    description: How long each query may take. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                required:
+                                - query
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: address, addressFrom"
+                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: needs `min`, `max` or both
+                                  rule: has(self.min) || has(self.max)
                               name:
                                 description: A name to show.
                                 maxLength: 63
                                 nullable: true
                                 type: string
+                              pod:
+                                description: Runs a pod made from the new template. It passes when its container exits 0.
+                                nullable: true
+                                properties:
+                                  command:
+                                    description: What to run. The default is the image's entrypoint.
+                                    items:
+                                      type: string
+                                    maxItems: 100
+                                    type: array
+                                  container:
+                                    description: >-
+                                      The template's container to take the image, env and resources from. The default
+                                      is the first.
+                                    nullable: true
+                                    type: string
+                                  env:
+                                    description: Added to the container's env. Values may use variables such as ${rollout}.
+                                    items:
+                                      description: An environment variable, as in a container.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          nullable: true
+                                          properties:
+                                            configMapKeyRef:
+                                              nullable: true
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  nullable: true
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                            fieldRef:
+                                              nullable: true
+                                              properties:
+                                                apiVersion:
+                                                  nullable: true
+                                                  type: string
+                                                fieldPath:
+                                                  type: string
+                                              required:
+                                              - fieldPath
+                                              type: object
+                                            secretKeyRef:
+                                              nullable: true
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  nullable: true
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  envFrom:
+                                    description: Added to the container's envFrom.
+                                    items:
+                                      description: A ConfigMap or a Secret whose keys become variables.
+                                      properties:
+                                        configMapRef:
+                                          nullable: true
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - name
+                                          type: object
+                                        prefix:
+                                          nullable: true
+                                          type: string
+                                        secretRef:
+                                          nullable: true
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - name
+                                          type: object
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  image:
+                                    description: Another image than that container's.
+                                    nullable: true
+                                    type: string
+                                  labels:
+                                    additionalProperties:
+                                      type: string
+                                    description: The pod's labels. It inherits none.
+                                    type: object
+                                  onFailure:
+                                    description: >-
+                                      Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                      Ignore goes on.
+                                    enum:
+                                    - Abort
+                                    - Retry
+                                    - Ignore
+                                    - null
+                                    nullable: true
+                                    type: string
+                                  serviceAccountName:
+                                    description: Another service account than the template's.
+                                    nullable: true
+                                    type: string
+                                  timeout:
+                                    description: >-
+                                      How long the gate may take in all. Left out, the pod has 10m to start and the
+                                      gate 6h to pass.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  volumes:
+                                    description: The template's volumes to bring along, mounted as the container mounts them.
+                                    items:
+                                      type: string
+                                    maxItems: 100
+                                    type: array
+                                type: object
                               wait:
                                 description: Waits this long, such as 90s or 1h30m.
                                 maxLength: 32
@@ -126,10 +888,129 @@ spec:
                                   rule: >-
                                     self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                     duration('720h')
+                              webhook:
+                                description: Posts JSON to a URL. It passes on an expected status.
+                                nullable: true
+                                properties:
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  expectedStatus:
+                                    description: The status codes that pass. The default is any 2xx.
+                                    items:
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    maxItems: 100
+                                    type: array
+                                  headers:
+                                    items:
+                                      description: An HTTP header.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          description: It may use variables such as ${rollout}.
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          description: >-
+                                            A key of a Secret in the plan's namespace. The Secret must have the label
+                                            tranche.dev/secret.
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  metadata:
+                                    additionalProperties:
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    description: Sent in the body. Values may use variables.
+                                    type: object
+                                  retries:
+                                    description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  timeout:
+                                    description: How long each attempt may take. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  url:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  urlFrom:
+                                    description: The URL, where that is a secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: url, urlFrom"
+                                  rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait"
-                              rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         before:
@@ -142,11 +1023,332 @@ spec:
                                 description: Waits for `tranche approve`.
                                 nullable: true
                                 type: object
+                              metric:
+                                description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                                nullable: true
+                                properties:
+                                  address:
+                                    description: The server's URL, without /api/v1/query.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  addressFrom:
+                                    description: The address, where that is a secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  count:
+                                    description: How many good readings it takes to go on. The default is 1.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  every:
+                                    description: The time between readings. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  failureLimit:
+                                    description: How many bad readings are put up with. The default is 0.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  fromBatch:
+                                    description: In `during`, readings begin once this batch is available. The default is 1.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  headers:
+                                    items:
+                                      description: An HTTP header.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          description: It may use variables such as ${rollout}.
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          description: >-
+                                            A key of a Secret in the plan's namespace. The Secret must have the label
+                                            tranche.dev/secret.
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  initialDelay:
+                                    description: The time before the first reading. The default is 0s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  max:
+                                    description: The highest good value.
+                                    format: double
+                                    nullable: true
+                                    type: number
+                                  min:
+                                    description: The lowest good value.
+                                    format: double
+                                    nullable: true
+                                    type: number
+                                  noDataTimeout:
+                                    description: How long readings may give no number before the check fails. The default is 5m.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  query:
+                                    description: >-
+                                      PromQL that gives a scalar or one series. It may use variables such as
+                                      ${newPods}.
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  timeout:
+                                    description: How long each query may take. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                required:
+                                - query
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: address, addressFrom"
+                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: needs `min`, `max` or both
+                                  rule: has(self.min) || has(self.max)
                               name:
                                 description: A name to show.
                                 maxLength: 63
                                 nullable: true
                                 type: string
+                              pod:
+                                description: Runs a pod made from the new template. It passes when its container exits 0.
+                                nullable: true
+                                properties:
+                                  command:
+                                    description: What to run. The default is the image's entrypoint.
+                                    items:
+                                      type: string
+                                    maxItems: 100
+                                    type: array
+                                  container:
+                                    description: >-
+                                      The template's container to take the image, env and resources from. The default
+                                      is the first.
+                                    nullable: true
+                                    type: string
+                                  env:
+                                    description: Added to the container's env. Values may use variables such as ${rollout}.
+                                    items:
+                                      description: An environment variable, as in a container.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          nullable: true
+                                          properties:
+                                            configMapKeyRef:
+                                              nullable: true
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  nullable: true
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                            fieldRef:
+                                              nullable: true
+                                              properties:
+                                                apiVersion:
+                                                  nullable: true
+                                                  type: string
+                                                fieldPath:
+                                                  type: string
+                                              required:
+                                              - fieldPath
+                                              type: object
+                                            secretKeyRef:
+                                              nullable: true
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  nullable: true
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  envFrom:
+                                    description: Added to the container's envFrom.
+                                    items:
+                                      description: A ConfigMap or a Secret whose keys become variables.
+                                      properties:
+                                        configMapRef:
+                                          nullable: true
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - name
+                                          type: object
+                                        prefix:
+                                          nullable: true
+                                          type: string
+                                        secretRef:
+                                          nullable: true
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              nullable: true
+                                              type: boolean
+                                          required:
+                                          - name
+                                          type: object
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  image:
+                                    description: Another image than that container's.
+                                    nullable: true
+                                    type: string
+                                  labels:
+                                    additionalProperties:
+                                      type: string
+                                    description: The pod's labels. It inherits none.
+                                    type: object
+                                  onFailure:
+                                    description: >-
+                                      Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                      Ignore goes on.
+                                    enum:
+                                    - Abort
+                                    - Retry
+                                    - Ignore
+                                    - null
+                                    nullable: true
+                                    type: string
+                                  serviceAccountName:
+                                    description: Another service account than the template's.
+                                    nullable: true
+                                    type: string
+                                  timeout:
+                                    description: >-
+                                      How long the gate may take in all. Left out, the pod has 10m to start and the
+                                      gate 6h to pass.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  volumes:
+                                    description: The template's volumes to bring along, mounted as the container mounts them.
+                                    items:
+                                      type: string
+                                    maxItems: 100
+                                    type: array
+                                type: object
                               wait:
                                 description: Waits this long, such as 90s or 1h30m.
                                 maxLength: 32
@@ -157,10 +1359,129 @@ spec:
                                   rule: >-
                                     self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                     duration('720h')
+                              webhook:
+                                description: Posts JSON to a URL. It passes on an expected status.
+                                nullable: true
+                                properties:
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  expectedStatus:
+                                    description: The status codes that pass. The default is any 2xx.
+                                    items:
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    maxItems: 100
+                                    type: array
+                                  headers:
+                                    items:
+                                      description: An HTTP header.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          description: It may use variables such as ${rollout}.
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          description: >-
+                                            A key of a Secret in the plan's namespace. The Secret must have the label
+                                            tranche.dev/secret.
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  metadata:
+                                    additionalProperties:
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    description: Sent in the body. Values may use variables.
+                                    type: object
+                                  retries:
+                                    description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  timeout:
+                                    description: How long each attempt may take. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  url:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  urlFrom:
+                                    description: The URL, where that is a secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: url, urlFrom"
+                                  rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait"
-                              rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         to:
@@ -206,11 +1527,332 @@ spec:
                           description: Waits for `tranche approve`.
                           nullable: true
                           type: object
+                        metric:
+                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            count:
+                              description: How many good readings it takes to go on. The default is 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            failureLimit:
+                              description: How many bad readings are put up with. The default is 0.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            fromBatch:
+                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace. The Secret must have the label
+                                      tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: The time before the first reading. The default is 0s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            max:
+                              description: The highest good value.
+                              format: double
+                              nullable: true
+                              type: number
+                            min:
+                              description: The lowest good value.
+                              format: double
+                              nullable: true
+                              type: number
+                            noDataTimeout:
+                              description: How long readings may give no number before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            query:
+                              description: >-
+                                PromQL that gives a scalar or one series. It may use variables such as
+                                ${newPods}.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            timeout:
+                              description: How long each query may take. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                          required:
+                          - query
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: needs `min`, `max` or both
+                            rule: has(self.min) || has(self.max)
                         name:
                           description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
+                        pod:
+                          description: Runs a pod made from the new template. It passes when its container exits 0.
+                          nullable: true
+                          properties:
+                            command:
+                              description: What to run. The default is the image's entrypoint.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                            container:
+                              description: >-
+                                The template's container to take the image, env and resources from. The default
+                                is the first.
+                              nullable: true
+                              type: string
+                            env:
+                              description: Added to the container's env. Values may use variables such as ${rollout}.
+                              items:
+                                description: An environment variable, as in a container.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    nullable: true
+                                    properties:
+                                      configMapKeyRef:
+                                        nullable: true
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            nullable: true
+                                            type: boolean
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                      fieldRef:
+                                        nullable: true
+                                        properties:
+                                          apiVersion:
+                                            nullable: true
+                                            type: string
+                                          fieldPath:
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                      secretKeyRef:
+                                        nullable: true
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            nullable: true
+                                            type: boolean
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            envFrom:
+                              description: Added to the container's envFrom.
+                              items:
+                                description: A ConfigMap or a Secret whose keys become variables.
+                                properties:
+                                  configMapRef:
+                                    nullable: true
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    nullable: true
+                                    type: string
+                                  secretRef:
+                                    nullable: true
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        nullable: true
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                type: object
+                              maxItems: 100
+                              type: array
+                            image:
+                              description: Another image than that container's.
+                              nullable: true
+                              type: string
+                            labels:
+                              additionalProperties:
+                                type: string
+                              description: The pod's labels. It inherits none.
+                              type: object
+                            onFailure:
+                              description: >-
+                                Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                Ignore goes on.
+                              enum:
+                              - Abort
+                              - Retry
+                              - Ignore
+                              - null
+                              nullable: true
+                              type: string
+                            serviceAccountName:
+                              description: Another service account than the template's.
+                              nullable: true
+                              type: string
+                            timeout:
+                              description: >-
+                                How long the gate may take in all. Left out, the pod has 10m to start and the
+                                gate 6h to pass.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            volumes:
+                              description: The template's volumes to bring along, mounted as the container mounts them.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                          type: object
                         wait:
                           description: Waits this long, such as 90s or 1h30m.
                           maxLength: 32
@@ -221,10 +1863,446 @@ spec:
                             rule: >-
                               self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                               duration('720h')
+                        webhook:
+                          description: Posts JSON to a URL. It passes on an expected status.
+                          nullable: true
+                          properties:
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            expectedStatus:
+                              description: The status codes that pass. The default is any 2xx.
+                              items:
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              maxItems: 100
+                              type: array
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace. The Secret must have the label
+                                      tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            metadata:
+                              additionalProperties:
+                                pattern: >-
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                type: string
+                              description: Sent in the body. Values may use variables.
+                              type: object
+                            retries:
+                              description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            timeout:
+                              description: How long each attempt may take. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            url:
+                              description: It may use variables such as ${rollout}.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            urlFrom:
+                              description: The URL, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: url, urlFrom"
+                            rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait"
-                        rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                    maxItems: 10
+                    type: array
+                  deployer:
+                    description: A pod that sets the pace in place of batches.
+                    nullable: true
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: The pod's annotations.
+                        type: object
+                      command:
+                        description: >-
+                          What to run. The default is the image's entrypoint, or `tranche deploy` if no
+                          image is given.
+                        items:
+                          type: string
+                        maxItems: 100
+                        type: array
+                      deadline:
+                        description: How long the pod may run. The default is 6h.
+                        maxLength: 32
+                        nullable: true
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                          rule: >-
+                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                            duration('720h')
+                      env:
+                        description: >-
+                          Wins over the installation's defaults. Values may use variables such as
+                          ${rollout}.
+                        items:
+                          description: An environment variable, as in a container.
+                          properties:
+                            name:
+                              type: string
+                            value:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            valueFrom:
+                              nullable: true
+                              properties:
+                                configMapKeyRef:
+                                  nullable: true
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      nullable: true
+                                      type: boolean
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                fieldRef:
+                                  nullable: true
+                                  properties:
+                                    apiVersion:
+                                      nullable: true
+                                      type: string
+                                    fieldPath:
+                                      type: string
+                                  required:
+                                  - fieldPath
+                                  type: object
+                                secretKeyRef:
+                                  nullable: true
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      nullable: true
+                                      type: boolean
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 100
+                        type: array
+                      external:
+                        description: >-
+                          Something else creates the pod, with the expected name and the rollout's UID in
+                          an annotation.
+                        nullable: true
+                        type: boolean
+                      image:
+                        description: The default is the installation's deployer image.
+                        nullable: true
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: The pod's labels.
+                        type: object
+                      resources:
+                        description: The container's resources.
+                        nullable: true
+                        properties:
+                          limits:
+                            additionalProperties:
+                              maxLength: 253
+                              x-kubernetes-int-or-string: true
+                            type: object
+                          requests:
+                            additionalProperties:
+                              maxLength: 253
+                              x-kubernetes-int-or-string: true
+                            type: object
+                        type: object
+                      serviceAccountName:
+                        description: The default is the installation's.
+                        nullable: true
+                        type: string
+                      timeout:
+                        description: How long the pod has to start. The default is 10m.
+                        maxLength: 32
+                        nullable: true
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                          rule: >-
+                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                            duration('720h')
+                    type: object
+                  during:
+                    description: Checks that run all along. A failure stops the rollout.
+                    items:
+                      description: A metric that is read for as long as the rollout runs.
+                      properties:
+                        metric:
+                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            count:
+                              description: How many good readings it takes to go on. The default is 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            failureLimit:
+                              description: How many bad readings are put up with. The default is 0.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            fromBatch:
+                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace. The Secret must have the label
+                                      tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: The time before the first reading. The default is 0s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            max:
+                              description: The highest good value.
+                              format: double
+                              nullable: true
+                              type: number
+                            min:
+                              description: The lowest good value.
+                              format: double
+                              nullable: true
+                              type: number
+                            noDataTimeout:
+                              description: How long readings may give no number before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            query:
+                              description: >-
+                                PromQL that gives a scalar or one series. It may use variables such as
+                                ${newPods}.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                              type: string
+                            timeout:
+                              description: How long each query may take. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                          required:
+                          - query
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: needs `min`, `max` or both
+                            rule: has(self.min) || has(self.max)
+                        name:
+                          description: A name to show.
+                          maxLength: 63
+                          nullable: true
+                          type: string
+                      required:
+                      - metric
+                      type: object
                     maxItems: 10
                     type: array
                   failEarly:
@@ -344,11 +2422,332 @@ spec:
                                   description: Waits for `tranche approve`.
                                   nullable: true
                                   type: object
+                                metric:
+                                  description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                                  nullable: true
+                                  properties:
+                                    address:
+                                      description: The server's URL, without /api/v1/query.
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    addressFrom:
+                                      description: The address, where that is a secret.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    caFrom:
+                                      description: The certificates to trust instead of the system's, as PEM.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    count:
+                                      description: How many good readings it takes to go on. The default is 1.
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      nullable: true
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    every:
+                                      description: The time between readings. The default is 30s.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    failureLimit:
+                                      description: How many bad readings are put up with. The default is 0.
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      nullable: true
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    fromBatch:
+                                      description: In `during`, readings begin once this batch is available. The default is 1.
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      nullable: true
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    headers:
+                                      items:
+                                        description: An HTTP header.
+                                        properties:
+                                          name:
+                                            type: string
+                                          value:
+                                            description: It may use variables such as ${rollout}.
+                                            nullable: true
+                                            pattern: >-
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                            type: string
+                                          valueFrom:
+                                            description: >-
+                                              A key of a Secret in the plan's namespace. The Secret must have the label
+                                              tranche.dev/secret.
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - name
+                                        type: object
+                                      maxItems: 100
+                                      type: array
+                                    initialDelay:
+                                      description: The time before the first reading. The default is 0s.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    max:
+                                      description: The highest good value.
+                                      format: double
+                                      nullable: true
+                                      type: number
+                                    min:
+                                      description: The lowest good value.
+                                      format: double
+                                      nullable: true
+                                      type: number
+                                    noDataTimeout:
+                                      description: How long readings may give no number before the check fails. The default is 5m.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    query:
+                                      description: >-
+                                        PromQL that gives a scalar or one series. It may use variables such as
+                                        ${newPods}.
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    timeout:
+                                      description: How long each query may take. The default is 30s.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                  required:
+                                  - query
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: "needs exactly one of: address, addressFrom"
+                                    rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                  - message: needs `min`, `max` or both
+                                    rule: has(self.min) || has(self.max)
                                 name:
                                   description: A name to show.
                                   maxLength: 63
                                   nullable: true
                                   type: string
+                                pod:
+                                  description: Runs a pod made from the new template. It passes when its container exits 0.
+                                  nullable: true
+                                  properties:
+                                    command:
+                                      description: What to run. The default is the image's entrypoint.
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    container:
+                                      description: >-
+                                        The template's container to take the image, env and resources from. The default
+                                        is the first.
+                                      nullable: true
+                                      type: string
+                                    env:
+                                      description: Added to the container's env. Values may use variables such as ${rollout}.
+                                      items:
+                                        description: An environment variable, as in a container.
+                                        properties:
+                                          name:
+                                            type: string
+                                          value:
+                                            nullable: true
+                                            pattern: >-
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                            type: string
+                                          valueFrom:
+                                            nullable: true
+                                            properties:
+                                              configMapKeyRef:
+                                                nullable: true
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    nullable: true
+                                                    type: boolean
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                              fieldRef:
+                                                nullable: true
+                                                properties:
+                                                  apiVersion:
+                                                    nullable: true
+                                                    type: string
+                                                  fieldPath:
+                                                    type: string
+                                                required:
+                                                - fieldPath
+                                                type: object
+                                              secretKeyRef:
+                                                nullable: true
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    nullable: true
+                                                    type: boolean
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            type: object
+                                        required:
+                                        - name
+                                        type: object
+                                      maxItems: 100
+                                      type: array
+                                    envFrom:
+                                      description: Added to the container's envFrom.
+                                      items:
+                                        description: A ConfigMap or a Secret whose keys become variables.
+                                        properties:
+                                          configMapRef:
+                                            nullable: true
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                nullable: true
+                                                type: boolean
+                                            required:
+                                            - name
+                                            type: object
+                                          prefix:
+                                            nullable: true
+                                            type: string
+                                          secretRef:
+                                            nullable: true
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                nullable: true
+                                                type: boolean
+                                            required:
+                                            - name
+                                            type: object
+                                        type: object
+                                      maxItems: 100
+                                      type: array
+                                    image:
+                                      description: Another image than that container's.
+                                      nullable: true
+                                      type: string
+                                    labels:
+                                      additionalProperties:
+                                        type: string
+                                      description: The pod's labels. It inherits none.
+                                      type: object
+                                    onFailure:
+                                      description: >-
+                                        Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
+                                        Ignore goes on.
+                                      enum:
+                                      - Abort
+                                      - Retry
+                                      - Ignore
+                                      - null
+                                      nullable: true
+                                      type: string
+                                    serviceAccountName:
+                                      description: Another service account than the template's.
+                                      nullable: true
+                                      type: string
+                                    timeout:
+                                      description: >-
+                                        How long the gate may take in all. Left out, the pod has 10m to start and the
+                                        gate 6h to pass.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    volumes:
+                                      description: The template's volumes to bring along, mounted as the container mounts them.
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                  type: object
                                 wait:
                                   description: Waits this long, such as 90s or 1h30m.
                                   maxLength: 32
@@ -359,10 +2758,129 @@ spec:
                                     rule: >-
                                       self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                       duration('720h')
+                                webhook:
+                                  description: Posts JSON to a URL. It passes on an expected status.
+                                  nullable: true
+                                  properties:
+                                    caFrom:
+                                      description: The certificates to trust instead of the system's, as PEM.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    expectedStatus:
+                                      description: The status codes that pass. The default is any 2xx.
+                                      items:
+                                        maxLength: 7
+                                        maximum: 1000000.0
+                                        minimum: 0.0
+                                        pattern: ^([0-9]{1,6}|1000000)$
+                                        x-kubernetes-int-or-string: true
+                                      maxItems: 100
+                                      type: array
+                                    headers:
+                                      items:
+                                        description: An HTTP header.
+                                        properties:
+                                          name:
+                                            type: string
+                                          value:
+                                            description: It may use variables such as ${rollout}.
+                                            nullable: true
+                                            pattern: >-
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                            type: string
+                                          valueFrom:
+                                            description: >-
+                                              A key of a Secret in the plan's namespace. The Secret must have the label
+                                              tranche.dev/secret.
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - name
+                                        type: object
+                                      maxItems: 100
+                                      type: array
+                                    metadata:
+                                      additionalProperties:
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                        type: string
+                                      description: Sent in the body. Values may use variables.
+                                      type: object
+                                    retries:
+                                      description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      nullable: true
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    timeout:
+                                      description: How long each attempt may take. The default is 30s.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    url:
+                                      description: It may use variables such as ${rollout}.
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods)\})*\$*$
+                                      type: string
+                                    urlFrom:
+                                      description: The URL, where that is a secret.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: "needs exactly one of: url, urlFrom"
+                                    rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                               type: object
                               x-kubernetes-validations:
-                              - message: "needs exactly one of: approval, wait"
-                                rule: "[has(self.approval), has(self.wait)].exists_one(given, given)"
+                              - message: "needs exactly one of: approval, wait, pod, webhook, metric"
+                                rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                             maxItems: 10
                             type: array
                         type: object
@@ -375,6 +2893,10 @@ spec:
                     x-kubernetes-validations:
                     - message: "needs exactly one of: rolling, recreate, pair"
                       rule: "[has(self.rolling), has(self.recreate), has(self.pair)].exists_one(given, given)"
+                  test:
+                    description: Takes the new version down again at the end, whatever the result.
+                    nullable: true
+                    type: boolean
                   workload:
                     description: The workload to release. For a pair, the one that gains the replicas.
                     properties:
@@ -413,6 +2935,9 @@ spec:
                 - fieldPath: .batches
                   message: the batches must add up to the pair's replicas
                   rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add)).sum() == int(self.strategy.pair.replicas)"
+                - fieldPath: .batches
+                  message: a deployer sets the pace, so a plan with one has no batches
+                  rule: "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0"
                 - fieldPath: .progressDeadline
                   message: must be at least 1s
                   rule: "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')"
@@ -420,7 +2945,7 @@ spec:
                   message: must be at most 100
                   rule: "!has(self.historyLimit) || int(self.historyLimit) <= 100"
                 - message: a plan may have at most 100 gates
-                  rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
+                  rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
               planName:
                 description: The plan that this belongs to.
                 type: string
@@ -541,6 +3066,15 @@ spec:
                 - time
                 - user
                 type: object
+              asked:
+                description: How far the deployer has asked to go, each time.
+                items:
+                  maxLength: 7
+                  maximum: 1000000.0
+                  minimum: 0.0
+                  pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
+                  x-kubernetes-int-or-string: true
+                type: array
               batchesDone:
                 description: How many batches have been available.
                 format: uint32
@@ -551,6 +3085,69 @@ spec:
                 format: uint32
                 minimum: 0.0
                 type: integer
+              deployer:
+                description: The deployer's pod, once the rollout has reached it.
+                nullable: true
+                properties:
+                  completedAt:
+                    format: date-time
+                    nullable: true
+                    type: string
+                  createdAt:
+                    format: date-time
+                    nullable: true
+                    type: string
+                  exitCode:
+                    format: int32
+                    nullable: true
+                    type: integer
+                  logTail:
+                    description: The end of its log, once it has finished.
+                    nullable: true
+                    type: string
+                  message:
+                    description: Why it failed, or why it cannot be created.
+                    nullable: true
+                    type: string
+                  name:
+                    type: string
+                  phase:
+                    description: That of the container whose exit decides. It only moves forward.
+                    enum:
+                    - Pending
+                    - Running
+                    - Succeeded
+                    - Failed
+                    type: string
+                  reason:
+                    description: Why it failed, in CamelCase.
+                    enum:
+                    - PodFailed
+                    - PodVanished
+                    - PodConflict
+                    - PodCancelled
+                    - FailedCreate
+                    - RolloutTimeout
+                    - null
+                    nullable: true
+                    type: string
+                  requestedAt:
+                    description: When the rollout asked for it.
+                    format: date-time
+                    type: string
+                  startedAt:
+                    format: date-time
+                    nullable: true
+                    type: string
+                  uid:
+                    description: The pod is not let start until this is recorded, so that it runs at most once.
+                    nullable: true
+                    type: string
+                required:
+                - name
+                - phase
+                - requestedAt
+                type: object
               failingSince:
                 description: Since when new pods have been crashing or unable to pull their image.
                 format: date-time
@@ -565,12 +3162,115 @@ spec:
                 description: The gates reached so far.
                 items:
                   properties:
+                    failures:
+                      description: >-
+                        How many pods or webhook calls have failed, or how many readings were out of
+                        bounds.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
                     finishedAt:
                       format: date-time
                       nullable: true
                       type: string
                     id:
                       type: string
+                    message:
+                      description: What last went wrong.
+                      nullable: true
+                      type: string
+                    nextAt:
+                      description: When the next pod, call or reading is due.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    noDataSince:
+                      description: Since when readings have given no number.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    pod:
+                      description: A pod gate's latest pod.
+                      nullable: true
+                      properties:
+                        completedAt:
+                          format: date-time
+                          nullable: true
+                          type: string
+                        createdAt:
+                          format: date-time
+                          nullable: true
+                          type: string
+                        exitCode:
+                          format: int32
+                          nullable: true
+                          type: integer
+                        logTail:
+                          description: The end of its log, once it has finished.
+                          nullable: true
+                          type: string
+                        message:
+                          description: Why it failed, or why it cannot be created.
+                          nullable: true
+                          type: string
+                        name:
+                          type: string
+                        phase:
+                          description: That of the container whose exit decides. It only moves forward.
+                          enum:
+                          - Pending
+                          - Running
+                          - Succeeded
+                          - Failed
+                          type: string
+                        reason:
+                          description: Why it failed, in CamelCase.
+                          enum:
+                          - PodFailed
+                          - PodVanished
+                          - PodConflict
+                          - PodCancelled
+                          - FailedCreate
+                          - RolloutTimeout
+                          - null
+                          nullable: true
+                          type: string
+                        requestedAt:
+                          description: When the rollout asked for it.
+                          format: date-time
+                          type: string
+                        startedAt:
+                          format: date-time
+                          nullable: true
+                          type: string
+                        uid:
+                          description: The pod is not let start until this is recorded, so that it runs at most once.
+                          nullable: true
+                          type: string
+                      required:
+                      - name
+                      - phase
+                      - requestedAt
+                      type: object
+                    readings:
+                      description: The last 20 readings.
+                      items:
+                        properties:
+                          good:
+                            description: There was a number, and it was within bounds.
+                            type: boolean
+                          time:
+                            format: date-time
+                            type: string
+                          value:
+                            description: The number, as text. Left out when there was none.
+                            nullable: true
+                            type: string
+                        required:
+                        - good
+                        - time
+                        type: object
+                      type: array
                     startedAt:
                       format: date-time
                       type: string
@@ -579,7 +3279,14 @@ spec:
                       - Waiting
                       - Passed
                       - Skipped
+                      - Failed
+                      - Ignored
                       type: string
+                    successes:
+                      description: How many readings were within bounds.
+                      format: uint32
+                      minimum: 0.0
+                      type: integer
                     user:
                       description: Who approved or skipped it.
                       nullable: true
@@ -713,6 +3420,12 @@ spec:
                 - HoldLifted
                 - WorkloadDeleted
                 - PlanDeleted
+                - Tested
+                - FailedCancellation
+                - GateFailed
+                - DeployerFailed
+                - RolloutTimeout
+                - RolloutCancelled
                 - null
                 nullable: true
                 type: string
