@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::{
+    checks::Task,
     rollout::{Command, Phase},
     workload::{Hold, Pods, RevisionPods},
 };
@@ -15,6 +16,8 @@ struct Bench {
     seen: Observation,
     observed_since: Timestamp,
     now: Timestamp,
+    pods: Vec<Arc<CheckPod>>,
+    replies: BTreeMap<String, Reply>,
 }
 
 fn template(tag: &str) -> Template {
@@ -35,7 +38,15 @@ impl Bench {
             ..Observation::default()
         };
         let (plan, now) = (Plan::from_json(&spec).unwrap(), Timestamp::UNIX_EPOCH);
-        let mut bench = Self { plan, rollouts: Vec::new(), seen, observed_since: now, now };
+        let mut bench = Self {
+            plan,
+            rollouts: Vec::new(),
+            seen,
+            observed_since: now,
+            now,
+            pods: Vec::new(),
+            replies: BTreeMap::new(),
+        };
         bench.pods(&[("v1", 10, 10)]).settle();
         bench
     }
@@ -70,8 +81,8 @@ impl Bench {
     fn with<T>(&self, read: impl FnOnce(&Situation) -> T) -> T {
         read(&Situation {
             namespace: "shop",
-            pods: &[],
-            replies: &BTreeMap::new(),
+            pods: &self.pods,
+            replies: &self.replies,
             deployers: &DeployerDefaults::default(),
             name: "web",
             stored: Some(Stored { uid: "plan", plan: Ok(&self.plan) }),
@@ -181,4 +192,40 @@ fn an_earlier_success_is_not_taken_for_a_release_that_is_on_its_way() {
     assert_eq!((found(&bench, "v1"), found(&bench, "v2")), (None, Some(2)));
     bench.ship("v3").settle();
     assert_eq!((found(&bench, "v2"), found(&bench, "v3")), (Some(2), Some(3)));
+}
+
+#[test]
+fn a_pod_that_keeps_being_refused_is_reported_twice_and_still_tried() {
+    let mut bench = Bench::new(json!({"before": [{"pod": {}}]}));
+    let id = bench.ship("v2").settle().calls.remove(0).id;
+    let mut refuse = |failures: u32| {
+        bench.replies = [(id.clone(), Reply::Struggling { cause: "exceeded quota".to_owned(), failures })].into();
+        assert_eq!(bench.settle().calls[0].id, id);
+        bench.newest().milestones.iter().filter(|it| it.warning).map(|it| it.reason.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!((refuse(1), refuse(14)), (vec!["FailedCreate".to_owned()], vec!["FailedCreate".to_owned()]));
+    assert_eq!((refuse(15), refuse(16).len()), (vec!["FailedCreate".to_owned(), "FailedRetry".to_owned()], 2));
+    assert_eq!(bench.after(599).reason(), "AwaitingPod");
+    bench.after(1).settle();
+    assert_eq!(bench.newest().reason, Some(Outcome::GateFailed));
+}
+
+#[test]
+fn a_pod_starts_only_once_recorded_and_a_lagging_watch_does_not_fail_it() {
+    let mut bench = Bench::new(json!({"before": [{"pod": {}}]}));
+    bench.ship("v2").settle();
+    let id = ObjectId { name: "web-2-before-1".to_owned(), uid: "pod".to_owned() };
+    let pod =
+        CheckPod { id: id.clone(), rollout_uid: Some(String::new()), gated: true, alive: true, ..CheckPod::default() };
+    bench.pods = vec![pod.into()];
+    let first = bench.with(decide);
+    assert!(first.record.is_some() && first.calls.is_empty());
+    assert_eq!(bench.settle().calls[0].task, Task::StartPod(id.clone()));
+
+    bench.pods.clear();
+    let call = bench.settle().calls.remove(0);
+    assert_eq!((call.task, bench.reason()), (Task::FindPod(id), "AwaitingPod"));
+    bench.replies = [(call.id, Reply::Missing)].into();
+    bench.settle();
+    assert_eq!(bench.newest().reason, Some(Outcome::GateFailed));
 }

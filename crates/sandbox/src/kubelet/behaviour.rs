@@ -17,7 +17,7 @@ pub(super) enum State {
     Unready,
     Crashing,
     Unpullable,
-    /// The first container has exited with this code. Any other goes on running.
+    /// The default container has exited with this code. Any other goes on running.
     Exited(i32),
     /// A value did not parse. Showing that on the pod keeps a typo from passing as health.
     Misconfigured(String),

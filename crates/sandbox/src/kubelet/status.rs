@@ -34,9 +34,15 @@ pub(super) fn in_state(pod: &Pod, state: &State, now: Timestamp) -> PodStatus {
     status.phase = Some(phase.to_owned());
     status.start_time.get_or_insert_with(|| now.clone());
 
+    let named = pod.metadata.annotations.as_ref().and_then(|it| it.get("kubectl.kubernetes.io/default-container"));
+    let main = named.or(spec.containers.first().map(|first| &first.name));
     let previous = status.container_statuses.take().unwrap_or_default();
-    let containers = spec.containers.iter().enumerate().map(|(index, container)| {
-        let state = if index > 0 && matches!(state, State::Exited(_)) { &State::Ready } else { state };
+    let containers = spec.containers.iter().map(|container| {
+        let state = if main.is_some_and(|main| *main != container.name) && matches!(state, State::Exited(_)) {
+            &State::Ready
+        } else {
+            state
+        };
         let previous = previous.iter().find(|status| status.name == container.name);
         container_status(container, previous.cloned().unwrap_or_default(), state, &now)
     });

@@ -4,10 +4,9 @@ use std::fs;
 
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::{TempDir, tempdir};
-use tokio::process::Command;
 
 use super::{Running, assert_has, bare};
-use crate::harness::{Ran, eventually, same};
+use crate::harness::{eventually, same};
 
 /// Runs it outside the checkout, with its temporary files where they can be told apart.
 fn start(directory: &TempDir) -> Running {
@@ -16,14 +15,14 @@ fn start(directory: &TempDir) -> Running {
     Running::start(command)
 }
 
-async fn processes_in(directory: &TempDir) -> usize {
-    let mut ps = Command::new("ps");
-    ps.args(["-A", "-ww", "-o", "args"]);
-    Ran::of(ps, "").await.ok().lines().filter(|line| line.contains(directory.path().to_str().unwrap())).count()
+fn processes_in(directory: &TempDir) -> usize {
+    let working_directories =
+        fs::read_dir("/proc").unwrap().filter_map(|it| fs::read_link(it.ok()?.path().join("cwd")).ok());
+    working_directories.filter(|it| it.starts_with(directory.path())).count()
 }
 
 async fn until_nothing_is_left(directory: &TempDir) {
-    let left = async || (processes_in(directory).await, fs::read_dir(directory).unwrap().count());
+    let left = async || (processes_in(directory), fs::read_dir(directory).unwrap().count());
     eventually("no process and no file", async || same(left().await, (0, 0))).await;
 }
 
@@ -58,7 +57,7 @@ async fn an_interrupted_demo_leaves_nothing() {
     let directory = tempdir().unwrap();
     let mut demo = start(&directory);
     demo.until_line("$ kubectl apply").await;
-    assert!(processes_in(&directory).await >= 3);
+    assert!(processes_in(&directory) >= 3);
     let pid = Pid::from_raw(demo.child.id().unwrap().try_into().unwrap()).unwrap();
     kill_process(pid, Signal::INT).unwrap();
     assert_eq!(demo.finish().await.0, Some(130));

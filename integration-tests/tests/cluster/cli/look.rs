@@ -75,7 +75,7 @@ fn a_piped_watch_prints_what_changed_until_the_plan_or_the_reader_goes() {
 #[test]
 fn text_from_the_cluster_cannot_drive_the_terminal() {
     in_namespace(async |scope| {
-        scope.deploy(&web().version("v1\u{1b}[2J\u{9b}x")).await;
+        scope.deploy(&web().version("v1\u{1b}[2J\u{202e}x")).await;
         scope.plan("web", CANARY).await;
         scope.until_ready("web-1").await;
         for command in ["status", "history"] {

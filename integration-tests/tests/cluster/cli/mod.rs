@@ -57,14 +57,14 @@ fn assert_exit(ran: &Ran, code: i32, wanted: &str) {
 }
 
 /// A command in the background.
-struct Running {
+pub(crate) struct Running {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,
     seen: String,
 }
 
 impl Running {
-    fn start(mut command: Command) -> Self {
+    pub(crate) fn start(mut command: Command) -> Self {
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
         Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child, seen: String::new() }
     }
@@ -76,7 +76,7 @@ impl Running {
         Some(line)
     }
 
-    async fn until_line(&mut self, wanted: &str) {
+    pub(crate) async fn until_line(&mut self, wanted: &str) {
         while let Some(line) = self.next_line().await {
             if line.contains(wanted) {
                 return;
@@ -86,7 +86,7 @@ impl Running {
     }
 
     /// Its exit code, and all that it printed.
-    async fn finish(mut self) -> (Option<i32>, String) {
+    pub(crate) async fn finish(mut self) -> (Option<i32>, String) {
         while self.next_line().await.is_some() {}
         (self.child.wait().await.unwrap().code(), self.seen)
     }

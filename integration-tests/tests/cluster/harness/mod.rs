@@ -3,6 +3,7 @@
 mod app;
 mod pods;
 mod scope;
+mod server;
 mod services;
 mod world;
 
@@ -12,6 +13,7 @@ pub(crate) use self::{
     app::{App, image},
     pods::{PodEvent, PodLog},
     scope::{Ran, Scope},
+    server::{Answer, Server},
     services::{Service, binary},
     world::{World, in_namespace, in_own_cluster},
 };

@@ -316,6 +316,10 @@ impl Scope<'_> {
         Ran::of(command, input).await
     }
 
+    pub(crate) async fn kubectl_apply(&self, manifest: &str) {
+        self.run(Program::Kubectl, &["apply", "-f", "-"], manifest).await.ok();
+    }
+
     pub(crate) async fn kubectl(&self, args: &[&str]) -> String {
         self.run(Program::Kubectl, args, "").await.ok()
     }

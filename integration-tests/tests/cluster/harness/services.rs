@@ -91,6 +91,12 @@ impl Service {
         self.shell.wait().unwrap().code()
     }
 
+    pub(crate) fn restart_with(&mut self, flags: &[&str]) {
+        self.stop(Signal::TERM);
+        self.args.extend(flags.iter().map(|flag| flag.to_string()));
+        self.start_again();
+    }
+
     /// Starts a stopped service again, on the same address.
     pub(crate) fn start_again(&mut self) {
         *self = Self::start_on(&self.address, &self.program, self.args.clone(), &self.log);

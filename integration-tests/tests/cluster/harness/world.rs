@@ -74,7 +74,19 @@ impl World {
             block_in_place(|| Service::start(&format!("tranche-{name}"), &args, &logs.join(name)))
         };
         let executor = start("executor", &[]);
-        let scheduler = start("scheduler", &["--executor", &executor.url()]);
+        let scheduler = if sandbox.is_some() {
+            start("scheduler", &["--executor", &executor.url()])
+        } else {
+            // Deployer pods must reach it. The node's network has no way in or out.
+            let args =
+                ["--kubeconfig", kubeconfig.to_str().unwrap(), "--executor", &executor.url(), "--allow-insecure"];
+            Service::start_on(
+                "10.200.0.1:0",
+                "tranche-scheduler",
+                args.map(String::from).into(),
+                &logs.join("scheduler"),
+            )
+        };
         let status = start("status", &["--executor", &executor.url(), "--scheduler", &scheduler.url()]);
         let channel = |service: &Service| Endpoint::from_shared(service.url()).unwrap().connect_lazy();
         let world = Self {

@@ -1,15 +1,17 @@
 //! Real containers behind a real Service, on the cluster of scripts/node-cluster.
 
+mod checks;
 mod client;
 mod failures;
 mod in_place;
 mod pair;
+mod prometheus;
 
-use std::env;
+use std::{env, process::Command, sync::Once};
 
 use serde_json::{Value, json};
 
-use crate::harness::{App, Scope, in_namespace};
+use crate::harness::{App, Scope, binary, in_namespace};
 
 const PORT: u16 = 8080;
 
@@ -17,6 +19,24 @@ const PORT: u16 = 8080;
 fn on_node(test: impl AsyncFnOnce(Scope<'static>)) {
     assert!(env::var_os("TRANCHE_NODE").is_some(), "this test needs the real node: scripts/test runs it");
     in_namespace(test);
+}
+
+/// Runs scripts/node-cluster on the node that the tests are on.
+fn node_cluster(args: &[&str]) {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/node-cluster");
+    assert!(Command::new(script).args(args).status().unwrap().success());
+}
+
+/// The name of an image with all four programs on its PATH.
+fn load_tranche() -> &'static str {
+    const IMAGE: &str = "localhost/tranche:test";
+    static LOADED: Once = Once::new();
+    LOADED.call_once(|| {
+        let programs = ["tranche", "tranche-scheduler", "tranche-executor", "tranche-status"].map(binary);
+        let programs = programs.iter().map(|path| path.to_str().unwrap());
+        node_cluster(&["load", IMAGE].into_iter().chain(programs).collect::<Vec<_>>());
+    });
+    IMAGE
 }
 
 fn in_container(app: &App, field: &str, value: impl Into<Value>) -> App {

@@ -115,7 +115,7 @@ impl Run<'_> {
         let tag = format!("{}{}", if self.rng.random_bool(0.15) { "bad" } else { "v" }, self.versions);
         self.tell(format!("release {tag}"));
         let stop = self.case.next_stop(0);
-        self.checker.allow(self.pods.position(), |allowance| drop(allowance.stops.insert(tag.clone(), stop)));
+        self.checker.allow(self.pods.position(), |allowance| allowance.stops.extend([(tag.clone(), stop)]));
         set_version(self.scope, &self.case.app(&tag)).await;
     }
 

@@ -1,0 +1,75 @@
+//! The first install of a workload whose manifest has the plan's label.
+
+use tranche_proto::v1::{Cause, Outcome};
+
+use super::{TOOL, exit, until_running};
+use crate::harness::{App, in_namespace};
+
+fn web() -> App {
+    super::web().with(&["metadata", "labels", "tranche.dev/plan"], "web")
+}
+
+fn plan() -> String {
+    let gates = format!("[{{approval: {{}}}}, {{pod: {{{TOOL}}}}}]");
+    format!("{{before: {gates}, batches: [{{to: 1, after: [{{wait: 1h}}]}}], after: {gates}}}")
+}
+
+#[test]
+fn no_pod_starts_before_the_first_migration_and_only_pod_gates_run() {
+    in_namespace(async |scope| {
+        let pods = scope.log_pods().await;
+        scope.apply(&web().0).await;
+        scope.plan("web", &plan()).await;
+        until_running(&scope, "web-1-before-2").await;
+        assert_eq!(pods.created("v1").await, 0);
+        exit(&scope, "web-1-before-2", 0).await;
+        until_running(&scope, "web-1-after-2").await;
+        scope.until_replicas(&[("v1", 4)]).await;
+        exit(&scope, "web-1-after-2", 0).await;
+        assert_eq!(scope.until_ready("web-1").await.cause(), Cause::Install);
+        assert_ne!(scope.get("Deployment", "web").await["spec"]["paused"], true);
+        assert_eq!(pods.created("v1").await, 4);
+
+        scope.apply(&web().version("v2").0).await;
+        scope.until_gate("web-2", "before-1").await;
+    });
+}
+
+#[test]
+fn a_failed_install_runs_nothing_until_it_is_retried_or_replaced() {
+    in_namespace(async |scope| {
+        let pods = scope.log_pods().await;
+        scope.plan("web", &plan()).await;
+        scope.apply(&web().0).await;
+        exit(&scope, "web-1-before-2", 1).await;
+        assert_eq!(scope.until_settled("web-1").await.outcome(), Outcome::GateFailed);
+        assert!(scope.delete_plan("web", Default::default()).await.is_err());
+        assert_eq!(pods.created("v1").await, 0);
+
+        scope.retry("web-1").await.unwrap();
+        exit(&scope, "web-2-before-2", 0).await;
+        exit(&scope, "web-2-after-2", 1).await;
+        scope.until_settled("web-2").await;
+        scope.until_replicas(&[]).await;
+
+        scope.apply(&web().version("v2").0).await;
+        exit(&scope, "web-3-before-2", 0).await;
+        exit(&scope, "web-3-after-2", 0).await;
+        scope.until_ready("web-3").await;
+        scope.until_replicas(&[("v2", 4)]).await;
+    });
+}
+
+#[test]
+fn deleting_the_plan_does_not_let_an_unmigrated_version_start() {
+    in_namespace(async |scope| {
+        let pods = scope.log_pods().await;
+        scope.apply(&web().0).await;
+        scope.plan("web", &plan()).await;
+        until_running(&scope, "web-1-before-2").await;
+        scope.delete("RolloutPlan", "web").await;
+        scope.until("Rollout", "web-1", |rollout| rollout.is_null()).await;
+        assert_eq!(scope.get("Deployment", "web").await["spec"]["paused"], true);
+        assert_eq!(pods.created("v1").await, 0);
+    });
+}
