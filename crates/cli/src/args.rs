@@ -33,9 +33,9 @@ pub(crate) struct Globals {
     /// Print data for programs instead of text
     #[arg(short, long, global = true, value_name = "FORMAT")]
     pub(crate) output: Option<Format>,
-    /// The address of `tranche serve`, or of the scheduler
-    #[arg(long, global = true, env = "TRANCHE_SERVER", default_value = "http://127.0.0.1:7470", value_name = "URL")]
-    pub(crate) server: Link,
+    /// The address of `tranche serve`, or of the scheduler. Left out: the cluster's installation, or else 127.0.0.1:7470
+    #[arg(long, global = true, env = "TRANCHE_SERVER", value_name = "URL")]
+    pub(crate) server: Option<Link>,
     /// The address of the status service, if it runs apart. Left out: --server
     #[arg(long, global = true, env = "TRANCHE_STATUS_SERVER", value_name = "URL")]
     pub(crate) status_server: Option<Link>,
@@ -68,7 +68,10 @@ impl Cli {
         if self.globals.all_namespaces && !matches!(self.command, Command::Remote(Remote::List)) {
             return Some("--all-namespaces applies only to `list`");
         }
-        let has_no_data = matches!(self.command, Command::Serve(_) | Command::Demo | Command::Remote(Remote::Logs(_)));
+        let has_no_data = matches!(
+            self.command,
+            Command::Serve(_) | Command::Demo | Command::Remote(Remote::Logs(_) | Remote::Check)
+        );
         (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to this command")
     }
 }

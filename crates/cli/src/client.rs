@@ -4,40 +4,47 @@ use std::{error::Error, io::ErrorKind, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use kube::config::{Kubeconfig, KubeconfigError};
-use tonic::{Code, Response, Status, transport::Channel};
+use tonic::{Code, Response, Status};
 use tranche_proto::v1::{scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient};
-use tranche_runtime::{ClusterArgs, Link};
+use tranche_runtime::{ClusterArgs, Connection};
 
-use crate::{args::Globals, output::plain};
+use crate::{
+    args::Globals,
+    locate::{Route, route},
+    output::plain,
+};
 
 pub(crate) const DEFAULT_NAMESPACE: &str = "default";
 pub(crate) const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
 
 pub(crate) struct Client {
-    pub(crate) scheduler: Service<SchedulerServiceClient<Channel>>,
-    pub(crate) status: Service<StatusServiceClient<Channel>>,
+    pub(crate) scheduler: Service<SchedulerServiceClient<Connection>>,
+    pub(crate) status: Service<StatusServiceClient<Connection>>,
     /// Empty with `--all-namespaces`, as in the API.
     pub(crate) namespace: String,
     pub(crate) is_namespace_explicit: bool,
 }
 
 impl Client {
-    pub(crate) fn new(scheduler: &Link, status: &Link, namespace: &str) -> Self {
+    pub(crate) fn new(Route { scheduler, status, credentials }: &Route, namespace: &str) -> Self {
         Self {
-            scheduler: Service { stub: SchedulerServiceClient::new(scheduler.channel()), url: scheduler.url() },
-            status: Service { stub: StatusServiceClient::new(status.channel()), url: status.url() },
+            scheduler: Service {
+                stub: SchedulerServiceClient::new(scheduler.connect(credentials)),
+                url: scheduler.url(),
+            },
+            status: Service { stub: StatusServiceClient::new(status.connect(credentials)), url: status.url() },
             namespace: namespace.to_owned(),
             is_namespace_explicit: false,
         }
     }
 
-    pub(crate) fn from_flags(globals: &Globals) -> Result<Self> {
+    pub(crate) async fn from_flags(globals: &Globals) -> Result<Self> {
         let namespace = match &globals.namespace {
             _ if globals.all_namespaces => String::new(),
             Some(namespace) => namespace.clone(),
             None => context_namespace(&globals.cluster)?.unwrap_or_else(|| DEFAULT_NAMESPACE.to_owned()),
         };
-        let client = Self::new(&globals.server, globals.status_server.as_ref().unwrap_or(&globals.server), &namespace);
+        let client = Self::new(&route(globals).await?, &namespace);
         Ok(Self { is_namespace_explicit: globals.namespace.is_some(), ..client })
     }
 }
@@ -79,6 +86,13 @@ impl<Stub: Clone> Service<Stub> {
     pub(crate) fn explain(&self, status: &Status) -> anyhow::Error {
         let (url, message) = (&self.url, plain(status.message()));
         match status.code() {
+            _ if is_unreachable(status) && url.starts_with("https") => {
+                anyhow!("cannot reach Tranche at {url}: {}", root_cause(status))
+            }
+            Code::Unauthenticated => anyhow!("{message}; check that kubectl works with this kubeconfig"),
+            Code::PermissionDenied => {
+                anyhow!("{message}; an administrator can bind tranche-viewer, tranche-operator or tranche-approver")
+            }
             _ if is_unreachable(status) => anyhow!(
                 "no Tranche server answers at {url} ({message}); \
                  start one with `tranche serve --install`, or name another with --server"
@@ -91,6 +105,11 @@ impl<Stub: Clone> Service<Stub> {
             _ => anyhow!("{message}"),
         }
     }
+}
+
+fn root_cause(status: &Status) -> String {
+    let causes = std::iter::successors(status.source(), |cause| (*cause).source());
+    causes.last().map(|cause| plain(&cause.to_string())).unwrap_or_default()
 }
 
 /// Whether the connection failed. What a server answers has no underlying error.

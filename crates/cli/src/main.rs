@@ -6,6 +6,7 @@ mod commands;
 mod demo;
 mod exit;
 mod files;
+mod locate;
 mod output;
 mod services;
 mod statuses;
@@ -35,7 +36,9 @@ async fn main() -> ExitCode {
 
 async fn run(Cli { globals, command }: Cli) -> Result<Exit> {
     match command {
-        Command::Remote(remote) => return commands::run(remote, &Client::from_flags(&globals)?, globals.output).await,
+        Command::Remote(remote) => {
+            return commands::run(remote, &Client::from_flags(&globals).await?, globals.output).await;
+        }
         Command::Demo => return demo::run().await,
         Command::Preview(args) => commands::preview::run(&args, globals.output)?,
         Command::Serve(args) => commands::serve::run(args, globals.cluster).await?,

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use anyhow::{Error, Result};
-use tranche_runtime::{Endpoint, Link, OutboundArgs, Tasks};
+use tranche_runtime::{Endpoint, Environment, Link, OutboundArgs, Tasks};
 use tranche_scheduler::DeployerArgs;
 
 #[derive(Default, clap::Args)]
@@ -20,7 +20,7 @@ pub(crate) fn link_to(address: SocketAddr) -> Result<Link> {
 
 /// Starts them for one listener on `address`. They call each other through it, just as when they run apart.
 pub(crate) fn start(
-    cluster: &kube::Client,
+    environment: &Environment,
     address: SocketAddr,
     lease_namespace: &str,
     checks: CheckArgs,
@@ -34,8 +34,8 @@ pub(crate) fn start(
         deployers: checks.deployers,
     };
     Ok(vec![
-        tranche_executor::start(cluster.clone(), lease_namespace, &checks.outbound, tasks),
-        tranche_scheduler::start(cluster.clone(), &config, tasks),
-        tranche_status::start(cluster.clone(), &link, &link, tasks),
+        tranche_executor::start(environment, lease_namespace, &checks.outbound, tasks),
+        tranche_scheduler::start(environment, &config, tasks),
+        tranche_status::start(environment, &link, &link, tasks),
     ])
 }

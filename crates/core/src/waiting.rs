@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::{plan::Period, workload::WorkloadRef};
 
 /// Where a plan stands as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum PlanState {
     Ready,
     Progressing,

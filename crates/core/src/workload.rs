@@ -17,6 +17,13 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Its name in RBAC rules.
+    pub fn resource(self) -> &'static str {
+        match self {
+            Self::Deployment => "deployments",
+        }
+    }
+
     pub fn api_version(self) -> &'static str {
         match self {
             Self::Deployment => "apps/v1",

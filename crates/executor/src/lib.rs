@@ -1,27 +1,61 @@
 //! The executor watches workloads and makes the next safe write toward a goal. It keeps no goal.
 
 mod api;
+mod certificates;
 mod checks;
 mod cluster;
 mod deployment;
 mod lease;
+mod uninstall;
+mod webhook;
 
-use std::sync::Arc;
+use std::{net::SocketAddr, sync::Arc};
 
-use kube::Client;
+use tranche_core::plan::Period;
 use tranche_proto::v1::executor_service_server::{ExecutorServiceServer, SERVICE_NAME};
-use tranche_runtime::{Endpoint, MAX_REQUEST_BYTES, Outbound, OutboundArgs, Tasks};
+use tranche_runtime::{Endpoint, Environment, Listener, MAX_REQUEST_BYTES, Outbound, OutboundArgs, ServeError, Tasks};
 
-use crate::{api::Api, cluster::Cluster, lease::LeaseGuard};
+pub use crate::uninstall::uninstall;
+use crate::{api::Api, certificates::Certificates, cluster::Cluster, lease::LeaseGuard};
 
 /// Starts watching the cluster. Only the holder of the Lease in `lease_namespace` may ask for writes.
-pub fn start(client: Client, lease_namespace: &str, outbound: &OutboundArgs, tasks: &mut Tasks) -> Endpoint {
-    let cluster = Cluster::start(client.clone(), tasks);
-    let outbound = Outbound::new(client.clone(), outbound);
-    let lease = LeaseGuard::start(client, lease_namespace, tasks);
-    let ready = cluster.readiness();
+pub fn start(environment: &Environment, lease_namespace: &str, outbound: &OutboundArgs, tasks: &mut Tasks) -> Endpoint {
+    let cluster = Cluster::start(environment.clone(), tasks);
+    let lease = LeaseGuard::start(environment.client.clone(), lease_namespace, tasks);
+    let (ready, outbound) = (cluster.readiness(), Outbound::new(environment.client.clone(), outbound));
     let api = Arc::new(Api { cluster, lease, outbound, stopping: tasks.stopping() });
     // A goal carries two pod templates, each of which etcd allows to be over 1 MiB.
     let server = ExecutorServiceServer::from_arc(api).max_decoding_message_size(4 * MAX_REQUEST_BYTES);
     Endpoint { name: SERVICE_NAME, add_to: Box::new(|routes| routes.add_service(server)), ready }
+}
+
+/// What the executor does for its installation.
+#[derive(clap::Args)]
+pub struct UpkeepArgs {
+    /// The address to serve the hold's admission webhook on
+    #[arg(long, value_name = "ADDRESS", requires = "installation")]
+    webhook: Option<SocketAddr>,
+    /// How long a certificate lasts. It is renewed when a third of that is left
+    #[arg(long, value_name = "DURATION", default_value = "720h", value_parser = lifetime)]
+    certificate_lifetime: Period,
+    /// Something else, such as cert-manager, keeps the certificate in its Secret
+    #[arg(long)]
+    external_certificates: bool,
+}
+
+fn lifetime(text: &str) -> Result<Period, String> {
+    Some(text.parse::<Period>()?)
+        .filter(|period| period.get().as_secs() >= 10)
+        .ok_or_else(|| "must be at least 10s".to_owned())
+}
+
+pub async fn start_upkeep(environment: &Environment, args: &UpkeepArgs, tasks: &mut Tasks) -> Result<(), ServeError> {
+    if let Some(installation) = &environment.installation {
+        let lifetime = (!args.external_certificates).then_some(args.certificate_lifetime.get());
+        tasks.spawn("certificates", Certificates::new(&environment.client, &installation.namespace, lifetime).keep());
+    }
+    if let Some(address) = args.webhook {
+        Listener::bind(address).await?.serve_http(webhook::routes(), environment, tasks);
+    }
+    Ok(())
 }

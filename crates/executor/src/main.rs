@@ -9,9 +9,14 @@ use tranche_runtime::{LeaseArgs, OutboundArgs, Process, ServiceArgs};
 #[derive(Parser)]
 #[command(name = "tranche-executor", version)]
 struct Args {
-    /// The loopback address to serve gRPC on
+    /// The address to serve gRPC on
     #[arg(long, default_value = "127.0.0.1:7471", value_name = "ADDRESS")]
     listen: SocketAddr,
+    /// Serve nothing: take Tranche's labels off every workload, lift no pause, and exit
+    #[arg(long)]
+    uninstall: bool,
+    #[command(flatten)]
+    upkeep: tranche_executor::UpkeepArgs,
     #[command(flatten)]
     outbound: OutboundArgs,
     #[command(flatten)]
@@ -24,7 +29,11 @@ struct Args {
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let mut process = Process::start(args.listen, &args.service).await?;
+    if args.uninstall {
+        return tranche_executor::uninstall(&process.environment).await.map_err(anyhow::Error::from_boxed);
+    }
+    tranche_executor::start_upkeep(&process.environment, &args.upkeep, &mut process.tasks).await?;
     let executor =
-        tranche_executor::start(process.client(), &args.lease.lease_namespace, &args.outbound, &mut process.tasks);
+        tranche_executor::start(&process.environment, &args.lease.lease_namespace, &args.outbound, &mut process.tasks);
     Ok(process.serve(vec![executor]).await?)
 }

@@ -22,3 +22,18 @@ pub const DEFAULT_LEASE_NAMESPACE: &str = "tranche-system";
 pub const MANAGER: &str = "tranche";
 /// The field manager for what is a user's, such as an image. Its entry is dropped afterwards.
 pub const GUEST_MANAGER: &str = "tranche-guest";
+
+/// The names of an installation's Services and service accounts.
+pub const SCHEDULER: &str = "tranche-scheduler";
+pub const EXECUTOR: &str = "tranche-executor";
+pub const STATUS: &str = "tranche-status";
+pub const TLS_SECRET: &str = "tranche-tls";
+/// Holds the CA's key, which only the executor may read.
+pub const AUTHORITY_SECRET: &str = "tranche-authority";
+/// Publishes the CA's certificate to clients.
+pub const AUTHORITY_MAP: &str = "tranche-ca";
+/// A ClusterRole that every user may read, and whose annotation says where the installation is.
+pub const DISCOVERY_ROLE: &str = "tranche-discovery";
+pub const NAMESPACE_ANNOTATION: &str = "tranche.dev/namespace";
+/// The audience of tokens that are good for Tranche and for nothing else.
+pub const AUDIENCE: &str = tranche_core::checks::TOKEN_AUDIENCE;

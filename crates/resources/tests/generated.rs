@@ -6,7 +6,7 @@ use std::{env, fs, path::Path};
 fn committed_crds_match_the_types() {
     for crd in tranche_resources::crds() {
         let name = &crd.spec.names.plural;
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../charts/tranche/crds/{name}.yaml"));
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../charts/tranche/files/crds/{name}.yaml"));
         let generated =
             format!("# Generated from crates/core. Do not edit.\n{}", serde_saphyr::to_string(&crd).unwrap());
         if env::var_os("UPDATE_CRDS").is_some() {

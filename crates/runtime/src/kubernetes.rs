@@ -1,8 +1,11 @@
 //! Talking to the API server.
 
-use std::{path::PathBuf, pin::pin, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
-use futures::StreamExt;
+use futures::{
+    StreamExt,
+    stream::{self, BoxStream, SelectAll},
+};
 use kube::{
     Api, Config,
     api::DynamicObject,
@@ -54,12 +57,49 @@ impl ClusterArgs {
 pub async fn watch(
     api: Api<DynamicObject>,
     config: watcher::Config,
+    handle: impl FnMut(Result<Event<DynamicObject>, String>),
+) {
+    watch_all(vec![api], config, handle).await;
+}
+
+/// Several watches as one: a single list, and then all their changes. It ends when any of them must list again.
+fn merged(
+    apis: &[Api<DynamicObject>],
+    config: &watcher::Config,
+) -> BoxStream<'static, watcher::Result<Event<DynamicObject>>> {
+    let mut unlisted: Vec<_> = apis.iter().map(|api| watcher::watcher(api.clone(), config.clone()).boxed()).collect();
+    if unlisted.len() == 1 {
+        return unlisted.remove(0);
+    }
+    let events = stream::unfold((unlisted, SelectAll::new()), |(mut unlisted, mut listed)| async move {
+        while let Some(listing) = unlisted.last_mut() {
+            match listing.next().await? {
+                Ok(Event::Init) => {}
+                Ok(Event::InitDone) => {
+                    listed.push(unlisted.pop()?);
+                    if unlisted.is_empty() {
+                        return Some((Ok(Event::InitDone), (unlisted, listed)));
+                    }
+                }
+                event => return Some((event, (unlisted, listed))),
+            }
+        }
+        let event = listed.next().await.filter(|event| !matches!(event, Ok(Event::Init)))?;
+        Some((event, (unlisted, listed)))
+    });
+    stream::iter([Ok(Event::Init)]).chain(events).boxed()
+}
+
+pub(crate) async fn watch_all(
+    apis: Vec<Api<DynamicObject>>,
+    config: watcher::Config,
     mut handle: impl FnMut(Result<Event<DynamicObject>, String>),
 ) {
+    let resource = apis.first().map(Api::resource_url);
     let config = config.timeout(WATCH_SECONDS);
     let mut failures = 0;
     loop {
-        let mut events = pin!(watcher::watcher(api.clone(), config.clone()));
+        let mut events = merged(&apis, &config);
         while let Some(event) = events.next().await {
             let error = match event {
                 Ok(event) => {
@@ -79,10 +119,10 @@ pub async fn watch(
             // The watcher resumes by itself from a dropped or expired watch.
             match &cause {
                 Some(cause) => {
-                    tracing::warn!(resource = api.resource_url(), cause, "cannot watch");
+                    tracing::warn!(resource, cause, "cannot watch");
                     handle(Err(cause.clone()));
                 }
-                None => tracing::debug!(resource = api.resource_url(), %error, "watch interrupted"),
+                None => tracing::debug!(resource, %error, "watch interrupted"),
             }
             tokio::time::sleep(backoff(failures + 4).min(MAX_WATCH_BACKOFF)).await;
             if cause.is_some() {

@@ -84,14 +84,20 @@ pub struct Mirror<T> {
     index: BTreeSet<(Key, String)>,
     /// A list in progress. It is applied whole, or readers could see a mix that never existed.
     listing: Option<BTreeMap<Key, Option<Sighting<T>>>>,
-    /// The last version that the watch has delivered.
-    watched: u64,
+    /// The last version that the watch has delivered in each namespace, since each may have a watch of its own.
+    watched: BTreeMap<String, u64>,
     is_synced: bool,
 }
 
 impl<T> Default for Mirror<T> {
     fn default() -> Self {
-        Self { entries: BTreeMap::new(), index: BTreeSet::new(), listing: None, watched: 0, is_synced: false }
+        Self {
+            entries: BTreeMap::new(),
+            index: BTreeSet::new(),
+            listing: None,
+            watched: BTreeMap::new(),
+            is_synced: false,
+        }
     }
 }
 
@@ -137,12 +143,12 @@ impl<T: Record> Mirror<T> {
             Event::InitDone => return self.finish_listing(),
             Event::Apply(object) => {
                 let sighting = Sighting::of(object);
-                self.watched = sighting.version;
+                self.watched.insert(sighting.key.namespace.clone(), sighting.version);
                 return self.store(sighting).into_iter().collect();
             }
             Event::Delete(object) => {
                 let Sighting { key, version, .. } = Sighting::<T>::of(object);
-                self.watched = version;
+                self.watched.insert(key.namespace.clone(), version);
                 let is_latest = self.entries.get(&key).is_some_and(|entry| entry.version <= version);
                 return is_latest.then(|| self.replace(key, None)).flatten().into_iter().collect();
             }
@@ -157,7 +163,7 @@ impl<T: Record> Mirror<T> {
             listing.entry(sighting.key.clone()).or_default();
         }
         // If the watch is past this version, it has told the rest, perhaps the object's deletion too.
-        (sighting.version > self.watched).then(|| self.store(sighting)).flatten()
+        (Some(&sighting.version) > self.watched.get(&sighting.key.namespace)).then(|| self.store(sighting)).flatten()
     }
 
     /// Takes in that the object with this UID is gone.

@@ -1,11 +1,22 @@
 //! The life of a service's process, from its flags to its exit.
 
-use std::{io, net::SocketAddr, pin::Pin};
+use std::{io, net::SocketAddr, path::PathBuf, pin::Pin, sync::Arc};
 
-use kube::Client;
+use axum::{Router, routing::get};
+use futures::future::OptionFuture;
+use http::{StatusCode, header::CONTENT_TYPE};
+use kube::client::ClientBuilder;
+use tower::util::MapRequestLayer;
 use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
 
-use crate::{ClusterArgs, ConnectError, Endpoint, Fault, Listener, LogArgs, ServeError, Tasks, termination};
+use crate::{
+    ClusterArgs, ConnectError, Credentials, Endpoint, Environment, Fault, Installation, Listener, LogArgs, ServeError,
+    Tasks,
+    auth::Reviewer,
+    metrics::{count_request, render},
+    termination,
+    tls::Keys,
+};
 
 /// The flags that every service binary takes.
 #[derive(Clone, Debug, clap::Args)]
@@ -14,9 +25,27 @@ pub struct ServiceArgs {
     pub cluster: ClusterArgs,
     #[command(flatten)]
     pub log: LogArgs,
+    #[command(flatten)]
+    pub hosting: HostingArgs,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct HostingArgs {
+    /// The installation's namespace. With it, every link has TLS and every caller is checked
+    #[arg(long, value_name = "NAMESPACE")]
+    installation: Option<String>,
+    /// The token to show the other services. Left out: the kubeconfig's credentials
+    #[arg(long, value_name = "FILE", requires = "installation")]
+    token_file: Option<PathBuf>,
     /// Serve without TLS or authentication on an address that is not loopback
-    #[arg(long)]
-    pub allow_insecure: bool,
+    #[arg(long, conflicts_with = "installation")]
+    allow_insecure: bool,
+    /// Work only in this namespace. May be repeated
+    #[arg(long = "namespace", value_name = "NAMESPACE")]
+    namespaces: Vec<String>,
+    /// The address to serve /metrics, /livez and /readyz on
+    #[arg(long, value_name = "ADDRESS")]
+    monitor: Option<SocketAddr>,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -42,25 +71,36 @@ pub enum ProcessError {
 
 pub struct Process {
     pub tasks: Tasks,
-    client: Client,
+    pub environment: Environment,
     listener: Listener,
+    monitor: Option<Listener>,
     termination: Pin<Box<dyn Future<Output = ()> + Send>>,
 }
 
 impl Process {
     pub async fn start(listen: SocketAddr, args: &ServiceArgs) -> Result<Self, ProcessError> {
         args.log.init();
-        let termination = Box::pin(termination()?);
-        if !listen.ip().is_loopback() && !args.allow_insecure {
+        let (termination, hosting) = (Box::pin(termination()?), &args.hosting);
+        if !listen.ip().is_loopback() && hosting.installation.is_none() && !hosting.allow_insecure {
             return Err(ServeError::NotLoopback(listen).into());
         }
         let listener = Listener::bind(listen).await?;
-        let client = Client::try_from(args.cluster.config().await?)?;
-        Ok(Self { tasks: Tasks::default(), client, listener, termination })
-    }
-
-    pub fn client(&self) -> Client {
-        self.client.clone()
+        let monitor = OptionFuture::from(hosting.monitor.map(Listener::bind)).await.transpose()?;
+        let config = args.cluster.config().await?;
+        let client = ClientBuilder::try_from(config.clone())?.with_layer(&MapRequestLayer::new(count_request)).build();
+        let mut tasks = Tasks::default();
+        let mut environment =
+            Environment { namespaces: hosting.namespaces.clone(), ..Environment::local(client.clone()) };
+        if let Some(namespace) = hosting.installation.clone() {
+            let keys = Keys::follow(&client, &namespace, &mut tasks);
+            environment.credentials = match &hosting.token_file {
+                Some(path) => Credentials::from_token_file(path, keys.authority.clone())?,
+                None => Credentials::of(&config, keys.authority.clone())?,
+            };
+            let reviewer = Arc::new(Reviewer::new(client, &namespace));
+            environment.installation = Some(Installation { namespace, keys, reviewer });
+        }
+        Ok(Self { tasks, environment, listener, monitor, termination })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -69,7 +109,20 @@ impl Process {
 
     /// Serves until SIGINT or SIGTERM, or until a task dies.
     pub async fn serve(mut self, endpoints: Vec<Endpoint>) -> Result<(), ProcessError> {
-        self.listener.serve(endpoints, &mut self.tasks).await?;
+        if let Some(monitor) = self.monitor {
+            monitor.serve_http(monitor_routes(&endpoints), &self.environment, &mut self.tasks);
+        }
+        self.listener.serve(endpoints, &self.environment, &mut self.tasks).await?;
         self.tasks.run_until(self.termination).await.map_err(ProcessError::Task)
     }
+}
+
+fn monitor_routes(endpoints: &[Endpoint]) -> Router {
+    let readiness: Vec<_> = endpoints.iter().map(|endpoint| endpoint.ready.clone()).collect();
+    let ready = move || {
+        let is_ready = readiness.iter().all(|ready| *ready.borrow());
+        std::future::ready(if is_ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE })
+    };
+    let metrics = async || ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], render());
+    Router::new().route("/metrics", get(metrics)).route("/livez", get(StatusCode::OK)).route("/readyz", get(ready))
 }

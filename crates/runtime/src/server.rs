@@ -1,7 +1,16 @@
 //! Serving gRPC, with health, reflection and a log line for each call.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    time::Duration,
+};
 
+use axum::{
+    Router,
+    middleware::{from_fn, from_fn_with_state},
+};
+use futures::{FutureExt, stream};
 use tokio::{net::TcpListener, sync::watch};
 use tonic::{
     service::Routes,
@@ -11,7 +20,12 @@ use tonic_health::{ServingStatus, server::HealthReporter};
 use tower_http::trace::{DefaultOnFailure, TraceLayer};
 use tracing::Level;
 
-use crate::Tasks;
+use crate::{
+    Environment, Tasks,
+    auth::{admit, trust_everyone},
+    metrics::measure_call,
+    tls::TlsListener,
+};
 
 /// The largest request that a service decodes.
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
@@ -43,7 +57,14 @@ pub struct Listener {
 impl Listener {
     pub async fn bind(address: SocketAddr) -> Result<Self, ServeError> {
         let failed = |error: io::Error| ServeError::Bind(address, error);
-        let socket = TcpListener::bind(address).await.map_err(failed)?;
+        let socket = match TcpListener::bind(address).await {
+            // `[::]` takes both families, except on a machine that has no IPv6 at all.
+            Err(_) if address.ip() == Ipv6Addr::UNSPECIFIED => {
+                TcpListener::bind((Ipv4Addr::UNSPECIFIED, address.port())).await
+            }
+            bound => bound,
+        };
+        let socket = socket.map_err(failed)?;
         Ok(Self { address: socket.local_addr().map_err(failed)?, socket })
     }
 
@@ -52,7 +73,12 @@ impl Listener {
     }
 
     /// Serves `endpoints` until `tasks` stop.
-    pub async fn serve(self, endpoints: Vec<Endpoint>, tasks: &mut Tasks) -> Result<(), ServeError> {
+    pub async fn serve(
+        self,
+        endpoints: Vec<Endpoint>,
+        environment: &Environment,
+        tasks: &mut Tasks,
+    ) -> Result<(), ServeError> {
         let reflection = || {
             // The error details are there so that grpcurl can print them.
             let sets = [
@@ -79,17 +105,47 @@ impl Listener {
         let trace = TraceLayer::new_for_grpc()
             .make_span_with(|request: &http::Request<_>| tracing::debug_span!("call", method = request.uri().path()))
             .on_failure(DefaultOnFailure::new().level(Level::DEBUG));
-        let incoming = TcpIncoming::from(self.socket).with_nodelay(Some(true));
+        let routes = match &environment.installation {
+            Some(installation) => {
+                routes.into_axum_router().layer(from_fn_with_state(installation.reviewer.clone(), admit))
+            }
+            None => routes.into_axum_router().layer(from_fn(trust_everyone)),
+        };
         let server = Server::builder()
             // Each webhook in flight is a stream, and hundreds of slow ones must not crowd out other calls.
             .max_concurrent_streams(Some(100_000))
-            .http2_keepalive_interval(Some(Duration::from_secs(30)))
+            .http2_keepalive_interval(Some(Duration::from_secs(10)))
             .layer(trace)
-            .add_routes(routes)
-            .serve_with_incoming_shutdown(incoming, tasks.stopping().cancelled_owned());
+            .add_routes(routes.layer(from_fn(measure_call)).into());
+        let stopping = tasks.stopping().cancelled_owned();
+        let serving = match &environment.installation {
+            Some(installation) => {
+                let listener = TlsListener::new(self.socket, installation.keys.grpc.clone());
+                let incoming = stream::unfold(listener, |mut listener| async {
+                    Some((io::Result::Ok(axum::serve::Listener::accept(&mut listener).await.0), listener))
+                });
+                server.serve_with_incoming_shutdown(incoming, stopping).boxed()
+            }
+            None => server
+                .serve_with_incoming_shutdown(TcpIncoming::from(self.socket).with_nodelay(Some(true)), stopping)
+                .boxed(),
+        };
         tracing::info!(address = %self.address, "listening");
-        tasks.spawn_graceful("server", async { Ok(server.await?) });
+        tasks.spawn_graceful("server", async { Ok(serving.await?) });
         Ok(())
+    }
+
+    /// Serves HTTP/1.1 to anyone, over TLS in an installation.
+    pub fn serve_http(self, routes: Router, environment: &Environment, tasks: &mut Tasks) {
+        let stopping = tasks.stopping().cancelled_owned();
+        let serving = match &environment.installation {
+            Some(installation) => {
+                let listener = TlsListener::new(self.socket, installation.keys.http.clone());
+                axum::serve(listener, routes).with_graceful_shutdown(stopping).into_future().boxed()
+            }
+            None => axum::serve(self.socket, routes).with_graceful_shutdown(stopping).into_future().boxed(),
+        };
+        tasks.spawn_graceful("HTTP server", async { Ok(serving.await?) });
     }
 }
 

@@ -31,6 +31,7 @@ impl DeployerArgs {
             image: self.deployer_image.clone(),
             service_account: self.deployer_service_account.clone(),
             env: self.deployer_env.clone(),
+            authority: None,
             server: self.deployer_server.clone().unwrap_or_else(|| format!("http://{address}")),
         }
     }

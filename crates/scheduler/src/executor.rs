@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use tokio::{sync::watch::Sender, time::timeout};
-use tonic::{Response, Status, Streaming, transport::Channel};
+use tonic::{Response, Status, Streaming};
 use tranche_core::{
     checks::{Reply, Task},
     goal::{Goal, ObjectId, Version},
@@ -13,20 +13,20 @@ use tranche_proto::{
     invalid_field, to_duration,
     v1::{self, executor_service_client::ExecutorServiceClient},
 };
-use tranche_runtime::{Key, Link};
+use tranche_runtime::{Connection, Key};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Executor {
-    client: ExecutorServiceClient<Channel>,
+    client: ExecutorServiceClient<Connection>,
     leader: String,
     /// How far the stream of observations has come. `None` while it is broken.
     sequence: Sender<Option<u64>>,
 }
 
 impl Executor {
-    pub(crate) fn new(link: &Link, leader: String) -> Self {
-        Self { client: ExecutorServiceClient::new(link.channel()), leader, sequence: Sender::new(None) }
+    pub(crate) fn new(connection: Connection, leader: String) -> Self {
+        Self { client: ExecutorServiceClient::new(connection), leader, sequence: Sender::new(None) }
     }
 
     pub(crate) async fn watch(&self) -> Result<Response<Streaming<v1::WatchWorkloadsResponse>>, Status> {

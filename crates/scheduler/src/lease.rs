@@ -10,7 +10,10 @@ use kube::{
     api::{ObjectMeta, PostParams},
     runtime::{WatchStreamExt, watcher},
 };
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::{
+    sync::watch::{Receiver, Sender},
+    time::{Instant, sleep, timeout, timeout_at},
+};
 use tokio_util::sync::CancellationToken;
 use tranche_resources::names::LEASE;
 use tranche_runtime::{Fault, api_message, is_conflict, is_not_found};
@@ -26,6 +29,7 @@ pub(crate) struct Election {
     api: Api<Lease>,
     namespace: String,
     identity: String,
+    other_leader: Sender<Option<SocketAddr>>,
 }
 
 fn holder(lease: &Lease) -> &str {
@@ -36,11 +40,21 @@ impl Election {
     /// Only one process can listen on an address, so one that finds its own identity in the Lease knows that it was its earlier self's.
     pub(crate) fn new(client: Client, namespace: &str, address: SocketAddr) -> Self {
         let identity = format!("{}/{address}", rustix::system::uname().nodename().to_string_lossy());
-        Self { api: Api::namespaced(client, namespace), namespace: namespace.to_owned(), identity }
+        Self {
+            api: Api::namespaced(client, namespace),
+            namespace: namespace.to_owned(),
+            identity,
+            other_leader: Sender::new(None),
+        }
     }
 
     pub(crate) fn identity(&self) -> String {
         self.identity.clone()
+    }
+
+    /// The address of the Lease's holder, while that is another scheduler.
+    pub(crate) fn other_leader(&self) -> Receiver<Option<SocketAddr>> {
+        self.other_leader.subscribe()
     }
 
     /// Runs `work` for as long as we hold the Lease. Losing it is a fault, which ends the process.
@@ -72,6 +86,8 @@ impl Election {
         let mut expiry = Instant::now() + DURATION;
         loop {
             let is_free = seen.as_ref().map(holder).is_none_or(|leader| leader.is_empty() || leader == self.identity);
+            let address = seen.as_ref().and_then(|lease| holder(lease).rsplit_once('/')?.1.parse().ok());
+            self.other_leader.send_replace(address.filter(|_| !is_free && Instant::now() < expiry));
             if is_free || Instant::now() >= expiry {
                 match self.write(seen.clone()).await {
                     Ok(lease) => return Ok(lease),

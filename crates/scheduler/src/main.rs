@@ -1,6 +1,6 @@
 //! `tranche-scheduler`.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use clap::Parser;
 use tranche_runtime::{LeaseArgs, Link, Process, ServiceArgs};
@@ -10,9 +10,12 @@ use tranche_scheduler::{Config, DeployerArgs};
 #[derive(Parser)]
 #[command(name = "tranche-scheduler", version)]
 struct Args {
-    /// The loopback address to serve gRPC on
+    /// The address to serve gRPC on
     #[arg(long, default_value = "127.0.0.1:7470", value_name = "ADDRESS")]
     listen: SocketAddr,
+    /// The IP address at which other schedulers reach this one. Left out: that of --listen
+    #[arg(long, value_name = "IP")]
+    advertise: Option<IpAddr>,
     /// The executor's address
     #[arg(long, env = "TRANCHE_EXECUTOR", default_value = "http://127.0.0.1:7471", value_name = "URL")]
     executor: Link,
@@ -28,12 +31,13 @@ struct Args {
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let mut process = Process::start(args.listen, &args.service).await?;
+    let address = SocketAddr::new(args.advertise.unwrap_or(args.listen.ip()), process.address().port());
     let config = Config {
-        address: process.address(),
+        address,
         executor: args.executor,
         deployers: args.deployers,
         lease_namespace: args.lease.lease_namespace,
     };
-    let scheduler = tranche_scheduler::start(process.client(), &config, &mut process.tasks);
+    let scheduler = tranche_scheduler::start(&process.environment, &config, &mut process.tasks);
     Ok(process.serve(vec![scheduler]).await?)
 }

@@ -13,6 +13,7 @@ use tranche_proto::v1::StepResult;
 use tranche_runtime::{Key, Outcome, WorkloadKey};
 
 use crate::{
+    metrics::TURNS,
     scheduler::{Job, Scheduler},
     store::Snapshot,
 };
@@ -31,6 +32,7 @@ impl Scheduler {
             Job::Sweep(key) => self.sweep(key).await,
             Job::Forget(key) => Ok(self.expire_notice(key)),
         };
+        TURNS.get_or_create(&[("result", if result.is_ok() { "done" } else { "retried" })]).inc();
         result.unwrap_or_else(|status| {
             if is_transient(&status) {
                 tracing::debug!(?job, cause = status.message(), "trying again");

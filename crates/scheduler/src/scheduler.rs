@@ -7,9 +7,9 @@ use std::{
 
 use k8s_openapi::api::authentication::v1::SelfSubjectReview;
 use kube::{
-    Api, Client,
+    Api,
     api::{ApiResource, DynamicObject, PostParams},
-    runtime::watcher::{Config, Event},
+    runtime::watcher::Event,
 };
 use parking_lot::Mutex;
 use tokio::sync::{
@@ -22,11 +22,12 @@ use tonic::Status;
 use tranche_core::{plan::Plan, workload::Observation};
 use tranche_proto::v1;
 use tranche_resources::{plan_resource, rollout_resource};
-use tranche_runtime::{Change, Feed, Key, Queue, WorkloadKey, follow, kube_status, watch};
+use tranche_runtime::{Caller, Change, Environment, Feed, Key, Queue, WorkloadKey, follow, kube_status};
 
 use crate::{
     calls::Launch,
     executor::Executor,
+    publishers::Publishers,
     records::{PlanRecord, RolloutRecord},
     report::Report,
     store::Store,
@@ -45,7 +46,8 @@ pub(crate) enum Job {
 }
 
 pub(crate) struct Scheduler {
-    pub(crate) client: Client,
+    pub(crate) environment: Environment,
+    pub(crate) publishers: Mutex<Publishers>,
     pub(crate) store: Mutex<Store>,
     pub(crate) executor: Executor,
     pub(crate) launcher: UnboundedSender<Launch>,
@@ -60,7 +62,7 @@ pub(crate) struct Scheduler {
 
 impl Scheduler {
     pub(crate) fn new(
-        client: Client,
+        environment: &Environment,
         config: &crate::Config,
         identity: String,
         stopping: CancellationToken,
@@ -68,10 +70,11 @@ impl Scheduler {
         let (launcher, launches) = unbounded_channel();
         let store = Store { deployers: Arc::new(config.deployers.defaults(config.address)), ..Store::default() };
         let scheduler = Self {
-            client,
+            environment: environment.clone(),
+            publishers: Mutex::default(),
             store: Mutex::new(store),
             launcher,
-            executor: Executor::new(&config.executor, identity),
+            executor: Executor::new(config.executor.connect(&environment.credentials), identity),
             queue: Queue::default(),
             feed: Feed::new(0),
             ready: Sender::new(false),
@@ -99,6 +102,7 @@ impl Scheduler {
             follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
             work,
             self.run_calls(launches),
+            self.follow_authority(),
         );
     }
 
@@ -113,31 +117,45 @@ impl Scheduler {
         })
     }
 
-    /// Whom commands are recorded under. On loopback, callers act with our kubeconfig's rights, and so as its user.
-    pub(crate) async fn user(&self) -> Result<String, Status> {
+    /// Whom commands are recorded under. Outside an installation, callers act with our kubeconfig's rights, and so as its user.
+    pub(crate) async fn user(&self, caller: &Caller) -> Result<String, Status> {
+        if let Some(name) = caller.name() {
+            return Ok(name.to_owned());
+        }
         let review = || async {
-            let review =
-                Api::all(self.client.clone()).create(&PostParams::default(), &SelfSubjectReview::default()).await;
+            let review = Api::all(self.environment.client.clone())
+                .create(&PostParams::default(), &SelfSubjectReview::default())
+                .await;
             let user = review.map_err(kube_status)?.status.and_then(|status| status.user_info?.username);
             Ok(user.unwrap_or_default())
         };
         self.user.get_or_try_init(review).await.cloned()
     }
 
+    /// Deployers are told the installation's CA.
+    async fn follow_authority(&self) {
+        let Some(mut authority) = self.environment.installation.as_ref().map(|it| it.authority()) else { return };
+        authority.mark_changed();
+        while authority.changed().await.is_ok() {
+            Arc::make_mut(&mut self.store.lock().deployers).authority = Some(authority.borrow().clone());
+        }
+    }
+
     async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, Event<DynamicObject>)) {
-        watch(Api::all_with(self.client.clone(), &resource), Config::default(), |event| {
-            let Ok(event) = event else { return };
-            let mut store = self.store.lock();
-            apply(&mut store, event);
-            if store.is_synced() && !*self.ready.borrow() {
-                // A first snapshot that lacked some plans would have readers take them for deleted.
-                for snapshot in store.all_plans().iter().map(|key| store.snapshot(key)) {
-                    self.report(&snapshot, &snapshot.decide());
+        self.environment
+            .watch(&resource, |event| {
+                let Ok(event) = event else { return };
+                let mut store = self.store.lock();
+                apply(&mut store, event);
+                if store.is_synced() && !*self.ready.borrow() {
+                    // A first snapshot that lacked some plans would have readers take them for deleted.
+                    for snapshot in store.all_plans().iter().map(|key| store.snapshot(key)) {
+                        self.report(&snapshot, &snapshot.decide());
+                    }
+                    self.ready.send_replace(true);
                 }
-                self.ready.send_replace(true);
-            }
-        })
-        .await;
+            })
+            .await;
     }
 
     pub(crate) fn on_plan(&self, store: &Store, change: &Change<PlanRecord>) {

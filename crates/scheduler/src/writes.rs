@@ -15,7 +15,7 @@ use tranche_resources::{
 };
 use tranche_runtime::{Key, Sighting, is_not_found, kube_status};
 
-use crate::scheduler::Scheduler;
+use crate::{metrics::FINISHED, scheduler::Scheduler};
 
 fn only(uid: &str) -> DeleteParams {
     DeleteParams::background().preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None })
@@ -23,11 +23,11 @@ fn only(uid: &str) -> DeleteParams {
 
 impl Scheduler {
     pub(crate) fn plans(&self, namespace: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), namespace, &plan_resource())
+        Api::namespaced_with(self.environment.client.clone(), namespace, &plan_resource())
     }
 
     fn rollouts(&self, namespace: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), namespace, &rollout_resource())
+        Api::namespaced_with(self.environment.client.clone(), namespace, &rollout_resource())
     }
 
     pub(crate) fn learn_plan(&self, object: &DynamicObject) {
@@ -89,6 +89,9 @@ impl Scheduler {
         let last = rollout.progress.milestones.last().map_or(0, |milestone| milestone.sequence);
         for milestone in progress.milestones.iter().filter(|milestone| milestone.sequence > last) {
             tracing::info!(namespace, rollout = key.name, reason = milestone.reason, "{}", milestone.message);
+        }
+        if let Some(outcome) = progress.reason.filter(|_| !rollout.progress.is_finished()) {
+            FINISHED.get_or_create(&[("outcome", outcome.into())]).inc();
         }
         let written = self.rollout(&key)?;
         if written.progress != *progress {

@@ -2,7 +2,7 @@
 
 use std::{ops::Bound, sync::Arc};
 
-use futures::{StreamExt, stream::BoxStream};
+use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use prost::Message;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
@@ -11,7 +11,7 @@ use tranche_proto::{
     invalid_field,
     v1::{self, status_service_server::StatusService},
 };
-use tranche_runtime::{Feed, Key, check_scope, page, page_size};
+use tranche_runtime::{Caller, Feed, Key, Right, check_scope, page, page_size};
 
 use crate::board::Board;
 
@@ -45,23 +45,42 @@ impl StatusService for Api {
     }
 
     async fn list_statuses(&self, request: Request<v1::ListStatusesRequest>) -> Reply<v1::ListStatusesResponse> {
-        let (request, namespace) = (request.get_ref(), &request.get_ref().namespace);
+        let (caller, request) = Caller::with(request)?;
+        let (statuses, namespace) = (self.statuses()?, &request.namespace);
         check_scope(namespace)?;
         let size = page_size(request.page_size)?;
         let after = Key::from_page_token(&request.page_token)?.unwrap_or_default().max(Key::new(namespace, ""));
-        let (statuses, next_page_token) = self.statuses()?.read(|statuses| {
+        let namespaces = || {
+            statuses.read(|all| {
+                all.keys()
+                    .map(|key| key.namespace.clone())
+                    .filter(|it| namespace.is_empty() || it == namespace)
+                    .collect()
+            })
+        };
+        let is_visible = caller.visibility("list", namespaces).await?;
+        let (statuses, next_page_token) = statuses.read(|statuses| {
             let rest = statuses.range((Bound::Excluded(after), Bound::Unbounded));
             let within = rest.take_while(|(key, _)| namespace.is_empty() || key.namespace == *namespace);
-            page(within.map(|(key, status)| (key.clone(), status.as_ref().clone())), size)
+            page(
+                within
+                    .filter(|(key, _)| is_visible(&key.namespace))
+                    .map(|(key, status)| (key.clone(), status.as_ref().clone())),
+                size,
+            )
         });
         Ok(Response::new(v1::ListStatusesResponse { statuses, next_page_token }))
     }
 
     async fn watch_statuses(&self, request: Request<v1::WatchStatusesRequest>) -> Reply<Self::WatchStatusesStream> {
-        let v1::WatchStatusesRequest { namespace, plan } = request.into_inner();
+        let (caller, v1::WatchStatusesRequest { namespace, plan }) = Caller::with(request)?;
         check_scope(&namespace)?;
         if !plan.is_empty() {
             check_plan_name("plan", &plan).map_err(invalid_field)?;
+        }
+        let right = Right::on_plan(if plan.is_empty() { "watch" } else { "get" }, &namespace, &plan);
+        if !namespace.is_empty() {
+            caller.require(&right).await?;
         }
         let wants = move |key: &Key| {
             (namespace.is_empty() || key.namespace == namespace) && (plan.is_empty() || key.name == plan)
@@ -79,6 +98,25 @@ impl StatusService for Api {
                 synced: batch.synced,
             },
         );
-        Ok(Response::new(stream.boxed()))
+        Ok(Response::new(stream.and_then(move |message| screen(caller.clone(), right.clone(), message)).boxed()))
     }
+}
+
+/// Checks each message afresh, so that a right which is taken away also ends a stream that is open.
+async fn screen(
+    caller: Caller,
+    right: Right,
+    mut message: v1::WatchStatusesResponse,
+) -> Result<v1::WatchStatusesResponse, Status> {
+    if !right.namespace.is_empty() {
+        return caller.require(&right).await.map(|()| message);
+    }
+    let namespaces = || {
+        let removed = message.removed.iter().map(|plan| plan.namespace.clone());
+        message.statuses.iter().map(|status| status.namespace.clone()).chain(removed).collect()
+    };
+    let is_visible = caller.visibility("watch", namespaces).await?;
+    message.statuses.retain(|status| is_visible(&status.namespace));
+    message.removed.retain(|plan| is_visible(&plan.namespace));
+    Ok(message)
 }

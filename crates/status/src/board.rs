@@ -2,29 +2,33 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use jiff::Timestamp;
-use kube::{Api, Client, ResourceExt, api::DynamicObject, runtime::watcher::Config};
+use kube::{ResourceExt, api::DynamicObject};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::watch::Sender;
-use tonic::transport::Channel;
+
 use tranche_core::{
     conditions::{Condition, Standing, conditions},
+    waiting::PlanState,
     workload::{Observation, WorkloadRef},
 };
 use tranche_proto::v1::{
     self, executor_service_client::ExecutorServiceClient, scheduler_service_client::SchedulerServiceClient,
 };
 use tranche_resources::{PlanStatus, plan_resource};
-use tranche_runtime::{Feed, Key, Mirror, Queue, Record, WorkloadKey, Workloads, follow, watch};
+use tranche_runtime::{
+    Connection, Environment, Feed, Key, Mirror, Queue, Record, WorkloadKey, Workloads, follow,
+    metrics::{Gauges, register},
+};
 
 use crate::{events::Outbox, publish::Job};
 
 pub(crate) struct Board {
-    pub(crate) client: Client,
+    pub(crate) environment: Environment,
     pub(crate) state: Mutex<State>,
     pub(crate) feed: Feed<Key, v1::PlanStatus>,
     pub(crate) queue: Queue<Job>,
@@ -44,6 +48,8 @@ pub(crate) struct State {
     snapshot: BTreeSet<Key>,
     is_scheduler_synced: bool,
     has_heard: bool,
+    /// The scheduler has picked this replica to write to the cluster.
+    should_publish: bool,
 }
 
 pub(crate) struct Entry {
@@ -72,17 +78,32 @@ fn members(progress: &v1::PlanProgress) -> impl Iterator<Item = WorkloadRef> {
         .filter_map(|member| v1::WorkloadRef::read("", member.clone()).ok())
 }
 
+static PLANS: Gauges<1> = LazyLock::new(|| register("plans", "Plans, by where they stand"));
+
+fn count(progress: &v1::PlanProgress, change: i64) {
+    PLANS.get_or_create(&[("state", PlanState::from(progress.state()).into())]).inc_by(change);
+}
+
 impl Board {
-    pub(crate) fn new(client: Client) -> Self {
-        Self { client, state: Mutex::default(), feed: Feed::new(0), queue: Queue::default(), ready: Sender::new(false) }
+    pub(crate) fn new(environment: Environment) -> Self {
+        Self {
+            environment,
+            state: Mutex::default(),
+            feed: Feed::new(0),
+            queue: Queue::default(),
+            ready: Sender::new(false),
+        }
     }
 
-    pub(crate) async fn follow_scheduler(self: Arc<Self>, channel: Channel) {
-        let open =
-            || async { SchedulerServiceClient::new(channel.clone()).watch_progress(v1::WatchProgressRequest {}).await };
+    pub(crate) async fn follow_scheduler(self: Arc<Self>, channel: Connection) {
+        let open = || async {
+            SchedulerServiceClient::new(channel.clone())
+                .watch_progress(v1::WatchProgressRequest { can_publish: true })
+                .await
+        };
         follow("scheduler", open, |message| {
             let mut state = self.state.lock();
-            let was_synced = state.is_scheduler_synced;
+            let before = (state.is_scheduler_synced, state.should_publish);
             let affected = match message {
                 Some(message) => state.absorb(message),
                 None => {
@@ -91,13 +112,13 @@ impl Board {
                 }
             };
             state.outbox.due().for_each(|subject| self.queue.push(Job::Events(subject)));
-            let is_for_all = was_synced != state.is_scheduler_synced;
+            let is_for_all = before != (state.is_scheduler_synced, state.should_publish);
             self.refresh(&mut state, affected, is_for_all);
         })
         .await;
     }
 
-    pub(crate) async fn follow_executor(self: Arc<Self>, channel: Channel) {
+    pub(crate) async fn follow_executor(self: Arc<Self>, channel: Connection) {
         let open = || async {
             ExecutorServiceClient::new(channel.clone()).watch_workloads(v1::WatchWorkloadsRequest {}).await
         };
@@ -118,13 +139,14 @@ impl Board {
     }
 
     pub(crate) async fn follow_plans(self: Arc<Self>) {
-        watch(Api::all_with(self.client.clone(), &plan_resource()), Config::default(), |event| {
-            let Ok(event) = event else { return };
-            let mut state = self.state.lock();
-            let affected = state.plans.apply(&event).into_iter().map(|change| change.key).collect();
-            self.refresh(&mut state, affected, false);
-        })
-        .await;
+        self.environment
+            .watch(&plan_resource(), |event| {
+                let Ok(event) = event else { return };
+                let mut state = self.state.lock();
+                let affected = state.plans.apply(&event).into_iter().map(|change| change.key).collect();
+                self.refresh(&mut state, affected, false);
+            })
+            .await;
     }
 
     fn refresh(&self, state: &mut State, mut keys: Vec<Key>, is_for_all: bool) {
@@ -148,18 +170,26 @@ impl State {
         !self.is_scheduler_synced || self.workloads.outage().is_some()
     }
 
-    pub(crate) fn is_following_scheduler(&self) -> bool {
-        self.is_scheduler_synced
+    pub(crate) fn is_publishing(&self) -> bool {
+        self.is_scheduler_synced && self.should_publish
     }
 
     fn absorb(&mut self, message: v1::WatchProgressResponse) -> Vec<Key> {
+        if message.should_publish && !self.should_publish {
+            // The replica before may have stopped short. Events have fixed names, so none is repeated.
+            self.entries.values().for_each(|entry| self.outbox.add_progress(&entry.progress, None));
+        }
+        self.should_publish = message.should_publish;
         message.notices.iter().for_each(|notice| self.outbox.add_notice(notice));
         let mut gone: Vec<Key> = message.removed.iter().map(|plan| Key::new(&plan.namespace, &plan.name)).collect();
         let mut affected = Vec::new();
         for progress in message.plans {
             let key = Key::new(&progress.namespace, &progress.name);
             let earlier = self.remove(&key).filter(|earlier| earlier.progress.uid == progress.uid);
-            self.outbox.add_progress(&progress, earlier.as_ref().map(|earlier| &earlier.progress));
+            if self.should_publish {
+                self.outbox.add_progress(&progress, earlier.as_ref().map(|earlier| &earlier.progress));
+            }
+            count(&progress, 1);
             self.members.extend(members(&progress).map(|member| ((key.namespace.clone(), member), key.clone())));
             self.entries.insert(key.clone(), Entry { progress, status: earlier.and_then(|earlier| earlier.status) });
             affected.push(key);
@@ -178,6 +208,7 @@ impl State {
 
     fn remove(&mut self, key: &Key) -> Option<Entry> {
         let entry = self.entries.remove(key)?;
+        count(&entry.progress, -1);
         for member in members(&entry.progress) {
             self.members.remove(&((key.namespace.clone(), member), key.clone()));
         }
@@ -191,8 +222,12 @@ impl State {
         let seen: Vec<Option<&Observation>> =
             members(progress).map(|member| self.workloads.get(&key.namespace, &member).map(Arc::as_ref)).collect();
         let stored = self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| &stored.status);
-        let previous: &[Condition] =
-            status.as_ref().or(stored).and_then(|status| status.conditions.as_deref()).unwrap_or_default();
+        let previous: &[Condition] = status
+            .as_ref()
+            .filter(|_| self.should_publish)
+            .or(stored)
+            .and_then(|status| status.conditions.as_deref())
+            .unwrap_or_default();
         let (reason, message) =
             progress.waiting.as_ref().map_or(("RolledOut", ""), |waiting| (&waiting.reason, &waiting.message));
         let standing = Standing { generation: progress.generation, state: progress.state().into(), reason, message };

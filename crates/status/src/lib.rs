@@ -7,16 +7,15 @@ mod publish;
 
 use std::sync::Arc;
 
-use kube::Client;
 use tranche_proto::v1::status_service_server::{SERVICE_NAME, StatusServiceServer};
-use tranche_runtime::{Endpoint, Link, MAX_REQUEST_BYTES, Tasks};
+use tranche_runtime::{Endpoint, Environment, Link, MAX_REQUEST_BYTES, Tasks};
 
 use crate::{api::Api, board::Board};
 
-pub fn start(client: Client, scheduler: &Link, executor: &Link, tasks: &mut Tasks) -> Endpoint {
-    let board = Arc::new(Board::new(client));
-    tasks.spawn("progress stream", board.clone().follow_scheduler(scheduler.channel()));
-    tasks.spawn("workload stream", board.clone().follow_executor(executor.channel()));
+pub fn start(environment: &Environment, scheduler: &Link, executor: &Link, tasks: &mut Tasks) -> Endpoint {
+    let board = Arc::new(Board::new(environment.clone()));
+    tasks.spawn("progress stream", board.clone().follow_scheduler(scheduler.connect(&environment.credentials)));
+    tasks.spawn("workload stream", board.clone().follow_executor(executor.connect(&environment.credentials)));
     tasks.spawn("plan watch", board.clone().follow_plans());
     tasks.spawn("publisher", board.clone().publish());
     let ready = board.ready.subscribe();

@@ -9,7 +9,7 @@ use tranche_runtime::{Link, Process, ServiceArgs};
 #[derive(Parser)]
 #[command(name = "tranche-status", version)]
 struct Args {
-    /// The loopback address to serve gRPC on
+    /// The address to serve gRPC on
     #[arg(long, default_value = "127.0.0.1:7472", value_name = "ADDRESS")]
     listen: SocketAddr,
     /// The scheduler's address
@@ -26,6 +26,6 @@ struct Args {
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let mut process = Process::start(args.listen, &args.service).await?;
-    let status = tranche_status::start(process.client(), &args.scheduler, &args.executor, &mut process.tasks);
+    let status = tranche_status::start(&process.environment, &args.scheduler, &args.executor, &mut process.tasks);
     Ok(process.serve(vec![status]).await?)
 }

@@ -48,7 +48,7 @@ impl Board {
         let due = delayed.lock().remove(key).unwrap_or_else(|| Instant::now() + MESSAGE_DELAY);
         let (wanted, version) = {
             let state = self.state.lock();
-            let entry = state.entries.get(key).filter(|_| state.is_following_scheduler());
+            let entry = state.entries.get(key).filter(|_| state.is_publishing());
             let pair = entry.zip(state.plans.get(key)).filter(|(entry, stored)| entry.progress.uid == stored.uid);
             match pair.and_then(|(entry, stored)| entry.status.as_ref().map(|wanted| (wanted, &stored.status))) {
                 Some((wanted, stored)) if wanted != stored => {
@@ -61,7 +61,8 @@ impl Board {
                 _ => return Ok(Outcome::Done),
             }
         };
-        let api: Api<DynamicObject> = Api::namespaced_with(self.client.clone(), &key.namespace, &plan_resource());
+        let api: Api<DynamicObject> =
+            Api::namespaced_with(self.environment.client.clone(), &key.namespace, &plan_resource());
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
         let patch = Patch::Merge(json!({"metadata": {"resourceVersion": version}, "status": wanted}));
         match api.patch_status(&key.name, &params, &patch).await {
@@ -73,7 +74,7 @@ impl Board {
     }
 
     async fn send_events(&self, subject: &Key) -> Result<Outcome, kube::Error> {
-        let api: Api<Event> = Api::namespaced(self.client.clone(), &subject.namespace);
+        let api: Api<Event> = Api::namespaced(self.environment.client.clone(), &subject.namespace);
         let next = || self.state.lock().outbox.first(subject);
         while let Some(event) = next() {
             match api.create(&PostParams::default(), &event).await {

@@ -1,6 +1,7 @@
 //! The commands.
 
 pub(crate) mod apply;
+mod check;
 mod delete;
 mod deploy;
 mod lists;
@@ -67,6 +68,8 @@ pub(crate) enum Remote {
     Undo(release::UndoArgs),
     /// Delete a plan, and hand its workload back or take it down
     Delete(delete::Args),
+    /// Check that the services can be reached with your credentials
+    Check,
 }
 
 pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>) -> Result<Exit> {
@@ -79,6 +82,7 @@ pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>
         Remote::Logs(args) => logs::run(client, args).await?,
         Remote::Apply(args) => apply::run(client, &args, format).await?,
         Remote::Status(args) => status::run(client, &args, format).await?,
+        Remote::Check => check::run(client).await?,
         Remote::List => lists::plans(client, format).await?,
         Remote::History { plan } => lists::history(client, &plan, format).await?,
         Remote::Pause(target) => steer(target, Action::Pause).await?,

@@ -35,14 +35,15 @@ pub(crate) async fn run(args: Args, cluster: ClusterArgs) -> Result<()> {
         args.listen
     );
     let mut process =
-        Process::start(args.listen, &ServiceArgs { cluster, log: args.log, allow_insecure: false }).await?;
-    let (client, lease_namespace) = (process.client(), args.lease.lease_namespace);
+        Process::start(args.listen, &ServiceArgs { cluster, log: args.log, hosting: Default::default() }).await?;
+    let (client, lease_namespace) = (process.environment.client.clone(), args.lease.lease_namespace);
     // Signals are caught by now, and a cluster that does not answer must not outlast Ctrl-C.
     tokio::select! {
         prepared = prepare(&client, args.install, &lease_namespace) => prepared?,
         () = termination()? => return Ok(()),
     }
-    let endpoints = services::start(&client, process.address(), &lease_namespace, args.checks, &mut process.tasks)?;
+    let endpoints =
+        services::start(&process.environment, process.address(), &lease_namespace, args.checks, &mut process.tasks)?;
     Ok(process.serve(endpoints).await?)
 }
 

@@ -8,12 +8,13 @@ use std::net::Ipv4Addr;
 
 use anyhow::{Context, Error, Result};
 use tranche_resources::{crds, install, names::DEFAULT_LEASE_NAMESPACE};
-use tranche_runtime::{Listener, Tasks, termination};
+use tranche_runtime::{Environment, Listener, Tasks, termination};
 use tranche_sandbox::Sandbox;
 
 use crate::{
     client::{Client, DEFAULT_NAMESPACE},
     exit::Exit,
+    locate::Route,
     output, services,
 };
 
@@ -31,13 +32,14 @@ pub(crate) async fn run() -> Result<Exit> {
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into()).await?;
     let link = services::link_to(listener.address())?;
     let mut tasks = Tasks::default();
+    let environment = Environment::local(cluster.clone());
     let endpoints =
-        services::start(&cluster, listener.address(), DEFAULT_LEASE_NAMESPACE, Default::default(), &mut tasks)?;
-    listener.serve(endpoints, &mut tasks).await?;
+        services::start(&environment, listener.address(), DEFAULT_LEASE_NAMESPACE, Default::default(), &mut tasks)?;
+    listener.serve(endpoints, &environment, &mut tasks).await?;
 
     let mut ending = Ok(Exit::Interrupted);
     let show = async {
-        let client = Client::new(&link, &link, DEFAULT_NAMESPACE);
+        let client = Client::new(&Route::plain(&link), DEFAULT_NAMESPACE);
         tokio::select! {
             told = story::tell(&client, cluster) => ending = told.map(|()| Exit::Success),
             () = interrupted => {}

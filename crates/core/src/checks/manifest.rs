@@ -15,6 +15,8 @@ pub const ROLLOUT_UID_ANNOTATION: &str = "tranche.dev/rollout-uid";
 pub const CONTAINER_ANNOTATION: &str = "kubectl.kubernetes.io/default-container";
 pub const SCHEDULING_GATE: &str = "tranche.dev/recorded";
 pub const DEPLOYER_SUFFIX: &str = "-deploy";
+pub const TOKEN_AUDIENCE: &str = "tranche.dev";
+const TOKEN_DIRECTORY: &str = "/var/run/secrets/tranche.dev";
 const GATE_LABEL: &str = "tranche.dev/gate";
 
 /// What an installation gives every deployer.
@@ -25,6 +27,8 @@ pub struct DeployerDefaults {
     pub env: Vec<(String, String)>,
     /// The scheduler's address, as a pod reaches it.
     pub server: String,
+    /// The installation's CA as PEM. With one, the pod also gets a token that is good only for Tranche.
+    pub authority: Option<String>,
 }
 
 pub(crate) fn deployer_name(rollout: &Rollout) -> String {
@@ -98,10 +102,12 @@ pub(crate) fn deployer_pod(
         ("TRANCHE_NAMESPACE", &variables.namespace),
         ("TRANCHE_SERVER", &defaults.server),
     ];
+    let token_file = format!("{TOKEN_DIRECTORY}/token");
+    let secure = defaults.authority.iter().flat_map(|pem| [("TRANCHE_CA", pem), ("TRANCHE_TOKEN_FILE", &token_file)]);
     let env = (defaults.env.iter().map(|(name, value)| json!({"name": name, "value": value})))
         .chain(expand(&spec.env, variables))
-        .chain(ours.map(|(name, value)| json!({"name": name, "value": value})));
-    let container = json!({
+        .chain(ours.into_iter().chain(secure).map(|(name, value)| json!({"name": name, "value": value})));
+    let mut container = json!({
         "name": "deployer",
         "image": image,
         "imagePullPolicy": "IfNotPresent",
@@ -113,6 +119,11 @@ pub(crate) fn deployer_pod(
     let mut own = pick(&template["spec"], &["nodeSelector", "dnsPolicy", "dnsConfig", "imagePullSecrets"]);
     if let Some(account) = spec.service_account_name.as_ref().or(defaults.service_account.as_ref()) {
         own["serviceAccountName"] = json!(account);
+    }
+    if defaults.authority.is_some() {
+        let token = json!({"serviceAccountToken": {"audience": TOKEN_AUDIENCE, "path": "token"}});
+        own["volumes"] = json!([{"name": "tranche", "projected": {"sources": [token]}}]);
+        container["volumeMounts"] = json!([{"name": "tranche", "mountPath": TOKEN_DIRECTORY, "readOnly": true}]);
     }
     let metadata = json!({"name": deployer_name(rollout), "labels": spec.labels, "annotations": spec.annotations});
     Ok(assemble(rollout, metadata, own, container, spec.deadline()))

@@ -12,7 +12,8 @@ use serde_json::Value;
 pub(crate) use self::manifest::{deployer_name, deployer_pod, gate_pod, gate_pod_name};
 pub use self::{
     manifest::{
-        CONTAINER_ANNOTATION, DEPLOYER_SUFFIX, DeployerDefaults, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, SCHEDULING_GATE,
+        CONTAINER_ANNOTATION, DEPLOYER_SUFFIX, DeployerDefaults, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION,
+        SCHEDULING_GATE, TOKEN_AUDIENCE,
     },
     prometheus::read_sample,
     reach::{Destination, Reach},

@@ -160,6 +160,10 @@ impl Plan {
         self.steps().into_iter().filter_map(Step::into_gate)
     }
 
+    pub fn runs_pods(&self) -> bool {
+        self.spec.deployer.is_some() || self.gates().any(|gate| matches!(gate.check, Check::Pod(_)))
+    }
+
     pub(crate) fn is_test(&self) -> bool {
         self.spec.test == Some(true)
     }

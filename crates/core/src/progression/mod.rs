@@ -19,7 +19,7 @@ use self::checks::Failure;
 pub use self::{
     release::{Release, find_release},
     requests::{Undo, check_keep, check_start, retry, undo},
-    retire::{Notice, sweep},
+    retire::{Notice, sweep, uninstall},
 };
 use crate::{
     checks::{Call, CheckPod, DeployerDefaults, Reply},

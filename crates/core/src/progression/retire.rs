@@ -96,7 +96,7 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
         (true, keep) if keep == Some(Keep::New) || is_stable => doing(vec![release]),
         _ => {
             let is_left_paused = seen.paused && seen.plan.is_none() && !is_stable && !newest.has_succeeded();
-            let detach = Intent::Detach { stable: Some(stable.revision().clone()), exclusive };
+            let detach = Intent::Detach { stable: has_stable.then(|| stable.revision().clone()), exclusive };
             Decision { notice: is_left_paused.then(|| Notice::left_paused(seen)), ..doing(vec![detach]) }
         }
     }
@@ -119,4 +119,17 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
         notice,
         ..Decision::default()
     }
+}
+
+/// Takes every mark of ours off a workload, as Tranche is removed. No pause is lifted.
+pub fn uninstall(seen: &Observation) -> Decision {
+    let decision = sweep(&Observation { plan_label_foreign: false, ..seen.clone() }, false, false);
+    let (name, namespace) = (&seen.workload.name, &seen.namespace);
+    let plan = seen.plan.as_deref().unwrap_or_default();
+    let message = format!(
+        "Tranche was uninstalled in mid-rollout, so it stays paused where it stands. To go on without batches, run \
+         `kubectl -n {namespace} delete rollouts.tranche.dev -l tranche.dev/plan={plan}` and then \
+         `kubectl -n {namespace} rollout resume deployment/{name}`. To go back, first apply the earlier pod template."
+    );
+    Decision { notice: decision.notice.map(|notice| Notice { message, ..notice }), ..decision }
 }

@@ -2,13 +2,14 @@
 
 mod check_feed;
 mod check_pods;
+mod hold;
 mod picture;
 mod pods;
 mod records;
 mod subjects;
 mod trouble;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 use k8s_openapi::api::{
@@ -19,15 +20,14 @@ use k8s_openapi::api::{
 use kube::{
     Api, Client,
     api::{ApiResource, DynamicObject},
-    runtime::watcher::{Config, Event},
+    runtime::watcher::Event,
 };
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch::{Receiver, Sender};
 use tonic::Status;
 use tranche_core::workload::WorkloadRef;
 
-use tranche_resources::{hold_resources, names::HOLD_POLICY};
-use tranche_runtime::{Feed, Key, Mirror, Queue, Record, Sighting, Tasks, api_message, watch};
+use tranche_runtime::{Environment, Feed, Key, Mirror, Queue, Sighting, Tasks};
 
 pub(crate) use self::{
     check_pods::CheckPodRecord,
@@ -37,10 +37,8 @@ pub(crate) use self::{
     subjects::{Seen, Subject},
 };
 
-const DISCOVERY_RETRY: Duration = Duration::from_secs(2);
-
 pub(crate) struct Cluster {
-    client: Client,
+    environment: Environment,
     picture: Mutex<Picture>,
     health: Mutex<Health>,
     /// True once every resource has been listed.
@@ -54,17 +52,7 @@ pub(crate) struct Cluster {
 struct Health {
     /// Why a resource cannot be read, by its name.
     errors: BTreeMap<String, String>,
-    /// Whether the hold policy and its binding exist. `None` until that is known.
-    hold: [Option<bool>; 2],
-}
-
-#[derive(PartialEq)]
-struct Present;
-
-impl Record for Present {
-    fn digest(_: &DynamicObject) -> Option<Self> {
-        Some(Self)
-    }
+    hold: hold::HoldParts,
 }
 
 /// The API resource that a record digests.
@@ -85,11 +73,11 @@ macro_rules! kinds {
 kinds!(DeploymentRecord: Deployment, SetRecord: ReplicaSet, PodRecord: Pod, AutoscalerRecord: HorizontalPodAutoscaler);
 
 impl Cluster {
-    pub(crate) fn start(client: Client, tasks: &mut Tasks) -> Arc<Self> {
+    pub(crate) fn start(environment: Environment, tasks: &mut Tasks) -> Arc<Self> {
         // Numbered from the time, changes keep rising across a restart.
         let feed = Feed::new(Timestamp::now().as_microsecond().unsigned_abs());
         let cluster = Arc::new(Self {
-            client,
+            environment,
             picture: Mutex::default(),
             health: Mutex::default(),
             ready: Sender::new(false),
@@ -106,11 +94,11 @@ impl Cluster {
     }
 
     pub(crate) fn api<T: Kind>(&self, namespace: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), namespace, &T::resource())
+        Api::namespaced_with(self.environment.client.clone(), namespace, &T::resource())
     }
 
     pub(crate) fn client(&self) -> Client {
-        self.client.clone()
+        self.environment.client.clone()
     }
 
     pub(crate) fn picture(&self) -> MutexGuard<'_, Picture> {
@@ -124,7 +112,7 @@ impl Cluster {
     /// Why the cluster cannot be read, if it cannot, and whether the hold policy is installed.
     pub(crate) fn health(&self) -> (Option<String>, bool) {
         let health = self.health.lock();
-        (health.errors.values().next().cloned(), health.hold == [Some(true); 2])
+        (health.errors.values().next().cloned(), health.hold.is_installed())
     }
 
     /// Whether there is a picture to give, or else a reason why not.
@@ -165,7 +153,7 @@ impl Cluster {
         let mut health = self.health.lock();
         let before = health.clone();
         edit(&mut health);
-        if is_listed && health.hold.iter().all(Option::is_some) {
+        if is_listed && health.hold.are_known() {
             self.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
         }
         if *health != before {
@@ -176,50 +164,20 @@ impl Cluster {
 
     async fn follow<T: Watched + Kind>(self: Arc<Self>) {
         let resource = T::resource();
-        watch(Api::all_with(self.client.clone(), &resource), Config::default(), |event| match event {
-            Ok(event) => {
-                let is_listed = matches!(event, Event::InitDone);
-                if resource.kind == "Pod" {
-                    self.on_pod_event(&event);
+        self.environment
+            .watch(&resource, |event| match event {
+                Ok(event) => {
+                    let is_listed = matches!(event, Event::InitDone);
+                    if resource.kind == "Pod" {
+                        self.on_pod_event(&event);
+                    }
+                    self.update::<T>(|mirror| mirror.apply(&event));
+                    if is_listed {
+                        self.update_health(|health| drop(health.errors.remove(&resource.plural)));
+                    }
                 }
-                self.update::<T>(|mirror| mirror.apply(&event));
-                if is_listed {
-                    self.update_health(|health| drop(health.errors.remove(&resource.plural)));
-                }
-            }
-            Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
-        })
-        .await;
-    }
-
-    async fn follow_hold(self: Arc<Self>) {
-        let resources = loop {
-            let found = hold_resources(&self.client).await;
-            self.update_health(|health| match &found {
-                Ok(_) => drop(health.errors.remove("discovery")),
-                Err(error) => drop(health.errors.insert("discovery".to_owned(), api_message(error))),
-            });
-            match found {
-                Ok(resources) => break resources,
-                Err(_) => tokio::time::sleep(DISCOVERY_RETRY).await,
-            }
-        };
-        if resources.is_empty() {
-            self.update_health(|health| health.hold = [Some(false); 2]);
-        }
-        let watches = resources.iter().enumerate().map(|(index, resource)| {
-            let (cluster, mut mirror) = (&self, Mirror::<Present>::default());
-            let config = Config::default().fields(&format!("metadata.name={HOLD_POLICY}"));
-            watch(Api::all_with(self.client.clone(), resource), config, move |event| {
-                // A policy that cannot be read may not be there. Pairs can do without it, so nothing else is stopped.
-                let is_readable = event.map(|event| mirror.apply(&event)).is_ok();
-                if mirror.is_synced() || !is_readable {
-                    let exists = is_readable && mirror.get(&Key::new("", HOLD_POLICY)).is_some();
-                    cluster.update_health(|health| health.hold[index] = Some(exists));
-                }
+                Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
             })
-        });
-        futures::future::join_all(watches).await;
-        std::future::pending().await
+            .await;
     }
 }

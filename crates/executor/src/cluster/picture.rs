@@ -126,6 +126,10 @@ impl Picture {
         set
     }
 
+    pub(crate) fn observe_all(&self) -> Vec<Observation> {
+        self.deployments.range("", None).filter_map(|(key, _)| self.observe(key)).collect()
+    }
+
     pub(super) fn observe(&self, key: &Key) -> Option<Observation> {
         let record = self.deployments.get(key)?;
         Some(Observation {

@@ -76,8 +76,8 @@ async fn labels(
         prove_hold(cluster, key, plan).await?;
     }
     let mut body = json!({"metadata": {"labels": {PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from)}}});
-    // With the policy removed under a rollout, nothing else would lift the pause that it made.
-    if hold == Some(HoldLabel::Released) && held == Some(HoldLabel::Tranche) && !cluster.health().1 {
+    // The webhook is not called for this write, and a policy that was removed under a rollout cannot act on it.
+    if hold == Some(HoldLabel::Released) && held == Some(HoldLabel::Tranche) && !cluster.has_policy() {
         body["spec"] = json!({"paused": false});
         return Ok((GUEST_MANAGER, body));
     }

@@ -5,6 +5,8 @@ mod reap;
 mod sets;
 mod template;
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 use tonic::Status;
 use tranche_core::{
@@ -16,7 +18,10 @@ use tranche_core::{
     rollout::Rollout,
     workload::Revision,
 };
-use tranche_runtime::{Key, kube_status};
+use tranche_runtime::{
+    Key, kube_status,
+    metrics::{Counters, register},
+};
 
 pub(crate) use self::{
     reap::{mark, reap},
@@ -30,6 +35,8 @@ pub(crate) mod annotations {
     pub(crate) const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
     pub(crate) const REVISION: &str = "deployment.kubernetes.io/revision";
 }
+
+static WRITES: Counters<1> = LazyLock::new(|| register("workload_writes", "Writes toward a goal"));
 
 /// A write, with all that it needs from the picture that it was computed from.
 enum Request {
@@ -54,6 +61,7 @@ pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Res
                 Request::Edit(request) => request.send(cluster).await,
                 Request::Set(request) => request.send(cluster).await,
             };
+        WRITES.get_or_create(&[("result", if result.is_ok() { "written" } else { "refused" })]).inc();
         return match result {
             Ok(()) => {
                 tracing::info!(namespace, plan = goal.plan.name, write, "wrote");

@@ -14,17 +14,21 @@ use tranche_core::{
 };
 use tranche_proto::{invalid, invalid_field, v1};
 use tranche_resources::{names::MANAGER, plan_resource};
-use tranche_runtime::{Key, Record, kube_status};
+use tranche_runtime::{Caller, Key, Record, Right, kube_status};
 
 use super::session::ATTEMPTS;
 use crate::{records::PlanRecord, scheduler::Scheduler};
 
 pub(super) async fn apply(
     scheduler: &Scheduler,
+    caller: &Caller,
     request: v1::ApplyPlansRequest,
 ) -> Result<v1::ApplyPlansResponse, Status> {
     let is_trial = request.validate_only;
     let plans = read(request)?;
+    for (key, plan) in &plans {
+        authorize(scheduler, caller, key, &plan.plan).await?;
+    }
     // A dry run of each comes first, so that what only the API server can refuse also leaves none stored.
     let passes: &[bool] = if is_trial {
         &[true]
@@ -45,6 +49,26 @@ pub(super) async fn apply(
         }
     }
     Ok(v1::ApplyPlansResponse { results })
+}
+
+/// The plan is stored with our rights, so this makes the checks that RBAC and the admission policy would make of its author.
+async fn authorize(scheduler: &Scheduler, caller: &Caller, key: &Key, plan: &Plan) -> Result<(), Status> {
+    let right = |verb, group, resource, name| Right { verb, group, resource, namespace: key.namespace.clone(), name };
+    let workloads =
+        plan.members().into_iter().map(|member| right("patch", "apps", member.kind.resource(), member.name));
+    let pods = plan.runs_pods().then(|| right("create", "", "pods", String::new()));
+    let own = [Right::on_plan("create", &key.namespace, ""), Right::on_plan("update", &key.namespace, &key.name)];
+    let rights: Vec<Right> = own.into_iter().chain(workloads).chain(pods).collect();
+    for right in &rights {
+        caller.require(right).await?;
+    }
+    if !scheduler.environment.covers(&key.namespace) {
+        return Err(Status::failed_precondition(format!(
+            "this installation does not cover namespace {}",
+            key.namespace
+        )));
+    }
+    Ok(())
 }
 
 fn read(request: v1::ApplyPlansRequest) -> Result<Vec<(Key, NamedPlan)>, Status> {

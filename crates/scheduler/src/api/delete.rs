@@ -10,7 +10,7 @@ use tranche_core::{
     rollout::{Keep, Progress},
 };
 use tranche_proto::{from_duration, invalid_field, v1};
-use tranche_runtime::Key;
+use tranche_runtime::{Caller, Key, Right};
 
 use super::{
     no_plan, plan_key,
@@ -22,6 +22,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub(super) async fn delete(
     scheduler: &Scheduler,
+    caller: &Caller,
     request: v1::DeletePlanRequest,
 ) -> Result<v1::DeletePlanResponse, Status> {
     let key = plan_key(&request.namespace, &request.plan)?;
@@ -38,6 +39,14 @@ pub(super) async fn delete(
         v1::Keep::Stable => Some(Keep::Stable),
         v1::Keep::New => Some(Keep::New),
     };
+    // Each of these does more than delete the plan: keeping the new version skips its gates.
+    for (verb, is_needed) in
+        [("reap", request.reap), ("promote", keep == Some(Keep::New)), ("abort", keep == Some(Keep::Stable))]
+    {
+        if is_needed {
+            caller.require(&Right::on_plan(verb, &key.namespace, &key.name)).await?;
+        }
+    }
     let reaped = match (request.reap, keep, grace) {
         (true, Some(_), _) => return Err(invalid("keep", "cannot be combined with reap, which keeps nothing")),
         (false, _, Some(_)) => return Err(invalid("grace_period", "applies only to reap")),

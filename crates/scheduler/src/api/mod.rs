@@ -22,9 +22,9 @@ use tranche_proto::{
     invalid_field,
     v1::{self, scheduler_service_server::SchedulerService},
 };
-use tranche_runtime::Key;
+use tranche_runtime::{Caller, Key};
 
-use crate::{report::Report, scheduler::Scheduler};
+use crate::{publishers::Ticket, report::Report, scheduler::Scheduler};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -33,9 +33,7 @@ pub(crate) struct Api(pub(crate) Arc<Scheduler>);
 impl Api {
     fn leader(&self) -> Result<&Arc<Scheduler>, Status> {
         let is_ready = *self.0.ready.borrow() && !self.0.stopping.is_cancelled();
-        is_ready
-            .then_some(&self.0)
-            .ok_or_else(|| Status::unavailable("this scheduler is starting, or another one holds the Lease"))
+        is_ready.then_some(&self.0).ok_or_else(|| Status::unavailable("no scheduler is ready to lead yet"))
     }
 }
 
@@ -61,7 +59,8 @@ impl SchedulerService for Api {
     type WatchProgressStream = BoxStream<'static, Result<v1::WatchProgressResponse, Status>>;
 
     async fn apply_plans(&self, request: Request<v1::ApplyPlansRequest>) -> Reply<v1::ApplyPlansResponse> {
-        apply::apply(self.leader()?, request.into_inner()).await.map(Response::new)
+        let (caller, request) = Caller::with(request)?;
+        apply::apply(self.leader()?, &caller, request).await.map(Response::new)
     }
 
     async fn get_plan(&self, request: Request<v1::GetPlanRequest>) -> Reply<v1::GetPlanResponse> {
@@ -69,11 +68,13 @@ impl SchedulerService for Api {
     }
 
     async fn list_plans(&self, request: Request<v1::ListPlansRequest>) -> Reply<v1::ListPlansResponse> {
-        read::list_plans(self.leader()?, request.get_ref()).map(Response::new)
+        let (caller, request) = Caller::with(request)?;
+        read::list_plans(self.leader()?, &caller, &request).await.map(Response::new)
     }
 
     async fn delete_plan(&self, request: Request<v1::DeletePlanRequest>) -> Reply<v1::DeletePlanResponse> {
-        delete::delete(self.leader()?, request.into_inner()).await.map(Response::new)
+        let (caller, request) = Caller::with(request)?;
+        delete::delete(self.leader()?, &caller, request).await.map(Response::new)
     }
 
     async fn get_rollout(&self, request: Request<v1::GetRolloutRequest>) -> Reply<v1::GetRolloutResponse> {
@@ -93,55 +94,63 @@ impl SchedulerService for Api {
     }
 
     async fn pause_rollout(&self, request: Request<v1::PauseRolloutRequest>) -> Reply<v1::PauseRolloutResponse> {
-        let v1::PauseRolloutRequest { namespace, rollout } = request.into_inner();
-        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Pause, None).await?;
+        let (caller, v1::PauseRolloutRequest { namespace, rollout }) = Caller::with(request)?;
+        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Pause, None).await?;
         Ok(Response::new(v1::PauseRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn resume_rollout(&self, request: Request<v1::ResumeRolloutRequest>) -> Reply<v1::ResumeRolloutResponse> {
-        let v1::ResumeRolloutRequest { namespace, rollout } = request.into_inner();
-        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Resume, None).await?;
+        let (caller, v1::ResumeRolloutRequest { namespace, rollout }) = Caller::with(request)?;
+        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Resume, None).await?;
         Ok(Response::new(v1::ResumeRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn approve_gate(&self, request: Request<v1::ApproveGateRequest>) -> Reply<v1::ApproveGateResponse> {
-        let v1::ApproveGateRequest { namespace, rollout, gate } = request.into_inner();
-        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Approve(gate), None).await?;
+        let (caller, v1::ApproveGateRequest { namespace, rollout, gate }) = Caller::with(request)?;
+        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Approve(gate), None).await?;
         Ok(Response::new(v1::ApproveGateResponse { rollout: Some(rollout) }))
     }
 
     async fn promote_rollout(&self, request: Request<v1::PromoteRolloutRequest>) -> Reply<v1::PromoteRolloutResponse> {
-        let v1::PromoteRolloutRequest { namespace, rollout, reason } = request.into_inner();
-        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Promote, Some(reason)).await?;
+        let (caller, v1::PromoteRolloutRequest { namespace, rollout, reason }) = Caller::with(request)?;
+        let rollout =
+            steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Promote, Some(reason)).await?;
         Ok(Response::new(v1::PromoteRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn abort_rollout(&self, request: Request<v1::AbortRolloutRequest>) -> Reply<v1::AbortRolloutResponse> {
-        let v1::AbortRolloutRequest { namespace, rollout } = request.into_inner();
-        let rollout = steer::steer(self.leader()?, &namespace, &rollout, Command::Abort, None).await?;
+        let (caller, v1::AbortRolloutRequest { namespace, rollout }) = Caller::with(request)?;
+        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Abort, None).await?;
         Ok(Response::new(v1::AbortRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn retry_rollout(&self, request: Request<v1::RetryRolloutRequest>) -> Reply<v1::RetryRolloutResponse> {
-        release::retry(self.leader()?, request.get_ref()).await.map(Response::new)
+        let (caller, request) = Caller::with(request)?;
+        release::retry(self.leader()?, &caller, &request).await.map(Response::new)
     }
 
     async fn undo_rollout(&self, request: Request<v1::UndoRolloutRequest>) -> Reply<v1::UndoRolloutResponse> {
-        release::undo(self.leader()?, request.get_ref()).await.map(Response::new)
+        let (caller, request) = Caller::with(request)?;
+        release::undo(self.leader()?, &caller, &request).await.map(Response::new)
     }
 
     async fn deploy_rollout(&self, request: Request<v1::DeployRolloutRequest>) -> Reply<Self::DeployRolloutStream> {
-        Ok(Response::new(deploy::deploy(self.leader()?.clone(), request.into_inner()).await?.boxed()))
+        let (caller, request) = Caller::with(request)?;
+        Ok(Response::new(deploy::deploy(self.leader()?.clone(), caller, request).await?.boxed()))
     }
 
     async fn read_log(&self, request: Request<v1::ReadLogRequest>) -> Reply<Self::ReadLogStream> {
         log::read(self.leader()?.clone(), request.into_inner()).map(Response::new)
     }
 
-    async fn watch_progress(&self, _: Request<v1::WatchProgressRequest>) -> Reply<Self::WatchProgressStream> {
+    async fn watch_progress(&self, request: Request<v1::WatchProgressRequest>) -> Reply<Self::WatchProgressStream> {
         let scheduler = self.leader()?;
-        let stream =
-            scheduler.feed.subscribe(|_| true).into_stream(scheduler.stopping.clone(), Report::size, Report::message);
+        let ticket = request.get_ref().can_publish.then(|| Ticket::take(scheduler));
+        let message = move |batch| v1::WatchProgressResponse {
+            should_publish: ticket.as_ref().is_some_and(Ticket::is_first),
+            ..Report::message(batch)
+        };
+        let stream = scheduler.feed.subscribe(|_| true).into_stream(scheduler.stopping.clone(), Report::size, message);
         Ok(Response::new(stream.boxed()))
     }
 }

@@ -3,7 +3,7 @@
 use tonic::Status;
 use tranche_core::plan::Violation;
 use tranche_proto::{invalid_field, v1};
-use tranche_runtime::{Key, check_scope, page, page_size};
+use tranche_runtime::{Caller, Key, check_scope, page, page_size};
 
 use super::{no_plan, plan_key, rollout_key};
 use crate::scheduler::Scheduler;
@@ -14,15 +14,22 @@ pub(super) fn get_plan(scheduler: &Scheduler, request: &v1::GetPlanRequest) -> R
     Ok(v1::GetPlanResponse { plan: Some(plan) })
 }
 
-pub(super) fn list_plans(
+pub(super) async fn list_plans(
     scheduler: &Scheduler,
+    caller: &Caller,
     request: &v1::ListPlansRequest,
 ) -> Result<v1::ListPlansResponse, Status> {
     check_scope(&request.namespace)?;
     let (size, after) = (page_size(request.page_size)?, Key::from_page_token(&request.page_token)?);
+    let namespaces =
+        || scheduler.store.lock().plans.range(&request.namespace, None).map(|(key, _)| key.namespace.clone()).collect();
+    let is_visible = caller.visibility("list", namespaces).await?;
     let store = scheduler.store.lock();
-    let plans =
-        store.plans.range(&request.namespace, after.as_ref()).map(|(key, record)| (key.clone(), record.to_wire(key)));
+    let plans = store
+        .plans
+        .range(&request.namespace, after.as_ref())
+        .filter(|(key, _)| is_visible(&key.namespace))
+        .map(|(key, record)| (key.clone(), record.to_wire(key)));
     let (plans, next_page_token) = page(plans, size);
     Ok(v1::ListPlansResponse { plans, next_page_token })
 }

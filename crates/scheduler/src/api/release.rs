@@ -8,6 +8,7 @@ use tranche_core::{
     waiting::Waiting,
 };
 use tranche_proto::{invalid_field, v1};
+use tranche_runtime::Caller;
 
 use super::{
     plan_key, rollout_key,
@@ -67,6 +68,7 @@ fn obstacle(snapshot: &Snapshot) -> String {
 
 pub(super) async fn retry(
     scheduler: &Scheduler,
+    caller: &Caller,
     request: &v1::RetryRolloutRequest,
 ) -> Result<v1::RetryRolloutResponse, Status> {
     let key = rollout_key(&request.namespace, &request.rollout)?;
@@ -77,14 +79,16 @@ pub(super) async fn retry(
     let template = version
         .and_then(|version| version.template)
         .ok_or_else(|| Status::aborted("the template has changed again"))?;
-    let rollout =
-        scheduler.create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(None).await?))).await?;
+    let rollout = scheduler
+        .create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(caller, None).await?)))
+        .await?;
     session.settle().await.ok();
     Ok(v1::RetryRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)) })
 }
 
 pub(super) async fn undo(
     scheduler: &Scheduler,
+    caller: &Caller,
     request: &v1::UndoRolloutRequest,
 ) -> Result<v1::UndoRolloutResponse, Status> {
     let key = plan_key(&request.namespace, &request.plan)?;
@@ -95,8 +99,9 @@ pub(super) async fn undo(
         let rollout = snapshot.history().newest().map(|newest| v1::Rollout::new(&key.namespace, newest));
         return Ok(v1::UndoRolloutResponse { rollout, unchanged: true });
     };
-    let rollout =
-        scheduler.create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(None).await?))).await?;
+    let rollout = scheduler
+        .create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(caller, None).await?)))
+        .await?;
     // The undo is on record now, whatever becomes of this first attempt at it.
     session.settle().await.ok();
     Ok(v1::UndoRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), unchanged: false })

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use tokio::sync::OwnedMutexGuard;
 use tonic::{Code, Status};
 use tranche_core::rollout::{Act, Refusal};
-use tranche_runtime::{Key, Outcome, kube_status};
+use tranche_runtime::{Caller, Key, Outcome, kube_status};
 
 use super::no_plan;
 use crate::{
@@ -30,14 +30,17 @@ impl<'a> Session<'a> {
         self.scheduler.store.lock().snapshot(&self.key)
     }
 
-    pub(super) async fn act(&self, reason: Option<String>) -> Result<Act, Status> {
-        Ok(Act { user: self.scheduler.user().await?, time: Timestamp::now(), reason })
+    pub(super) async fn act(&self, caller: &Caller, reason: Option<String>) -> Result<Act, Status> {
+        Ok(Act { user: self.scheduler.user(caller).await?, time: Timestamp::now(), reason })
     }
 
     /// Reads the plan and its workload afresh and acts on them, so that a command which follows
     /// `kubectl apply` at once is about what was applied, however far the watches lag.
     pub(super) async fn catch_up(&self) -> Result<Snapshot, Status> {
         let (scheduler, key) = (self.scheduler, &self.key);
+        if !scheduler.environment.covers(&key.namespace) {
+            return Err(no_plan(key));
+        }
         let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
         scheduler.learn_plan(&stored.ok_or_else(|| no_plan(key))?);
         if let Some(plan) = self.snapshot().valid_plan() {

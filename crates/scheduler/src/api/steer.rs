@@ -6,6 +6,7 @@ use tranche_core::{
     rollout::{Command, Refusal},
 };
 use tranche_proto::{invalid_field, v1};
+use tranche_runtime::Caller;
 
 use super::{
     rollout_key,
@@ -24,6 +25,7 @@ fn check_given(field: &str, text: &str) -> Result<(), Status> {
 
 pub(super) async fn steer(
     scheduler: &Scheduler,
+    caller: &Caller,
     namespace: &str,
     name: &str,
     command: Command,
@@ -35,7 +37,7 @@ pub(super) async fn steer(
     }
     reason.as_deref().map(|reason| check_given("reason", reason)).transpose()?;
     let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
-    let act = session.act(reason).await?;
+    let act = session.act(caller, reason).await?;
     let mut attempts = 1;
     loop {
         let (snapshot, rollout) = (session.snapshot(), scheduler.rollout(&key)?);

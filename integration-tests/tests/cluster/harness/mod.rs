@@ -1,6 +1,7 @@
 //! A cluster with the three services on it, and a namespace for each test.
 
 mod app;
+mod chart;
 mod pods;
 mod scope;
 mod server;
@@ -11,11 +12,12 @@ use std::time::Duration;
 
 pub(crate) use self::{
     app::{App, image},
+    chart::{CHART, SYSTEM, tool, with_user},
     pods::{PodEvent, PodLog},
     scope::{Ran, Scope},
     server::{Answer, Server},
     services::{Service, binary},
-    world::{World, in_namespace, in_own_cluster},
+    world::{World, in_installation, in_namespace, in_own_cluster},
 };
 
 /// Generous, since it only bounds how long a failing test takes.

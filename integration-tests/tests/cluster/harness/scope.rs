@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 use tonic::Status;
 use tranche_proto::v1;
-use tranche_sandbox::{Program, locate};
+use tranche_sandbox::Program;
 
-use super::{App, PodLog, World, binary, eventually, same};
+use super::{App, PodLog, World, binary, eventually, same, tool};
 
 pub(crate) struct Scope<'a> {
     pub(crate) world: &'a World,
@@ -53,7 +53,7 @@ impl Ran {
 
 /// Kubernetes objects, as JSON.
 impl<'a> Scope<'a> {
-    pub(super) async fn create(world: &'a World, namespace: &str) -> Self {
+    pub(crate) async fn create(world: &'a World, namespace: &str) -> Self {
         let object = serde_json::from_value(json!({"metadata": {"name": namespace}})).unwrap();
         Api::<Namespace>::all(world.client.clone()).create(&Default::default(), &object).await.unwrap();
         Self { world, namespace: namespace.to_owned() }
@@ -64,6 +64,7 @@ impl<'a> Scope<'a> {
             "Deployment" | "ReplicaSet" => ("apps", "v1"),
             "RolloutPlan" | "Rollout" => ("tranche.dev", "v1"),
             "HorizontalPodAutoscaler" => ("autoscaling", "v2"),
+            "Role" | "RoleBinding" => ("rbac.authorization.k8s.io", "v1"),
             "PodDisruptionBudget" => ("policy", "v1"),
             _ => ("", "v1"),
         };
@@ -309,10 +310,8 @@ impl Scope<'_> {
 
     /// Runs kubectl or Helm.
     pub(crate) async fn run(&self, program: Program, args: &[&str], input: &str) -> Ran {
-        let mut command = Command::new(tokio::task::spawn_blocking(move || locate(program).unwrap()).await.unwrap());
-        // Their caches stay out of the user's home.
-        let home = self.world.kubeconfig.with_file_name("home");
-        command.env("HOME", home).env("KUBECONFIG", &self.world.kubeconfig).args(["-n", &self.namespace]).args(args);
+        let mut command = tool(program, &self.world.kubeconfig).await;
+        command.args(["-n", &self.namespace]).args(args);
         Ran::of(command, input).await
     }
 

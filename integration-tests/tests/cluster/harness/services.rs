@@ -78,7 +78,14 @@ impl Service {
     }
 
     pub(crate) fn url(&self) -> String {
-        format!("http://{}", self.address)
+        let is_installed = self.args.iter().any(|arg| arg.starts_with("--installation"));
+        format!("{}://{}", if is_installed { "https" } else { "http" }, self.address)
+    }
+
+    /// Another replica.
+    pub(crate) fn twin(&self, flags: &[&str]) -> Self {
+        let args = self.args.iter().cloned().chain(flags.iter().map(|flag| flag.to_string())).collect();
+        Self::start_on("127.0.0.1:0", &self.program, args, &self.log)
     }
 
     /// Sends a signal, waits for the process to end, and returns its exit code.

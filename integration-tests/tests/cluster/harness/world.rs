@@ -13,18 +13,20 @@ use std::{
 use futures::FutureExt;
 use kube::{Client, Config, config::Kubeconfig};
 use parking_lot::Mutex;
-use tokio::{runtime::Runtime, task::block_in_place};
-use tonic::transport::{Channel, Endpoint};
+use serde_json::{Value, json};
+use tokio::{runtime::Runtime, sync::watch, task::block_in_place};
 use tranche_proto::v1::{
     self, scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient,
 };
-use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
+use tranche_runtime::{Connection, Credentials, Link};
 use tranche_sandbox::Sandbox;
 
-use super::{Scope, Service, eventually};
+use super::{SYSTEM, Scope, Service, chart::Chart, eventually};
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-static SHARED: LazyLock<World> = LazyLock::new(|| RUNTIME.block_on(World::start()));
+/// With `TRANCHE_HOLD=webhook`, it is an installation: with TLS, the chart's rights, and the webhook as its hold.
+static SHARED: LazyLock<World> =
+    LazyLock::new(|| RUNTIME.block_on(World::start(env::var("TRANCHE_HOLD").ok().map(|hold| json!({"hold": hold})))));
 
 pub(crate) struct World {
     pub(crate) client: Client,
@@ -32,8 +34,10 @@ pub(crate) struct World {
     pub(crate) scheduler: Mutex<Service>,
     pub(crate) executor: Mutex<Service>,
     pub(crate) status: Mutex<Service>,
-    scheduler_channel: Channel,
-    status_channel: Channel,
+    /// The installation's CA. Empty if there is none.
+    pub(crate) authority: String,
+    scheduler_channel: Connection,
+    status_channel: Connection,
     logs: PathBuf,
     /// `None` on the real node.
     _sandbox: Option<Sandbox>,
@@ -47,7 +51,12 @@ pub(crate) fn in_namespace(test: impl AsyncFnOnce(Scope<'static>)) {
 
 /// Runs a test that stops services or changes the whole cluster.
 pub(crate) fn in_own_cluster(test: impl AsyncFnOnce(Scope<'_>)) {
-    RUNTIME.block_on(async { World::start().await.run(test).await });
+    RUNTIME.block_on(async { World::start(None).await.run(test).await });
+}
+
+/// The same, on the chart with these values.
+pub(crate) fn in_installation(values: Value, test: impl AsyncFnOnce(Scope<'_>)) {
+    RUNTIME.block_on(async { World::start(Some(values)).await.run(test).await });
 }
 
 fn unique(prefix: &str) -> String {
@@ -56,42 +65,54 @@ fn unique(prefix: &str) -> String {
 }
 
 impl World {
-    async fn start() -> Self {
+    async fn start(values: Option<Value>) -> Self {
         // scripts/node-cluster sets both variables. Anywhere else, the user's own cluster is never touched.
         let node = env::var_os("TRANCHE_NODE").and(env::var_os("KUBECONFIG")).map(PathBuf::from);
         let sandbox =
             if node.is_some() { None } else { Some(Sandbox::start_with(&tranche_resources::crds()).await.unwrap()) };
         let kubeconfig = node.unwrap_or_else(|| sandbox.as_ref().unwrap().kubeconfig().to_owned());
-        let config =
-            Config::from_custom_kubeconfig(Kubeconfig::read_from(&kubeconfig).unwrap(), &Default::default()).await;
-        let client = Client::try_from(config.unwrap()).unwrap();
-        assert!(tranche_resources::install(&client, DEFAULT_LEASE_NAMESPACE).await.unwrap());
+        let config = Config::from_custom_kubeconfig(Kubeconfig::read_from(&kubeconfig).unwrap(), &Default::default())
+            .await
+            .unwrap();
+        let client = Client::try_from(config.clone()).unwrap();
+        let chart = Chart { kubeconfig: &kubeconfig };
+        let executor_flags = match &values {
+            Some(values) => chart.install(values).await,
+            None => {
+                assert!(tranche_resources::install(&client, SYSTEM).await.unwrap());
+                Vec::new()
+            }
+        };
 
         let logs = kubeconfig.with_file_name(unique("tranche"));
         fs::create_dir(&logs).unwrap();
-        let start = |name: &str, args: &[&str]| {
-            let args = [&["--kubeconfig", kubeconfig.to_str().unwrap()], args].concat();
-            block_in_place(|| Service::start(&format!("tranche-{name}"), &args, &logs.join(name)))
+        let start = async |name: &str, address: &str, mut args: Vec<String>| {
+            let (program, mut own) = (format!("tranche-{name}"), kubeconfig.clone());
+            if let Some(values) = &values {
+                own = chart.kubeconfig_of(&program).await;
+                let namespaces = values["namespaces"].as_array().into_iter().flatten();
+                args.extend(namespaces.map(|it| format!("--namespace={}", it.as_str().unwrap())));
+                args.push(format!("--installation={SYSTEM}"));
+            }
+            args.push(format!("--kubeconfig={}", own.display()));
+            block_in_place(|| Service::start_on(address, &program, args, &logs.join(name)))
         };
-        let executor = start("executor", &[]);
-        let scheduler = if sandbox.is_some() {
-            start("scheduler", &["--executor", &executor.url()])
-        } else {
+        let executor = start("executor", "127.0.0.1:0", executor_flags).await;
+        let to_executor = format!("--executor={}", executor.url());
+        let scheduler = match sandbox {
+            Some(_) => start("scheduler", "127.0.0.1:0", vec![to_executor.clone()]).await,
             // Deployer pods must reach it. The node's network has no way in or out.
-            let args =
-                ["--kubeconfig", kubeconfig.to_str().unwrap(), "--executor", &executor.url(), "--allow-insecure"];
-            Service::start_on(
-                "10.200.0.1:0",
-                "tranche-scheduler",
-                args.map(String::from).into(),
-                &logs.join("scheduler"),
-            )
+            None => start("scheduler", "10.200.0.1:0", vec![to_executor.clone(), "--allow-insecure".to_owned()]).await,
         };
-        let status = start("status", &["--executor", &executor.url(), "--scheduler", &scheduler.url()]);
-        let channel = |service: &Service| Endpoint::from_shared(service.url()).unwrap().connect_lazy();
+        let status =
+            start("status", "127.0.0.1:0", vec![to_executor, format!("--scheduler={}", scheduler.url())]).await;
+        let authority = if values.is_some() { chart.authority().await } else { String::new() };
+        let credentials = Credentials::of(&config, watch::channel(authority.clone()).1).unwrap();
+        let channel = |service: &Service| service.url().parse::<Link>().unwrap().connect(&credentials);
         let world = Self {
             client,
             kubeconfig,
+            authority,
             scheduler_channel: channel(&scheduler),
             status_channel: channel(&status),
             scheduler: scheduler.into(),
@@ -118,11 +139,11 @@ impl World {
         .await;
     }
 
-    pub(crate) fn commands(&self) -> SchedulerServiceClient<Channel> {
+    pub(crate) fn commands(&self) -> SchedulerServiceClient<Connection> {
         SchedulerServiceClient::new(self.scheduler_channel.clone())
     }
 
-    pub(crate) fn statuses(&self) -> StatusServiceClient<Channel> {
+    pub(crate) fn statuses(&self) -> StatusServiceClient<Connection> {
         StatusServiceClient::new(self.status_channel.clone())
     }
 

@@ -146,7 +146,7 @@ fn what_is_done_while_tranche_is_down_is_caught_up_with() {
                                     .patch(
                                         "Deployment",
                                         "web",
-                                        json!({"metadata": {"labels": {"tranche.dev/hold": "released"}}}),
+                                        json!({"metadata": {"labels": {"tranche.dev/hold": "released"}}, "spec": {"paused": false}}),
                                     )
                                     .await;
                                 scope.until_replicas(&[("v2", 5)]).await;

@@ -26,14 +26,26 @@ fn a_misspelt_field_or_value_is_named() {
         ),
         ("onFailure: hold", "spec.onFailure: line 6: unknown variant `hold`", r#"Unsupported value: "hold""#),
         ("before: [{wait: soon}]", r#"spec.before[0].wait: line 6: "soon" is not a duration"#, "such as 90s"),
-        ("before: [{webhook: {url: 'http://ci/${version}'}}]", "the variable \"version\" is not one of", "webhook.url"),
-        ("before: [{pod: {env: [{name: A, value: '${B}'}]}}]", "spec.before[0].pod.env[0].value", "env[0].value"),
+        (
+            "before: [{webhook: {url: 'http://ci/${version}'}}]",
+            "spec.before[0].webhook.url: line 6: the variable \"version\" is not one of",
+            "webhook.url",
+        ),
+        (
+            "before: [{pod: {env: [{name: A, value: '${B}'}]}}]",
+            "spec.before[0].pod.env[0].value: line 6: the variable",
+            "env[0].value",
+        ),
         (
             "during: [{metric: {address: 'http://p', query: up}}]",
-            "needs `min`, `max` or both",
+            "spec.during[0].metric: line 6: needs `min`",
             "needs `min`, `max` or both",
         ),
-        ("deployer: {}\nbatches: [{to: 1}]", "a deployer sets the pace", "a deployer sets the pace"),
+        (
+            "deployer: {}\nbatches: [{to: 1}]",
+            "spec.batches: line 7: a deployer sets the pace",
+            "a deployer sets the pace",
+        ),
         ("before: [{name: qa}]", "spec.before[0]: line 6: needs exactly one", "exactly one of: approval, wait"),
     ]);
 }

@@ -28,7 +28,7 @@ fn node_cluster(args: &[&str]) {
 }
 
 /// The name of an image with all four programs on its PATH.
-fn load_tranche() -> &'static str {
+pub(crate) fn load_tranche() -> &'static str {
     const IMAGE: &str = "localhost/tranche:test";
     static LOADED: Once = Once::new();
     LOADED.call_once(|| {

@@ -78,13 +78,17 @@ fn a_second_scheduler_stands_by_and_then_finishes_the_rollout() {
             rollout: "web-1".to_owned(),
             gate: HALFWAY.to_owned(),
         };
-        assert_refused(client.approve_gate(approval.clone()).await, Code::Unavailable, "another one holds the Lease");
-        assert_eq!(health(&second, "").await, ServingStatus::NotServing);
+        eventually("it to be ready", async || same(health(&second, "").await, ServingStatus::Serving)).await;
+        // Only the leader knows of any gate.
+        let wrong = v1::ApproveGateRequest { gate: "nowhere".to_owned(), ..approval.clone() };
+        assert_refused(client.approve_gate(wrong).await, Code::NotFound, "has no gate");
         assert_eq!(lease_holder(world).await, leader);
 
         world.scheduler.lock().stop(Signal::TERM);
-        eventually("the takeover", async || same(health(&second, "").await, ServingStatus::Serving)).await;
-        client.approve_gate(approval).await.unwrap();
+        eventually("the takeover", async || {
+            client.clone().approve_gate(approval.clone()).await.map_err(|e| e.to_string())
+        })
+        .await;
         scope.until("Rollout", "web-1", |rollout| rollout["status"]["phase"] == "Complete").await;
     });
 }

@@ -54,6 +54,10 @@ struct Install<'a> {
 
 impl Install<'_> {
     fn run(&self, pods: u32) -> Vec<Target> {
+        // An empty set would be one for Kubernetes to wake, if this rollout were deleted.
+        if pods == 0 && self.seen.revisions.is_empty() {
+            return Vec::new();
+        }
         let nothing = Version { revision: Revision::default(), template: None };
         let split = Split {
             candidate: Some(self.rollout.version()),

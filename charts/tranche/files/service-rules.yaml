@@ -1,0 +1,33 @@
+# What each service may do: in the namespaces that Tranche works in, in its own, and in the cluster as a whole.
+scheduler:
+  workloads:
+    - {apiGroups: [tranche.dev], resources: [rolloutplans], verbs: [get, list, watch, create, update, delete]}
+    - {apiGroups: [tranche.dev], resources: [rollouts], verbs: [get, list, watch, create, delete]}
+    - {apiGroups: [tranche.dev], resources: [rollouts/status], verbs: [patch]}
+  own:
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch, update]}
+executor:
+  workloads:
+    - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, patch, delete]}
+    - {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch, create, patch, delete]}
+    - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete]}
+    - {apiGroups: [""], resources: [pods/log, secrets], verbs: [get]}
+    - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+    # Some clusters ask for these of whoever sets an owner reference.
+    - {apiGroups: [apps, tranche.dev], resources: [deployments/finalizers, rollouts/finalizers], verbs: [update]}
+  own:
+    - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch]}
+    - {apiGroups: [""], resources: [secrets], resourceNames: [tranche-tls, tranche-authority], verbs: [get, list, watch, patch]}
+    - {apiGroups: [""], resources: [configmaps], resourceNames: [tranche-ca], verbs: [get, list, watch, patch]}
+  cluster:
+    - apiGroups: [admissionregistration.k8s.io]
+      resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings, mutatingwebhookconfigurations]
+      resourceNames: [tranche-hold]
+      verbs: [get, list, watch]
+    - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], resourceNames: [tranche-hold], verbs: [patch]}
+status:
+  workloads:
+    - {apiGroups: [tranche.dev], resources: [rolloutplans], verbs: [list, watch]}
+    - {apiGroups: [tranche.dev], resources: [rolloutplans/status], verbs: [patch]}
+    - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}

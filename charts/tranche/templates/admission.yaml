@@ -1,0 +1,93 @@
+{{- $scheduler := printf "system:serviceaccount:%s:tranche-scheduler" .Release.Namespace -}}
+# A plan gives its author nothing new. The scheduler makes the same checks of its own callers.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tranche-authors
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rolloutplans], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: by-an-author
+      expression: request.userInfo.username != '{{ $scheduler }}'
+    - name: changes-the-spec
+      expression: oldObject == null || object.spec != oldObject.spec
+  variables:
+    - name: resource
+      expression: object.spec.workload.?kind.orValue('Deployment').lowerAscii() + 's'
+    - name: source
+      expression: object.spec.?strategy.?pair.?source.orValue('')
+    - name: runsPods
+      expression: >-
+        has(object.spec.deployer)
+        || object.spec.?before.orValue([]).exists(gate, has(gate.pod))
+        || object.spec.?after.orValue([]).exists(gate, has(gate.pod))
+        || object.spec.?strategy.?recreate.?between.orValue([]).exists(gate, has(gate.pod))
+        || object.spec.?batches.orValue([]).exists(batch,
+          batch.?before.orValue([]).exists(gate, has(gate.pod)) || batch.?after.orValue([]).exists(gate, has(gate.pod)))
+  validations:
+    - expression: >-
+        authorizer.group('apps').resource(variables.resource).namespace(request.namespace)
+        .name(object.spec.workload.name).check('patch').allowed()
+      messageExpression: "request.userInfo.username + ' may not patch ' + variables.resource + '/' + object.spec.workload.name"
+      reason: Forbidden
+    - expression: >-
+        variables.source == '' || authorizer.group('apps').resource('deployments').namespace(request.namespace)
+        .name(variables.source).check('patch').allowed()
+      messageExpression: "request.userInfo.username + ' may not patch deployments/' + variables.source"
+      reason: Forbidden
+    - expression: >-
+        !variables.runsPods || authorizer.group('').resource('pods').namespace(request.namespace).check('create').allowed()
+      messageExpression: "request.userInfo.username + ' may not create pods, and this plan runs some'"
+      reason: Forbidden
+---
+# A Rollout holds approvals and a copy of a plan, so writing one would get around both.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tranche-rollouts
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rollouts], operations: [CREATE]}
+      - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rollouts/status], operations: [UPDATE]}
+  validations:
+    - expression: >-
+        request.userInfo.username == '{{ $scheduler }}'
+        || authorizer.group('tranche.dev').resource('rollouts').check('restore').allowed()
+      message: only the scheduler writes a Rollout
+      reason: Forbidden
+---
+# Every client may forward ports in this namespace, and this keeps that from reaching other pods in it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tranche-port-forward
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    namespaceSelector:
+      matchLabels: {kubernetes.io/metadata.name: {{ quote .Release.Namespace }}}
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods/portforward], operations: [CONNECT]}
+  validations:
+    - expression: >-
+        request.name.matches('^tranche-(scheduler|status)-')
+        || authorizer.group('').resource('pods').subresource('exec').namespace(request.namespace)
+        .name(request.name).check('create').allowed()
+      message: in Tranche's namespace, forwarding a port to any other pod takes the right to exec into it
+      reason: Forbidden
+{{- range list "tranche-authors" "tranche-rollouts" "tranche-port-forward" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ . }}
+  labels: {{- include "tranche.labels" $ | nindent 4 }}
+spec:
+  policyName: {{ . }}
+  validationActions: [Deny]
+{{- end }}

@@ -1,0 +1,47 @@
+{{- $version := include "tranche.policyVersion" . }}
+{{- $namespaces := include "tranche.namespaceSelector" . | fromJson }}
+{{- if $version }}
+{{- range .Files.Get "files/hold-policy.yaml" | splitList "\n---\n" }}
+{{- $object := fromYaml . }}
+{{- $_ := set $object "apiVersion" $version }}
+{{- $_ := set $object.metadata "labels" (include "tranche.labels" $ | fromYaml) }}
+{{- with $object.spec.matchConstraints }}{{ $_ := set . "namespaceSelector" $namespaces }}{{ end }}
+---
+{{ toYaml $object }}
+{{- end }}
+{{- else }}
+{{- $before := "oldObject.metadata.?labels[?'tranche.dev/hold'].orValue('')" }}
+{{- $asked := "object.metadata.?labels[?'tranche.dev/hold'].orValue('')" }}
+{{- $isNewTemplate := "(oldObject == null || object.spec.template != oldObject.spec.template)" }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: tranche-hold
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+webhooks:
+  - name: hold.tranche.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    reinvocationPolicy: IfNeeded
+    # The executor fills in the caBundle.
+    clientConfig:
+      service: {name: tranche-executor, namespace: {{ quote .Release.Namespace }}, path: /hold}
+    namespaceSelector: {{ toJson $namespaces }}
+    objectSelector:
+      matchExpressions:
+        - {key: tranche.dev/plan, operator: Exists}
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
+    # A write that these rule out works while Tranche is down.
+    matchConditions:
+      - name: not-letting-go
+        expression: >-
+          {{ $isNewTemplate }} || !({{ $asked }} in ['released', 'detached'])
+      - name: something-to-mend
+        expression: >-
+          oldObject == null || !object.metadata.?labels[?'tranche.dev/plan'].hasValue()
+          || ({{ $before }} in ['tranche', 'user']
+            ? {{ $asked }} != {{ $before }} || !object.spec.?paused.orValue(false)
+            : {{ $isNewTemplate }})
+{{- end }}

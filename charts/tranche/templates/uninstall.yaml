@@ -1,0 +1,46 @@
+{{- /* It runs once the hold and the services are gone, so that nothing puts the labels back. */}}
+{{- $annotations := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "tranche.metadata" (list . "tranche-uninstall") | nindent 2 }}
+  annotations: {{ toJson $annotations }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tranche-uninstall
+  annotations: {{ toJson $annotations }}
+rules:
+  - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, patch]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [list, watch, patch, delete]}
+  - {apiGroups: [apps], resources: [deployments/finalizers], verbs: [update]}
+  - {apiGroups: ["", autoscaling], resources: [pods, horizontalpodautoscalers], verbs: [list, watch]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+{{- include "tranche.bindings" (list . "tranche-uninstall" $annotations) }}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- include "tranche.metadata" (list . "tranche-uninstall") | nindent 2 }}
+  annotations: {{ merge (dict "helm.sh/hook-weight" "1") $annotations | toJson }}
+spec:
+  backoffLimit: 2
+  activeDeadlineSeconds: 240
+  template:
+    metadata:
+      annotations: {{ toJson .Values.podAnnotations }}
+    spec:
+      restartPolicy: Never
+      serviceAccountName: tranche-uninstall
+      {{- include "tranche.pod" . | nindent 6 }}
+      containers:
+        - name: uninstall
+          {{- include "tranche.container" . | nindent 10 }}
+          command: [tranche-executor]
+          args:
+            - --uninstall
+            {{- range .Values.namespaces }}
+            - --namespace={{ . }}
+            {{- end }}
+          resources: {{ toJson .Values.executor.resources }}

@@ -1,0 +1,77 @@
+//! What is left to do once the hold and the services are gone: take our marks off workloads, and lift no pause.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use k8s_openapi::{api::events::v1::Event, apimachinery::pkg::apis::meta::v1::MicroTime};
+use kube::{Api, api::PostParams};
+use serde_json::json;
+use tokio::time::{sleep, timeout};
+use tonic::{Code, Status};
+use tranche_core::{
+    drivers::Next,
+    progression::{self, Notice},
+    workload::Observation,
+};
+use tranche_runtime::{Environment, Fault, Tasks, api_message};
+
+use crate::{cluster::Cluster, deployment};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const RETRY: Duration = Duration::from_millis(200);
+
+/// One workload's failure does not stop the rest.
+pub async fn uninstall(environment: &Environment) -> Result<(), Fault> {
+    let mut tasks = Tasks::default();
+    let cluster = Cluster::start(environment.clone(), &mut tasks);
+    timeout(PATIENCE, cluster.readiness().wait_for(|ready| *ready)).await.map_err(|_| "cannot read the cluster")??;
+    let (workloads, mut failures) = (cluster.picture().observe_all(), 0);
+    for seen in workloads {
+        let result = timeout(PATIENCE, let_go(&cluster, &seen))
+            .await
+            .unwrap_or_else(|_| Err(Status::deadline_exceeded("timed out")));
+        if let Err(status) = result {
+            tracing::error!(namespace = seen.namespace, workload = %seen.workload, cause = status.message(), "cannot let go");
+            failures += 1;
+        }
+    }
+    if failures == 0 { Ok(()) } else { Err(format!("{failures} workloads still have Tranche's labels").into()) }
+}
+
+async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<(), Status> {
+    let decision = progression::uninstall(seen);
+    let Some(goal) = &decision.goal else { return Ok(()) };
+    // Told first, since a second run would no longer know that it had been held.
+    if let Some(notice) = &decision.notice {
+        tell(cluster, &seen.namespace, notice).await;
+    }
+    loop {
+        match deployment::step(cluster, &seen.namespace, goal).await {
+            Ok(Next::Write(())) => {}
+            // Some pods cannot be handed back while it is paused. The notice says how to.
+            Ok(Next::Wait | Next::Arrived) => return Ok(()),
+            Err(status) if matches!(status.code(), Code::Aborted | Code::Unavailable | Code::NotFound) => {
+                sleep(RETRY).await
+            }
+            Err(status) => return Err(status),
+        }
+    }
+}
+
+async fn tell(cluster: &Cluster, namespace: &str, notice: &Notice) {
+    let Notice { workload, uid, reason, message } = notice;
+    tracing::warn!(namespace, %workload, "{message}");
+    let regarding = json!({
+        "apiVersion": workload.kind.api_version(), "kind": workload.kind.to_string(), "namespace": namespace,
+        "name": workload.name, "uid": uid,
+    });
+    let event = json!({
+        "metadata": {"generateName": "tranche-"}, "eventTime": MicroTime(Timestamp::now()), "type": "Warning",
+        "reason": reason, "note": message, "action": "Uninstall", "regarding": regarding,
+        "reportingController": "tranche.dev/executor", "reportingInstance": "tranche-uninstall",
+    });
+    let event: Event = serde_json::from_value(event).unwrap_or_default();
+    if let Err(error) = Api::namespaced(cluster.client(), namespace).create(&PostParams::default(), &event).await {
+        tracing::warn!(namespace, cause = api_message(&error), "cannot record an event");
+    }
+}

@@ -1,0 +1,89 @@
+//! The chart, applied to a sandbox. Its pods are simulated there, so the harness runs the binaries, with the chart's rights.
+
+use std::{
+    fs,
+    net::TcpListener,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Value, json};
+use tokio::process::Command;
+use tranche_sandbox::{Program, locate};
+
+use super::{Ran, eventually};
+
+pub(crate) const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/tranche");
+pub(crate) const SYSTEM: &str = "tranche-system";
+
+/// kubectl or Helm, with their caches out of the user's home.
+pub(crate) async fn tool(program: Program, kubeconfig: &Path) -> Command {
+    let mut command = Command::new(tokio::task::spawn_blocking(move || locate(program).unwrap()).await.unwrap());
+    command.env("HOME", kubeconfig.with_file_name("home")).env("KUBECONFIG", kubeconfig);
+    command
+}
+
+pub(super) struct Chart<'a> {
+    pub(super) kubeconfig: &'a Path,
+}
+
+impl Chart<'_> {
+    async fn run(&self, program: Program, args: &[&str]) -> Ran {
+        let mut command = tool(program, self.kubeconfig).await;
+        command.args(["-n", SYSTEM]).args(args);
+        Ran::of(command, "").await
+    }
+
+    /// Installs it, and returns the executor's extra flags.
+    pub(super) async fn install(&self, values: &Value) -> Vec<String> {
+        for namespace in values["namespaces"].as_array().into_iter().flatten() {
+            self.run(Program::Kubectl, &["create", "namespace", namespace.as_str().unwrap()]).await.ok();
+        }
+        let args = [
+            "install",
+            "tranche",
+            CHART,
+            "--create-namespace",
+            "--take-ownership",
+            "--force-conflicts",
+            "--set-json",
+            &values.to_string(),
+        ];
+        self.run(Program::Helm, &args).await.ok();
+        let mut flags =
+            Vec::from_iter(values["tls"]["lifetime"].as_str().map(|it| format!("--certificate-lifetime={it}")));
+        if values["hold"] == "webhook" {
+            let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+            let patch = json!([{"op": "replace", "path": "/webhooks/0/clientConfig", "value": {"url": format!("https://{address}/hold")}}]);
+            let args = ["patch", "mutatingwebhookconfiguration/tranche-hold", "--type=json", "-p", &patch.to_string()];
+            self.run(Program::Kubectl, &args).await.ok();
+            flags.push(format!("--webhook={address}"));
+        }
+        flags
+    }
+
+    /// A kubeconfig for one of its service accounts.
+    pub(super) async fn kubeconfig_of(&self, account: &str) -> PathBuf {
+        with_user(
+            self.kubeconfig,
+            account,
+            json!({"token": self.run(Program::Kubectl, &["create", "token", account]).await.ok().trim()}),
+        )
+    }
+
+    pub(super) async fn authority(&self) -> String {
+        let args = ["get", "configmap/tranche-ca", r"-o=jsonpath={.data.ca\.crt}"];
+        eventually("a CA", async || {
+            Some(self.run(Program::Kubectl, &args).await.ok()).filter(|pem| !pem.is_empty()).ok_or(String::new())
+        })
+        .await
+    }
+}
+
+/// A copy of a kubeconfig, beside it, with other credentials.
+pub(crate) fn with_user(kubeconfig: &Path, name: &str, user: Value) -> PathBuf {
+    let mut config: Value = serde_saphyr::from_str(&fs::read_to_string(kubeconfig).unwrap()).unwrap();
+    config["users"][0]["user"] = user;
+    let path = kubeconfig.with_file_name(format!("{name}.kubeconfig"));
+    fs::write(&path, config.to_string()).unwrap();
+    path
+}

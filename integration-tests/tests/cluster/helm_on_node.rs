@@ -1,0 +1,217 @@
+//! An installation's whole life on the real node, by the commands that the docs give.
+//!
+//! It is one test, on a node of its own, because a cluster has one installation.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use crate::{
+    harness::{App, Ran, SYSTEM, binary, eventually, same, with_user},
+    node::load_tranche,
+};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+async fn try_sh(script: &str) -> Ran {
+    let mut command = Command::new("bash");
+    let path = format!("{}:{}", binary("").display(), env::var("PATH").unwrap());
+    command.args(["-euo", "pipefail", "-c", script]).current_dir(ROOT).env("PATH", path).env("HOME", state());
+    command.env("REGISTRY", "localhost").env("TAG", "test");
+    Ran::of(command, "").await
+}
+
+async fn sh(script: &str) -> String {
+    try_sh(script).await.ok().trim().to_owned()
+}
+
+/// Waits until a script succeeds, and prints this.
+async fn until(script: &str, wanted: &str) {
+    eventually(script, async || {
+        let ran = try_sh(script).await;
+        same((ran.code, ran.stdout.trim()), (0, wanted)).map_err(|_| format!("{ran:?}"))
+    })
+    .await;
+}
+
+fn state() -> PathBuf {
+    env::var_os("CLUSTER_DIR").unwrap().into()
+}
+
+/// The block of a page that has this text.
+fn block(page: &str, text: &str) -> String {
+    let page = fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
+    page.split("```sh\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+        .find(|block| block.contains(text))
+        .unwrap()
+        .to_owned()
+}
+
+async fn apply(object: &Value) {
+    sh(&format!("kubectl apply -f - <<'END'\n{object}\nEND")).await;
+}
+
+async fn plan(spec: Value) {
+    apply(&json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": {"name": "web"}, "spec": spec}))
+        .await;
+}
+
+async fn gated_plan() {
+    plan(json!({"workload": {"name": "web"}, "batches": [{"to": 1, "after": [{"name": "qa", "approval": {}}]}]})).await;
+}
+
+async fn hold(tag: &str) {
+    sh(&format!("tranche start web --image app=localhost/app:{tag}")).await;
+    until("tranche status web -o json | jq -r .waiting.reason", "AwaitingApproval").await;
+}
+
+#[tokio::test]
+#[ignore = "needs a real node to itself: scripts/test runs it"]
+async fn tranche_is_installed_used_upgraded_and_removed() {
+    assert!(env::var_os("TRANCHE_NODE").is_some(), "this test needs the real node");
+    install().await;
+    release_with_each_kind_of_credential().await;
+    release_with_grpcurl().await;
+    release_with_the_stock_deployer().await;
+    lose_the_leader().await;
+    upgrade_under_a_held_rollout().await;
+    uninstall_under_it().await;
+}
+
+async fn install() {
+    load_tranche();
+    let (steps, began) = (block("README.md", "helm install"), Instant::now());
+    sh(&steps.lines().filter(|line| !line.starts_with("docker")).collect::<Vec<_>>().join("\n")).await;
+    println!("installed and checked in {:.1?}", began.elapsed());
+    sh(&format!("helm test tranche -n {SYSTEM}")).await;
+    let has_webhook = !sh("kubectl get mutatingwebhookconfigurations -o name").await.is_empty();
+    assert_eq!(has_webhook, sh("kubectl version -o json | jq -r .serverVersion.minor").await == "33");
+
+    apply(&App::new("web", 3).with(&["spec", "template", "spec", "terminationGracePeriodSeconds"], 0).0).await;
+    sh("kubectl rollout status deployment/web").await;
+    gated_plan().await;
+    sh("tranche wait web --timeout 2m").await;
+}
+
+async fn release_with_each_kind_of_credential() {
+    let directory = state().display().to_string();
+    sh(&format!(
+        "cd {directory}; openssl req -x509 -new -newkey rsa:2048 -nodes -keyout user.key -out user.crt \
+            -subj /O=release-team/CN=by-certificate -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE
+        kubectl create serviceaccount ci
+        kubectl create rolebinding team --clusterrole tranche-approver --group release-team --serviceaccount default:ci"
+    ))
+    .await;
+    let status = json!({"token": sh("kubectl create token ci").await});
+    let credential =
+        json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status});
+    let exec = json!({"apiVersion": credential["apiVersion"], "command": "echo", "args": [credential.to_string()], "interactiveMode": "Never"});
+    let certificate =
+        json!({"client-certificate": format!("{directory}/user.crt"), "client-key": format!("{directory}/user.key")});
+    for (tag, user, name) in
+        [("v2", certificate, "by-certificate"), ("v3", json!({"exec": exec}), "system:serviceaccount:default:ci")]
+    {
+        let own = format!("--kubeconfig {}", with_user(&state().join("kubeconfig"), tag, user).display());
+        hold(tag).await;
+        assert!(try_sh(&format!("tranche {own} pause web")).await.stderr.contains(&format!("{name} may not pause")));
+        sh(&format!("tranche {own} approve web")).await;
+        assert_eq!(sh(&format!("tranche {own} wait web -o json | jq -r '.gates[0].user'")).await, name);
+    }
+    // The right that every client has reaches no other pod.
+    let executor =
+        sh(&format!("kubectl -n {SYSTEM} get pods -l app.kubernetes.io/component=executor -o name | sed -n 1p")).await;
+    let url = format!("/api/v1/namespaces/{SYSTEM}/pods/{}/portforward", executor.trim_start_matches("pod/"));
+    let refusal = try_sh(&format!("kubectl --kubeconfig {directory}/v3.kubeconfig get --raw {url}")).await.stderr;
+    assert!(refusal.contains("takes the right to exec"), "{refusal}");
+}
+
+async fn release_with_grpcurl() {
+    hold("v1").await;
+    let steps = block("docs/install.md", "grpcurl -cacert");
+    let output = sh(&format!("cd {}; ROLLOUT=web-4\n{steps}", state().display())).await;
+    assert!(output.contains("PHASE_COMPLETE"), "{output}");
+}
+
+async fn release_with_the_stock_deployer() {
+    plan(json!({"workload": {"name": "web"}, "deployer": {}})).await;
+    sh("tranche start web --image app=localhost/app:v2 --wait --timeout 2m").await;
+    until("tranche logs web | tail -n 1", "rollout web-5 has reached 100%").await;
+}
+
+/// The times are printed for docs/install.md, and not asserted.
+async fn lose_the_leader() {
+    let lease =
+        format!("kubectl -n {SYSTEM} get lease tranche-scheduler -o 'jsonpath={{.spec.holderIdentity}}' | cut -d/ -f1");
+    plan(json!({"workload": {"name": "web"}, "before": vec![json!({"wait": "1s"}); 10], "batches": [{"to": 1, "after": [{"approval": {}}]}]})).await;
+    sh("tranche start web --image app=localhost/app:v3").await;
+    for how in ["stopped gracefully", "killed"] {
+        let leader = sh(&lease).await;
+        let container = sh(&format!("kubectl -n {SYSTEM} get pod {leader} -o 'jsonpath={{.status.containerStatuses[0].containerID}}' | cut -d/ -f3")).await;
+        let began = Instant::now();
+        // Frozen, it is as on a lost node. A killed container would be restarted, and take its Lease back sooner.
+        let freeze = format!("ctr -n k8s.io task kill -s SIGSTOP {container}");
+        sh(&if how == "killed" { freeze } else { format!("kubectl -n {SYSTEM} delete pod {leader} --wait=false") })
+            .await;
+        eventually("a new leader", async || same([leader.as_str(), ""].contains(&sh(&lease).await.as_str()), false))
+            .await;
+        let progress = "kubectl get rollout web-6 -o 'jsonpath={.metadata.resourceVersion}'";
+        let before = sh(progress).await;
+        eventually("progress", async || same(sh(progress).await == before, false)).await;
+        println!("progress resumed {:.1?} after the leader was {how}", began.elapsed());
+        if how == "killed" {
+            sh(&format!("ctr -n k8s.io task kill -s SIGKILL {container}")).await;
+        } else {
+            // The rollout must still have gates left for the second loss.
+            until("tranche pause web >/dev/null", "").await;
+            sh(&format!("kubectl -n {SYSTEM} rollout status deployment/tranche-scheduler")).await;
+            sh("tranche resume web").await;
+        }
+    }
+    until("tranche status web -o json | jq -r .waiting.reason", "AwaitingApproval").await;
+}
+
+async fn upgrade_under_a_held_rollout() {
+    apply(&App::new("idle", 1).0).await;
+    sh("kubectl rollout status deployment/idle").await;
+    sh("echo '{apiVersion: tranche.dev/v1, kind: RolloutPlan, metadata: {name: idle}, spec: {workload: {name: idle}}}' | tranche apply -f -").await;
+    sh("tranche wait idle").await;
+    let standing = "kubectl get pods,rollouts -o 'jsonpath={.items[*].metadata.uid}'";
+    let authority = format!("kubectl -n {SYSTEM} get configmap tranche-ca -o 'jsonpath={{.data}}'");
+    let before = (sh(standing).await, sh(&authority).await);
+    sh(&format!(
+        "helm upgrade tranche charts/tranche -n {SYSTEM} --reuse-values --set podAnnotations.upgraded=yes --wait"
+    ))
+    .await;
+    assert_eq!(
+        sh(&format!("kubectl -n {SYSTEM} get deployments -o 'jsonpath={{.items[*].metadata.generation}}'")).await,
+        "2 2 2"
+    );
+    until("tranche status web -o json | jq -r '.waiting.reason, .stale' | xargs", "AwaitingApproval false").await;
+    assert_eq!((sh(standing).await, sh(&authority).await), before);
+}
+
+async fn uninstall_under_it() {
+    let running = "kubectl get pods -l app=web -o 'jsonpath={.items[*].metadata.uid}'";
+    let before = sh(running).await;
+    sh(&block("docs/install.md", "helm uninstall")).await;
+    let marks = "kubectl get deployments -o json | jq -c '[.items[] | [.metadata.labels, .spec.paused]]'";
+    assert_eq!((sh(marks).await.as_str(), sh(running).await), ("[[null,null],[null,true]]", before));
+    assert_eq!(sh("kubectl get mutatingwebhookconfigurations,validatingadmissionpolicies -o name").await, "");
+
+    let note = sh("kubectl get events --field-selector reason=LeftPaused -o 'jsonpath={.items[0].message}'").await;
+    sh(&note.split('`').skip(1).step_by(2).collect::<Vec<_>>().join("\n")).await;
+    until(
+        "kubectl get pods -l app=web -o 'jsonpath={.items[*].spec.containers[0].image}'",
+        &["localhost/app:v3"; 3].join(" "),
+    )
+    .await;
+    assert_eq!(sh("kubectl get rolloutplans -o name | wc -l").await, "2");
+    sh(&format!("kubectl delete namespace {SYSTEM} --timeout 2m")).await;
+}

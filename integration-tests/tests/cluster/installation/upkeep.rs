@@ -1,0 +1,139 @@
+//! Certificates, confinement, metrics, and the webhook with Tranche down.
+
+use std::net::TcpListener;
+
+use rustix::process::Signal;
+use serde_json::json;
+use tranche_proto::v1;
+use tranche_sandbox::Program;
+
+use super::{plan, until_logged};
+use crate::{
+    harness::{App, Ran, SYSTEM, Scope, eventually, in_installation},
+    in_place::{CANARY, GATE, adopt, hold_at_gate},
+};
+
+#[test]
+fn a_certificate_is_renewed_with_no_restart() {
+    in_installation(json!({"hold": "webhook", "tls": {"lifetime": "10s"}}), async |scope| {
+        // By the third, the first has expired. Each command makes a new connection.
+        until_logged(&scope.world.executor, "issued a certificate", 3).await;
+        scope.tranche(&["check"]).await.ok();
+        hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
+
+        // A CA that is lost is replaced, and everything follows.
+        let system = Scope { world: scope.world, namespace: SYSTEM.to_owned() };
+        system.patch("Secret", "tranche-authority", json!({"data": null})).await;
+        system.until("ConfigMap", "tranche-ca", |map| map["data"]["ca.crt"] != *scope.world.authority).await;
+        eventually("an approval", async || {
+            let ran = scope.tranche(&["approve", "web", "--gate", GATE]).await;
+            if ran.code == 0 { Ok(()) } else { Err(ran.stderr) }
+        })
+        .await;
+        scope.until_ready("web-2").await;
+    });
+}
+
+#[test]
+fn a_confined_installation_works_in_its_namespaces_and_holds_nothing_elsewhere() {
+    in_installation(json!({"namespaces": ["one", "two"]}), async |outside| {
+        for namespace in ["one", "two"] {
+            let scope = Scope { world: outside.world, namespace: namespace.to_owned() };
+            hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
+            scope.approve("web-2", GATE).await.unwrap();
+            scope.until_ready("web-2").await;
+        }
+        outside.deploy(&App::new("web", 1).with(&["metadata", "labels", "tranche.dev/plan"], "web")).await;
+        let manifest = plan(&outside, json!({"workload": {"name": "web"}}));
+        let ran = Ran::of(outside.tranche_command(&["apply", "-f-"]), &manifest).await;
+        assert!(ran.stderr.contains("does not cover namespace"), "{ran:?}");
+        let as_executor = format!("--as=system:serviceaccount:{SYSTEM}:tranche-executor");
+        assert_eq!(
+            outside.run(Program::Kubectl, &["auth", "can-i", "get", "secrets", &as_executor], "").await.stdout,
+            "no\n"
+        );
+    });
+}
+
+#[test]
+fn with_tranche_down_the_webhook_fails_closed_and_the_documented_way_out_works() {
+    in_installation(json!({"hold": "webhook"}), async |scope| {
+        let (app, other) = (App::new("web", 5), App::new("other", 1).version("x"));
+        scope.deploy(&other).await;
+        hold_at_gate(&scope, &app, CANARY).await;
+        scope.world.scheduler.lock().stop(Signal::KILL);
+        scope.world.executor.lock().stop(Signal::KILL);
+
+        scope.deploy(&other.version("y")).await;
+        scope.kubectl(&["scale", "deployment/web", "--replicas=6"]).await;
+        let resumed = scope.run(Program::Kubectl, &["rollout", "resume", "deployment/web"], "").await;
+        assert!(resumed.stderr.contains("failed calling webhook"), "{resumed:?}");
+
+        scope.kubectl(&["delete", "rollouts.tranche.dev", "web-2"]).await;
+        let let_go = json!({"metadata": {"labels": {"tranche.dev/hold": "released", "tranche.dev/plan": null}}, "spec": {"paused": false}});
+        scope.patch("Deployment", "web", let_go).await;
+        scope.apply(&app.version("v3").with(&["spec", "replicas"], 6).0).await;
+        scope.until_replicas(&[("v3", 6), ("y", 1)]).await;
+    });
+}
+
+#[test]
+fn uninstalling_lifts_no_pause_and_a_namespace_in_mid_rollout_can_be_deleted() {
+    in_installation(json!({"hold": "webhook"}), async |scope| {
+        let pods = scope.log_pods().await;
+        hold_at_gate(&scope, &App::new("web", 10), CANARY).await;
+        let (world, system) = (scope.world, Scope { world: scope.world, namespace: SYSTEM.to_owned() });
+        world.scheduler.lock().stop(Signal::TERM);
+        world.executor.lock().stop(Signal::TERM);
+        // No Job runs here, so the test runs what the chart's hook does.
+        system.run(Program::Helm, &["uninstall", "tranche", "--no-hooks"], "").await.ok();
+        let mut hook = tokio::process::Command::new(crate::harness::binary("tranche-executor"));
+        hook.args(["--uninstall", "--listen=127.0.0.1:0", "--kubeconfig"]).arg(&world.kubeconfig);
+        Ran::of(hook, "").await.ok();
+
+        let deployment = scope.get("Deployment", "web").await;
+        assert_eq!((&deployment["metadata"]["labels"], &deployment["spec"]["paused"]), (&json!(null), &json!(true)));
+        assert_eq!((pods.most_of("v2").await, pods.fewest_available().await), (2, 10));
+        scope.kubectl(&["delete", "namespace", &scope.namespace, "--timeout=2m"]).await;
+    });
+}
+
+#[test]
+fn each_service_has_metrics_whose_labels_name_no_object() {
+    in_installation(json!({}), async |scope| {
+        let world = scope.world;
+        let addresses = [&world.executor, &world.scheduler, &world.status].map(|service| {
+            let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+            service.lock().restart_with(&[&format!("--monitor={address}")]);
+            address
+        });
+        world.until_serving().await;
+        adopt(&scope, &App::new("web", 1), CANARY).await;
+        let request = v1::GetPlanRequest { namespace: scope.namespace.clone(), plan: "absent".to_owned() };
+        world.commands().get_plan(request).await.unwrap_err();
+
+        let roots = reqwest::Certificate::from_pem_bundle(world.authority.as_bytes()).unwrap();
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only(roots).build().unwrap();
+        let expected: [&[&str]; 3] = [
+            &[
+                r#"tranche_workload_writes_total{result="written"}"#,
+                r#"tranche_kubernetes_requests_total{method="PATCH"}"#,
+            ],
+            &[
+                r#"tranche_scheduler_role{role="leader"} 1"#,
+                r#"tranche_rollouts_finished_total{outcome="Adopted"} 1"#,
+                r#"tranche_grpc_calls_total{method="GetPlan",code="NotFound"} 1"#,
+            ],
+            &[r#"tranche_plans{state="Ready"} 1"#],
+        ];
+        for (address, lines) in addresses.iter().zip(expected) {
+            let text = client.get(format!("https://{address}/metrics")).send().await.unwrap().text().await.unwrap();
+            assert!(
+                lines.iter().all(|line| text.contains(line))
+                    && !text.contains("web")
+                    && !text.contains(&scope.namespace),
+                "{text}"
+            );
+        }
+    });
+}
