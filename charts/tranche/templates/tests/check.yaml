@@ -7,6 +7,7 @@ metadata:
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:
   restartPolicy: Never
+  serviceAccountName: default
   automountServiceAccountToken: false
   {{- include "tranche.pod" . | nindent 2 }}
   volumes:

@@ -54,12 +54,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(spec: PlanSpec) -> Result<Self, Vec<Violation>> {
-        let plan = Self::of_rollout(spec, &[])?;
-        validate::check_size(&plan.spec).map_err(|violation| vec![violation])?;
-        Ok(plan)
-    }
+        let mut violations = validate::violations(&spec);
+violations.extend(validate::check_size(&spec).err());
+if violations.is_empty() { Ok(Self { spec, asked: 0 }) } else { Err(violations) }
+}
 
-    /// A rollout's copy. What its deployer has asked for, if it has one, makes its batches.
+/// A rollout's copy. What its deployer has asked for, if it has one, makes its batches.
     pub(crate) fn of_rollout(spec: PlanSpec, asked: &[Amount]) -> Result<Self, Vec<Violation>> {
         let violations = validate::violations(&spec);
         if violations.is_empty() { Ok(Self { spec, asked: 0 }.paced(asked)) } else { Err(violations) }
