@@ -31,3 +31,5 @@ status:
     - {apiGroups: [tranche.dev], resources: [rolloutplans], verbs: [list, watch]}
     - {apiGroups: [tranche.dev], resources: [rolloutplans/status], verbs: [patch]}
     - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+    # For the URLs of notifications.
+    - {apiGroups: [""], resources: [secrets], verbs: [get]}

@@ -96,7 +96,7 @@ spec:
             {{- else }}
             - --scheduler=https://tranche-scheduler.{{ $domain }}:7470
             {{- end }}
-            {{- if eq $service "executor" }}
+            {{- if ne $service "scheduler" }}
             {{- range $.Values.allowedAddresses }}
             - {{ printf "--allow-address=%s" . | quote }}
             {{- end }}

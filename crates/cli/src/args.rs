@@ -1,11 +1,12 @@
 //! The command line. Each command's own flags are beside its code.
 
-use clap::{CommandFactory, Parser, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
 use tranche_core::plan::check_namespace;
 use tranche_runtime::{ClusterArgs, Link};
 
 use crate::{
-    commands::{Remote, preview, serve},
+    commands::{Remote, init, preview, serve},
+    dashboard,
     output::Format,
 };
 
@@ -25,7 +26,7 @@ pub(crate) struct Globals {
     /// The namespace. Left out: that of the kubeconfig's context, or else `default`
     #[arg(short, long, global = true, env = "TRANCHE_NAMESPACE", value_parser = namespace)]
     pub(crate) namespace: Option<String>,
-    /// With `list`, show every namespace
+    /// With `list` or `dashboard`, show every namespace
     #[arg(short = 'A', long, global = true)]
     pub(crate) all_namespaces: bool,
     #[command(flatten)]
@@ -47,6 +48,12 @@ pub(crate) enum Command {
     Preview(preview::Args),
     #[command(flatten)]
     Remote(Remote),
+    /// Print a first plan for a workload
+    Init(init::Args),
+    /// Open a live web page of every plan, which acts with your rights
+    Dashboard(dashboard::Args),
+    /// Print the script that completes commands in a shell
+    Completion { shell: clap_complete::Shell },
     /// Run all three services in this process, with the kubeconfig's rights
     Serve(serve::Args),
     /// Watch a good and a bad release on a throwaway cluster with simulated pods
@@ -56,21 +63,37 @@ pub(crate) enum Command {
 impl Cli {
     /// Parses the process's arguments, or exits with a usage error.
     pub(crate) fn from_command_line() -> Self {
-        let cli = Self::parse();
+        // kubectl runs a link named kubectl-tranche as a plugin.
+        let program = std::env::args_os().next().unwrap_or_default();
+        let name = if program.to_string_lossy().ends_with("kubectl-tranche") { "kubectl tranche" } else { "tranche" };
+        let cli =
+            Self::from_arg_matches(&Self::command().bin_name(name).get_matches()).unwrap_or_else(|error| error.exit());
         if let Some(misuse) = cli.misuse() {
             Self::command().error(ErrorKind::ArgumentConflict, misuse).exit();
         }
         cli
     }
 
+    pub(crate) fn completion(shell: clap_complete::Shell) -> Vec<u8> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "tranche", &mut script);
+        script
+    }
+
     /// These flags are global so that they may come first, but not every command can honour them.
     fn misuse(&self) -> Option<&'static str> {
-        if self.globals.all_namespaces && !matches!(self.command, Command::Remote(Remote::List)) {
-            return Some("--all-namespaces applies only to `list`");
+        if self.globals.all_namespaces
+            && !matches!(self.command, Command::Remote(Remote::List(_)) | Command::Dashboard(_))
+        {
+            return Some("--all-namespaces applies only to `list` and `dashboard`");
         }
         let has_no_data = matches!(
             self.command,
-            Command::Serve(_) | Command::Demo | Command::Remote(Remote::Logs(_) | Remote::Check)
+            Command::Serve(_)
+                | Command::Demo
+                | Command::Dashboard(_)
+                | Command::Completion { .. }
+                | Command::Remote(Remote::Logs(_) | Remote::Check)
         );
         (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to this command")
     }

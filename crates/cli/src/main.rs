@@ -3,6 +3,7 @@
 mod args;
 mod client;
 mod commands;
+mod dashboard;
 mod demo;
 mod exit;
 mod files;
@@ -39,6 +40,9 @@ async fn run(Cli { globals, command }: Cli) -> Result<Exit> {
         Command::Remote(remote) => {
             return commands::run(remote, &Client::from_flags(&globals).await?, globals.output).await;
         }
+        Command::Init(args) => commands::init::run(&args, &globals).await?,
+        Command::Dashboard(args) => dashboard::run(&args, globals).await?,
+        Command::Completion { shell } => io::Write::write_all(&mut io::stdout(), &Cli::completion(shell))?,
         Command::Demo => return demo::run().await,
         Command::Preview(args) => commands::preview::run(&args, globals.output)?,
         Command::Serve(args) => commands::serve::run(args, globals.cluster).await?,

@@ -6,6 +6,8 @@ use tranche_proto::v1;
 
 use crate::client::{Client, RECONNECT_PAUSE, is_transient, is_unreachable};
 
+pub(crate) const STATUS_DOWN: &str = "the status service cannot be reached";
+
 pub(crate) struct StatusWatch<'a> {
     client: &'a Client,
     plan: &'a str,
@@ -30,7 +32,7 @@ impl<'a> StatusWatch<'a> {
                 Err(_) => self.stream = None,
             }
             if let Some(last) = self.latest.take() {
-                return Ok(Some(v1::PlanStatus { stale: true, ..last }));
+                return Ok(Some(v1::PlanStatus { stale: true, stale_reason: STATUS_DOWN.to_owned(), ..last }));
             }
             tokio::time::sleep(RECONNECT_PAUSE).await;
         }
@@ -40,8 +42,11 @@ impl<'a> StatusWatch<'a> {
         let stream = match &mut self.stream {
             Some(stream) => stream,
             closed => {
-                let request =
-                    v1::WatchStatusesRequest { namespace: self.client.namespace.clone(), plan: self.plan.to_owned() };
+                let request = v1::WatchStatusesRequest {
+                    namespace: self.client.namespace.clone(),
+                    plan: self.plan.to_owned(),
+                    ..Default::default()
+                };
                 closed.insert(self.client.status.stub().watch_statuses(request).await?.into_inner())
             }
         };

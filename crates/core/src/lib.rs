@@ -7,6 +7,7 @@ pub mod checks;
 pub mod conditions;
 pub mod drivers;
 pub mod goal;
+pub mod labels;
 pub mod manifest;
 pub mod plan;
 pub mod progression;

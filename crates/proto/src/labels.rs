@@ -12,4 +12,4 @@ macro_rules! labels {
     )*};
 }
 
-labels!(ApplyResult, Cause, ConditionStatus, GateState, Outcome, Phase, PlanState, PodPhase);
+labels!(ApplyResult, Cause, ConditionStatus, GateState, NotifyEvent, Outcome, Phase, PlanState, PodPhase);

@@ -4,6 +4,7 @@ mod check;
 mod errors;
 mod goal;
 mod labels;
+mod notify;
 mod plan;
 mod rollout;
 mod scalar;

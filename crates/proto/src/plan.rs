@@ -8,6 +8,7 @@ use tranche_core::plan::{
 use crate::{
     check::{read_deployer, read_metric, read_pod, read_webhook},
     from_duration,
+    notify::read_notify,
     scalar::{known, non_empty, required},
     to_duration,
     v1::{self, amount::Unit, batch::Size, gate, strategy},
@@ -41,6 +42,7 @@ impl From<&PlanSpec> for v1::PlanSpec {
                 .collect(),
             deployer: spec.deployer.as_deref().map(Into::into),
             test: spec.test.unwrap_or_default(),
+            notify: spec.notify.iter().map(Into::into).collect(),
             on_failure: on_failure.into(),
             progress_deadline: spec.progress_deadline.map(period),
             fail_early: spec
@@ -125,6 +127,7 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             during: read_each("spec.during", spec.during, read_during)?,
             deployer: spec.deployer.map(read_deployer).transpose()?.map(Into::into),
             test: spec.test.then_some(true),
+            notify: read_each("spec.notify", spec.notify, read_notify)?,
             on_failure: match known("spec.onFailure", spec.on_failure)? {
                 v1::OnFailure::Unspecified => None,
                 v1::OnFailure::Revert => Some(OnFailure::Revert),

@@ -42,6 +42,7 @@ impl v1::Rollout {
             aborted: progress.aborted.as_ref().map(Into::into),
             create_time: Some(to_timestamp(rollout.created)),
             finish_time: progress.finished_at.map(to_timestamp),
+            deadline: rollout.deadline().map(to_timestamp),
             deployer: progress.deployer.as_ref().map(Into::into),
             milestones: progress.milestones.iter().map(Into::into).collect(),
         }

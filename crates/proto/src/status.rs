@@ -19,6 +19,18 @@ impl From<&Waiting> for v1::Waiting {
     }
 }
 
+impl v1::PlanStatus {
+    pub fn needs_approval(&self) -> bool {
+        self.waiting.as_ref().is_some_and(v1::Waiting::is_for_approval)
+    }
+}
+
+impl v1::Waiting {
+    pub fn is_for_approval(&self) -> bool {
+        self.reason == "AwaitingApproval"
+    }
+}
+
 impl From<PlanState> for v1::PlanState {
     fn from(state: PlanState) -> Self {
         match state {

@@ -23,8 +23,13 @@ pub struct PlanStatus {
     pub rollout: Option<String>,
     /// That rollout's phase.
     pub phase: Option<String>,
+    /// Its batches that are done, as in 2/4.
+    pub batches: Option<String>,
     /// Ready, Reconciling, Stalled, Available, Progressing, Paused and ReplicaFailure.
     pub conditions: Option<Vec<Condition>>,
+    /// The notifications that have been dealt with, so that a restart repeats none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notified: Vec<String>,
 }
 
 #[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
@@ -40,7 +45,9 @@ pub struct PlanStatus {
     printcolumn = r#"{"name": "Ready", "type": "string", "jsonPath": ".status.conditions[?(@.type==\"Ready\")].status"}"#,
     printcolumn = r#"{"name": "Rollout", "type": "string", "jsonPath": ".status.rollout"}"#,
     printcolumn = r#"{"name": "Phase", "type": "string", "jsonPath": ".status.phase"}"#,
+    printcolumn = r#"{"name": "Batches", "type": "string", "jsonPath": ".status.batches"}"#,
     printcolumn = r#"{"name": "Reason", "type": "string", "jsonPath": ".status.conditions[?(@.type==\"Ready\")].reason"}"#,
+    printcolumn = r#"{"name": "Message", "type": "string", "priority": 1, "jsonPath": ".status.conditions[?(@.type==\"Ready\")].message"}"#,
     printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
 )]
 #[serde(transparent)]
@@ -60,6 +67,7 @@ struct StoredPlan(PlanSpec);
     printcolumn = r#"{"name": "Reason", "type": "string", "jsonPath": ".status.reason"}"#,
     printcolumn = r#"{"name": "Upgraded", "type": "integer", "jsonPath": ".status.targets[0].upgraded"}"#,
     printcolumn = r#"{"name": "Ready", "type": "integer", "jsonPath": ".status.targets[0].upgradedReady"}"#,
+    printcolumn = r#"{"name": "Message", "type": "string", "priority": 1, "jsonPath": ".status.message"}"#,
     printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
 )]
 #[serde(transparent)]

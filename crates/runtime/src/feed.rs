@@ -143,7 +143,7 @@ impl<K: Ord + Clone, V> Subscription<K, V> {
         self,
         stopping: CancellationToken,
         size_of: fn(&V) -> usize,
-        message: impl Fn(Batch<K, V>) -> M,
+        message: impl FnMut(Batch<K, V>) -> M,
     ) -> impl Stream<Item = Result<M, Status>> {
         let batches = stream::unfold(self, move |mut subscription| async move {
             Some((subscription.next(size_of).await, subscription))

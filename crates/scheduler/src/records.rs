@@ -20,7 +20,7 @@ pub(crate) struct PlanRecord {
     pub(crate) generation: i64,
     pub(crate) created: Timestamp,
     pub(crate) plan: Result<Plan, String>,
-    labels: BTreeMap<String, String>,
+    pub(crate) labels: BTreeMap<String, String>,
     annotations: BTreeMap<String, String>,
 }
 

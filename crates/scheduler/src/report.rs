@@ -68,6 +68,7 @@ impl Scheduler {
             name: key.name.clone(),
             uid: record.uid.clone(),
             generation: record.generation,
+            labels: record.labels.clone(),
             workload: snapshot.valid_plan().map(|plan| (&plan.workload()).into()),
             source: snapshot.valid_plan().and_then(|plan| plan.source()).as_ref().map(Into::into),
             state: v1::PlanState::from(waiting.map_or(PlanState::Ready, Waiting::state)).into(),

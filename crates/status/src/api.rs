@@ -1,6 +1,6 @@
 //! `StatusService`.
 
-use std::{ops::Bound, sync::Arc};
+use std::{collections::BTreeSet, ops::Bound, sync::Arc};
 
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use prost::Message;
@@ -13,7 +13,7 @@ use tranche_proto::{
 };
 use tranche_runtime::{Caller, Feed, Key, Right, check_scope, page, page_size};
 
-use crate::board::Board;
+use crate::{board::Board, view::View};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -23,6 +23,17 @@ pub(crate) struct Api {
 }
 
 impl Api {
+    async fn visibility(
+        &self,
+        caller: &Caller,
+        scope: &str,
+    ) -> Result<Box<dyn Fn(&str) -> bool + Send + Sync>, Status> {
+        let is_in_scope = |namespace: &&String| scope.is_empty() || *namespace == scope;
+        let namespaces =
+            || self.board.feed.read(|all| all.keys().map(|key| &key.namespace).filter(is_in_scope).cloned().collect());
+        caller.visibility("list", namespaces).await
+    }
+
     fn statuses(&self) -> Result<&Feed<Key, v1::PlanStatus>, Status> {
         let is_ready = *self.board.ready.borrow();
         is_ready
@@ -50,30 +61,44 @@ impl StatusService for Api {
         check_scope(namespace)?;
         let size = page_size(request.page_size)?;
         let after = Key::from_page_token(&request.page_token)?.unwrap_or_default().max(Key::new(namespace, ""));
-        let namespaces = || {
-            statuses.read(|all| {
-                all.keys()
-                    .map(|key| key.namespace.clone())
-                    .filter(|it| namespace.is_empty() || it == namespace)
-                    .collect()
-            })
-        };
-        let is_visible = caller.visibility("list", namespaces).await?;
+        let (view, is_visible) =
+            (View::new(request.filter, request.brief)?, self.visibility(&caller, namespace).await?);
         let (statuses, next_page_token) = statuses.read(|statuses| {
             let rest = statuses.range((Bound::Excluded(after), Bound::Unbounded));
             let within = rest.take_while(|(key, _)| namespace.is_empty() || key.namespace == *namespace);
             page(
                 within
-                    .filter(|(key, _)| is_visible(&key.namespace))
-                    .map(|(key, status)| (key.clone(), status.as_ref().clone())),
+                    .filter(|(key, status)| is_visible(&key.namespace) && view.matches(status))
+                    .map(|(key, status)| (key.clone(), view.show(status))),
                 size,
             )
         });
         Ok(Response::new(v1::ListStatusesResponse { statuses, next_page_token }))
     }
 
+    async fn get_summary(&self, request: Request<v1::GetSummaryRequest>) -> Reply<v1::GetSummaryResponse> {
+        let (caller, v1::GetSummaryRequest { namespace, filter }) = Caller::with(request)?;
+        check_scope(&namespace)?;
+        let (view, is_visible) = (View::new(filter, true)?, self.visibility(&caller, &namespace).await?);
+        let mut summary =
+            v1::GetSummaryResponse { stale: self.board.state.lock().staleness().is_some(), ..Default::default() };
+        self.statuses()?.read(|all| {
+            let within = all.values().filter(|status| namespace.is_empty() || status.namespace == namespace);
+            for status in within.filter(|status| is_visible(&status.namespace) && view.matches(status)) {
+                *match status.state() {
+                    v1::PlanState::Ready => &mut summary.ready,
+                    v1::PlanState::Progressing | v1::PlanState::Unspecified => &mut summary.progressing,
+                    v1::PlanState::Paused => &mut summary.paused,
+                    v1::PlanState::Stalled => &mut summary.stalled,
+                } += 1;
+                summary.awaiting_approval += u32::from(status.needs_approval());
+            }
+        });
+        Ok(Response::new(summary))
+    }
+
     async fn watch_statuses(&self, request: Request<v1::WatchStatusesRequest>) -> Reply<Self::WatchStatusesStream> {
-        let (caller, v1::WatchStatusesRequest { namespace, plan }) = Caller::with(request)?;
+        let (caller, v1::WatchStatusesRequest { namespace, plan, filter, brief }) = Caller::with(request)?;
         check_scope(&namespace)?;
         if !plan.is_empty() {
             check_plan_name("plan", &plan).map_err(invalid_field)?;
@@ -85,19 +110,10 @@ impl StatusService for Api {
         let wants = move |key: &Key| {
             (namespace.is_empty() || key.namespace == namespace) && (plan.is_empty() || key.name == plan)
         };
-        let stream = self.statuses()?.subscribe(wants).into_stream(
-            self.stopping.clone(),
-            v1::PlanStatus::encoded_len,
-            |batch| v1::WatchStatusesResponse {
-                statuses: batch.changed.iter().map(|status| status.as_ref().clone()).collect(),
-                removed: batch
-                    .removed
-                    .into_iter()
-                    .map(|Key { namespace, name }| v1::PlanName { namespace, name })
-                    .collect(),
-                synced: batch.synced,
-            },
-        );
+        let (view, mut shown) = (View::new(filter, brief)?, BTreeSet::new());
+        let message = move |batch| view.update(batch, &mut shown);
+        let stream =
+            self.statuses()?.subscribe(wants).into_stream(self.stopping.clone(), v1::PlanStatus::encoded_len, message);
         Ok(Response::new(stream.and_then(move |message| screen(caller.clone(), right.clone(), message)).boxed()))
     }
 }

@@ -32,6 +32,7 @@ pub(crate) struct Board {
     pub(crate) state: Mutex<State>,
     pub(crate) feed: Feed<Key, v1::PlanStatus>,
     pub(crate) queue: Queue<Job>,
+    pub(crate) notifications: Queue<Key>,
     /// True once there is a status for every plan.
     pub(crate) ready: Sender<bool>,
 }
@@ -56,18 +57,34 @@ pub(crate) struct Entry {
     pub(crate) progress: v1::PlanProgress,
     /// `None` until it can be worked out.
     pub(crate) status: Option<PlanStatus>,
+    /// The notifications that this replica has dealt with.
+    pub(crate) notified: BTreeSet<String>,
+}
+
+impl Entry {
+    fn notifies(&self) -> bool {
+        self.progress
+            .previous
+            .iter()
+            .chain(&self.progress.rollout)
+            .flat_map(|it| &it.spec)
+            .any(|spec| !spec.notify.is_empty())
+    }
 }
 
 /// The status that a stored plan has now.
 #[derive(PartialEq)]
 pub(crate) struct StoredStatus {
     pub(crate) uid: String,
+    /// Without `notified`, which is written apart.
     pub(crate) status: PlanStatus,
+    pub(crate) notified: BTreeSet<String>,
 }
 
 impl Record for StoredStatus {
     fn digest(plan: &DynamicObject) -> Option<Self> {
-        Some(Self { uid: plan.uid()?, status: PlanStatus::deserialize(&plan.data["status"]).unwrap_or_default() })
+        let mut status = PlanStatus::deserialize(&plan.data["status"]).unwrap_or_default();
+        Some(Self { uid: plan.uid()?, notified: status.notified.drain(..).collect(), status })
     }
 }
 
@@ -91,6 +108,7 @@ impl Board {
             state: Mutex::default(),
             feed: Feed::new(0),
             queue: Queue::default(),
+            notifications: Queue::default(),
             ready: Sender::new(false),
         }
     }
@@ -159,6 +177,9 @@ impl Board {
         }
         for key in keys {
             self.feed.set(&key, state.work_out(&key));
+            if state.entries.get(&key).is_some_and(Entry::notifies) {
+                self.notifications.push(key.clone());
+            }
             self.queue.push(Job::Status(key));
         }
         self.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
@@ -166,8 +187,12 @@ impl Board {
 }
 
 impl State {
-    fn is_stale(&self) -> bool {
-        !self.is_scheduler_synced || self.workloads.outage().is_some()
+    /// Why what is known may be out of date.
+    pub(crate) fn staleness(&self) -> Option<String> {
+        if !self.is_scheduler_synced {
+            return Some("the scheduler cannot be reached, so no rollout moves".to_owned());
+        }
+        self.workloads.outage().map(|outage| outage.to_string())
     }
 
     pub(crate) fn is_publishing(&self) -> bool {
@@ -191,7 +216,8 @@ impl State {
             }
             count(&progress, 1);
             self.members.extend(members(&progress).map(|member| ((key.namespace.clone(), member), key.clone())));
-            self.entries.insert(key.clone(), Entry { progress, status: earlier.and_then(|earlier| earlier.status) });
+            let (status, notified) = earlier.map(|earlier| (earlier.status, earlier.notified)).unwrap_or_default();
+            self.entries.insert(key.clone(), Entry { progress, status, notified });
             affected.push(key);
         }
         if !self.is_scheduler_synced {
@@ -217,8 +243,8 @@ impl State {
 
     /// Brings a plan's conditions up to date, and returns its status for the API.
     fn work_out(&mut self, key: &Key) -> Option<v1::PlanStatus> {
-        let stale = self.is_stale();
-        let Entry { progress, status } = self.entries.get_mut(key)?;
+        let staleness = self.staleness();
+        let Entry { progress, status, .. } = self.entries.get_mut(key)?;
         let seen: Vec<Option<&Observation>> =
             members(progress).map(|member| self.workloads.get(&key.namespace, &member).map(Arc::as_ref)).collect();
         let stored = self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| &stored.status);
@@ -245,13 +271,22 @@ impl State {
             conditions: conditions.iter().map(Into::into).collect(),
             rollout: progress.rollout.clone(),
             targets: target(progress, &seen).into_iter().collect(),
-            stale,
+            stale: staleness.is_some(),
+            stale_reason: staleness.unwrap_or_default(),
+            labels: progress.labels.clone(),
         };
         *status = Some(PlanStatus {
             observed_generation: progress.generation,
             rollout: progress.rollout.as_ref().map(|rollout| rollout.name.clone()),
             phase: progress.rollout.as_ref().map(|rollout| rollout.phase().label()),
             conditions: Some(conditions),
+            notified: Vec::new(),
+            batches: progress
+                .rollout
+                .as_ref()
+                .map(|it| &it.batches)
+                .filter(|all| !all.is_empty())
+                .map(|all| format!("{}/{}", all.iter().filter(|batch| batch.done).count(), all.len())),
         });
         Some(answer)
     }

@@ -58,6 +58,18 @@ impl Outbox {
         }
     }
 
+    /// Queues one warning about a plan. Another with the same `id` and reason is not shown.
+    pub(crate) fn add_warning(&mut self, plan: &Key, uid: &str, id: &str, reason: &str, message: String) {
+        let regarding = reference(API_VERSION, PLAN_KIND, &plan.namespace, &plan.name, uid);
+        let (name, time) =
+            (format!("{}.{:08x}", plan.name, fingerprint((id, reason))), Some(to_timestamp(Timestamp::now())));
+        self.add(
+            name,
+            &regarding,
+            &v1::Milestone { sequence: 0, time, reason: reason.to_owned(), message, warning: true },
+        );
+    }
+
     pub(crate) fn add_notice(&mut self, notice: &v1::WorkloadNotice) {
         let Some((workload, milestone)) = notice.workload.as_ref().zip(notice.milestone.as_ref()) else { return };
         let regarding =

@@ -3,21 +3,30 @@
 mod api;
 mod board;
 mod events;
+mod notify;
 mod publish;
+mod view;
 
 use std::sync::Arc;
 
 use tranche_proto::v1::status_service_server::{SERVICE_NAME, StatusServiceServer};
-use tranche_runtime::{Endpoint, Environment, Link, MAX_REQUEST_BYTES, Tasks};
+use tranche_runtime::{Endpoint, Environment, Link, MAX_REQUEST_BYTES, Outbound, OutboundArgs, Tasks};
 
 use crate::{api::Api, board::Board};
 
-pub fn start(environment: &Environment, scheduler: &Link, executor: &Link, tasks: &mut Tasks) -> Endpoint {
+pub fn start(
+    environment: &Environment,
+    scheduler: &Link,
+    executor: &Link,
+    outbound: &OutboundArgs,
+    tasks: &mut Tasks,
+) -> Endpoint {
     let board = Arc::new(Board::new(environment.clone()));
     tasks.spawn("progress stream", board.clone().follow_scheduler(scheduler.connect(&environment.credentials)));
     tasks.spawn("workload stream", board.clone().follow_executor(executor.connect(&environment.credentials)));
     tasks.spawn("plan watch", board.clone().follow_plans());
     tasks.spawn("publisher", board.clone().publish());
+    tasks.spawn("notifications", board.clone().notify(Outbound::new(environment.client.clone(), outbound)));
     let ready = board.ready.subscribe();
     let server = StatusServiceServer::new(Api { board, stopping: tasks.stopping() })
         .max_decoding_message_size(MAX_REQUEST_BYTES);

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use clap::Parser;
-use tranche_runtime::{Link, Process, ServiceArgs};
+use tranche_runtime::{Link, OutboundArgs, Process, ServiceArgs};
 
 /// Says where each plan stands and why: over gRPC, in conditions and in events
 #[derive(Parser)]
@@ -19,6 +19,8 @@ struct Args {
     #[arg(long, env = "TRANCHE_EXECUTOR", default_value = "http://127.0.0.1:7471", value_name = "URL")]
     executor: Link,
     #[command(flatten)]
+    outbound: OutboundArgs,
+    #[command(flatten)]
     service: ServiceArgs,
 }
 
@@ -26,6 +28,12 @@ struct Args {
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let mut process = Process::start(args.listen, &args.service).await?;
-    let status = tranche_status::start(&process.environment, &args.scheduler, &args.executor, &mut process.tasks);
+    let status = tranche_status::start(
+        &process.environment,
+        &args.scheduler,
+        &args.executor,
+        &args.outbound,
+        &mut process.tasks,
+    );
     Ok(process.serve(vec![status]).await?)
 }

@@ -6,6 +6,7 @@
 
 mod checks;
 mod cli;
+mod dashboard;
 mod gitops;
 mod harness;
 mod helm_on_node;
@@ -15,3 +16,4 @@ mod installation;
 mod node;
 mod pair;
 mod services;
+mod status;

@@ -26,8 +26,15 @@ spec:
     - jsonPath: .status.phase
       name: Phase
       type: string
+    - jsonPath: .status.batches
+      name: Batches
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -1496,9 +1503,9 @@ spec:
                 - message: a plan uses `to` or `add`, not both
                   rule: self.all(b, has(b.to)) || self.all(b, has(b.add))
                 - message: "`to` is a running total, so it cannot fall"
-                  rule: "self.map(b, has(b.to) && !(type(b.to) == string && b.to.endsWith('%')), type(b.to) == string ? int(b.to.replace('%', '')) : int(b.to)).isSorted() && self.map(b, has(b.to) && (type(b.to) == string && b.to.endsWith('%')), type(b.to) == string ? int(b.to.replace('%', '')) : int(b.to)).isSorted()"
+                  rule: "self.map(b, has(b.to) && !(type(b.to) == string && b.to.endsWith('%')), int(b.to)).isSorted() && self.map(b, has(b.to) && (type(b.to) == string && b.to.endsWith('%')), size(b.to) == 2 ? int(b.to.charAt(0)) : size(b.to) == 3 ? int(b.to.charAt(0)) * 10 + int(b.to.charAt(1)) : 100).isSorted()"
                 - message: the percentages add up to more than 100%
-                  rule: "self.map(b, has(b.add) && (type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add)).sum() <= 100"
+                  rule: "self.map(b, has(b.add) && (type(b.add) == string && b.add.endsWith('%')), size(b.add) == 2 ? int(b.add.charAt(0)) : size(b.add) == 3 ? int(b.add.charAt(0)) * 10 + int(b.add.charAt(1)) : 100).sum() <= 100"
               before:
                 description: Gates that run before any pod changes.
                 items:
@@ -2314,6 +2321,52 @@ spec:
                 nullable: true
                 pattern: ^([0-9]{1,6}|1000000)$
                 x-kubernetes-int-or-string: true
+              notify:
+                description: Where to send messages on failure, on a need for approval, and on completion.
+                items:
+                  description: Where to send messages about rollouts, and which.
+                  properties:
+                    events:
+                      description: Left out, all of them.
+                      items:
+                        enum:
+                        - Failed
+                        - ApprovalNeeded
+                        - Complete
+                        type: string
+                      maxItems: 10
+                      type: array
+                    format:
+                      description: The default is json.
+                      enum:
+                      - json
+                      - slack
+                      - null
+                      nullable: true
+                      type: string
+                    urlFrom:
+                      description: >-
+                        A key of a Secret in the plan's namespace. The Secret must have the label
+                        tranche.dev/secret.
+                      properties:
+                        secretKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                      required:
+                      - secretKeyRef
+                      type: object
+                  required:
+                  - urlFrom
+                  type: object
+                maxItems: 10
+                type: array
               onFailure:
                 description: >-
                   Revert (the default) takes a failed version back. Hold leaves its pods until
@@ -2916,7 +2969,7 @@ spec:
               rule: "!(has(self.strategy) && has(self.strategy.pair)) || self.strategy.pair.source != self.workload.name"
             - fieldPath: .batches
               message: the batches must add up to the pair's replicas
-              rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), type(b.add) == string ? int(b.add.replace('%', '')) : int(b.add)).sum() == int(self.strategy.pair.replicas)"
+              rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), int(b.add)).sum() == int(self.strategy.pair.replicas)"
             - fieldPath: .batches
               message: a deployer sets the pace, so a plan with one has no batches
               rule: "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0"
@@ -2934,6 +2987,10 @@ spec:
             description: Where the plan stands. Only the status service writes it.
             nullable: true
             properties:
+              batches:
+                description: Its batches that are done, as in 2/4.
+                nullable: true
+                type: string
               conditions:
                 description: Ready, Reconciling, Stalled, Available, Progressing, Paused and ReplicaFailure.
                 items:
@@ -2968,6 +3025,11 @@ spec:
                   - type
                   type: object
                 nullable: true
+                type: array
+              notified:
+                description: The notifications that have been dealt with, so that a restart repeats none.
+                items:
+                  type: string
                 type: array
               observedGeneration:
                 description: The generation of the plan that this describes.

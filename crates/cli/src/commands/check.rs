@@ -9,7 +9,10 @@ use crate::{client::Client, output};
 pub(super) async fn run(client: &Client) -> Result<()> {
     let plans = v1::ListPlansRequest { page_size: 1, ..Default::default() };
     client.scheduler.call(async |stub| stub.list_plans(plans).await).await?;
-    let statuses = v1::ListStatusesRequest { page_size: 1, ..Default::default() };
-    client.status.call(async |stub| stub.list_statuses(statuses).await).await?;
+    check_status_service(client).await?;
     output::print(["the scheduler and the status service answer, and accept your credentials"])
+}
+
+pub(crate) async fn check_status_service(client: &Client) -> Result<()> {
+    client.status.call(async |stub| stub.get_summary(v1::GetSummaryRequest::default()).await).await.map(drop)
 }

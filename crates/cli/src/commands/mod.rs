@@ -4,6 +4,7 @@ pub(crate) mod apply;
 mod check;
 mod delete;
 mod deploy;
+pub(crate) mod init;
 mod lists;
 mod logs;
 pub(crate) mod preview;
@@ -15,6 +16,7 @@ mod wait;
 
 use anyhow::Result;
 
+pub(crate) use self::check::check_status_service;
 use self::steer::Action;
 use crate::{client::Client, exit::Exit, output::Format};
 
@@ -30,7 +32,7 @@ pub(crate) enum Remote {
     /// Show where a plan stands, and why
     Status(status::Args),
     /// List plans
-    List,
+    List(lists::Args),
     /// List a plan's rollouts, newest first
     History {
         /// The plan's name
@@ -83,7 +85,7 @@ pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>
         Remote::Apply(args) => apply::run(client, &args, format).await?,
         Remote::Status(args) => status::run(client, &args, format).await?,
         Remote::Check => check::run(client).await?,
-        Remote::List => lists::plans(client, format).await?,
+        Remote::List(args) => lists::plans(client, args, format).await?,
         Remote::History { plan } => lists::history(client, &plan, format).await?,
         Remote::Pause(target) => steer(target, Action::Pause).await?,
         Remote::Resume(target) => steer(target, Action::Resume).await?,

@@ -1,8 +1,9 @@
 //! `tranche status`.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use tokio::time::timeout;
 use tonic::Code;
 use tranche_proto::v1;
@@ -10,11 +11,13 @@ use tranche_proto::v1;
 use crate::{
     client::Client,
     output::{self, Format, Live, data, text},
-    statuses::StatusWatch,
+    statuses::{STATUS_DOWN, StatusWatch},
 };
 
 /// How long the status service gets to hear of a plan that the scheduler has.
 const CATCH_UP: Duration = Duration::from_secs(10);
+
+const TICK: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -27,15 +30,31 @@ pub(crate) struct Args {
 
 pub(super) async fn run(client: &Client, args: &Args, format: Option<Format>) -> Result<()> {
     let status = current(client, &args.plan).await?;
+    let view = |status: &v1::PlanStatus| text::status(status, output::is_terminal().then(Timestamp::now));
     if !args.watch {
-        return output::answer(format, &data::status(&status), text::status(&status));
+        return if format.is_some() {
+            output::answer(format, &data::status(&status), [])
+        } else {
+            output::show(&view(&status))
+        };
     }
-    let (mut watch, mut live) = (StatusWatch::new(client, &args.plan), Live::default());
-    while let Some(status) = watch.next().await? {
+    let (mut watch, mut live, mut latest) = (StatusWatch::new(client, &args.plan), Live::default(), None);
+    loop {
+        let mut next = pin!(watch.next());
+        // A terminal's times count down between changes.
+        let next = loop {
+            match (timeout(TICK, &mut next).await, &latest) {
+                (Ok(next), _) => break next?,
+                (Err(_), Some(status)) if format.is_none() => live.show(&view(status))?,
+                (Err(_), _) => {}
+            }
+        };
+        let Some(status) = next else { break };
         match format {
             Some(format) => format.stream(&data::status(&status))?,
-            None => live.show(&text::status(&status))?,
+            None => live.show(&view(&status))?,
         }
+        latest = Some(status);
     }
     output::warn([format!("plan {} was deleted", args.plan)]);
     Ok(())
@@ -53,7 +72,10 @@ async fn current(client: &Client, plan: &str) -> Result<v1::PlanStatus> {
     if let Some(stored) = stored
         && let Ok(caught_up) = timeout(CATCH_UP, status_of(client, &stored)).await
     {
-        return caught_up;
+        return match caught_up {
+            Err(error) => from_scheduler(client, stored).await.ok_or(error),
+            status => status,
+        };
     }
     let request = v1::GetStatusRequest { namespace: client.namespace.clone(), plan: plan.to_owned() };
     let response = client.status.call(async |stub| stub.get_status(request).await).await?;
@@ -68,4 +90,24 @@ async fn status_of(client: &Client, plan: &v1::RolloutPlan) -> Result<v1::PlanSt
             return Ok(status);
         }
     }
+}
+
+/// As much as can be told without the status service.
+async fn from_scheduler(client: &Client, plan: v1::RolloutPlan) -> Option<v1::PlanStatus> {
+    let v1::RolloutPlan { namespace, name, uid, labels, .. } = plan;
+    let request = v1::WatchRolloutRequest { namespace: namespace.clone(), plan: name.clone(), ..Default::default() };
+    let mut stream = client.scheduler.stub().watch_rollout(request).await.ok()?.into_inner();
+    let v1::WatchRolloutResponse { rollout, waiting } = stream.message().await.ok()??;
+    let stale_reason = STATUS_DOWN.to_owned();
+    Some(v1::PlanStatus {
+        namespace,
+        name,
+        uid,
+        labels,
+        rollout,
+        waiting,
+        stale: true,
+        stale_reason,
+        ..Default::default()
+    })
 }

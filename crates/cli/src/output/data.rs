@@ -66,6 +66,9 @@ pub(crate) fn status(status: &v1::PlanStatus) -> Value {
         "rollout": status.rollout.as_ref().map(rollout),
         "targets": each(&status.targets, target),
         "stale": status.stale,
+        "staleReason": given(&status.stale_reason),
+        "labels": status.labels,
+        "next": super::advice::next_step(status),
     })
 }
 
@@ -93,6 +96,7 @@ pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
         "aborted": rollout.aborted.as_ref().map(act),
         "createTime": rollout.create_time.map(from_timestamp),
         "finishTime": rollout.finish_time.map(from_timestamp),
+        "deadline": rollout.deadline.map(from_timestamp),
         "milestones": each(&rollout.milestones, milestone),
     })
 }
@@ -140,6 +144,9 @@ fn pod_run(pod: &v1::PodRun) -> Value {
 
 fn gate(gate: &v1::GateStatus) -> Value {
     let mut data = check(&gate.id, text::gate_name(gate), text::gate_check(gate).as_ref());
+    if let Some(Check::Metric(metric)) = text::gate_check(gate) {
+        (data["min"], data["max"]) = (json!(metric.min), json!(metric.max));
+    }
     data["batchesBefore"] = json!(gate.batches_before);
     data["state"] = json!(gate.state().label());
     data["startTime"] = json!(gate.start_time.map(from_timestamp));

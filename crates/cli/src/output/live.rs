@@ -4,7 +4,7 @@ use std::io;
 
 use console::{Term, measure_text_width};
 
-use super::{plain, write};
+use super::{is_terminal, plain, write, write_painted};
 
 #[derive(Default)]
 pub(crate) struct Live {
@@ -16,7 +16,7 @@ impl Live {
     pub(crate) fn show(&mut self, lines: &[String]) -> io::Result<()> {
         let mut lines: Vec<String> = lines.iter().map(|line| plain(line)).collect();
         let terminal = Term::stdout();
-        if terminal.is_term() && !console::is_dumb() {
+        if is_terminal() {
             let (height, width) = terminal.size();
             let rows = |lines: &[String]| -> usize {
                 lines.iter().map(|line| measure_text_width(line).div_ceil(usize::from(width).max(1)).max(1)).sum()
@@ -26,7 +26,7 @@ impl Live {
                 lines.pop();
             }
             terminal.clear_last_lines(rows(&self.shown))?;
-            write(io::stdout(), &lines)?;
+            write_painted(&lines)?;
         } else {
             write(io::stdout(), lines.iter().filter(|line| !self.shown.contains(line)))?;
         }

@@ -1,5 +1,7 @@
 //! Everything that is printed passes through here, line by line, and loses its control characters.
 
+mod advice;
+mod colour;
 pub(crate) mod data;
 mod live;
 pub(crate) mod text;
@@ -46,6 +48,24 @@ pub(crate) fn answer(format: Option<Format>, data: &Value, lines: impl IntoItera
 /// A closed pipe is ignored, so that it cannot cut a command short or change its exit code.
 pub(crate) fn print(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
     match write(io::stdout(), lines) {
+        Err(error) if is_closed_pipe(&error) => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+/// Prints a view, in colour on a terminal.
+fn write_painted(lines: &[String]) -> io::Result<()> {
+    let text: String = lines.iter().map(|line| colour::paint(&plain(line)) + "\n").collect();
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+}
+
+pub(crate) fn is_terminal() -> bool {
+    console::Term::stdout().is_term() && !console::is_dumb()
+}
+
+/// Prints a view once.
+pub(crate) fn show(lines: &[String]) -> Result<()> {
+    match write_painted(lines) {
         Err(error) if is_closed_pipe(&error) => Ok(()),
         written => Ok(written?),
     }

@@ -1,31 +1,51 @@
 //! Statuses and rollouts in words.
 
+use jiff::{SignedDuration, Timestamp};
 use tranche_core::plan::Check;
 use tranche_proto::{from_timestamp, v1};
 
-use super::counted;
+use super::{advice::next_step, counted};
 
 /// Past this many pods, a mark stands for several.
 const MAX_MARKS: u32 = 30;
 /// Room for surge pods, so that the counts do not jump about.
 const SURGE_MARKS: usize = 4;
 
-pub(crate) fn status(status: &v1::PlanStatus) -> Vec<String> {
+/// With `now`, times are counted down to. Without it the lines do not change by themselves.
+pub(crate) fn status(status: &v1::PlanStatus, now: Option<Timestamp>) -> Vec<String> {
     let field = |name: &str, value: String| format!("{name:<9}{value}");
     let mut lines =
         vec![field("Plan:", format!("{}/{}", status.namespace, status.name)), field("State:", state(status))];
+    lines.extend(status.stale.then(|| field("Stale:", status.stale_reason.clone())));
     if let Some(rollout) = &status.rollout {
         lines.push(field("Rollout:", format!("{}, {}", rollout.name, phase(rollout))));
         lines.push(field("Images:", images(rollout)));
     }
     lines.extend(pod_counts(status).map(|counts| field("Pods:", pods(counts))));
-    lines.extend(status.waiting.as_ref().map(|wait| field("Waiting:", waiting(wait))));
+    let until = status.waiting.as_ref().and_then(|wait| wait.until).map(from_timestamp).zip(now);
+    lines.extend(status.waiting.as_ref().map(|wait| match until {
+        Some((until, now)) => field("Waiting:", format!("{}, {} left", wait.message, time_left(until, now))),
+        None => field("Waiting:", waiting(wait)),
+    }));
+    let deadline = status.rollout.as_ref().and_then(|rollout| rollout.deadline).map(from_timestamp).zip(now);
+    lines.extend(
+        deadline.map(|(deadline, now)| {
+            field("Fails:", format!("in {}, unless it makes progress", time_left(deadline, now)))
+        }),
+    );
     lines.extend(status.rollout.iter().flat_map(steps));
+    lines.extend(next_step(status).map(|step| field("Next:", step)));
     lines
 }
 
+fn time_left(until: Timestamp, now: Timestamp) -> String {
+    format!("{:#}", SignedDuration::from_secs(now.duration_until(until).as_secs().max(0)))
+}
+
 pub(crate) fn state(status: &v1::PlanStatus) -> String {
-    status.state().label() + if status.stale { " (stale)" } else { "" }
+    let label =
+        if status.state() == v1::PlanState::Unspecified { "Unknown".to_owned() } else { status.state().label() };
+    label + if status.stale { " (stale)" } else { "" }
 }
 
 pub(crate) fn phase(rollout: &v1::Rollout) -> String {
@@ -74,9 +94,19 @@ fn steps(rollout: &v1::Rollout) -> Vec<String> {
     };
     let mut lines: Vec<String> = gates_after(0).collect();
     lines.extend(rollout.deployer.iter().map(|pod| line(&pod.phase().label(), format!("deployer {}", pod.name))));
+    let current = rollout.batches.iter().find(|batch| !batch.done).map(|batch| batch.number);
     for batch in &rollout.batches {
         let step = format!("batch {}: {}", batch.number, counted(batch.goal as usize, "new pod"));
-        lines.push(line(if batch.done { "done" } else { "pending" }, step));
+        lines.push(line(
+            if batch.done {
+                "done"
+            } else if rollout.deadline.is_some() && current == Some(batch.number) {
+                "running"
+            } else {
+                "pending"
+            },
+            step,
+        ));
         lines.extend(gates_after(batch.number));
     }
     lines
@@ -130,4 +160,13 @@ pub(super) fn gate_check(status: &v1::GateStatus) -> Option<Check> {
 fn a_lone_canary_is_drawn_among_many_pods() {
     let drawn = pods(v1::PodCounts { size: 3000, upgraded: 1, upgraded_ready: 1, old: 2999, old_ready: 2999 });
     assert_eq!(drawn, format!("●{}    new 1/1, old 2999/2999 ready", "○".repeat(30)));
+}
+
+#[test]
+fn a_terminal_counts_down_and_a_pipe_gets_the_time() {
+    let until = Some(tranche_proto::to_timestamp(Timestamp::from_second(200).unwrap()));
+    let waiting = Some(v1::Waiting { message: "it waits 5m".to_owned(), until, ..Default::default() });
+    let line = |now| status(&v1::PlanStatus { waiting: waiting.clone(), ..Default::default() }, now).remove(2);
+    assert_eq!(line(Some(Timestamp::UNIX_EPOCH)), "Waiting: it waits 5m, 3m 20s left");
+    assert_eq!(line(None), "Waiting: it waits 5m, until 1970-01-01T00:03:20Z");
 }

@@ -13,6 +13,7 @@ pub(crate) const MAX_RELEASE: usize = 253;
 pub(crate) const MAX_BATCHES: usize = 50;
 pub(crate) const MAX_GATES_IN_LIST: usize = 10;
 pub(crate) const MAX_GATES: usize = 100;
+pub(crate) const MAX_NOTIFY: usize = 10;
 pub(crate) const MAX_HISTORY: u32 = 100;
 pub(crate) const MAX_COUNT: u32 = 1_000_000;
 pub(crate) const MAX_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);

@@ -3,6 +3,7 @@
 mod batches;
 mod defaults;
 mod limits;
+mod notify;
 mod pods;
 mod requests;
 mod rules;
@@ -21,6 +22,7 @@ use serde_json::Value;
 
 pub use self::{
     batches::BatchGoal,
+    notify::{NotifyEvent, NotifyFormat, NotifySpec},
     pods::{
         DeployerSpec, EnvFrom, EnvSource, EnvVar, FieldRef, KeyRef, ObjectRef, OnPodFailure, PodGateSpec, Resources,
     },
@@ -55,11 +57,11 @@ pub struct Plan {
 impl Plan {
     pub fn new(spec: PlanSpec) -> Result<Self, Vec<Violation>> {
         let mut violations = validate::violations(&spec);
-violations.extend(validate::check_size(&spec).err());
-if violations.is_empty() { Ok(Self { spec, asked: 0 }) } else { Err(violations) }
-}
+        violations.extend(validate::check_size(&spec).err());
+        if violations.is_empty() { Ok(Self { spec, asked: 0 }) } else { Err(violations) }
+    }
 
-/// A rollout's copy. What its deployer has asked for, if it has one, makes its batches.
+    /// A rollout's copy. What its deployer has asked for, if it has one, makes its batches.
     pub(crate) fn of_rollout(spec: PlanSpec, asked: &[Amount]) -> Result<Self, Vec<Violation>> {
         let violations = validate::violations(&spec);
         if violations.is_empty() { Ok(Self { spec, asked: 0 }.paced(asked)) } else { Err(violations) }

@@ -38,11 +38,13 @@ pub(super) fn one_of(fields: &[&str]) -> Value {
 
 /// A CEL list of the numbers in one field of the batches, for one unit.
 fn numbers(batches: &str, field: &str, percent: bool) -> String {
-    let not = if percent { "" } else { "!" };
-    format!(
-        "{batches}.map(b, has(b.{field}) && {not}(type(b.{field}) == string && b.{field}.endsWith('%')), \
-         type(b.{field}) == string ? int(b.{field}.replace('%', '')) : int(b.{field}))"
-    )
+    let value = format!("b.{field}");
+    // Before Kubernetes 1.34, the cost of `replace` on an int-or-string is estimated as if it were megabytes long.
+    let digit = |place: usize| format!("int({value}.charAt({place}))");
+    let digits =
+        format!("size({value}) == 2 ? {} : size({value}) == 3 ? {} * 10 + {} : 100", digit(0), digit(0), digit(1));
+    let (not, number) = if percent { ("", digits) } else { ("!", format!("int({value})")) };
+    format!("{batches}.map(b, has({value}) && {not}(type({value}) == string && {value}.endsWith('%')), {number})")
 }
 
 pub(super) fn batches() -> Value {

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
-    limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_WORKLOAD_NAME},
+    limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_NOTIFY, MAX_WORKLOAD_NAME},
+    notify::NotifySpec,
     pods::{DeployerSpec, PodGateSpec},
     requests::{MetricSpec, WebhookSpec},
     rules,
@@ -66,6 +67,10 @@ pub struct PlanSpec {
     /// Nothing starts, and the plan is not Ready, until the workload's tranche.dev/release annotation has this text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub release: Option<Text>,
+    /// Where to send messages on failure, on a need for approval, and on completion.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_NOTIFY))]
+    pub notify: Vec<NotifySpec>,
 }
 
 /// A workload in the plan's namespace.

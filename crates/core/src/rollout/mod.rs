@@ -1,5 +1,6 @@
 //! Rollouts: what is stored about each release, and the commands that steer one.
 
+mod changes;
 mod history;
 mod progress;
 mod records;
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use self::{
+    changes::TemplateChange,
     history::History,
     progress::{Keep, Mark, Milestone, Outcome, Phase, PodCounts, Progress, clipped},
     records::{GateRecord, GateState, PodFailure, PodPhase, PodRun, Reading},
@@ -120,6 +122,12 @@ impl Rollout {
 
     pub(crate) fn during(&self) -> impl Iterator<Item = Gate> + use<> {
         self.steps().into_iter().filter(|step| matches!(step, Step::Verdict(_))).filter_map(Step::into_gate)
+    }
+
+    /// When it fails for lack of progress, while that clock runs.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        let mark = self.progress.last_progress.filter(|_| self.is_gated() && !self.progress.is_finished())?;
+        mark.time.checked_add(self.plan.progress_deadline().get()).ok()
     }
 
     /// Its batches at the last recorded size.

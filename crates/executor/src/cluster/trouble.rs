@@ -70,6 +70,12 @@ pub(super) fn probe(pod: &Value) -> Option<String> {
     )
 }
 
+/// The kubelet says no more than this in a pod's status. Its events have the rest.
+pub(super) fn creation(pod: &Value) -> Option<String> {
+    let is_creating = container_statuses(pod).any(|status| status["state"]["waiting"]["reason"] == "ContainerCreating");
+    is_creating.then(|| "is being created: pulling its image, or waiting for a volume or the network".to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

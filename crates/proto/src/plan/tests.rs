@@ -20,6 +20,7 @@ fn a_plan_survives_the_wire() {
         json!({
             "workload": {"name": "web"},
             "test": true,
+            "notify": [{"urlFrom": secret}, {"urlFrom": secret, "events": ["Failed", "ApprovalNeeded", "Complete"], "format": "slack"}],
             "before": [
                 {"pod": {}},
                 {"pod": {

@@ -50,6 +50,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("GetStatus", Rule::Plan("get")),
             ("ListStatuses", Rule::Namespace("list")),
             ("WatchStatuses", Rule::Handler),
+            ("GetSummary", Rule::Namespace("list")),
         ],
     ),
     (

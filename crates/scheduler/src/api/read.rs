@@ -1,7 +1,7 @@
 //! Getting and listing plans and rollouts.
 
 use tonic::Status;
-use tranche_core::plan::Violation;
+use tranche_core::{plan::Violation, rollout::TemplateChange};
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::{Caller, Key, check_scope, page, page_size};
 
@@ -39,7 +39,10 @@ pub(super) fn get_rollout(
     request: &v1::GetRolloutRequest,
 ) -> Result<v1::GetRolloutResponse, Status> {
     let rollout = scheduler.rollout(&rollout_key(&request.namespace, &request.rollout)?)?;
-    Ok(v1::GetRolloutResponse { rollout: Some(v1::Rollout::new(&request.namespace, &rollout)) })
+    let snapshot = scheduler.store.lock().snapshot(&Key::new(&request.namespace, &rollout.plan_id.name));
+    let change = |TemplateChange { path, before, after }| v1::TemplateChange { path, before, after };
+    let changes = snapshot.history().changes_of(&rollout).into_iter().map(change).collect();
+    Ok(v1::GetRolloutResponse { rollout: Some(v1::Rollout::new(&request.namespace, &rollout)), changes })
 }
 
 pub(super) fn list_rollouts(

@@ -69,7 +69,7 @@ impl Running {
         Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child, seen: String::new() }
     }
 
-    async fn next_line(&mut self) -> Option<String> {
+    pub(crate) async fn next_line(&mut self) -> Option<String> {
         let line = timeout(PATIENCE, self.lines.next_line()).await;
         let line = line.unwrap_or_else(|_| panic!("it went silent after:\n{}", self.seen)).unwrap()?;
         self.seen += &format!("{line}\n");

@@ -46,3 +46,27 @@ fn the_plan_may_come_first() {
 fn the_workload_may_come_first() {
     waits_for_both(apply_workload, apply_plan);
 }
+
+#[test]
+fn kubectl_wait_never_returns_on_the_previous_release() {
+    in_namespace(async |scope| {
+        adopt(&scope, &app("v1"), FIRST_PLAN).await;
+        for number in 2..=9 {
+            let tag = format!("v{number}");
+            let (workload, plan) = (app(&tag), format!("{{release: {tag}, after: [{{wait: 1s}}]}}"));
+            if number % 2 == 0 {
+                scope.apply(&workload.0).await;
+            }
+            scope.plan("web", &plan).await;
+            let wait = [
+                "wait",
+                "rolloutplan/web",
+                "--for=condition=Ready",
+                "--timeout=2m",
+                "-o=jsonpath={.status.rollout} {.status.phase}",
+            ];
+            let (seen, _) = tokio::join!(scope.kubectl(&wait), scope.apply(&workload.0));
+            assert_eq!(seen, format!("web-{number} Complete"));
+        }
+    });
+}

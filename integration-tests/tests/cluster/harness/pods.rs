@@ -26,7 +26,7 @@ pub(crate) struct PodEvent {
     pub(crate) ready: BTreeMap<String, u32>,
     /// Those that have not been told to stop.
     pub(crate) wanted: BTreeMap<String, u32>,
-    /// All of them, stopping or not.
+    /// Those whose containers have not all ended, stopping or not.
     pub(crate) alive: BTreeMap<String, u32>,
     /// The tag of the pod, if this is its creation.
     pub(crate) created: Option<String>,
@@ -49,6 +49,7 @@ struct Seen {
     tag: String,
     is_ready: bool,
     is_stopping: bool,
+    has_ended: bool,
 }
 
 impl Seen {
@@ -61,6 +62,7 @@ impl Seen {
             is_ready: !is_stopping
                 && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True"),
             is_stopping,
+            has_ended: matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Succeeded" | "Failed")),
         }
     }
 }
@@ -84,7 +86,7 @@ impl Record {
         self.events.push(PodEvent {
             ready: count(|pod| pod.is_ready),
             wanted: count(|pod| !pod.is_stopping),
-            alive: count(|_| true),
+            alive: count(|pod| !pod.has_ended),
             ..event
         });
     }

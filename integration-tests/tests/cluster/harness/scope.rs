@@ -315,6 +315,19 @@ impl Scope<'_> {
         Ran::of(command, input).await
     }
 
+    /// Waits until `tranche status` says all of this, and returns what it printed.
+    pub(crate) async fn until_shown(&self, plan: &str, texts: &[&str]) -> String {
+        eventually(&format!("a status with {texts:?}"), async || {
+            let ran = self.tranche(&["status", plan]).await;
+            if ran.code == 0 && texts.iter().all(|text| ran.stdout.contains(text)) {
+                Ok(ran.stdout)
+            } else {
+                Err(format!("{ran:?}"))
+            }
+        })
+        .await
+    }
+
     pub(crate) async fn kubectl_apply(&self, manifest: &str) {
         self.run(Program::Kubectl, &["apply", "-f", "-"], manifest).await.ok();
     }

@@ -55,6 +55,7 @@ const CALLS: &[(&str, &str, &[&str])] = &[
     ("StatusService/GetStatus", "api", READERS),
     ("StatusService/ListStatuses", "", READERS),
     ("StatusService/WatchStatuses", "", READERS),
+    ("StatusService/GetSummary", "", READERS),
     ("ExecutorService/WatchWorkloads", "", &["scheduler", "status"]),
     ("ExecutorService/GetTemplate", "", SCHEDULER),
     ("ExecutorService/Step", "", SCHEDULER),
@@ -188,6 +189,9 @@ fn callers_see_only_their_namespaces_and_cannot_get_around_an_approval() {
         let watched = watch.message().await.unwrap().unwrap().statuses;
         let seen = plans.iter().map(|it| &it.namespace).chain(listed.iter().chain(&watched).map(|it| &it.namespace));
         assert_eq!(seen.collect::<Vec<_>>(), [&scope.namespace; 3]);
+
+        let summary = statuses.get_summary(v1::GetSummaryRequest::default()).await.unwrap().into_inner();
+        assert_eq!((summary.ready, summary.awaiting_approval), (0, 1));
 
         let (namespace, plan) = (scope.namespace.clone(), "web".to_owned());
         let keep_new = v1::DeletePlanRequest {

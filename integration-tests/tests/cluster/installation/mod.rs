@@ -16,7 +16,7 @@ use tranche_runtime::{Connection, Credentials, Link};
 use crate::harness::{Scope, Service, eventually, same, with_user};
 
 /// A service account in the test's namespace, bound there to these ClusterRoles. Returns its token.
-async fn account(scope: &Scope<'_>, name: &str, roles: &[&str]) -> String {
+pub(crate) async fn account(scope: &Scope<'_>, name: &str, roles: &[&str]) -> String {
     scope.kubectl(&["create", "serviceaccount", name]).await;
     let subject = format!("--serviceaccount={}:{name}", scope.namespace);
     for role in roles {

@@ -80,7 +80,8 @@ fn with_tranche_down_the_webhook_fails_closed_and_the_documented_way_out_works()
 #[test]
 fn uninstalling_lifts_no_pause_and_a_namespace_in_mid_rollout_can_be_deleted() {
     in_installation(json!({"hold": "webhook"}), async |scope| {
-        hold_at_gate(&scope, &App::new("web", 10), CANARY).await; let pods = scope.log_pods().await;
+        hold_at_gate(&scope, &App::new("web", 10), CANARY).await;
+        let pods = scope.log_pods().await;
         let (world, system) = (scope.world, Scope { world: scope.world, namespace: SYSTEM.to_owned() });
         world.scheduler.lock().stop(Signal::TERM);
         world.executor.lock().stop(Signal::TERM);

@@ -1,5 +1,6 @@
 //! Real containers behind a real Service, on the cluster of scripts/node-cluster.
 
+mod causes;
 mod checks;
 mod client;
 mod failures;

@@ -37,7 +37,12 @@ fn plans_and_statuses_come_in_pages_by_name() {
         });
         assert_eq!(plans.await, ["a b", "c d", "e"]);
         let statuses = pages(async |page_token| {
-            let request = v1::ListStatusesRequest { namespace: scope.namespace.clone(), page_size: 3, page_token };
+            let request = v1::ListStatusesRequest {
+                namespace: scope.namespace.clone(),
+                page_size: 3,
+                page_token,
+                ..Default::default()
+            };
             let page = scope.world.statuses().list_statuses(request).await.unwrap().into_inner();
             (page.statuses.into_iter().map(|status| status.name).collect(), page.next_page_token)
         });
@@ -86,7 +91,11 @@ fn a_watch_gives_a_snapshot_then_changes_then_the_removal() {
             scope.plan(name, "{}").await;
             scope.until_waiting(name, "WorkloadMissing").await;
         }
-        let request = v1::WatchStatusesRequest { namespace: scope.namespace.clone(), plan: "web".to_owned() };
+        let request = v1::WatchStatusesRequest {
+            namespace: scope.namespace.clone(),
+            plan: "web".to_owned(),
+            ..Default::default()
+        };
         let mut stream = scope.world.statuses().watch_statuses(request).await.unwrap().into_inner();
         let snapshot = until_message(&mut stream, |_| true).await;
         assert!(snapshot.synced);

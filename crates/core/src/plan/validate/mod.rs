@@ -10,8 +10,8 @@ use super::{
     Amount, BatchSpec, DuringSpec, GateSpec, Period, PlanSpec,
     batches::misfit,
     limits::{
-        MAX_BATCHES, MAX_GATE_NAME, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_NAMESPACE, MAX_PLAN_NAME,
-        MAX_RELEASE, MAX_SPEC_BYTES, MAX_WORKLOAD_NAME,
+        MAX_BATCHES, MAX_GATE_NAME, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_NAMESPACE, MAX_NOTIFY,
+        MAX_PLAN_NAME, MAX_RELEASE, MAX_SPEC_BYTES, MAX_WORKLOAD_NAME,
     },
 };
 
@@ -274,6 +274,15 @@ impl Found {
             self.add("spec", format!("has {} gates in all, and the limit is {MAX_GATES}", self.gates));
         }
         self.at_least_a_second("spec.progressDeadline", spec.progress_deadline);
+        if spec.notify.len() > MAX_NOTIFY || spec.notify.iter().any(|target| target.events.len() > MAX_NOTIFY) {
+            self.add(
+                "spec.notify",
+                format!("may have at most {MAX_NOTIFY} targets, with at most {MAX_NOTIFY} events each"),
+            );
+        }
+        for (index, target) in spec.notify.iter().enumerate() {
+            self.secret(&format!("spec.notify[{index}].urlFrom"), Some(&target.url_from));
+        }
         if let Some(deployer) = &spec.deployer {
             self.deployer("spec.deployer", deployer);
             if !spec.batches.is_empty() {

@@ -1,0 +1,95 @@
+//! Label selectors in the text form that kubectl takes.
+
+use std::{collections::BTreeMap, str::FromStr};
+
+const MAX_BYTES: usize = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub struct Selector(Vec<Requirement>);
+
+#[derive(Clone, Debug)]
+struct Requirement {
+    key: String,
+    /// `None` for any value.
+    values: Option<Vec<String>>,
+    is_negated: bool,
+}
+
+impl Selector {
+    pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
+        self.0.iter().all(|Requirement { key, values, is_negated }| {
+            labels.get(key).is_some_and(|value| values.as_ref().is_none_or(|values| values.contains(value)))
+                != *is_negated
+        })
+    }
+}
+
+impl FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.len() > MAX_BYTES {
+            return Err(format!("is longer than the limit of {MAX_BYTES} bytes"));
+        }
+        let mut is_in_set = false;
+        let terms = text.split(|c: char| {
+            is_in_set = (is_in_set || c == '(') && c != ')';
+            c == ',' && !is_in_set
+        });
+        let read = |term: &str| {
+            requirement(term.trim())
+                .ok_or_else(|| format!("{term:?} is not a term such as a=b, a!=b, a, !a or `a in (b,c)`"))
+        };
+        terms.filter(|_| !text.trim().is_empty()).map(read).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn requirement(term: &str) -> Option<Requirement> {
+    let (key, values, is_negated) = if let Some((head, set)) = term.strip_suffix(')').and_then(|it| it.split_once('('))
+    {
+        let (key, operator) =
+            head.trim().rsplit_once(' ').filter(|(_, operator)| ["in", "notin"].contains(operator))?;
+        (key, Some(set.split(',').collect()), operator == "notin")
+    } else if let Some((key, value)) = term.split_once("!=") {
+        (key, Some(vec![value]), true)
+    } else if let Some((key, value)) = term.split_once("==").or(term.split_once('=')) {
+        (key, Some(vec![value]), false)
+    } else {
+        (term.strip_prefix('!').unwrap_or(term), None, term.starts_with('!'))
+    };
+    let word = |text: &str| {
+        Some(text.trim().to_owned())
+            .filter(|word| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c)))
+    };
+    let values = match values {
+        Some(values) => Some(values.into_iter().map(word).collect::<Option<_>>()?),
+        None => None,
+    };
+    Some(Requirement { key: word(key).filter(|key| !key.is_empty())?, values, is_negated })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_reads_what_kubectl_reads() {
+        let labels =
+            [("team", "shop"), ("example.com/tier", "")].map(|(key, value)| (key.to_owned(), value.to_owned())).into();
+        for (text, expected) in [
+            ("", Some(true)),
+            ("team = shop, example.com/tier=", Some(true)),
+            ("team==shop,other", Some(false)),
+            ("team!=shop", Some(false)),
+            ("other!=shop,!other,team", Some(true)),
+            ("team in (a, shop),other notin (a,b)", Some(true)),
+            ("team notin (shop)", Some(false)),
+            ("team in shop", None),
+            ("team=shop,", None),
+            ("=shop", None),
+            ("team>1", None),
+        ] {
+            assert_eq!(text.parse::<Selector>().ok().map(|selector| selector.matches(&labels)), expected, "{text}");
+        }
+    }
+}

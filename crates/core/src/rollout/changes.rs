@@ -1,0 +1,95 @@
+//! How a rollout's pod template differs from the one before.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{History, Rollout, clipped};
+
+const MAX_CHANGES: usize = 200;
+
+#[derive(Debug, PartialEq)]
+pub struct TemplateChange {
+    pub path: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl History<'_> {
+    /// Empty if the template that it replaces is not on record.
+    pub fn changes_of(self, rollout: &Rollout) -> Vec<TemplateChange> {
+        let mut earlier = self.newest_first().filter(|other| other.number < rollout.number);
+        let is_replaced = |other: &&Rollout| match &rollout.target.replaces {
+            Some(replaced) => other.revision().is(replaced),
+            None => other.has_succeeded(),
+        };
+        let mut changes = Vec::new();
+        if let Some(before) = earlier.find(is_replaced).map(|other| other.target.template.to_json()) {
+            compare(String::new(), &before, &rollout.target.template.to_json(), &mut changes);
+        }
+        changes.truncate(MAX_CHANGES);
+        changes
+    }
+}
+
+/// The parts of an object, or of a list whose items have distinct names, by their step in a path.
+fn parts(value: &Value) -> Option<BTreeMap<String, &Value>> {
+    match value {
+        Value::Null => Some(BTreeMap::new()),
+        Value::Object(fields) => Some(fields.iter().map(|(key, value)| (format!(".{key}"), value)).collect()),
+        Value::Array(items) => {
+            let named = items.iter().map(|item| Some((format!("[{}]", item["name"].as_str()?), item)));
+            named.collect::<Option<BTreeMap<_, _>>>().filter(|named| named.len() == items.len())
+        }
+        _ => None,
+    }
+}
+
+fn compare(path: String, before: &Value, after: &Value, changes: &mut Vec<TemplateChange>) {
+    let known = changes.len();
+    if let Some((old, new)) = parts(before).zip(parts(after)).filter(|_| before != after) {
+        for step in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            let [before, after] = [&old, &new].map(|parts| parts.get(step).copied().unwrap_or(&Value::Null));
+            // The name is in the path already.
+            if !(step == ".name" && path.ends_with(']') && old.len().max(new.len()) > 1) {
+                compare(format!("{path}{step}"), before, after, changes);
+            }
+        }
+    }
+    // Where no part differs, the value has none, or their order has changed.
+    if changes.len() == known && before != after {
+        let show = |value: &Value| {
+            (!value.is_null()).then(|| clipped(value.as_str().map_or_else(|| value.to_string(), String::from)))
+        };
+        changes.push(TemplateChange {
+            path: path.trim_start_matches('.').to_owned(),
+            before: show(before),
+            after: show(after),
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_change_is_named_by_its_path() {
+        let before = json!({"containers": [{"name": "web", "image": "a", "args": ["x"]}], "order": [{"name": "a"}, {"name": "b"}]});
+        let after = json!({
+            "containers": [{"name": "web", "image": "b", "env": [{"name": "MODE", "value": "fast"}]}],
+            "order": [{"name": "b"}, {"name": "a"}],
+        });
+        let mut changes = Vec::new();
+        super::compare(String::new(), &before, &after, &mut changes);
+        let found: Vec<_> =
+            changes.iter().map(|it| (it.path.as_str(), it.before.as_deref(), it.after.as_deref())).collect();
+        let expected = [
+            ("containers[web].args", Some(r#"["x"]"#), None),
+            ("containers[web].env[MODE].value", None, Some("fast")),
+            ("containers[web].image", Some("a"), Some("b")),
+            ("order", Some(r#"[{"name":"a"},{"name":"b"}]"#), Some(r#"[{"name":"b"},{"name":"a"}]"#)),
+        ];
+        assert_eq!(found, expected);
+    }
+}
