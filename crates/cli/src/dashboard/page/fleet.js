@@ -20,7 +20,7 @@ export function fleetView(plans, filter, limit) {
     const count = ranked.filter(({ rank }) => rank === index).length;
     return h("li", { class: count ? tone(name) : "idle" }, h("b", {}, count), name);
   });
-  const headings = ["Plan", "State", "Pods", "Waiting for"].map((name) => h("th", { scope: "col" }, name));
+  const headings = ["Plan", "State", "New pods", "Waiting for"].map((name) => h("th", { scope: "col" }, name));
   const rows = matching.slice(0, limit).map(({ plan }) => row(plan));
   const hidden = matching.length - rows.length;
   const empty = plans.length ? "No plan matches." : "There is no plan yet. `tranche init deploy/NAME` writes one.";

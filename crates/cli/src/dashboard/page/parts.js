@@ -16,6 +16,7 @@ const TONES = {
   Ignored: "attention",
   Progressing: "busy",
   Running: "busy",
+  Reading: "busy",
   Waiting: "busy",
   Ready: "good",
   Complete: "good",

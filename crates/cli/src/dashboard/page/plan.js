@@ -53,7 +53,8 @@ const images = (rollout) => Object.values(rollout.targets[0]?.images ?? {}).join
  */
 function headline({ waiting }) {
   const text = waiting?.message ?? "the workload runs its template, and nothing is left to do";
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  // It may begin with a rollout's name.
+  return text.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }
 
 /**
@@ -116,9 +117,10 @@ function timeline({ batches, gates, deployer, deadline }) {
 function gateStep(gate) {
   const kind = gate.id.startsWith("during-") ? "metric, all along" : [gate.kind, gate.wait].filter(Boolean).join(" ");
   const last = gate.readings.at(-1)?.value;
-  const facts = [kind, gate.user && `by ${gate.user}`, gate.message ?? (last != null && `last read ${Number(last.toPrecision(4))}`)];
+  const facts = [!gate.message && kind, gate.user && `by ${gate.user}`, gate.message ?? (last != null && `last read ${Number(last.toPrecision(4))}`)];
   const detail = gate.readings.length ? plot(gate) : gate.pod && log(gate.pod);
-  return step(gate.state, gate.name ?? gate.id, facts.filter(Boolean).join(" · "), detail);
+  const isReading = gate.state === "Waiting" && gate.kind === "metric";
+  return step(isReading ? "Reading" : gate.state, gate.name ?? gate.id, facts.filter(Boolean).join(" · "), detail);
 }
 
 /** @type {(state: string, title: string, facts: string, detail?: Element | null) => Element} */
