@@ -29,9 +29,14 @@ pub struct NamedPlan {
     pub plan: Plan,
 }
 
-/// Decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark, as PowerShell writes.
+/// The text of a plan file, unless it is too large.
 pub fn text_of(bytes: &[u8]) -> Result<String, Violation> {
     check_size(bytes.len())?;
+    decode_text(bytes)
+}
+
+/// Decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark, as PowerShell writes.
+pub fn decode_text(bytes: &[u8]) -> Result<String, Violation> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = rest.as_chunks();
         let text: Option<String> = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect();

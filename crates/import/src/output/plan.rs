@@ -1,0 +1,87 @@
+//! Building a plan.
+
+use serde_json::{Value, json};
+use tranche_core::plan::{Amount, BatchSpec, Count, Empty, GateSpec, Period, Plan, PlanSpec, WorkloadSpec};
+
+use super::Metadata;
+use crate::input::Field;
+
+const MAX_NAME: usize = 52;
+const MAX_GATE_NAME: usize = 63;
+const MAX_HISTORY: u32 = 100;
+
+/// A plan that releases this workload in one batch.
+pub(crate) fn for_workload(kind: &str, name: &str) -> PlanSpec {
+    let kind = (kind != "Deployment").then(|| kind.to_owned());
+    let api_version = kind.as_ref().map(|_| "apps/v1".to_owned());
+    PlanSpec { workload: WorkloadSpec { api_version, kind, name: name.to_owned() }, ..PlanSpec::default() }
+}
+
+/// An object's name as a plan's, which is shorter and has no dots.
+pub(crate) fn name_for(name: &str) -> String {
+    let short: String = name.replace('.', "-").chars().take(MAX_NAME).collect();
+    short.trim_end_matches('-').to_owned()
+}
+
+/// The `RolloutPlan`. Whatever makes it invalid is an error of `origin`.
+pub(crate) fn object(origin: &Field, metadata: &Metadata, spec: &PlanSpec) -> Value {
+    // No other check depends on the kind, which the converters have vetted.
+    let workload = WorkloadSpec { name: spec.workload.name.clone(), ..WorkloadSpec::default() };
+    for violation in Plan::new(PlanSpec { workload, ..spec.clone() }).err().unwrap_or_default() {
+        origin.error(format!("its plan would be invalid: {violation}"));
+    }
+    let name = name_for(&metadata.name);
+    if name != metadata.name {
+        origin.note(format!("its plan is named {name}, since that takes no dots and at most {MAX_NAME} characters"));
+    }
+    let metadata = Metadata { name, ..metadata.clone() }.to_json();
+    json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": metadata, "spec": spec})
+}
+
+/// Copies `paused` and `revisionHistoryLimit`.
+pub(crate) fn copy_settings(plan: &mut PlanSpec, spec: &Field) {
+    plan.paused = spec.get("paused").is_true().then_some(true);
+    let history = spec.get("revisionHistoryLimit");
+    if history.count().is_some_and(|limit| limit > MAX_HISTORY) {
+        history.note(format!("the plan keeps {MAX_HISTORY} rollouts, which is its limit"));
+    }
+    plan.history_limit = history.count().map(|limit| Count(limit.min(MAX_HISTORY)));
+}
+
+/// Appends a batch with this running total, unless that would take new pods away again.
+pub(crate) fn advance(plan: &mut PlanSpec, total: Amount, origin: &Field) {
+    let is_above = |earlier: &Amount| match (*earlier, total) {
+        (Amount::Count(earlier), Amount::Count(total)) | (Amount::Percent(earlier), Amount::Percent(total)) => {
+            earlier > total
+        }
+        (earlier, _) => earlier == Amount::ALL,
+    };
+    match plan.batches.iter().filter_map(|batch| batch.to).rfind(is_above) {
+        Some(earlier) => origin.lose(format!("a batch cannot go back from {earlier} to {total}, so the pods stay")),
+        None => plan.batches.push(BatchSpec { to: Some(total), ..BatchSpec::default() }),
+    }
+}
+
+/// Appends gates after the batches so far.
+pub(crate) fn then(plan: &mut PlanSpec, gates: impl IntoIterator<Item = GateSpec>) {
+    plan.batches.last_mut().map_or(&mut plan.before, |batch| &mut batch.after).extend(gates);
+}
+
+/// A gate that has only its name so far.
+pub(crate) fn named(name: &str) -> GateSpec {
+    GateSpec { name: Some(name.chars().take(MAX_GATE_NAME).collect()), ..GateSpec::default() }
+}
+
+pub(crate) fn approval() -> GateSpec {
+    GateSpec { approval: Some(Empty {}), ..GateSpec::default() }
+}
+
+/// `None` where there is nothing to wait for.
+pub(crate) fn wait(period: Period) -> Option<GateSpec> {
+    (!period.get().is_zero()).then(|| GateSpec { wait: Some(period), ..GateSpec::default() })
+}
+
+/// Text for a field in which a plan expands `${...}`.
+pub(crate) fn literal(text: &str) -> String {
+    text.replace("${", "$${")
+}

@@ -1,0 +1,58 @@
+use crate::harness::{imported, lossy, object, plan, refused, yaml};
+
+const REFERENCE: &str = "workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}";
+
+fn rollout(version: &str, canary: &str) -> String {
+    let reference = if version == "v1alpha1" { format!("objectRef: {{{REFERENCE}}}") } else { REFERENCE.to_owned() };
+    format!(
+        "{{apiVersion: rollouts.kruise.io/{version}, kind: Rollout, metadata: {{name: web}}, \
+         spec: {{{reference}, strategy: {{canary: {{{canary}}}}}}}}}"
+    )
+}
+
+#[test]
+fn steps_become_batches() {
+    for (version, canary, expected) in [
+        ("v1alpha1", "steps: [{weight: 20}, {weight: 100}]", "[{to: 20%, after: [{approval: {}}]}, {to: 100%}]"),
+        ("v1alpha1", "steps: [{replicas: 2, pause: {duration: 0}}]", "[{to: 2}]"),
+        ("v1beta1", "steps: [{replicas: 50%}]", "[{to: 50%, after: [{approval: {}}]}]"),
+        ("v1beta1", "steps: [{replicas: 1, pause: {duration: 60}}]", "[{to: 1, after: [{wait: 1m}]}]"),
+        ("v1beta1", "failureThreshold: 10%, steps: [{replicas: 100%, pause: {}}]", "[{to: 100%, tolerate: 10%}]"),
+    ] {
+        let imported = imported(&[&rollout(version, canary)], "");
+        assert_eq!(plan(&imported)["batches"], yaml(expected), "{canary}");
+        assert_eq!(imported.objects.len(), 1);
+    }
+}
+
+#[test]
+fn the_plan_names_the_workloads_kind() {
+    for kind in ["StatefulSet", "DaemonSet"] {
+        let workload = format!("{{apiVersion: apps/v1, kind: {kind}, metadata: {{name: web}}, spec: {{}}}}");
+        let imported = imported(&[&rollout("v1beta1", "").replace("Deployment", kind), &workload], "");
+        let expected = yaml(&format!("{{apiVersion: apps/v1, kind: {kind}, name: web}}"));
+        assert_eq!(object(&imported, "RolloutPlan")["spec"]["workload"], expected);
+        assert_eq!(object(&imported, kind), yaml(&workload));
+    }
+}
+
+#[test]
+fn losses_are_named_by_path() {
+    for (version, canary, path) in [
+        ("v1beta1", "trafficRoutings: [{service: web}]", "trafficRoutings"),
+        ("v1beta1", "steps: [{replicas: 1, traffic: 5%}]", "steps[0].traffic"),
+        ("v1alpha1", "steps: [{replicas: 1, weight: 5}]", "steps[0].weight"),
+        ("v1beta1", "enableExtraWorkloadForCanary: true", "enableExtraWorkloadForCanary"),
+    ] {
+        lossy(&[&rollout(version, canary)], &format!("spec.strategy.canary.{path}"));
+    }
+    lossy(&[&rollout("v1beta1", "steps: [{replicas: 1}]").replace("canary", "blueGreen")], "spec.strategy.blueGreen");
+}
+
+#[test]
+fn mistakes_are_refused() {
+    let advanced =
+        rollout("v1beta1", "").replace("apps/v1", "apps.kruise.io/v1alpha1").replace("Deployment", "CloneSet");
+    refused(&[advanced], "", "a CloneSet of apps.kruise.io/v1alpha1 is not supported");
+    refused(&[rollout("v1beta1", "steps: [{pause: {}}]")], "", "steps[0].replicas: is missing");
+}
