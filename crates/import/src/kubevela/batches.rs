@@ -3,9 +3,10 @@
 use tranche_core::plan::{Amount, BatchSpec, PlanSpec};
 
 use super::webhooks::Webhooks;
-use crate::{input::Field, output::plan};
-
-const MAX_BATCHES: usize = 50;
+use crate::{
+    input::Field,
+    output::plan::{self, MAX_BATCHES},
+};
 
 /// `size` is the number of pods to end at, where the files say.
 pub(super) fn convert(settings: &Field, size: Option<u32>, plan: &mut PlanSpec) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Metadata;
+use super::{Metadata, pod_fields};
 use crate::input::{Field, Flags};
 
 pub(crate) struct Deployment {
@@ -41,14 +41,15 @@ impl Deployment {
         if pod.get("containers").items().is_empty() {
             return pod.get("containers").fail("needs at least one container");
         }
+        pod_fields::lose_unknown(&pod, copy.get_mut("spec")?, pod_fields::POD);
         for list in ["initContainers", "containers"] {
             for (index, container) in pod.get(list).items().iter().enumerate() {
                 let (name, field) = (container.get("name").required()?.text()?, container.get("image"));
                 let image = flags.image(&self.metadata.name, name).map_or_else(|| image_of(name, &field), Ok);
                 let image = field.check(image.map_err(|cause| format!("{cause}; give one with --image {name}=IMAGE")));
-                copy.pointer_mut(&format!("/spec/{list}/{index}"))?
-                    .as_object_mut()?
-                    .insert("image".into(), json!(image));
+                let copy = copy.pointer_mut(&format!("/spec/{list}/{index}"))?;
+                copy.as_object_mut()?.insert("image".into(), json!(image));
+                pod_fields::lose_unknown(container, copy, pod_fields::CONTAINER);
             }
         }
         template.get("metadata").get("labels").text_map();

@@ -5,6 +5,7 @@ mod metadata;
 mod others;
 pub(crate) mod plan;
 pub(crate) mod pod;
+mod pod_fields;
 mod text;
 
 use serde_json::Value;

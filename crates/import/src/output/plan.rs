@@ -6,6 +6,7 @@ use tranche_core::plan::{Amount, BatchSpec, Count, Empty, GateSpec, Period, Plan
 use super::Metadata;
 use crate::input::Field;
 
+pub(crate) const MAX_BATCHES: usize = 50;
 const MAX_NAME: usize = 52;
 const MAX_GATE_NAME: usize = 63;
 const MAX_HISTORY: u32 = 100;
@@ -56,7 +57,8 @@ pub(crate) fn advance(plan: &mut PlanSpec, total: Amount, origin: &Field) {
         }
         (earlier, _) => earlier == Amount::ALL,
     };
-    match plan.batches.iter().filter_map(|batch| batch.to).rfind(is_above) {
+    // A longer list is refused anyway, and must not be slow to get there.
+    match plan.batches.iter().rev().take(MAX_BATCHES).filter_map(|batch| batch.to).find(is_above) {
         Some(earlier) => origin.lose(format!("a batch cannot go back from {earlier} to {total}, so the pods stay")),
         None => plan.batches.push(BatchSpec { to: Some(total), ..BatchSpec::default() }),
     }

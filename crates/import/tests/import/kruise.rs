@@ -53,6 +53,8 @@ fn losses_are_named_by_path() {
 fn mistakes_are_refused() {
     let advanced =
         rollout("v1beta1", "").replace("apps/v1", "apps.kruise.io/v1alpha1").replace("Deployment", "CloneSet");
+    let endless = rollout("v1beta1", &format!("steps: [{}]", "{replicas: 1}, ".repeat(60)));
+    refused(&[endless], "", "has 60 batches, and the limit is 50");
     refused(&[advanced], "", "a CloneSet of apps.kruise.io/v1alpha1 is not supported");
     refused(&[rollout("v1beta1", "steps: [{pause: {}}]")], "", "steps[0].replicas: is missing");
 }

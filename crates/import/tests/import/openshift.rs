@@ -137,6 +137,8 @@ fn losses_are_named_by_path() {
         ("triggers: [{type: ConfigChange}, {type: ImageChange}]", "spec.triggers[1]"),
         ("triggers: []", "spec.triggers"),
         ("replcas: 3", "spec.replcas"),
+        ("template: {spec: {containers: [{name: a, image: a, mode: x}]}}", "spec.template.spec.containers[0].mode"),
+        ("template: {spec: {mode: x, containers: [{name: a, image: a}]}}", "spec.template.spec.mode"),
         ("strategy: {activeDeadlineSeconds: 60}", "spec.strategy.activeDeadlineSeconds"),
         ("strategy: {rollingParams: {updatePeriodSeconds: 9}}", "spec.strategy.rollingParams.updatePeriodSeconds"),
         ("strategy: {rollingParams: {post: {tagImages: [{}]}}}", "spec.strategy.rollingParams.post.tagImages"),
@@ -144,7 +146,7 @@ fn losses_are_named_by_path() {
         ("strategy: {type: Custom, customParams: {image: mine}}", "spec.strategy.customParams.image"),
         ("strategy: {customParams: {command: [openshift-deploy, --until=pre]}}", "spec.strategy.customParams.command"),
     ] {
-        lossy(&[&config(fields)], path);
+        assert!(!lossy(&[&config(fields)], path).to_yaml().contains("mode"));
     }
     let pinned = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {deployment: web-7}}}";
     let imported = lossy(&[&config(""), pinned], "spec.selector.deployment");
