@@ -9,7 +9,8 @@ scheduler:
     - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch, update]}
 executor:
   workloads:
-    - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, patch, delete]}
+    - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch, delete]}
+    - {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, watch, delete]}
     - {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [""], resources: [pods/log, secrets], verbs: [get]}

@@ -33,6 +33,7 @@ webhooks:
         - {key: tranche.dev/plan, operator: Exists}
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets, daemonsets], operations: [UPDATE]}
     # A write that these rule out works while Tranche is down.
     matchConditions:
       - name: not-letting-go
@@ -42,6 +43,9 @@ webhooks:
         expression: >-
           oldObject == null || !object.metadata.?labels[?'tranche.dev/plan'].hasValue()
           || ({{ $before }} in ['tranche', 'user']
-            ? {{ $asked }} != {{ $before }} || !object.spec.?paused.orValue(false)
+            ? {{ $asked }} != {{ $before }} || (request.kind.kind == 'Deployment'
+              ? !object.spec.?paused.orValue(false)
+              : {{ $isNewTemplate }} || object.spec.updateStrategy != oldObject.spec.updateStrategy
+                || object.metadata.labels != oldObject.metadata.labels)
             : {{ $isNewTemplate }})
 {{- end }}

@@ -12,7 +12,8 @@ metadata:
   name: tranche-uninstall
   annotations: {{ toJson $annotations }}
 rules:
-  - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, patch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list, watch, patch, delete]}
   - {apiGroups: [apps], resources: [deployments/finalizers], verbs: [update]}
   - {apiGroups: ["", autoscaling], resources: [pods, horizontalpodautoscalers], verbs: [list, watch]}

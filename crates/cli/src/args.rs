@@ -5,7 +5,7 @@ use tranche_core::plan::check_namespace;
 use tranche_runtime::{ClusterArgs, Link};
 
 use crate::{
-    commands::{Remote, init, preview, serve},
+    commands::{Remote, import, init, preview, serve},
     dashboard,
     output::Format,
 };
@@ -50,6 +50,8 @@ pub(crate) enum Command {
     Remote(Remote),
     /// Print a first plan for a workload
     Init(init::Args),
+    /// Turn another tool's manifests into workloads and plans. Needs no cluster
+    Import(import::Args),
     /// Open a live web page of every plan, which acts with your rights
     Dashboard(dashboard::Args),
     /// Print the script that completes commands in a shell

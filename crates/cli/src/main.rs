@@ -40,6 +40,7 @@ async fn run(Cli { globals, command }: Cli) -> Result<Exit> {
         Command::Remote(remote) => {
             return commands::run(remote, &Client::from_flags(&globals).await?, globals.output).await;
         }
+        Command::Import(args) => commands::import::run(&args, globals.output)?,
         Command::Init(args) => commands::init::run(&args, &globals).await?,
         Command::Dashboard(args) => dashboard::run(&args, globals).await?,
         Command::Completion { shell } => io::Write::write_all(&mut io::stdout(), &Cli::completion(shell))?,

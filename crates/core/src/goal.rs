@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    plan::Order,
+    plan::{Amount, Order},
     workload::{Revision, Template, WorkloadRef},
 };
 
@@ -12,6 +12,7 @@ pub struct Goal {
     pub plan: ObjectId,
     pub rollout: Option<ObjectId>,
     pub targets: Vec<Target>,
+    pub max_unavailable: Option<Amount>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -64,6 +65,7 @@ pub struct Split {
     pub exclusive: bool,
     pub overflow: bool,
     pub attempt: String,
+    pub may_restore: bool,
 }
 
 impl Split {
@@ -79,6 +81,7 @@ impl Split {
             exclusive,
             overflow: false,
             attempt: String::new(),
+            may_restore: false,
         }
     }
 }

@@ -56,7 +56,7 @@ pub enum Waiting {
     #[error("the plan has `paused: true`")]
     #[strum(serialize = "Paused")]
     PlanPaused,
-    #[error("{0} was paused by its owner; `kubectl rollout resume` lets the rollout go on")]
+    #[error("{} was paused by its owner; `kubectl {}` lets the rollout go on", .0, .0.resumption())]
     WorkloadPaused(WorkloadRef),
     #[error("{0} has 0 replicas, so the new version cannot be tried; scale it up, or promote the rollout")]
     ScaledToZero(WorkloadRef),

@@ -14,20 +14,29 @@ pub const HASH_LABEL: &str = "pod-template-hash";
 pub enum Kind {
     #[default]
     Deployment,
+    StatefulSet,
+    DaemonSet,
 }
 
 impl Kind {
+    pub const ALL: [Self; 3] = [Self::Deployment, Self::StatefulSet, Self::DaemonSet];
+
+    pub fn api_version(self) -> &'static str {
+        "apps/v1"
+    }
+
     /// Its name in RBAC rules.
     pub fn resource(self) -> &'static str {
         match self {
             Self::Deployment => "deployments",
+            Self::StatefulSet => "statefulsets",
+            Self::DaemonSet => "daemonsets",
         }
     }
 
-    pub fn api_version(self) -> &'static str {
-        match self {
-            Self::Deployment => "apps/v1",
-        }
+    /// Whether it owns its pods directly, and so has no second set to surge into, scale or stop.
+    pub fn owns_pods(self) -> bool {
+        self != Self::Deployment
     }
 }
 
@@ -40,6 +49,20 @@ pub struct WorkloadRef {
 impl WorkloadRef {
     pub fn deployment(name: &str) -> Self {
         Self { kind: Kind::Deployment, name: name.to_owned() }
+    }
+
+    /// The arguments that have kubectl lift its pause.
+    pub(crate) fn resumption(&self) -> String {
+        let name = &self.name;
+        match self.kind {
+            Kind::Deployment => format!("rollout resume deployment/{name}"),
+            Kind::StatefulSet => format!(
+                r#"patch statefulset/{name} -p '{{"spec":{{"updateStrategy":{{"type":"RollingUpdate","rollingUpdate":{{"partition":0}}}}}}}}'"#
+            ),
+            Kind::DaemonSet => {
+                format!(r#"patch daemonset/{name} -p '{{"spec":{{"updateStrategy":{{"type":"RollingUpdate"}}}}}}'"#)
+            }
+        }
     }
 }
 
@@ -150,6 +173,8 @@ pub struct Observation {
     pub template: Revision,
     pub revisions: Vec<RevisionPods>,
     pub untidy: bool,
+    pub restored_by: Option<String>,
+    pub restarts_on_template: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -157,6 +182,7 @@ pub struct RevisionPods {
     pub revision: Revision,
     pub pods: Pods,
     pub borrowed: bool,
+    pub names: Vec<String>,
 }
 
 /// Some pods, counted.

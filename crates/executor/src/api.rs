@@ -5,11 +5,12 @@ use std::{sync::Arc, time::Duration};
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 
 use tokio_util::sync::CancellationToken;
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 use tranche_core::{
     drivers::Next,
     goal::Goal,
     plan::{check_namespace, check_plan_name},
+    workload::WorkloadRef,
 };
 use tranche_proto::{
     from_duration, invalid_field,
@@ -22,6 +23,8 @@ use crate::{
     cluster::{Cluster, Seen},
     deployment,
     lease::LeaseGuard,
+    pod_set, reap,
+    workloads::{self, Workload},
 };
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -33,9 +36,10 @@ pub(crate) struct Api {
     pub(crate) stopping: CancellationToken,
 }
 
-fn workload_key(namespace: &str, workload: Option<v1::WorkloadRef>) -> Result<Key, Status> {
-    check_namespace("namespace", namespace).map_err(invalid_field)?;
-    Ok(Key::new(namespace, &v1::WorkloadRef::read("workload", workload).map_err(invalid_field)?.name))
+fn reference(namespace: &str, workload: Option<v1::WorkloadRef>) -> Result<WorkloadRef, Status> {
+    check_namespace("namespace", namespace)
+        .and_then(|()| v1::WorkloadRef::read("workload", workload))
+        .map_err(invalid_field)
 }
 
 fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
@@ -68,8 +72,17 @@ impl ExecutorService for Api {
 
     async fn get_template(&self, request: Request<v1::GetTemplateRequest>) -> Reply<v1::GetTemplateResponse> {
         let request = request.into_inner();
-        let key = workload_key(&request.namespace, request.workload)?;
-        let version = deployment::read_template(&self.cluster, &key, request.revision.map(Into::into)).await?;
+        let (namespace, wanted) = (&request.namespace, request.revision.map(Into::into));
+        let reference = &reference(namespace, request.workload)?;
+        let workload = Workload { cluster: &self.cluster, namespace, reference };
+        let version = match workload.read().await {
+            Ok(object) if reference.kind.owns_pods() => pod_set::read_template(workload, &object, wanted).await?,
+            Ok(object) => {
+                deployment::read_template(&self.cluster, &Key::new(namespace, &reference.name), &object, wanted).await?
+            }
+            Err(status) if status.code() == Code::NotFound => None,
+            Err(status) => return Err(status),
+        };
         Ok(Response::new(v1::GetTemplateResponse {
             version: version.as_ref().map(Into::into),
             sequence: self.cluster.feed.sequence(),
@@ -84,7 +97,7 @@ impl ExecutorService for Api {
         check_namespace("goal.namespace", &namespace).map_err(invalid_field)?;
         let goal = Goal::try_from(wire).map_err(invalid_field)?;
         self.cluster.check_readable()?;
-        let result = match deployment::step(&self.cluster, &namespace, &goal).await? {
+        let result = match workloads::step(&self.cluster, &namespace, &goal).await? {
             Next::Write(()) => v1::StepResult::Wrote,
             Next::Wait => v1::StepResult::Waiting,
             Next::Arrived => v1::StepResult::Arrived,
@@ -111,8 +124,10 @@ impl ExecutorService for Api {
     async fn set_images(&self, request: Request<v1::SetImagesRequest>) -> Reply<v1::SetImagesResponse> {
         let request = request.into_inner();
         self.lease.check(&request.leader).await?;
-        let key = workload_key(&request.namespace, request.workload)?;
-        let revision = deployment::set_images(&self.cluster, &key, &request.images).await?;
+        let reference = &reference(&request.namespace, request.workload)?;
+        let revision = Workload { cluster: &self.cluster, namespace: &request.namespace, reference }
+            .set_images(&request.images)
+            .await?;
         Ok(Response::new(v1::SetImagesResponse {
             revision: Some((&revision).into()),
             sequence: self.cluster.feed.sequence(),
@@ -124,7 +139,8 @@ impl ExecutorService for Api {
         self.lease.check(&request.leader).await?;
         let plan = plan_key(&request.namespace, &request.plan)?;
         for workload in request.workloads {
-            deployment::mark(&self.cluster, &workload_key(&plan.namespace, Some(workload))?, &plan.name).await?;
+            let reference = &reference(&plan.namespace, Some(workload))?;
+            reap::mark(Workload { cluster: &self.cluster, namespace: &plan.namespace, reference }, &plan.name).await?;
         }
         Ok(Response::new(v1::MarkForReapingResponse {}))
     }
@@ -138,8 +154,7 @@ impl ExecutorService for Api {
             value.map(|value| from_duration(field, value)).transpose().map_err(invalid_field)
         };
         let timeout = duration("timeout", request.timeout)?.unwrap_or(Duration::ZERO);
-        let reaped =
-            deployment::reap(&self.cluster, &plan, timeout, duration("grace_period", request.grace_period)?).await?;
+        let reaped = reap::reap(&self.cluster, &plan, timeout, duration("grace_period", request.grace_period)?).await?;
         Ok(Response::new(v1::ReapResponse { workloads: reaped.iter().map(Into::into).collect() }))
     }
 }

@@ -6,8 +6,11 @@ mod checks;
 mod cluster;
 mod deployment;
 mod lease;
+mod pod_set;
+mod reap;
 mod uninstall;
 mod webhook;
+mod workloads;
 
 use std::{net::SocketAddr, sync::Arc};
 

@@ -15,7 +15,7 @@ use tranche_core::{
 };
 use tranche_runtime::{Environment, Fault, Tasks, api_message};
 
-use crate::{cluster::Cluster, deployment};
+use crate::{cluster::Cluster, workloads};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_millis(200);
@@ -46,7 +46,7 @@ async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<(), Status> {
         tell(cluster, &seen.namespace, notice).await;
     }
     loop {
-        match deployment::step(cluster, &seen.namespace, goal).await {
+        match workloads::step(cluster, &seen.namespace, goal).await {
             Ok(Next::Write(())) => {}
             // Some pods cannot be handed back while it is paused. The notice says how to.
             Ok(Next::Wait | Next::Arrived) => return Ok(()),

@@ -22,6 +22,7 @@ impl v1::Goal {
             namespace: namespace.to_owned(),
             plan: Some((&goal.plan).into()),
             rollout: goal.rollout.as_ref().map(Into::into),
+            max_unavailable: goal.max_unavailable.map(Into::into),
             targets: goal.targets.iter().map(target).collect(),
         }
     }
@@ -40,6 +41,7 @@ impl TryFrom<v1::Goal> for Goal {
         Ok(Self {
             plan: required("goal.plan", goal.plan)?.into(),
             rollout: goal.rollout.map(Into::into),
+            max_unavailable: goal.max_unavailable.map(|amount| amount.read("goal.max_unavailable")).transpose()?,
             targets: goal.targets.into_iter().map(target).collect::<Result<_, Violation>>()?,
         })
     }
@@ -90,6 +92,7 @@ impl From<&Intent> for target_goal::Intent {
                 new_max: *split.new.end(),
                 exclusive: split.exclusive,
                 overflow: split.overflow,
+                may_restore: split.may_restore,
                 attempt: split.attempt.clone(),
             }),
             Intent::Release { version, exclusive, forget } => {
@@ -130,6 +133,7 @@ impl TryFrom<target_goal::Intent> for Intent {
                 new: split.new_min..=split.new_max,
                 exclusive: split.exclusive,
                 overflow: split.overflow,
+                may_restore: split.may_restore,
                 attempt: split.attempt,
             })),
             Wire::Release(v1::Release { version, exclusive, forget }) => {

@@ -1,8 +1,8 @@
 //! Plans, both ways. Errors name fields as a plan file does.
 
 use tranche_core::plan::{
-    Amount, BatchSpec, Check, Count, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec,
-    Period, PlanSpec, RecreateSpec, StrategySpec, Text, Violation, WorkloadSpec,
+    Amount, BatchSpec, BudgetSpec, Check, Count, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap,
+    Order, PairSpec, Period, PlanSpec, RecreateSpec, StrategySpec, Text, Violation, WorkloadSpec,
 };
 
 use crate::{
@@ -42,6 +42,7 @@ impl From<&PlanSpec> for v1::PlanSpec {
                 .collect(),
             deployer: spec.deployer.as_deref().map(Into::into),
             test: spec.test.unwrap_or_default(),
+            max_unavailable: spec.budget.map(|budget| budget.max_unavailable.into()),
             notify: spec.notify.iter().map(Into::into).collect(),
             on_failure: on_failure.into(),
             progress_deadline: spec.progress_deadline.map(period),
@@ -127,6 +128,11 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             during: read_each("spec.during", spec.during, read_during)?,
             deployer: spec.deployer.map(read_deployer).transpose()?.map(Into::into),
             test: spec.test.then_some(true),
+            budget: spec
+                .max_unavailable
+                .map(|it| it.read("spec.budget.maxUnavailable"))
+                .transpose()?
+                .map(|max_unavailable| BudgetSpec { max_unavailable }),
             notify: read_each("spec.notify", spec.notify, read_notify)?,
             on_failure: match known("spec.onFailure", spec.on_failure)? {
                 v1::OnFailure::Unspecified => None,

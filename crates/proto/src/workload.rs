@@ -47,7 +47,7 @@ impl From<v1::Revision> for Revision {
 impl From<&Observation> for v1::Observation {
     fn from(seen: &Observation) -> Self {
         let text = |value: &Option<String>| value.clone().unwrap_or_default();
-        let pods = |RevisionPods { revision, pods, borrowed }: &RevisionPods| v1::RevisionPods {
+        let pods = |RevisionPods { revision, pods, borrowed, names }: &RevisionPods| v1::RevisionPods {
             revision: Some(revision.into()),
             desired: pods.desired,
             available: pods.available,
@@ -57,6 +57,7 @@ impl From<&Observation> for v1::Observation {
             refusal: text(&pods.refusal),
             delay: text(&pods.delay),
             borrowed: *borrowed,
+            names: names.clone(),
         };
         let hold = match seen.hold {
             None => v1::Hold::Unspecified,
@@ -79,6 +80,8 @@ impl From<&Observation> for v1::Observation {
             plan_label_foreign: seen.plan_label_foreign,
             claim: text(&seen.claim),
             release: text(&seen.release),
+            restored_by: text(&seen.restored_by),
+            restarts_on_template: seen.restarts_on_template,
             controller: text(&seen.controller),
             autoscaler: text(&seen.autoscaler),
             selects_all: seen.selects_all,
@@ -106,6 +109,7 @@ impl TryFrom<v1::Observation> for Observation {
                 delay: non_empty(pods.delay),
             },
             borrowed: pods.borrowed,
+            names: pods.names,
         };
         Ok(Self {
             namespace: seen.namespace,
@@ -127,6 +131,8 @@ impl TryFrom<v1::Observation> for Observation {
             plan_label_foreign: seen.plan_label_foreign,
             claim: non_empty(seen.claim),
             release: non_empty(seen.release),
+            restored_by: non_empty(seen.restored_by),
+            restarts_on_template: seen.restarts_on_template,
             controller: non_empty(seen.controller),
             autoscaler: non_empty(seen.autoscaler),
             selects_all: seen.selects_all,

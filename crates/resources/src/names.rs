@@ -3,6 +3,10 @@
 /// On a workload, puts it under the hold policy. On a rollout, names its plan.
 pub const PLAN_LABEL: &str = "tranche.dev/plan";
 pub const HOLD_LABEL: &str = "tranche.dev/hold";
+/// On a held StatefulSet, the partition that the hold gives it.
+pub const PARTITION_LABEL: &str = "tranche.dev/partition";
+/// The UID of the rollout that put a workload's stable template back.
+pub const RESTORED_ANNOTATION: &str = "tranche.dev/restored-by";
 /// Marks a workload that `delete --reap` has begun on. No sweep removes it.
 pub const REAP_LABEL: &str = "tranche.dev/reap";
 /// Lets gates and notifications read a Secret.

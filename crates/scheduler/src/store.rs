@@ -111,7 +111,7 @@ impl Store {
                 .filter_map(|member| self.workloads.get(&key.namespace, member).cloned())
                 .collect(),
             rival: valid
-                .and_then(|valid| self.first_plan_for(&key.sibling(&valid.workload().name)))
+                .and_then(|valid| self.first_plan_for(&key.namespace, &valid.workload()))
                 .filter(|first| *first != key.name),
             pods: self.pods.of(key),
             replies: self.calls.replies(key),
@@ -124,15 +124,12 @@ impl Store {
     }
 
     /// Of the plans that release a workload, the one that has labelled it, or else the oldest.
-    fn first_plan_for(&self, workload: &Key) -> Option<String> {
-        let releases =
-            |record: &PlanRecord| record.plan.as_ref().is_ok_and(|plan| plan.workload().name == workload.name);
+    fn first_plan_for(&self, namespace: &str, workload: &WorkloadRef) -> Option<String> {
+        let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(|plan| plan.workload() == *workload);
         // Creation times are in whole seconds, and a tie must not unseat the plan that got there first.
-        let labelled = self
-            .workloads
-            .get(&workload.namespace, &WorkloadRef::deployment(&workload.name))
-            .and_then(|seen| seen.plan.as_deref());
-        let plans = self.plans.children(workload).filter(|(_, record)| releases(record));
+        let labelled = self.workloads.get(namespace, workload).and_then(|seen| seen.plan.as_deref());
+        let named = Key::new(namespace, &workload.name);
+        let plans = self.plans.children(&named).filter(|(_, record)| releases(record));
         plans
             .min_by_key(|(name, record)| (record.created, Some(*name) != labelled, *name))
             .map(|(name, _)| name.to_owned())
@@ -163,7 +160,13 @@ impl Store {
                 || self.rollouts.children(key).any(|(_, record)| record.rollout.is_err())
         };
         let labelled = seen.plan.as_ref().map(|name| Key::new(namespace, name));
-        let is_label_in_use = labelled.is_some_and(|key| plans.contains(&key) || is_unreadable(&key));
+        // The index goes by name, which workloads of different kinds may share.
+        let is_about_it = |key: &Key| {
+            let planned = self.plans.get(key).into_iter().flat_map(|record| &record.plan);
+            let past = self.rollouts.children(key).flat_map(|(_, record)| &record.rollout).map(|rollout| &rollout.plan);
+            planned.chain(past).any(|plan| plan.members().contains(workload))
+        };
+        let is_label_in_use = labelled.is_some_and(|key| is_about_it(&key) || is_unreadable(&key));
         let holds_claim = |record: &RolloutRecord| match &record.rollout {
             Ok(rollout) => !rollout.progress.settled && seen.claim.as_ref() == Some(&rollout.plan_id.uid),
             Err(_) => true,

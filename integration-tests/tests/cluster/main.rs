@@ -13,6 +13,7 @@ mod helm_on_node;
 mod in_place;
 mod input;
 mod installation;
+mod kinds;
 mod node;
 mod pair;
 mod services;

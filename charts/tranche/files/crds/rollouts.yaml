@@ -1992,6 +1992,22 @@ spec:
                         rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
                     maxItems: 10
                     type: array
+                  budget:
+                    description: For a StatefulSet or a DaemonSet, how many pods may be unavailable.
+                    nullable: true
+                    properties:
+                      maxUnavailable:
+                        description: >-
+                          A count, or a percentage that rounds down to at least 1. The default is the
+                          workload's own, or 1.
+                        maxLength: 7
+                        maximum: 1000000.0
+                        minimum: 0.0
+                        pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
+                        x-kubernetes-int-or-string: true
+                    required:
+                    - maxUnavailable
+                    type: object
                   deployer:
                     description: A pod that sets the pace in place of batches.
                     nullable: true
@@ -2959,13 +2975,13 @@ spec:
                         - message: only apps/v1 is supported
                           rule: self == 'apps/v1'
                       kind:
-                        description: The default is Deployment.
+                        description: Deployment (the default), StatefulSet or DaemonSet.
                         maxLength: 63
                         nullable: true
                         type: string
                         x-kubernetes-validations:
-                        - message: only Deployment is supported
-                          rule: self == 'Deployment'
+                        - message: "must be one of: Deployment, StatefulSet, DaemonSet"
+                          rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
                       name:
                         description: The workload's name.
                         maxLength: 253
@@ -2988,6 +3004,14 @@ spec:
                 - fieldPath: .batches
                   message: a deployer sets the pace, so a plan with one has no batches
                   rule: "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0"
+                - fieldPath: .strategy
+                  message: only a Deployment can be recreated, or be one of a pair
+                  rule: >-
+                    self.workload.?kind.orValue('Deployment') == 'Deployment' ||
+                    !has(self.strategy) || has(self.strategy.rolling)
+                - fieldPath: .budget
+                  message: a Deployment has its own maxSurge and maxUnavailable; set those
+                  rule: "!(self.workload.?kind.orValue('Deployment') == 'Deployment' && has(self.budget))"
                 - fieldPath: .progressDeadline
                   message: must be at least 1s
                   rule: "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')"

@@ -1,39 +1,52 @@
 //! `tranche init`.
 
 use anyhow::{Context, Result, anyhow, bail};
-use k8s_openapi::api::apps::v1::Deployment;
-use kube::Api;
-use tranche_core::{manifest, plan::check_object_name};
+use kube::{
+    Api,
+    api::{ApiResource, DynamicObject, GroupVersionKind},
+};
+use tranche_core::{
+    manifest,
+    plan::check_object_name,
+    workload::{Kind, WorkloadRef},
+};
 use tranche_runtime::api_message;
 
 use crate::{args::Globals, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The workload, as deploy/NAME or just NAME
+    /// The workload, as deploy/NAME, sts/NAME or ds/NAME
     workload: String,
 }
 
 pub(crate) async fn run(args: &Args, globals: &Globals) -> Result<()> {
     let (kind, name) = args.workload.split_once('/').unwrap_or(("deploy", &args.workload));
-    if !["deploy", "deployment", "deployments"].contains(&kind.trim_end_matches(".apps").to_lowercase().as_str()) {
-        bail!("{kind:?} is not a kind that Tranche releases; write deploy/NAME");
-    }
+    let kind = match kind.trim_end_matches(".apps").to_lowercase().as_str() {
+        "deploy" | "deployment" | "deployments" => Kind::Deployment,
+        "sts" | "statefulset" | "statefulsets" => Kind::StatefulSet,
+        "ds" | "daemonset" | "daemonsets" => Kind::DaemonSet,
+        _ => bail!("{kind:?} is not a kind that Tranche releases; write deploy/NAME, sts/NAME or ds/NAME"),
+    };
     check_object_name("the workload's name", name).map_err(|violation| anyhow!("{violation}"))?;
     let config = globals.cluster.config().await?;
     let namespace = globals.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
-    let workload = Api::<Deployment>::namespaced(config.try_into()?, &namespace).get(name).await;
-    let spec = workload
-        .map_err(|error| anyhow!("in namespace {namespace}: {}", api_message(&error)))?
-        .spec
-        .unwrap_or_default();
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk("apps", "v1", &kind.to_string()));
+    let workload = Api::<DynamicObject>::namespaced_with(config.try_into()?, &namespace, &resource).get(name).await;
+    let workload = workload.map_err(|error| anyhow!("in namespace {namespace}: {}", api_message(&error)))?.data;
+    let spec = &workload["spec"];
 
-    let containers = spec.template.spec.map(|pod| pod.containers).unwrap_or_default();
-    if containers.iter().all(|container| container.readiness_probe.is_none()) {
+    if spec["template"]["spec"]["containers"].as_array().into_iter().flatten().all(|it| it["readinessProbe"].is_null())
+    {
         output::warn(["note: no container has a readiness probe, so a batch counts as ready as soon as it starts"]);
     }
-    let recreates = spec.strategy.and_then(|strategy| strategy.type_).as_deref() == Some("Recreate");
-    let text = first_plan(&namespace, name, spec.replicas.unwrap_or(1), recreates);
+    let size = spec["replicas"].as_u64().or(workload["status"]["desiredNumberScheduled"].as_u64()).unwrap_or(1);
+    let text = first_plan(
+        &namespace,
+        &WorkloadRef { kind, name: name.to_owned() },
+        size,
+        spec["strategy"]["type"] == "Recreate",
+    );
     let plans = manifest::parse(&text).ok().context("the workload's name does not make a plan's name")?;
     match (globals.output, plans.first()) {
         (Some(format), Some(plan)) => {
@@ -46,7 +59,12 @@ pub(crate) async fn run(args: &Args, globals: &Globals) -> Result<()> {
 }
 
 /// A canary that someone looks at, and then as many steps as the size makes worth while.
-fn first_plan(namespace: &str, workload: &str, size: i32, recreates: bool) -> String {
+fn first_plan(
+    namespace: &str,
+    WorkloadRef { kind, name: workload }: &WorkloadRef,
+    size: u64,
+    recreates: bool,
+) -> String {
     let name: String = workload.replace('.', "-").chars().take(52).collect();
     let steps = match size {
         // A recreate is down to its new pods, so it must not linger there.
@@ -65,7 +83,7 @@ fn first_plan(namespace: &str, workload: &str, size: i32, recreates: bool) -> St
     };
     let (name, head) = (name.trim_end_matches('-'), "apiVersion: tranche.dev/v1\nkind: RolloutPlan");
     format!(
-        "{head}\nmetadata:\n  name: {name:?}\n  namespace: {namespace:?}\nspec:\n  workload:\n    name: {workload:?}\n{steps}"
+        "{head}\nmetadata:\n  name: {name:?}\n  namespace: {namespace:?}\nspec:\n  workload:\n    kind: {kind}\n    name: {workload:?}\n{steps}"
     )
 }
 
@@ -73,14 +91,17 @@ fn first_plan(namespace: &str, workload: &str, size: i32, recreates: bool) -> St
 fn a_first_plan_suits_the_size() {
     let long = "a.".repeat(40) + "z";
     for (name, size, recreates, goals) in [
-        ("1", 1, false, &[1, 1][..]),
+        ("1", 1_u32, false, &[1, 1][..]),
         ("no", 3, false, &[1, 3]),
         ("web", 4, false, &[1, 2, 4]),
         (&long, 20, false, &[1, 5, 10, 20]),
         ("web", 20, true, &[20]),
     ] {
-        let plan = manifest::parse(&first_plan("shop", name, size, recreates)).unwrap().remove(0).plan;
-        let size = size.unsigned_abs();
+        let plan = manifest::parse(&first_plan("shop", &WorkloadRef::deployment(name), size.into(), recreates))
+            .unwrap()
+            .remove(0)
+            .plan;
+
         assert_eq!(
             plan.for_rollout(size, recreates).goals(size, true).iter().map(|it| it.new).collect::<Vec<_>>(),
             goals

@@ -4,6 +4,7 @@ pub(crate) mod apply;
 mod check;
 mod delete;
 mod deploy;
+pub(crate) mod import;
 pub(crate) mod init;
 mod lists;
 mod logs;

@@ -33,6 +33,8 @@ pub(crate) fn status(status: &v1::PlanStatus, now: Option<Timestamp>) -> Vec<Str
             field("Fails:", format!("in {}, unless it makes progress", time_left(deadline, now)))
         }),
     );
+    let news = status.rollout.iter().filter(|it| !it.is_finished()).filter_map(|it| it.milestones.last());
+    lines.extend(news.filter(|it| it.reason == "AheadOfBatch").map(|it| field("Note:", it.message.clone())));
     lines.extend(status.rollout.iter().flat_map(steps));
     lines.extend(next_step(status).map(|step| field("Next:", step)));
     lines

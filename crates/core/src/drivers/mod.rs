@@ -1,6 +1,7 @@
-//! The next safe write toward a goal. One driver for each kind of workload.
+//! The next safe write toward a goal. One driver for Deployments, and one for the kinds that own their pods.
 
 pub mod deployment;
+pub mod pod_set;
 
 /// A driver's answer. Writes are values, so that a test can crash after any one of them.
 #[derive(Clone, Debug, PartialEq)]

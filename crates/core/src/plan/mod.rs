@@ -30,8 +30,8 @@ pub use self::{
     rules::name_rule,
     scalar::{Amount, Count, Period, Text},
     spec::{
-        BatchSpec, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec, PlanSpec,
-        RecreateSpec, StrategySpec, WorkloadSpec,
+        BatchSpec, BudgetSpec, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec,
+        PlanSpec, RecreateSpec, StrategySpec, WorkloadSpec,
     },
     steps::{Check, Gate, Step},
     validate::{Violation, check_namespace, check_object_name, check_plan_name, check_text, url_fault},
@@ -132,7 +132,8 @@ impl Plan {
     }
 
     pub fn workload(&self) -> WorkloadRef {
-        WorkloadRef::deployment(&self.spec.workload.name)
+        let WorkloadSpec { kind, name, .. } = &self.spec.workload;
+        WorkloadRef { kind: kind.as_ref().and_then(|kind| kind.parse().ok()).unwrap_or_default(), name: name.clone() }
     }
 
     pub fn pair(&self) -> Option<&PairSpec> {
@@ -174,7 +175,7 @@ impl Plan {
     pub fn goals(&self, size: u32, has_surge: bool) -> Vec<BatchGoal> {
         let can_surge = match self.pair() {
             Some(pair) => pair.order.unwrap_or_default() == Order::IncreaseFirst,
-            None => has_surge && !self.recreates(),
+            None => has_surge && !self.recreates() && !self.workload().kind.owns_pods(),
         };
         let mut goals = batches::goals(&self.spec.batches, size, can_surge);
         if self.recreates() {

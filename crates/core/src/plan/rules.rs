@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 
 use super::limits::{MAX_BATCHES, MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME};
 
+use crate::workload::Kind;
+
 pub(super) const WORKLOAD_NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+
+pub(super) const ROLLING_ONLY: &str = "only a Deployment can be recreated, or be one of a pair";
+pub(super) const OWN_BUDGET: &str = "a Deployment has its own maxSurge and maxUnavailable; set those";
 
 fn rule(rule: impl Into<String>, message: impl Into<String>) -> Value {
     json!({"rule": rule.into(), "message": message.into()})
@@ -26,6 +31,11 @@ pub fn name_rule() -> Value {
 
 pub(super) fn only(value: &str) -> Value {
     json!([rule(format!("self == '{value}'"), format!("only {value} is supported"))])
+}
+
+pub(super) fn kinds() -> Value {
+    let kinds = Kind::ALL.map(|kind| kind.to_string());
+    json!([rule(format!("self in {kinds:?}"), format!("must be one of: {}", kinds.join(", ")))])
 }
 
 pub(super) fn one_of(fields: &[&str]) -> Value {
@@ -68,6 +78,7 @@ pub(super) fn plan() -> Value {
     let gates = "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) \
         + size(self.?strategy.?recreate.?between.orValue([])) \
         + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0)";
+    let is_deployment = "self.workload.?kind.orValue('Deployment') == 'Deployment'";
     let counts = numbers("self.batches", "add", false);
     json!([
         field_rule(
@@ -88,6 +99,12 @@ pub(super) fn plan() -> Value {
             "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0",
             "a deployer sets the pace, so a plan with one has no batches",
         ),
+        field_rule(
+            ".strategy",
+            format!("{is_deployment} || !has(self.strategy) || has(self.strategy.rolling)"),
+            ROLLING_ONLY
+        ),
+        field_rule(".budget", format!("!({is_deployment} && has(self.budget))"), OWN_BUDGET),
         field_rule(
             ".progressDeadline",
             "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')",

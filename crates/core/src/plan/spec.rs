@@ -24,6 +24,9 @@ pub struct PlanSpec {
     /// How pods are replaced. Left out, it follows the workload's own strategy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strategy: Option<StrategySpec>,
+    /// For a StatefulSet or a DaemonSet, how many pods may be unavailable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<BudgetSpec>,
     /// Gates that run before any pod changes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_GATES_IN_LIST))]
@@ -81,13 +84,20 @@ pub struct WorkloadSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::only("apps/v1")))]
     pub api_version: Option<String>,
-    /// The default is Deployment.
+    /// Deployment (the default), StatefulSet or DaemonSet.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::only("Deployment")))]
+    #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::kinds()))]
     pub kind: Option<String>,
     /// The workload's name.
     #[schemars(length(min = 1, max = MAX_WORKLOAD_NAME), pattern(rules::WORKLOAD_NAME))]
     pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a budget such as {maxUnavailable: 1}")]
+pub struct BudgetSpec {
+    /// A count, or a percentage that rounds down to at least 1. The default is the workload's own, or 1.
+    pub max_unavailable: Amount,
 }
 
 /// Exactly one way to replace pods.

@@ -203,7 +203,14 @@ impl<'a> Situation<'a> {
     fn goal(&self, targets: Vec<Target>) -> Option<Goal> {
         let newest = self.history.newest();
         let plan = newest.map_or_else(|| self.plan_id(), |rollout| rollout.plan_id.clone());
-        (!targets.is_empty()).then(|| Goal { plan, rollout: newest.map(|rollout| rollout.id.clone()), targets })
+        let max_unavailable =
+            newest.and_then(|rollout| rollout.plan.spec().budget).map(|budget| budget.max_unavailable);
+        (!targets.is_empty()).then(|| Goal {
+            max_unavailable,
+            plan,
+            rollout: newest.map(|rollout| rollout.id.clone()),
+            targets,
+        })
     }
 
     fn plan_id(&self) -> ObjectId {

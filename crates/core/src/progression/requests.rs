@@ -21,6 +21,12 @@ fn subject<'a>(situation: &'a Situation<'a>) -> Result<(Context<'a>, &'a Observa
     Ok((Context::new(situation, plan, false), seen))
 }
 
+/// Whether `newest` ended without success, and put the stable template back in place of its own.
+fn is_restored(seen: &Observation, newest: &Rollout, stable: &Rollout) -> bool {
+    let is_by_it = seen.restored_by.as_ref() == Some(&newest.id.uid) && seen.template.is(stable.revision());
+    is_by_it && newest.progress.is_finished() && !newest.has_succeeded()
+}
+
 /// A new rollout of the revision that `rollout`, the newest, failed on or left.
 pub fn retry(situation: &Situation, rollout: &Rollout) -> Result<Start, Refusal> {
     let history = situation.history;
@@ -30,6 +36,12 @@ pub fn retry(situation: &Situation, rollout: &Rollout) -> Result<Start, Refusal>
     let (context, seen) = subject(situation)?;
     if let Some(mismatch) = context.release_mismatch(seen) {
         return Err(mismatch.into());
+    }
+    if let Some(stable) = history.stable(&seen.uid).filter(|stable| is_restored(seen, rollout, stable)) {
+        return Ok(Start {
+            revision: rollout.revision().clone(),
+            ..in_place::start(context, Cause::Retry, seen, stable)?
+        });
     }
     if context.plan.pair().is_none() {
         history.barrier_to(&seen.uid, &seen.template).ok_or(Refusal::NothingToRetry)?;
@@ -61,14 +73,17 @@ pub fn undo(situation: &Situation, number: Option<u32>) -> Result<Undo, Refusal>
     if context.plan.pair().is_some() {
         return Err(Refusal::IsPair);
     }
-    situation.history.stable(&seen.uid).ok_or(Refusal::NothingToUndo)?;
-    let wanted = situation.history.undo_target(&seen.uid, &seen.template, number)?;
-    if wanted.revision().is(&seen.template) {
+    let stable = situation.history.stable(&seen.uid).ok_or(Refusal::NothingToUndo)?;
+    // What is undone is the release that someone made, even if its template has been replaced.
+    let restorer = situation.history.newest().filter(|newest| is_restored(seen, newest, stable));
+    let current = restorer.map_or(&seen.template, Rollout::revision);
+    let wanted = situation.history.undo_target(&seen.uid, current, number)?;
+    if wanted.revision().is(current) {
         return Ok(Undo::Unchanged);
     }
     let start = Start {
         revision: wanted.revision().clone(),
-        replaces: Some(seen.template.clone()),
+        replaces: Some(if wanted.revision().is(&seen.template) { current } else { &seen.template }.clone()),
         ..context.start(Cause::Undo, seen, seen.size)
     };
     Ok(Undo::Start(Box::new(start), wanted.target.template.clone()))

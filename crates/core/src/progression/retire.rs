@@ -21,10 +21,10 @@ pub struct Notice {
 
 impl Notice {
     fn left_paused(seen: &Observation) -> Self {
-        let name = &seen.workload.name;
+        let resume = seen.workload.resumption();
         let message = format!(
             "Its plan was deleted in mid-rollout, so it stays paused where it stands. To go on without batches, run \
-             `kubectl rollout resume deployment/{name}`. To go back, first apply the earlier pod template."
+             `kubectl {resume}`. To go back, first apply the earlier pod template."
         );
         Self { workload: seen.workload.clone(), uid: seen.uid.clone(), reason: "LeftPaused", message }
     }
@@ -115,7 +115,7 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
     let notice = (label.is_some() && seen.hold.is_some()).then(|| Notice::left_paused(seen));
     let plan = ObjectId { name: label.unwrap_or_default(), uid: claim.unwrap_or_default() };
     Decision {
-        goal: (!targets.is_empty()).then_some(Goal { plan, rollout: None, targets }),
+        goal: (!targets.is_empty()).then_some(Goal { plan, max_unavailable: None, rollout: None, targets }),
         notice,
         ..Decision::default()
     }
@@ -124,12 +124,12 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
 /// Takes every mark of ours off a workload, as Tranche is removed. No pause is lifted.
 pub fn uninstall(seen: &Observation) -> Decision {
     let decision = sweep(&Observation { plan_label_foreign: false, ..seen.clone() }, false, false);
-    let (name, namespace) = (&seen.workload.name, &seen.namespace);
+    let (resume, namespace) = (seen.workload.resumption(), &seen.namespace);
     let plan = seen.plan.as_deref().unwrap_or_default();
     let message = format!(
         "Tranche was uninstalled in mid-rollout, so it stays paused where it stands. To go on without batches, run \
          `kubectl -n {namespace} delete rollouts.tranche.dev -l tranche.dev/plan={plan}` and then \
-         `kubectl -n {namespace} rollout resume deployment/{name}`. To go back, first apply the earlier pod template."
+         `kubectl -n {namespace} {resume}`. To go back, first apply the earlier pod template."
     );
     Decision { notice: decision.notice.map(|notice| Notice { message, ..notice }), ..decision }
 }

@@ -55,7 +55,7 @@ impl Bench {
         let each = |(tag, desired, available): &(&str, u32, u32)| RevisionPods {
             revision: template(tag).revision(),
             pods: Pods { desired: *desired, available: *available, ..Pods::default() },
-            borrowed: false,
+            ..RevisionPods::default()
         };
         self.seen.revisions = pods.iter().map(each).collect();
         self

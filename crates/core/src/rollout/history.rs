@@ -35,7 +35,7 @@ impl<'a> History<'a> {
         })
     }
 
-    pub(crate) fn version_of(self, revision: &Revision) -> Version {
+    pub fn version_of(self, revision: &Revision) -> Version {
         let recorded = self.newest_first().find(|rollout| rollout.revision().is(revision));
         Version { revision: revision.clone(), template: recorded.map(|rollout| rollout.target.template.clone()) }
     }

@@ -3,7 +3,10 @@
 mod check_feed;
 mod check_pods;
 mod hold;
+mod marks;
 mod picture;
+mod pod_set_feed;
+mod pod_sets;
 mod pods;
 mod records;
 mod subjects;
@@ -25,13 +28,14 @@ use kube::{
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch::{Receiver, Sender};
 use tonic::Status;
-use tranche_core::workload::WorkloadRef;
+use tranche_core::workload::{self, WorkloadRef};
 
 use tranche_runtime::{Environment, Feed, Key, Mirror, Queue, Sighting, Tasks};
 
 pub(crate) use self::{
     check_pods::CheckPodRecord,
     picture::{Picture, Watched},
+    pod_sets::template_in,
     pods::PodRecord,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
     subjects::{Seen, Subject},
@@ -86,7 +90,10 @@ impl Cluster {
         });
         tasks.spawn("deployment watch", cluster.clone().follow::<DeploymentRecord>());
         tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
-        tasks.spawn("pod watch", cluster.clone().follow::<PodRecord>());
+        tasks.spawn("pod watch", cluster.clone().follow_pods());
+        tasks.spawn("stateful set watch", cluster.clone().follow_pod_sets(workload::Kind::StatefulSet));
+        tasks.spawn("daemon set watch", cluster.clone().follow_pod_sets(workload::Kind::DaemonSet));
+        tasks.spawn("revision watch", cluster.clone().follow_revisions());
         tasks.spawn("autoscaler watch", cluster.clone().follow::<AutoscalerRecord>());
         tasks.spawn("departed pods", cluster.clone().forget_departed());
         tasks.spawn("hold policy watch", cluster.clone().follow_hold());
@@ -163,21 +170,29 @@ impl Cluster {
     }
 
     async fn follow<T: Watched + Kind>(self: Arc<Self>) {
-        let resource = T::resource();
-        self.environment
-            .watch(&resource, |event| match event {
-                Ok(event) => {
-                    let is_listed = matches!(event, Event::InitDone);
-                    if resource.kind == "Pod" {
-                        self.on_pod_event(&event);
-                    }
-                    self.update::<T>(|mirror| mirror.apply(&event));
-                    if is_listed {
-                        self.update_health(|health| drop(health.errors.remove(&resource.plural)));
-                    }
+        self.follow_resource(T::resource(), |event| self.update::<T>(|mirror| mirror.apply(event))).await;
+    }
+
+    /// One watch feeds the three kinds of pod that are kept.
+    async fn follow_pods(self: Arc<Self>) {
+        self.follow_resource(PodRecord::resource(), |event| {
+            self.on_pod_event(event);
+            self.update_members(|mirror| mirror.apply(event));
+            self.update::<PodRecord>(|mirror| mirror.apply(event));
+        })
+        .await;
+    }
+
+    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&Event<DynamicObject>)) {
+        let handle = |event: Result<Event<DynamicObject>, String>| match event {
+            Ok(event) => {
+                apply(&event);
+                if matches!(event, Event::InitDone) {
+                    self.update_health(|health| drop(health.errors.remove(&resource.plural)));
                 }
-                Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
-            })
-            .await;
+            }
+            Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
+        };
+        self.environment.watch(&resource, handle).await;
     }
 }

@@ -4,17 +4,18 @@ use std::collections::{BTreeSet, HashMap};
 
 use tranche_core::{
     drivers::deployment::{Deletion, Deployment, ReplicaSet},
-    workload::Observation,
+    workload::{Kind, Observation},
 };
 use tranche_runtime::{Change, Key, Mirror, Record};
 
-use super::{AutoscalerRecord, CheckPodRecord, DeploymentRecord, PodRecord, SetRecord};
+use super::{AutoscalerRecord, CheckPodRecord, DeploymentRecord, PodRecord, SetRecord, pod_sets::PodSets};
 
 #[derive(Default)]
 pub(crate) struct Picture {
     pub(crate) deployments: Mirror<DeploymentRecord>,
     pub(crate) sets: Mirror<SetRecord>,
     pub(crate) pods: Mirror<PodRecord>,
+    pub(crate) pod_sets: PodSets,
     pub(crate) check_pods: Mirror<CheckPodRecord>,
     autoscalers: Mirror<AutoscalerRecord>,
     /// The older Deployments that each one overlaps.
@@ -81,7 +82,11 @@ impl Watched for DeploymentRecord {
 
 impl Picture {
     pub(super) fn is_synced(&self) -> bool {
-        self.deployments.is_synced() && self.sets.is_synced() && self.pods.is_synced() && self.autoscalers.is_synced()
+        self.deployments.is_synced()
+            && self.sets.is_synced()
+            && self.pods.is_synced()
+            && self.autoscalers.is_synced()
+            && self.pod_sets.is_synced()
     }
 
     pub(super) fn absorb<T: Watched>(&mut self, changes: &[Change<T>]) -> BTreeSet<Key> {
@@ -127,7 +132,12 @@ impl Picture {
     }
 
     pub(crate) fn observe_all(&self) -> Vec<Observation> {
-        self.deployments.range("", None).filter_map(|(key, _)| self.observe(key)).collect()
+        let pod_sets = [Kind::StatefulSet, Kind::DaemonSet]
+            .into_iter()
+            .flat_map(|kind| self.pod_sets.of_kind(kind).range("", None));
+        let pod_sets =
+            pod_sets.filter_map(|(key, record)| self.pod_sets.observe(&key.namespace, &record.state.workload));
+        self.deployments.range("", None).filter_map(|(key, _)| self.observe(key)).chain(pod_sets).collect()
     }
 
     pub(super) fn observe(&self, key: &Key) -> Option<Observation> {

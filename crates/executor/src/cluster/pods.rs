@@ -29,11 +29,7 @@ impl Record for PodRecord {
             uid: pod.uid()?,
             set: ObjectId { name: set.name.clone(), uid: set.uid.clone() },
             failure: named(trouble::failure(&pod.data)),
-            delay: named(
-                trouble::obstacle(&pod.data)
-                    .or_else(|| trouble::probe(&pod.data))
-                    .or_else(|| trouble::creation(&pod.data)),
-            ),
+            delay: named(trouble::delay(&pod.data)),
         })
     }
 

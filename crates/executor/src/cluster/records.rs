@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ManagedFieldsEntry, OwnerReference};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, OwnerReference};
 use kube::{
     ResourceExt,
     api::DynamicObject,
@@ -16,12 +16,10 @@ use tranche_core::{
     goal::ObjectId,
     workload::{HASH_LABEL, Pods, Revision, Template},
 };
-use tranche_resources::names::{
-    API_VERSION, CLAIM_ANNOTATION, GUEST_MANAGER, HOLD_LABEL, MANAGER, NUDGE_ANNOTATION, PLAN_LABEL,
-    RELEASE_ANNOTATION, ROLLOUT_KIND,
-};
+use tranche_resources::names::{API_VERSION, CLAIM_ANNOTATION, NUDGE_ANNOTATION, RELEASE_ANNOTATION, ROLLOUT_KIND};
 use tranche_runtime::Record;
 
+use super::marks::Marks;
 use crate::deployment::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
 
 #[derive(PartialEq)]
@@ -59,10 +57,8 @@ impl Record for DeploymentRecord {
         let rolling = &spec["strategy"]["rollingUpdate"];
         let (surge, unavailable) =
             if recreates { (0, 0) } else { budget(size, &rolling["maxSurge"], &rolling["maxUnavailable"]) };
-        let (plan, hold) = (object.labels().get(PLAN_LABEL).cloned(), object.labels().get(HOLD_LABEL));
+        let Marks { plan, hold, plan_label_foreign, owns_too_much } = Marks::on(object);
         let claim = object.annotations().get(CLAIM_ANNOTATION).cloned();
-        let has_entry =
-            |manager: &str| object.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(manager));
         let is_deleting = object.metadata.deletion_timestamp.is_some();
         let state = Deployment {
             name: object.name_any(),
@@ -74,10 +70,9 @@ impl Record for DeploymentRecord {
             observed: is_observed(object),
             deleting: is_deleting,
             paused: spec["paused"] == true,
-            plan_label_foreign: object.managed_fields().iter().any(is_foreign_labeller),
-            owns_too_much: claim.is_none()
-                && (has_entry(GUEST_MANAGER) || has_entry(MANAGER) && plan.is_none() && hold.is_none()),
-            hold: hold.and_then(|label| label.parse().ok()),
+            plan_label_foreign,
+            owns_too_much: owns_too_much && claim.is_none(),
+            hold,
             plan,
             claim,
             template: template_of(object).revision(),
@@ -100,12 +95,6 @@ impl Record for DeploymentRecord {
             is_orphaning: is_deleting && object.finalizers().iter().any(|finalizer| finalizer == "orphan"),
         })
     }
-}
-
-fn is_foreign_labeller(entry: &ManagedFieldsEntry) -> bool {
-    let owns_label = |fields: &Value| fields["f:metadata"]["f:labels"].get(format!("f:{PLAN_LABEL}")).is_some();
-    !matches!(entry.manager.as_deref(), Some(MANAGER | GUEST_MANAGER))
-        && entry.fields_v1.as_ref().is_some_and(|fields| owns_label(&fields.0))
 }
 
 #[derive(PartialEq)]
@@ -204,7 +193,7 @@ pub(super) fn controller(object: &DynamicObject) -> Option<&OwnerReference> {
     object.owner_references().iter().find(|owner| owner.controller == Some(true))
 }
 
-fn count(value: &Value) -> u32 {
+pub(super) fn count(value: &Value) -> u32 {
     value.as_u64().and_then(|count| count.try_into().ok()).unwrap_or_default()
 }
 
@@ -212,6 +201,6 @@ fn created(object: &DynamicObject) -> Timestamp {
     object.creation_timestamp().map(|time| time.0).unwrap_or_default()
 }
 
-fn is_observed(object: &DynamicObject) -> bool {
+pub(super) fn is_observed(object: &DynamicObject) -> bool {
     object.data["status"]["observedGeneration"].as_i64() >= object.metadata.generation
 }

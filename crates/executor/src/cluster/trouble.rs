@@ -59,8 +59,13 @@ pub(super) fn obstacle(pod: &Value) -> Option<String> {
     unscheduled.or_else(unstarted).map(clipped)
 }
 
+/// Why a pod is not ready, short of a failure.
+pub(super) fn delay(pod: &Value) -> Option<String> {
+    obstacle(pod).or_else(|| probe(pod)).or_else(|| creation(pod))
+}
+
 /// The probe that a running container has yet to pass.
-pub(super) fn probe(pod: &Value) -> Option<String> {
+fn probe(pod: &Value) -> Option<String> {
     container_statuses(pod).filter(|status| status["ready"] != true && status["state"]["running"].is_object()).find_map(
         |status| {
             let probe = if status["started"] == false { "startup" } else { "readiness" };
@@ -71,7 +76,7 @@ pub(super) fn probe(pod: &Value) -> Option<String> {
 }
 
 /// The kubelet says no more than this in a pod's status. Its events have the rest.
-pub(super) fn creation(pod: &Value) -> Option<String> {
+fn creation(pod: &Value) -> Option<String> {
     let is_creating = container_statuses(pod).any(|status| status["state"]["waiting"]["reason"] == "ContainerCreating");
     is_creating.then(|| "is being created: pulling its image, or waiting for a volume or the network".to_owned())
 }

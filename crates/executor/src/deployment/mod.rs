@@ -5,8 +5,6 @@ mod reap;
 mod sets;
 mod template;
 
-use std::sync::LazyLock;
-
 use serde_json::Value;
 use tonic::Status;
 use tranche_core::{
@@ -18,16 +16,13 @@ use tranche_core::{
     rollout::Rollout,
     workload::Revision,
 };
-use tranche_runtime::{
-    Key, kube_status,
-    metrics::{Counters, register},
-};
+use tranche_runtime::{Key, kube_status};
 
-pub(crate) use self::{
-    reap::{mark, reap},
-    template::{read_template, set_images},
+pub(crate) use self::{reap::reap, template::read_template};
+use crate::{
+    cluster::{Cluster, Kind, Picture, Watched},
+    workloads::{Attempt, Workload},
 };
-use crate::cluster::{Cluster, Kind, Picture, Watched};
 
 /// The annotations by which the Deployment controller steers its sets.
 pub(crate) mod annotations {
@@ -36,41 +31,32 @@ pub(crate) mod annotations {
     pub(crate) const REVISION: &str = "deployment.kubernetes.io/revision";
 }
 
-static WRITES: Counters<1> = LazyLock::new(|| register("workload_writes", "Writes toward a goal"));
-
 /// A write, with all that it needs from the picture that it was computed from.
 enum Request {
     Edit(edits::Request),
     Set(sets::Request),
 }
 
-/// Makes the next write toward `goal`, if there is one.
-pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Result<Next<()>, Status> {
-    for target in &goal.targets {
-        let key = Key::new(namespace, &target.workload.name);
-        let (write, request) = {
-            let mut picture = cluster.picture();
-            match next(&mut picture, &key, goal, target) {
-                Next::Arrived => continue,
-                Next::Wait => return Ok(Next::Wait),
-                Next::Write(write) => (describe(&write), prepare(&picture, &key, goal, write)),
-            }
-        };
-        let result =
-            match request.ok_or_else(|| Status::internal("a write names an object that is not in the picture"))? {
-                Request::Edit(request) => request.send(cluster).await,
-                Request::Set(request) => request.send(cluster).await,
-            };
-        WRITES.get_or_create(&[("result", if result.is_ok() { "written" } else { "refused" })]).inc();
-        return match result {
-            Ok(()) => {
-                tracing::info!(namespace, plan = goal.plan.name, write, "wrote");
-                Ok(Next::Write(()))
-            }
-            Err(status) => Err(Status::new(status.code(), format!("cannot {write}: {}", status.message()))),
-        };
-    }
-    Ok(Next::Arrived)
+pub(crate) async fn step(
+    Workload { cluster, namespace, .. }: Workload<'_>,
+    goal: &Goal,
+    target: &Target,
+) -> Next<Attempt> {
+    let key = Key::new(namespace, &target.workload.name);
+    let (write, request) = {
+        let mut picture = cluster.picture();
+        match next(&mut picture, &key, goal, target) {
+            Next::Arrived => return Next::Arrived,
+            Next::Wait => return Next::Wait,
+            Next::Write(write) => (describe(&write), prepare(&picture, &key, goal, write)),
+        }
+    };
+    let result = match request {
+        Some(Request::Edit(request)) => request.send(cluster).await,
+        Some(Request::Set(request)) => request.send(cluster).await,
+        None => Err(Status::internal("it is not in the picture")),
+    };
+    Next::Write((write, result))
 }
 
 fn next(picture: &mut Picture, key: &Key, goal: &Goal, target: &Target) -> Next<Write> {

@@ -1,60 +1,26 @@
 //! Takes a Deployment down in order: pods, then sets, then the Deployment, so that a failure can be run again.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use futures::future::join_all;
-use kube::{
-    ResourceExt,
-    api::{DeleteParams, ListParams, Patch, Preconditions},
-};
+use kube::api::{DeleteParams, Patch, Preconditions};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use tonic::{Code, Status};
-use tranche_core::{drivers::deployment::Deployment, rollout::clipped, workload::WorkloadRef};
-use tranche_resources::names::{MANAGER, PLAN_LABEL, REAP_LABEL};
+use tranche_core::{drivers::deployment::Deployment, workload::WorkloadRef};
+use tranche_resources::names::{MANAGER, REAP_LABEL};
 use tranche_runtime::{Key, is_conflict, is_not_found, kube_status};
 
 use super::{patch, template::read_sets};
-use crate::checks::reap_pods;
-use crate::cluster::{Cluster, DeploymentRecord, Kind, PodRecord, SetRecord, Subject, Watched};
+use crate::{
+    cluster::{Cluster, DeploymentRecord, Kind, PodRecord, SetRecord, Subject, Watched},
+    reap::Doomed,
+};
 
-const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
-
-pub(crate) async fn mark(cluster: &Cluster, key: &Key, plan: &str) -> Result<(), Status> {
-    let body = json!({"metadata": {"labels": {REAP_LABEL: plan}}});
-    match patch::<DeploymentRecord>(cluster, key, MANAGER, &Patch::Merge(body)).await {
-        Err(status) if status.code() != Code::NotFound => Err(status),
-        _ => Ok(()),
-    }
-}
-
-/// Reaps every Deployment that is labelled for `plan`.
-pub(crate) async fn reap(
-    cluster: &Cluster,
-    plan: &Key,
-    timeout: Duration,
-    grace: Option<Duration>,
-) -> Result<Vec<WorkloadRef>, Status> {
-    let mut found = BTreeMap::new();
-    for label in [PLAN_LABEL, REAP_LABEL] {
-        let params = ListParams::default().labels(&format!("{label}={}", plan.name));
-        for object in cluster.api::<DeploymentRecord>(&plan.namespace).list(&params).await.map_err(kube_status)? {
-            cluster.learn::<DeploymentRecord>(&object);
-            found.insert(object.name_any(), object.uid().unwrap_or_default());
-        }
-    }
-    let deadline = Instant::now() + timeout.min(MAX_TIMEOUT);
-    let reapers: Vec<Reaper> = found
-        .into_iter()
-        .map(|(name, uid)| Reaper { cluster, key: plan.sibling(&name), uid, deadline, grace })
-        .collect();
-    let mut failures = reap_pods(cluster, plan, deadline, grace).await;
-    failures.extend(join_all(reapers.iter().map(|reaper| reaper.run(&plan.name))).await.into_iter().flatten());
-    if let Some(first) = failures.first() {
-        let messages: Vec<&str> = failures.iter().map(Status::message).collect();
-        return Err(Status::new(first.code(), clipped(messages.join("; "))));
-    }
-    Ok(reapers.iter().map(|reaper| WorkloadRef::deployment(&reaper.key.name)).collect())
+/// Returns all that went wrong.
+pub(crate) async fn reap(Doomed { workload, uid, plan, deadline, grace }: Doomed<'_>) -> Vec<Status> {
+    let key = Key::new(workload.namespace, &workload.reference.name);
+    Reaper { cluster: workload.cluster, key, uid, deadline, grace }.run(plan).await
 }
 
 struct Reaper<'a> {

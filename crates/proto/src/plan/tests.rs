@@ -44,6 +44,7 @@ fn a_plan_survives_the_wire() {
             },
         }),
         json!({"workload": {"name": "web"}}),
+        json!({"workload": {"kind": "DaemonSet", "name": "web"}, "budget": {"maxUnavailable": "10%"}}),
         json!({
             "workload": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},
             "strategy": {"recreate": {"between": gates}},

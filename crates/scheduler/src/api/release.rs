@@ -75,10 +75,16 @@ pub(super) async fn retry(
     let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
     let snapshot = session.catch_up().await?;
     let start = progression::retry(&snapshot.situation(), &*scheduler.rollout(&key)?).map_err(refused)?;
-    let version = scheduler.executor.template(&key.namespace, &start.workload, Some(&start.revision)).await?;
-    let template = version
-        .and_then(|version| version.template)
-        .ok_or_else(|| Status::aborted("the template has changed again"))?;
+    let template = snapshot.history().version_of(&start.revision).template;
+    let template = match template {
+        Some(recorded) => Some(recorded),
+        None => scheduler
+            .executor
+            .template(&key.namespace, &start.workload, Some(&start.revision))
+            .await?
+            .and_then(|it| it.template),
+    };
+    let template = template.ok_or_else(|| Status::aborted("the template has changed again"))?;
     let rollout = scheduler
         .create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(caller, None).await?)))
         .await?;

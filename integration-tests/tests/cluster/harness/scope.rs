@@ -61,7 +61,7 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn api(&self, kind: &str) -> Api<DynamicObject> {
         let (group, version) = match kind {
-            "Deployment" | "ReplicaSet" => ("apps", "v1"),
+            "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" | "ControllerRevision" => ("apps", "v1"),
             "RolloutPlan" | "Rollout" => ("tranche.dev", "v1"),
             "HorizontalPodAutoscaler" => ("autoscaling", "v2"),
             "Role" | "RoleBinding" => ("rbac.authorization.k8s.io", "v1"),

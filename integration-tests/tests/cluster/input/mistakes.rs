@@ -46,6 +46,7 @@ fn a_misspelt_field_or_value_is_named() {
             "spec.batches: line 7: a deployer sets the pace",
             "a deployer sets the pace",
         ),
+        ("budget: {maxUnavailable: 1}", "spec.budget: line 6: a Deployment has its own", "a Deployment has its own"),
         ("before: [{name: qa}]", "spec.before[0]: line 6: needs exactly one", "exactly one of: approval, wait"),
     ]);
 }

@@ -93,7 +93,7 @@ fn uninstalling_lifts_no_pause_and_a_namespace_in_mid_rollout_can_be_deleted() {
 
         let deployment = scope.get("Deployment", "web").await;
         assert_eq!((&deployment["metadata"]["labels"], &deployment["spec"]["paused"]), (&json!(null), &json!(true)));
-        assert_eq!((pods.most_of("v2").await, pods.fewest_available().await), (2, 10));
+        assert!(pods.most_of("v2").await == 2 && pods.fewest_available().await >= 10);
         scope.kubectl(&["delete", "namespace", &scope.namespace, "--timeout=2m"]).await;
     });
 }

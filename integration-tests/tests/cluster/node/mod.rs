@@ -4,7 +4,9 @@ mod causes;
 mod checks;
 mod client;
 mod failures;
+mod imported;
 mod in_place;
+mod kinds;
 mod pair;
 mod prometheus;
 

@@ -10,7 +10,7 @@
  * @typedef {{number: number, goal: number, done: boolean}} Batch
  * @typedef {{name: string, cause: string, phase: string, outcome: string | null, message: string | null,
  *   createTime: string, deadline: string | null, paused: object | null, aborted: object | null, batches: Batch[],
- *   gates: Gate[], deployer: PodRun | null, targets: {images: Record<string, string>}[]}} Rollout
+ *   milestones: {reason: string, message: string}[], gates: Gate[], deployer: PodRun | null, targets: {images: Record<string, string>}[]}} Rollout
  * @typedef {{reason: string, message: string, gate: string | null, until: string | null}} Waiting
  * @typedef {{namespace: string, name: string, state: string, waiting: Waiting | null, rollout: Rollout | null,
  *   targets: {pods: Pods | null}[], staleReason: string | null, next: string | null}} Status

@@ -64,6 +64,7 @@ function headline({ waiting }) {
 function subline({ waiting, rollout, next }) {
   const parts = [
     rollout && `${rollout.name}: ${images(rollout)}`,
+    rollout?.milestones.at(-1)?.reason === "AheadOfBatch" && rollout.milestones.at(-1)?.message,
     waiting?.until && `${span(waiting.until)} left`,
     rollout?.deadline && `fails in ${span(rollout.deadline)} without progress`,
     waiting?.reason !== "AwaitingApproval" && next && `next: ${next}`,

@@ -169,6 +169,7 @@ impl Deployment {
             revision: set.revision.clone(),
             pods: Pods { available: set.pods.available.min(set.replicas()), ..set.pods.clone() },
             borrowed: set.is_borrowed(),
+            names: Vec::new(),
         };
         Observation {
             workload: WorkloadRef::deployment(&self.name),

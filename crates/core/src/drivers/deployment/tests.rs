@@ -52,7 +52,7 @@ fn toward(new: u32, deployment: &Deployment) -> Next<Write> {
     };
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: "rollout".to_owned() });
     next(
-        &Goal { plan: ObjectId::default(), rollout, targets: Vec::new() },
+        &Goal { max_unavailable: None, plan: ObjectId::default(), rollout, targets: Vec::new() },
         &Intent::Split(Box::new(split)),
         deployment,
         None,

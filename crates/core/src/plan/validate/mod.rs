@@ -13,7 +13,10 @@ use super::{
         MAX_BATCHES, MAX_GATE_NAME, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_NAMESPACE, MAX_NOTIFY,
         MAX_PLAN_NAME, MAX_RELEASE, MAX_SPEC_BYTES, MAX_WORKLOAD_NAME,
     },
+    rules::{OWN_BUDGET, ROLLING_ONLY},
 };
+
+use crate::workload::Kind;
 
 /// One thing wrong with one field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,12 +136,27 @@ impl Found {
     fn workload(&mut self, spec: &PlanSpec) {
         let workload = &spec.workload;
         self.check(check_object_name("spec.workload.name", &workload.name));
-        for (field, given, only) in
-            [("apiVersion", &workload.api_version, "apps/v1"), ("kind", &workload.kind, "Deployment")]
-        {
-            if given.as_ref().is_some_and(|given| given != only) {
-                self.add(format!("spec.workload.{field}"), format!("only {only} is supported"));
+        if workload.api_version.as_ref().is_some_and(|given| given != "apps/v1") {
+            self.add("spec.workload.apiVersion", "only apps/v1 is supported");
+        }
+        let Ok(kind) = workload.kind.as_deref().map_or(Ok(Kind::default()), str::parse) else {
+            return self.add(
+                "spec.workload.kind",
+                format!("must be one of: {}", Kind::ALL.map(|kind| kind.to_string()).join(", ")),
+            );
+        };
+        if kind.owns_pods() && spec.strategy.as_ref().is_some_and(|strategy| strategy.rolling.is_none()) {
+            self.add("spec.strategy", ROLLING_ONLY);
+        }
+        match spec.budget.map(|budget| budget.max_unavailable) {
+            Some(_) if !kind.owns_pods() => self.add("spec.budget", OWN_BUDGET),
+            Some(Amount::Count(0) | Amount::Percent(0)) => {
+                self.add(
+                    "spec.budget.maxUnavailable",
+                    "must be above 0, since a pod stops before its successor starts",
+                );
             }
+            _ => {}
         }
     }
 

@@ -207,11 +207,17 @@ fn variables(situation: &Situation, rollout: &Rollout) -> Variables {
     };
     let source = rollout.plan.source().and_then(|source| situation.observation(&source));
     let stable = source.map(|source: &Observation| source.template.hash.clone());
+    let new = seen.into_iter().flat_map(|seen| &seen.revisions).filter(|pods| pods.revision.is(rollout.revision()));
+    let names: Vec<String> = new.flat_map(|pods| &pods.names).map(|name| name.replace('.', "[.]")).collect();
     let new_hash = hash(rollout.revision());
     Variables {
         namespace: situation.namespace.to_owned(),
         rollout: rollout.id.name.clone(),
-        new_pods: pod_pattern(&workload.name, &new_hash),
+        new_pods: if names.is_empty() {
+            pod_pattern(&workload.name, &new_hash)
+        } else {
+            format!("({})", names.join("|"))
+        },
         stable_hash: stable.or_else(|| rollout.target.replaces.as_ref().map(hash)).unwrap_or_default(),
         workload: workload.name,
         new_hash,

@@ -10,13 +10,17 @@ use crate::{
         Decision, end,
         walk::{Strategy, Turn, Work, pod_counts},
     },
-    rollout::{Outcome, PodCounts, Progress},
+    rollout::{Cause, Outcome, PodCounts, Progress},
     waiting::Waiting,
     workload::{Observation, Pods},
 };
 
 /// Why a rollout's copy of the plan cannot be carried out on this workload, if it cannot.
 pub(super) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
+    if seen.size > 0 && seen.max_surge + seen.max_unavailable == 0 && !seen.recreates && plan.spec().budget.is_none() {
+        let cause = "allows no unavailable pod, and Tranche cannot surge it; set the plan's `budget`";
+        return Some(Waiting::VerifyFailed(format!("{} {cause}", seen.workload)));
+    }
     (seen.recreates && !plan.recreates()).then(|| {
         let workload = &seen.workload;
         Waiting::VerifyFailed(format!(
@@ -28,7 +32,16 @@ pub(super) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
 impl InPlace<'_> {
     pub(super) fn go_forward(self) -> Decision {
         let (seen, progress) = (self.seen, &self.newest.progress);
-        if !self.has_template(self.newest.revision()) {
+        if !self.has_template(self.newest.revision()) && !self.is_restored() {
+            // A retry of a revision whose template an earlier rollout replaced.
+            if self.newest.cause == Cause::Retry
+                && seen.restored_by.is_some()
+                && self.has_template(self.stable.revision())
+            {
+                let restore =
+                    Intent::Restore { from: seen.template.clone(), to: self.newest.version() }.on(&seen.workload);
+                return self.turn().decision(vec![restore], Waiting::Preparing("putting the revision's template back"));
+            }
             return self.superseded();
         }
         if seen.hold.is_none() && self.newest.next_step(progress).is_some() {
@@ -144,7 +157,10 @@ impl Strategy for InPlace<'_> {
     fn finish(&self, turn: &mut Turn) -> Option<Work> {
         if self.newest.plan.is_test() {
             return self.take_back(turn).map(|(ready, left)| Work {
-                targets: vec![Intent::Split(Box::new(self.all_stable(turn))).on(&self.seen.workload)],
+                targets: vec![
+                    Intent::Split(Box::new(Split { may_restore: true, ..self.all_stable(turn) }))
+                        .on(&self.seen.workload),
+                ],
                 waiting: Waiting::EndingTest { ready, goal: self.seen.size, left },
                 score: None,
             });
@@ -160,6 +176,10 @@ impl Strategy for InPlace<'_> {
         let done = turn.progress.batches_done as usize;
         let reached = self.goal_after(done);
         let recreates = self.newest.plan.recreates();
+        if self.seen.restarts_on_template && !matches!(step, Step::Batch(_)) && self.new_pods().desired > reached.new {
+            let message = "more pods are on the new version than its batches so far allow, since any pod that ends comes back on it";
+            turn.progress.warn(turn.clock.now, "AheadOfBatch", message);
+        }
         match step {
             // Old pods may be stopping, and neither stopping nor restarting them is standing still.
             Step::Prepare if recreates && turn.progress.started_at.is_some() => Vec::new(),

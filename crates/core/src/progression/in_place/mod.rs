@@ -113,6 +113,11 @@ impl<'a> InPlace<'a> {
         self.seen.template.is(revision)
     }
 
+    /// Whether the template is the stable one only because the newest rollout put it back, to take its own version down.
+    fn is_restored(self) -> bool {
+        self.seen.restored_by.as_ref() == Some(&self.newest.id.uid) && self.has_template(self.stable.revision())
+    }
+
     fn superseded(self) -> Decision {
         let message = if self.has_template(self.stable.revision()) {
             "the template went back to the stable revision"

@@ -2,7 +2,7 @@
 
 use super::{InPlace, start};
 use crate::{
-    goal::{Intent, Version},
+    goal::{Intent, Split, Version},
     plan::OnFailure,
     progression::{Decision, cause_of_failure, checks::is_running, walk::Strategy},
     rollout::{Cause, Outcome},
@@ -16,6 +16,14 @@ impl InPlace<'_> {
         let is_stable = self.has_template(self.stable.revision());
         if is_stable && self.newest.number == self.stable.number && self.newest.has_succeeded() {
             return self.rest(mismatch);
+        }
+        // It reads as it would with the failed template still there, until someone releases or undoes something.
+        if self.is_restored() && context.plan.release() == self.newest.plan.release() {
+            let decision = self.keep_stable();
+            return Decision {
+                waiting: decision.waiting.filter(|_| self.newest.progress.reason != Some(Outcome::Tested)),
+                ..decision
+            };
         }
         if seen.hold.is_none() && !is_stable {
             return self.follow_kubernetes();
@@ -102,7 +110,8 @@ impl InPlace<'_> {
                 trouble: stable.trouble(),
             }
         };
-        let split = Intent::Split(Box::new(self.all_stable(&mut turn))).on(&seen.workload);
+        let may_restore = self.context.situation.history.barrier_to(&seen.uid, &seen.template).is_some();
+        let split = Intent::Split(Box::new(Split { may_restore, ..self.all_stable(&mut turn) })).on(&seen.workload);
         // Old pods do not start beside a gate that may need them stopped.
         let is_exposed =
             self.is_exclusive() && rollout.progress.runs().any(|run| is_running(self.context.situation, run));

@@ -1,0 +1,82 @@
+//! Drives StatefulSets and DaemonSets, by replacing their pods one by one. docs/kinds.md explains the method.
+
+mod replace;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub use self::state::{FULL_PARTITION, Member, Ordinals, PodSet};
+use super::{Next, conclude, deployment::HoldLabel, wait_until, write_if};
+use crate::{
+    goal::{Goal, Intent, ObjectId, Split, Version},
+    workload::{Hold, Template},
+};
+
+type Flow = super::Flow<Write>;
+
+/// Each is conditional on the object that it was computed from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Write {
+    /// Sets both labels, and drops every other mark of ours unless it stays held.
+    Labels {
+        plan: Option<String>,
+        hold: Option<HoldLabel>,
+    },
+    /// Asks the hold for this partition.
+    Partition(u32),
+    /// Lifts the hold, and gives the workload its own strategy back.
+    Resume,
+    Template {
+        template: Template,
+        restored_by: Option<String>,
+    },
+    ForgetRestorer,
+    Disown,
+    DeletePod(ObjectId),
+}
+
+pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
+    if set.deleting {
+        return Next::Wait;
+    }
+    conclude(match intent {
+        Intent::Manage => manage(set, &goal.plan.name),
+        Intent::Split(split) => replace::split(set, split, goal),
+        Intent::Release { version, forget, .. } => release(set, version, *forget, goal),
+        Intent::Restore { to, .. } if set.template.is(&to.revision) => Ok(()),
+        Intent::Restore { from, to } => {
+            let write = to.template.clone().filter(|_| set.template.is(from));
+            Err(write.map_or(Next::Wait, |template| Next::Write(Write::Template { template, restored_by: None })))
+        }
+        Intent::Detach { .. } => tidy(set, set.plan.as_ref() == Some(&goal.plan.name)),
+        // Nothing is ever borrowed or claimed.
+        Intent::Abandon { .. } | Intent::Unclaim => Ok(()),
+        Intent::Claim { .. } | Intent::Transfer(_) => Err(Next::Wait),
+    })
+}
+
+fn manage(set: &PodSet, plan: &str) -> Flow {
+    wait_until(set.plan.as_deref().is_none_or(|labelled| labelled == plan))?;
+    if set.plan.is_none() || set.has_unheld_change() {
+        let hold = set.has_unheld_change().then_some(HoldLabel::User);
+        write_if(Some(Write::Labels { plan: Some(plan.to_owned()), hold }))?;
+    }
+    tidy(set, false)
+}
+
+/// The hold stays until every pod is on the template. Left to itself, a StatefulSet never replaces a broken pod.
+fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
+    wait_until(set.template.is(&version.revision))?;
+    if let Some(hold) = set.held() {
+        replace::split(set, &Split::all_on(version.clone(), &set.template, set.size, false), goal)?;
+        let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };
+        write_if(Some(if hold == Hold::User { keep_pause } else { Write::Resume }))?;
+    }
+    tidy(set, forget)
+}
+
+fn tidy(set: &PodSet, forget: bool) -> Flow {
+    write_if((forget && set.plan.is_some()).then_some(Write::Labels { plan: None, hold: Some(HoldLabel::Detached) }))?;
+    write_if(set.has_spent_label().then(|| Write::Labels { plan: set.plan.clone(), hold: None }))?;
+    write_if(set.owns_too_much.then_some(Write::Disown))
+}

@@ -1,0 +1,117 @@
+//! Which pod to replace next.
+
+use super::{FULL_PARTITION, Flow, Ordinals, PodSet, Write, state::Slot};
+use crate::{
+    drivers::{Next, wait_until, write_if},
+    goal::{Goal, Split},
+    plan::Amount,
+};
+
+struct Scene<'a> {
+    set: &'a PodSet,
+    split: &'a Split,
+    slots: Vec<Slot<'a>>,
+    /// How many pods are wanted on the template.
+    wanted: u32,
+    /// The fewest available pods that a write may leave.
+    floor: usize,
+}
+
+pub(super) fn split(set: &PodSet, split: &Split, goal: &Goal) -> Flow {
+    wait_until(set.template.is(&split.template) && set.size == split.size && set.held().is_some() && set.observed)?;
+    let (slots, is_stable) = (set.slots(), set.template.is(&split.stable.revision));
+    let can_fall_back = set.ordinals.as_ref().is_some_and(|ordinals| ordinals.fallback.is(&split.stable.revision));
+    let is_astray = slots.iter().any(|slot| !slot.revision.is(&split.stable.revision));
+    if split.may_restore && is_astray && !is_stable && !can_fall_back {
+        let restored_by = goal.rollout.as_ref().map(|rollout| rollout.uid.clone());
+        write_if(split.stable.template.clone().map(|template| Write::Template { template, restored_by }))?;
+    }
+    // Someone has changed the template since, so if it turns stable again, that is their doing.
+    write_if((set.restored_by.is_some() && !is_stable).then_some(Write::ForgetRestorer))?;
+
+    let budget = match goal.max_unavailable {
+        None => set.unavailable,
+        Some(Amount::Count(count)) => count,
+        Some(Amount::Percent(percent)) => {
+            u32::try_from(u64::from(set.size) * u64::from(percent) / 100).unwrap_or(set.size)
+        }
+    };
+    let on_template =
+        slots.iter().filter(|slot| slot.revision.is(&set.template)).count().try_into().unwrap_or(u32::MAX);
+    let wanted = if is_stable { set.size } else { on_template.min(*split.new.end()).max(*split.new.start()) };
+    let scene = Scene { set, split, slots, wanted, floor: set.size.saturating_sub(budget.max(1)) as usize };
+    match &set.ordinals {
+        Some(ordinals) => scene.by_ordinal(ordinals, can_fall_back),
+        None => scene.in_any_order(on_template),
+    }
+}
+
+impl Scene<'_> {
+    fn is_on_template(&self, slot: &Slot) -> bool {
+        slot.revision.is(&self.set.template)
+    }
+
+    /// Every pod comes back on the template, so none is deleted unless more are wanted there.
+    fn in_any_order(&self, on_template: u32) -> Flow {
+        if on_template >= self.wanted {
+            return Ok(());
+        }
+        let available = self.slots.iter().filter(|slot| slot.is_available).count();
+        let others = self.slots.iter().filter(|slot| !self.is_on_template(slot));
+        // A pod that is down costs nothing, and one of an abandoned revision is worth less than a stable one.
+        let cheapest = others.min_by_key(|slot| (is_ready(slot), slot.revision.is(&self.split.stable.revision)));
+        write_if(cheapest.filter(|slot| !is_ready(slot) || available > self.floor).and_then(delete))?;
+        Err(Next::Wait)
+    }
+
+    /// The pods from the boundary up go on the template, and the others on the stable revision, where they can.
+    fn by_ordinal(&self, ordinals: &Ordinals, can_fall_back: bool) -> Flow {
+        let boundary = if self.wanted == 0 { FULL_PARTITION } else { self.set.size.saturating_sub(self.wanted) };
+        let move_partition = |partition: u32| {
+            write_if((ordinals.asked != Some(partition)).then_some(Write::Partition(partition)))?;
+            Err(Next::Wait)
+        };
+        if ordinals.partition < boundary {
+            return move_partition(boundary);
+        }
+        let is_misplaced = |slot: &&Slot| match slot.index >= boundary {
+            true => !self.is_on_template(slot),
+            false => can_fall_back && !slot.revision.is(&self.split.stable.revision),
+        };
+        let misplaced: Vec<&Slot> = self.slots.iter().rev().filter(is_misplaced).collect();
+        // The controller replaces whatever the partition exposes, so that is as good as gone.
+        let spared = |partition: u32, but: Option<u32>| {
+            let is_spared =
+                |slot: &&Slot| (slot.index < partition || self.is_on_template(slot)) && Some(slot.index) != but;
+            self.slots.iter().filter(is_spared).filter(|slot| slot.is_available).count()
+        };
+        let floor = self.floor.min(spared(ordinals.partition, None));
+        // Those that are down come first, since an ordered controller does nothing else until they are up.
+        let (down, up): (Vec<&Slot>, Vec<&Slot>) = misplaced.iter().partition(|slot| !is_ready(slot));
+        for slot in down.into_iter().chain(up) {
+            let partition =
+                if slot.index >= boundary { ordinals.partition.min(slot.index) } else { ordinals.partition };
+            // An ordered controller would not make it again while a pod below it is down.
+            let is_blocked =
+                ordinals.is_ordered && self.slots[..slot.index as usize].iter().any(|below| !below.is_available);
+            if spared(partition, Some(slot.index)) < floor || is_ready(slot) && (is_blocked || !slot.is_available) {
+                continue;
+            }
+            if partition < ordinals.partition {
+                return move_partition(partition);
+            }
+            write_if(delete(slot))?;
+        }
+        wait_until(misplaced.is_empty())?;
+        // A pod that was on the template already must come back on it too.
+        if ordinals.partition > boundary { move_partition(boundary) } else { Ok(()) }
+    }
+}
+
+fn is_ready(slot: &Slot) -> bool {
+    slot.pod.is_some_and(|pod| pod.ready)
+}
+
+fn delete(slot: &Slot) -> Option<Write> {
+    slot.pod.map(|pod| Write::DeletePod(pod.id.clone()))
+}

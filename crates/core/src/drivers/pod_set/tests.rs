@@ -1,0 +1,99 @@
+use serde_json::json;
+
+use super::*;
+use crate::plan::Amount;
+
+fn version(tag: char) -> Version {
+    let template = Template::new(json!({"tag": tag.to_ascii_lowercase()}));
+    Version { revision: template.revision(), template: Some(template) }
+}
+
+/// Each letter is a pod's revision: `a` is stable and `b` the template. A capital is unready, and `-` is missing.
+fn held(pods: &str, partition: Option<u32>) -> PodSet {
+    let member = |(index, tag): (u32, char)| Member {
+        id: ObjectId { name: index.to_string(), uid: String::new() },
+        index,
+        revision: version(tag).revision,
+        ready: tag.is_lowercase(),
+        ..Member::default()
+    };
+    let size = pods.len().try_into().unwrap();
+    PodSet {
+        size,
+        available: size,
+        unavailable: 1,
+        observed: true,
+        paused: true,
+        hold: Some(HoldLabel::Tranche),
+        template: version('b').revision,
+        ordinals: partition.map(|it| Ordinals {
+            partition: it,
+            asked: Some(it),
+            fallback: version('a').revision,
+            is_ordered: true,
+        }),
+        pods: (0..).zip(pods.chars()).filter(|(_, tag)| *tag != '-').map(member).collect(),
+        ..PodSet::default()
+    }
+}
+
+fn step(set: &PodSet, new: u32, budget: u32, may_restore: bool) -> String {
+    let split = Split { new: new..=new, may_restore, ..Split::all_on(version('a'), &set.template, set.size, false) };
+    let goal = Goal {
+        plan: ObjectId::default(),
+        rollout: None,
+        targets: Vec::new(),
+        max_unavailable: Some(Amount::Count(budget)),
+    };
+    match next(&goal, &Intent::Split(Box::new(split)), set) {
+        Next::Write(Write::DeletePod(pod)) => format!("delete {}", pod.name),
+        Next::Write(Write::Partition(partition)) => format!("partition {partition}"),
+        Next::Write(Write::Template { .. }) => "restore".to_owned(),
+        other => format!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_daemon_set_loses_the_cheapest_pod_that_the_budget_allows() {
+    for (pods, new, budget, expected) in [
+        ("aaa", 1, 1, "delete 0"),
+        ("aca", 1, 1, "delete 1"),
+        ("aaA", 1, 1, "delete 2"),
+        ("Baa", 2, 1, "Wait"),
+        ("-aa", 2, 1, "Wait"),
+        ("-aa", 2, 2, "delete 1"),
+        ("-aa", 1, 2, "Arrived"),
+        ("bba", 1, 1, "Arrived"),
+        ("BCa", 3, 1, "delete 1"),
+    ] {
+        assert_eq!(step(&held(pods, None), new, budget, false), expected, "{pods} to {new}");
+    }
+}
+
+#[test]
+fn a_stateful_set_is_exposed_only_as_far_as_the_budget_allows() {
+    for (pods, partition, new, budget, expected) in [
+        ("aaa", FULL_PARTITION, 2, 1, "partition 2"),
+        ("aaa", 2, 2, 1, "delete 2"),
+        ("aaB", 2, 2, 1, "Wait"),
+        ("aaB", 2, 2, 2, "partition 1"),
+        ("Aaa", FULL_PARTITION, 1, 2, "Wait"),
+        ("aab", 2, 1, 1, "Arrived"),
+        ("aab", FULL_PARTITION, 1, 1, "partition 2"),
+        ("aabbb", 2, 1, 1, "partition 4"),
+        ("aabbb", 4, 1, 1, "delete 3"),
+        ("aab", 2, 0, 1, "partition 1000000"),
+        ("aBb", FULL_PARTITION, 0, 1, "delete 1"),
+        ("a-b", FULL_PARTITION, 0, 1, "Wait"),
+    ] {
+        assert_eq!(step(&held(pods, Some(partition)), new, budget, false), expected, "{pods} at {partition} to {new}");
+    }
+}
+
+#[test]
+fn the_template_is_put_back_only_when_allowed_and_needed() {
+    assert_eq!(step(&held("baa", None), 0, 1, true), "restore");
+    assert_eq!(step(&held("baa", None), 0, 1, false), "Arrived");
+    assert_eq!(step(&held("aaa", None), 0, 1, true), "Arrived");
+    assert_eq!(step(&held("aab", Some(FULL_PARTITION)), 0, 1, true), "delete 2");
+}

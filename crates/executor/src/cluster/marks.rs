@@ -1,0 +1,35 @@
+//! What Tranche leaves on a workload of any kind.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
+use kube::{ResourceExt, api::DynamicObject};
+use serde_json::Value;
+use tranche_core::drivers::deployment::HoldLabel;
+use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
+
+pub(super) struct Marks {
+    pub(super) plan: Option<String>,
+    pub(super) hold: Option<HoldLabel>,
+    pub(super) plan_label_foreign: bool,
+    /// Our field managers own more than our labels.
+    pub(super) owns_too_much: bool,
+}
+
+impl Marks {
+    pub(super) fn on(object: &DynamicObject) -> Self {
+        let (plan, hold) = (object.labels().get(PLAN_LABEL).cloned(), object.labels().get(HOLD_LABEL));
+        let has_entry =
+            |manager: &str| object.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(manager));
+        Self {
+            plan_label_foreign: object.managed_fields().iter().any(is_foreign_labeller),
+            owns_too_much: has_entry(GUEST_MANAGER) || has_entry(MANAGER) && plan.is_none() && hold.is_none(),
+            hold: hold.and_then(|label| label.parse().ok()),
+            plan,
+        }
+    }
+}
+
+fn is_foreign_labeller(entry: &ManagedFieldsEntry) -> bool {
+    let owns_label = |fields: &Value| fields["f:metadata"]["f:labels"].get(format!("f:{PLAN_LABEL}")).is_some();
+    !matches!(entry.manager.as_deref(), Some(MANAGER | GUEST_MANAGER))
+        && entry.fields_v1.as_ref().is_some_and(|fields| owns_label(&fields.0))
+}

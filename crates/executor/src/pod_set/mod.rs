@@ -1,0 +1,146 @@
+//! Carries out what the driver of StatefulSets and DaemonSets asks for.
+
+mod reap;
+
+use std::time::Duration;
+
+use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
+use serde_json::{Value, json};
+use tonic::Status;
+use tranche_core::{
+    drivers::{
+        Next,
+        deployment::HoldLabel,
+        pod_set::{self as driver, PodSet, Write},
+    },
+    goal::{Goal, Intent, ObjectId, Version},
+    workload::Revision,
+};
+use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION};
+use tranche_runtime::{Key, Sighting, is_conflict, is_not_found, kube_status};
+
+pub(crate) use self::reap::reap;
+use crate::{
+    cluster::{PodRecord, template_in, template_of},
+    workloads::{Attempt, Workload, disowning},
+};
+
+/// The workload with its pods, and the version that a write computed from it is conditional on.
+fn look(Workload { cluster, namespace, reference }: Workload) -> Option<(PodSet, String)> {
+    let sets = &cluster.picture().pod_sets;
+    Some((sets.get(namespace, reference)?, sets.of_kind(reference.kind).version(&Key::new(namespace, &reference.name))))
+}
+
+pub(crate) async fn step(workload: Workload<'_>, goal: &Goal, intent: &Intent) -> Next<Attempt> {
+    let Some((set, version)) = look(workload) else {
+        return if matches!(intent, Intent::Abandon { .. }) { Next::Arrived } else { Next::Wait };
+    };
+    match driver::next(goal, intent, &set) {
+        Next::Arrived => Next::Arrived,
+        Next::Wait => Next::Wait,
+        Next::Write(write) => Next::Write((describe(&write, &set), send(workload, &set, &version, write).await)),
+    }
+}
+
+fn describe(write: &Write, PodSet { workload, .. }: &PodSet) -> String {
+    match write {
+        Write::Labels { .. } | Write::ForgetRestorer => format!("label {workload}"),
+        Write::Partition(partition) => format!("move the partition of {workload} to {partition}"),
+        Write::Resume => format!("release {workload}"),
+        Write::Template { .. } => format!("restore the template of {workload}"),
+        Write::Disown => format!("give up fields of {workload}"),
+        Write::DeletePod(pod) => format!("delete Pod {}", pod.name),
+    }
+}
+
+async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write) -> Result<(), Status> {
+    let labels = |plan: &Option<String>, hold: Option<HoldLabel>| {
+        let labels = json!({PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from), PARTITION_LABEL: null});
+        json!({"metadata": {"labels": labels, "annotations": {RESTORED_ANNOTATION: null}}})
+    };
+    let (manager, mut body) = match write {
+        Write::DeletePod(pod) => return delete_pod(workload, &pod, None).await,
+        Write::Template { template, restored_by } => {
+            let mut annotations = workload.read().await?.metadata.annotations.unwrap_or_default();
+            annotations.remove(RESTORED_ANNOTATION);
+            annotations.extend(restored_by.map(|uid| (RESTORED_ANNOTATION.to_owned(), uid)));
+            let annotate = json!({"op": "add", "path": "/metadata/annotations", "value": annotations});
+            return workload.replace_template(version, &template, vec![annotate]).await;
+        }
+        Write::Labels { plan, hold } => {
+            if let Some(plan) = plan.as_ref().filter(|_| set.plan.is_none()) {
+                workload.prove_hold(plan).await?;
+            }
+            (MANAGER, labels(&plan, hold))
+        }
+        Write::Partition(partition) => {
+            (MANAGER, json!({"metadata": {"labels": {PARTITION_LABEL: partition.to_string()}}}))
+        }
+        Write::Resume => {
+            let strategy = if set.ordinals.is_some() {
+                json!({"rollingUpdate": {"partition": 0}})
+            } else {
+                json!({"type": "RollingUpdate"})
+            };
+            let mut body: Value = labels(&set.plan, Some(HoldLabel::Released));
+            body["spec"] = json!({"updateStrategy": strategy});
+            (GUEST_MANAGER, body)
+        }
+        Write::ForgetRestorer => (MANAGER, json!({"metadata": {"annotations": {RESTORED_ANNOTATION: null}}})),
+        Write::Disown => (MANAGER, disowning(&workload.read().await?)),
+    };
+    body["metadata"]["resourceVersion"] = version.into();
+    workload.patch(manager, &Patch::Merge(body)).await.map(drop)
+}
+
+fn only(uid: &str, params: DeleteParams) -> DeleteParams {
+    params.preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None })
+}
+
+/// The picture has the pod as stopping or gone on return, so the next step counts it against the budget.
+async fn delete_pod(
+    Workload { cluster, namespace, .. }: Workload<'_>,
+    pod: &ObjectId,
+    grace: Option<Duration>,
+) -> Result<(), Status> {
+    let grace_period_seconds = grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX));
+    let params = only(&pod.uid, DeleteParams { grace_period_seconds, ..DeleteParams::default() });
+    let stopping = match cluster.api::<PodRecord>(namespace).delete(&pod.name, &params).await {
+        Ok(reply) => reply.left().filter(|pod| pod.metadata.deletion_timestamp.is_some()),
+        Err(error) if is_not_found(&error) || is_conflict(&error) => None,
+        Err(error) => return Err(kube_status(error)),
+    };
+    cluster.update_members(|mirror| {
+        Vec::from_iter(match stopping {
+            Some(pod) => mirror.learn(Sighting::of(&pod)),
+            None => mirror.forget(&Key::new(namespace, &pod.name), &pod.uid),
+        })
+    });
+    Ok(())
+}
+
+/// A template of a workload that has just been read as `object`.
+pub(crate) async fn read_template(
+    workload: Workload<'_>,
+    object: &DynamicObject,
+    wanted: Option<Revision>,
+) -> Result<Option<Version>, Status> {
+    let Some((set, _)) = look(workload) else { return Ok(None) };
+    let own = template_of(object);
+    if !own.revision().is(&set.template) {
+        return Err(Status::aborted("the template changed while it was being read"));
+    }
+    let Some(wanted) = wanted.filter(|wanted| !wanted.is(&set.template)) else {
+        return Ok(Some(Version { revision: set.template, template: Some(own) }));
+    };
+    let found = {
+        let (picture, owner) = (workload.cluster.picture(), Key::new(workload.namespace, &set.uid));
+        let mut revisions = picture.pod_sets.revisions.children(&owner);
+        revisions
+            .find(|(_, record)| record.revision.is(&wanted))
+            .map(|(name, record)| (name.to_owned(), record.revision.clone()))
+    };
+    let Some((name, revision)) = found else { return Ok(None) };
+    let stored = workload.cluster.revisions(workload.namespace).get_opt(&name).await.map_err(kube_status)?;
+    Ok(stored.map(|stored| Version { revision, template: Some(template_in(&stored)) }))
+}
