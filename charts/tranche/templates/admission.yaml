@@ -28,6 +28,10 @@ spec:
         || object.spec.?batches.orValue([]).exists(batch,
           batch.?before.orValue([]).exists(gate, has(gate.pod)) || batch.?after.orValue([]).exists(gate, has(gate.pod)))
   validations:
+    {{- with .Values.namespaces }}
+    - expression: request.namespace in {{ toJson . }}
+      messageExpression: "'this installation does not cover namespace ' + request.namespace"
+    {{- end }}
     - expression: >-
         authorizer.group('apps').resource(variables.resource).namespace(request.namespace)
         .name(object.spec.workload.name).check('patch').allowed()

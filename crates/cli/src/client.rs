@@ -90,12 +90,12 @@ impl<Stub: Clone> Service<Stub> {
                 anyhow!("cannot reach Tranche at {url}: {}", root_cause(status))
             }
             Code::Unauthenticated => anyhow!("{message}; check that kubectl works with this kubeconfig"),
-            Code::PermissionDenied => {
-                anyhow!("{message}; an administrator can bind tranche-viewer, tranche-operator or tranche-approver")
+            Code::PermissionDenied if let Some(role) = role_for(&message) => {
+                anyhow!("{message}; the ClusterRole {role} allows that")
             }
             _ if is_unreachable(status) => anyhow!(
                 "no Tranche server answers at {url} ({message}); \
-                 start one with `tranche serve --install`, or name another with --server"
+                 install the chart, start one with `tranche serve --install`, or name another with --server"
             ),
             Code::Unimplemented => anyhow!(
                 "the server at {url} does not offer this call; \
@@ -104,6 +104,17 @@ impl<Stub: Clone> Service<Stub> {
             Code::Unavailable => anyhow!("{message}; try again in a moment"),
             _ => anyhow!("{message}"),
         }
+    }
+}
+
+/// The chart's role that has the right which a refusal names.
+fn role_for(refusal: &str) -> Option<&'static str> {
+    let (verb, resource) = refusal.split_once(" may not ")?.1.split_once(' ')?;
+    match verb {
+        _ if !resource.starts_with("rolloutplans") || verb == "deploy" => None,
+        "get" | "list" | "watch" => Some("tranche-viewer"),
+        "approve" | "promote" => Some("tranche-approver"),
+        _ => Some("tranche-operator"),
     }
 }
 

@@ -56,7 +56,7 @@ pub enum Waiting {
     #[error("the plan has `paused: true`")]
     #[strum(serialize = "Paused")]
     PlanPaused,
-    #[error("{} was paused by its owner; `kubectl {}` lets the rollout go on", .0, .0.resumption())]
+    #[error("{} was left paused, by its owner or by the removal of a plan; `kubectl {}` lets the rollout go on", .0, .0.resumption())]
     WorkloadPaused(WorkloadRef),
     #[error("{0} has 0 replicas, so the new version cannot be tried; scale it up, or promote the rollout")]
     ScaledToZero(WorkloadRef),
@@ -94,7 +94,7 @@ pub enum Waiting {
     #[error("{cause}; its pods are held as they stand, and `tranche abort` takes them back")]
     FailureHeld { cause: String },
     #[error(
-        "the template is one that {0} failed on, tested or left, so it does not start by itself; `tranche retry` starts it"
+        "as of {0}, the template is a failed, tested or undone one, so it does not start by itself; `tranche retry` starts it"
     )]
     RevisionBarred(String),
 }

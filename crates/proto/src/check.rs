@@ -81,6 +81,7 @@ impl From<&DeployerSpec> for v1::Deployer {
             timeout: write_period(spec.timeout),
             deadline: write_period(spec.deadline),
             external: spec.external.unwrap_or_default(),
+            inherit_security_context: spec.inherit_security_context.unwrap_or_default(),
         }
     }
 }
@@ -99,6 +100,7 @@ pub(crate) fn read_deployer(wire: v1::Deployer) -> Result<DeployerSpec, Violatio
         timeout: read_period("spec.deployer.timeout", wire.timeout)?,
         deadline: read_period("spec.deployer.deadline", wire.deadline)?,
         external: wire.external.then_some(true),
+        inherit_security_context: wire.inherit_security_context.then_some(true),
     })
 }
 

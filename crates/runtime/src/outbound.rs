@@ -173,7 +173,9 @@ impl Exchange {
         match root_cause(error) {
             cause if cause == FORBIDDEN => OutboundError::Refused(format!("the request cannot be made: {cause}")),
             _ if error.is_timeout() => OutboundError::Unanswered(format!("no answer in {:?}", self.timeout)),
-            cause => OutboundError::Unanswered(format!("no answer: {}", self.redact(&cause))),
+            cause => OutboundError::Unanswered(
+                self.redact(&format!("no answer from {}: {cause}", self.url.host_str().unwrap_or_default())),
+            ),
         }
     }
 }

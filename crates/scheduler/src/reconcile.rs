@@ -150,8 +150,10 @@ impl Scheduler {
 
     async fn sweep(&self, key: &WorkloadKey) -> Result<Outcome, Status> {
         let decision = self.store.lock().sweep(key);
-        let Some(goal) = &decision.goal else { return Ok(Outcome::Done) };
-        let result = self.executor.step(&key.0, goal).await?;
+        let result = match &decision.goal {
+            Some(goal) => self.executor.step(&key.0, goal).await?,
+            None => StepResult::Arrived,
+        };
         if let Some(notice) = &decision.notice {
             self.post_notice(&key.0, notice);
         }

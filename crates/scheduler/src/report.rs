@@ -89,7 +89,9 @@ impl Scheduler {
 
     pub(crate) fn post_notice(&self, namespace: &str, notice: &Notice) {
         let job = Job::Forget((namespace.to_owned(), notice.workload.clone()));
-        if self.feed.get(&job).is_some() {
+        let is_same =
+            |posted: &v1::WorkloadNotice| posted.milestone.as_ref().is_some_and(|it| it.reason == notice.reason);
+        if matches!(self.feed.get(&job).as_deref(), Some(Report::Notice(posted)) if is_same(posted)) {
             return;
         }
         let milestone = v1::Milestone {

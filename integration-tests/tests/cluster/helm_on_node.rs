@@ -68,7 +68,7 @@ async fn gated_plan() {
 }
 
 async fn hold(tag: &str) {
-    sh(&format!("tranche start web --image app=localhost/app:{tag}")).await;
+    until(&format!("tranche start web --image app=localhost/app:{tag} >/dev/null"), "").await;
     until("tranche status web -o json | jq -r .waiting.reason", "AwaitingApproval").await;
 }
 
@@ -149,8 +149,11 @@ async fn release_with_the_stock_deployer() {
 async fn lose_the_leader() {
     let lease =
         format!("kubectl -n {SYSTEM} get lease tranche-scheduler -o 'jsonpath={{.spec.holderIdentity}}' | cut -d/ -f1");
-    plan(json!({"workload": {"name": "web"}, "before": vec![json!({"wait": "1s"}); 10], "batches": [{"to": 1, "after": [{"approval": {}}]}]})).await;
-    sh("tranche start web --image app=localhost/app:v3").await;
+    // With no Secret it calls nothing, and records a reading of no data every second.
+    let metric = json!({"addressFrom": {"secretKeyRef": {"name": "absent", "key": "url"}}, "query": "up", "min": 1, "every": "1s", "noDataTimeout": "1h"});
+    plan(json!({"workload": {"name": "web"}, "batches": [{"to": 1, "after": [{"metric": metric}]}]})).await;
+    sh("tranche start web --image app=localhost/app:v1").await;
+    until("tranche status web -o json | jq -r .waiting.reason", "AwaitingMetric").await;
     for how in ["stopped gracefully", "killed"] {
         let leader = sh(&lease).await;
         let container = sh(&format!("kubectl -n {SYSTEM} get pod {leader} -o 'jsonpath={{.status.containerStatuses[0].containerID}}' | cut -d/ -f3")).await;
@@ -167,14 +170,17 @@ async fn lose_the_leader() {
         println!("progress resumed {:.1?} after the leader was {how}", began.elapsed());
         if how == "killed" {
             sh(&format!("ctr -n k8s.io task kill -s SIGKILL {container}")).await;
-        } else {
-            // The rollout must still have gates left for the second loss.
-            until("tranche pause web >/dev/null", "").await;
-            sh(&format!("kubectl -n {SYSTEM} rollout status deployment/tranche-scheduler")).await;
-            sh("tranche resume web").await;
         }
+        until(&format!("kubectl -n {SYSTEM} get pods -l app.kubernetes.io/component=scheduler --no-headers | awk '{{print $2, $3}}' | xargs"), "1/1 Running 1/1 Running").await;
     }
-    until("tranche status web -o json | jq -r .waiting.reason", "AwaitingApproval").await;
+    gated_plan().await;
+    until("tranche abort web >/dev/null", "").await;
+    hold("v3").await;
+    until(
+        "kubectl get pods -l app=web -o 'jsonpath={.items[*].spec.containers[0].image}' | grep -o ':v.' | sort | xargs",
+        ":v2 :v2 :v2 :v3",
+    )
+    .await;
 }
 
 async fn upgrade_under_a_held_rollout() {

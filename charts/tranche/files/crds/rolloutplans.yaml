@@ -2092,6 +2092,12 @@ spec:
                     description: The default is the installation's deployer image.
                     nullable: true
                     type: string
+                  inheritSecurityContext:
+                    description: >-
+                      Takes the security contexts of the template and its first container, for a
+                      namespace that demands them.
+                    nullable: true
+                    type: boolean
                   labels:
                     additionalProperties:
                       type: string

@@ -46,7 +46,11 @@ pub(super) async fn plans(client: &Client, args: Args, format: Option<Format>) -
     .await?;
     let is_everywhere = client.namespace.is_empty();
     if statuses.is_empty() && format.is_none() {
-        let place = if is_everywhere { "any namespace".to_owned() } else { format!("namespace {}", client.namespace) };
+        let place = if is_everywhere {
+            "any namespace that you may see".to_owned()
+        } else {
+            format!("namespace {}", client.namespace)
+        };
         output::warn([format!(
             "there is no {}plan in {place}",
             if filter == Default::default() { "" } else { "such " }

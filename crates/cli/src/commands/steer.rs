@@ -6,7 +6,7 @@ use tranche_proto::v1;
 
 use crate::{
     client::Client,
-    output::{self, Format, data},
+    output::{self, Format, data, text},
 };
 
 #[derive(clap::Args)]
@@ -42,7 +42,9 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
         Action::Resume => (send!(resume_rollout, ResumeRolloutRequest), "resumed".to_owned()),
         Action::Abort => (send!(abort_rollout, AbortRolloutRequest), "aborted".to_owned()),
         Action::Promote { reason } => {
-            (send!(promote_rollout, PromoteRolloutRequest, reason: reason), "promoted".to_owned())
+            let after = send!(promote_rollout, PromoteRolloutRequest, reason: reason);
+            let is_paced = after.spec.as_ref().is_some_and(|spec| spec.deployer.is_some());
+            (after, format!("promoted{}", if is_paced { "; its deployer still sets the pace" } else { "" }))
         }
         Action::Approve { gate } => {
             let gate = gate.map_or_else(|| awaited_gate(&before), Ok)?;
@@ -50,7 +52,7 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
         }
         Action::Retry => {
             let after = send!(retry_rollout, RetryRolloutRequest);
-            let done = format!("retried as {}", after.name);
+            let done = format!("retried as {}, which releases {}", after.name, text::images(&after));
             (after, done)
         }
     };

@@ -91,7 +91,8 @@ fn steps(rollout: &v1::Rollout) -> Vec<String> {
     let gates_after = |batches: u32| {
         rollout.gates.iter().filter(move |gate| gate.batches_before == batches).map(move |gate| {
             let step = self::gate(&gate.id, gate_name(gate), gate_check(gate).as_ref()) + &finding(gate);
-            line(&gate.state().label(), step)
+            let is_cut_short = gate.state() == v1::GateState::Waiting && rollout.is_finished();
+            line(&if is_cut_short { "stopped".to_owned() } else { gate.state().label() }, step)
         })
     };
     let mut lines: Vec<String> = gates_after(0).collect();

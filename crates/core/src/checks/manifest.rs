@@ -120,6 +120,10 @@ pub(crate) fn deployer_pod(
     if let Some(account) = spec.service_account_name.as_ref().or(defaults.service_account.as_ref()) {
         own["serviceAccountName"] = json!(account);
     }
+    if spec.inherit_security_context == Some(true) {
+        own["securityContext"] = template["spec"]["securityContext"].clone();
+        container["securityContext"] = template["spec"]["containers"][0]["securityContext"].clone();
+    }
     if defaults.authority.is_some() {
         let token = json!({"serviceAccountToken": {"audience": TOKEN_AUDIENCE, "path": "token"}});
         own["volumes"] = json!([{"name": "tranche", "projected": {"sources": [token]}}]);

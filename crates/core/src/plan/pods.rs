@@ -86,6 +86,9 @@ pub struct DeployerSpec {
     /// The default is the installation's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service_account_name: Option<String>,
+    /// Takes the security contexts of the template and its first container, for a namespace that demands them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inherit_security_context: Option<bool>,
     /// How long the pod has to start. The default is 10m.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Period>,

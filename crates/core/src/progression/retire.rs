@@ -20,11 +20,19 @@ pub struct Notice {
 }
 
 impl Notice {
+    fn awaiting_plan(seen: &Observation, plan: &str) -> Self {
+        let message = format!(
+            "Its manifest has the label tranche.dev/plan={plan}, so it is held until that plan exists. To do without a \
+             plan, take the label out of the manifest, apply a plan with no gates, and `tranche delete` that."
+        );
+        Self { workload: seen.workload.clone(), uid: seen.uid.clone(), reason: "AwaitingPlan", message }
+    }
+
     fn left_paused(seen: &Observation) -> Self {
         let resume = seen.workload.resumption();
         let message = format!(
             "Its plan was deleted in mid-rollout, so it stays paused where it stands. To go on without batches, run \
-             `kubectl {resume}`. To go back, first apply the earlier pod template."
+             `kubectl {resume}`. To go back, first apply the earlier pod template, if it had one."
         );
         Self { workload: seen.workload.clone(), uid: seen.uid.clone(), reason: "LeftPaused", message }
     }
@@ -112,7 +120,11 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
         (label.is_some() || is_half_swept).then_some(Intent::Detach { stable: None, exclusive: seen.recreates });
     let intents = claim.as_ref().map(|_| Intent::Unclaim).into_iter().chain(detach);
     let targets: Vec<Target> = intents.map(|intent| intent.on(&seen.workload)).collect();
-    let notice = (label.is_some() && seen.hold.is_some()).then(|| Notice::left_paused(seen));
+    let notice = match (&label, &seen.plan) {
+        _ if seen.hold.is_none() || is_label_in_use => None,
+        (Some(_), _) => Some(Notice::left_paused(seen)),
+        (None, plan) => plan.as_deref().map(|plan| Notice::awaiting_plan(seen, plan)),
+    };
     let plan = ObjectId { name: label.unwrap_or_default(), uid: claim.unwrap_or_default() };
     Decision {
         goal: (!targets.is_empty()).then_some(Goal { plan, max_unavailable: None, rollout: None, targets }),
@@ -129,7 +141,7 @@ pub fn uninstall(seen: &Observation) -> Decision {
     let message = format!(
         "Tranche was uninstalled in mid-rollout, so it stays paused where it stands. To go on without batches, run \
          `kubectl -n {namespace} delete rollouts.tranche.dev -l tranche.dev/plan={plan}` and then \
-         `kubectl -n {namespace} {resume}`. To go back, first apply the earlier pod template."
+         `kubectl -n {namespace} {resume}`. To go back, first apply the earlier pod template, if it had one."
     );
     Decision { notice: decision.notice.map(|notice| Notice { message, ..notice }), ..decision }
 }

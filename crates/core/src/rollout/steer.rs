@@ -48,7 +48,9 @@ pub enum Refusal {
     NeverSucceeded(String),
     #[error("this is for a plan that works in place; for a pair, write a plan that leads to the version wanted")]
     IsPair,
-    #[error("the workload is between two versions; say which to keep, stable or new")]
+    #[error(
+        "the workload is between two versions: its template is not one that has succeeded; say which to keep, with `--keep stable` or `--keep new`"
+    )]
     KeepWhich,
     #[error("rollout {0} has no deployer that is running")]
     NoDeployer(String),

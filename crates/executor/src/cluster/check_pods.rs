@@ -43,6 +43,10 @@ impl Record for CheckPodRecord {
             (_, Some(_), _) if ended["reason"] == "OOMKilled" => {
                 (PodPhase::Failed, Some("ran out of memory".to_owned()))
             }
+            (_, Some(_), _) if ended["reason"] == "StartError" => (
+                PodPhase::Failed,
+                Some(clipped(format!("could not start: {}", ended["message"].as_str().unwrap_or_default()))),
+            ),
             (_, Some(code), _) => (PodPhase::Failed, Some(format!("exited with code {code}"))),
             (_, None, "Failed") => (PodPhase::Failed, Some("failed before its container ran".to_owned())),
             _ if running.is_object() || status.is_null() && pod_phase == "Running" => (PodPhase::Running, None),

@@ -26,9 +26,7 @@ pub(crate) fn name_for(name: &str) -> String {
 
 /// The `RolloutPlan`. Whatever makes it invalid is an error of `origin`.
 pub(crate) fn object(origin: &Field, metadata: &Metadata, spec: &PlanSpec) -> Value {
-    // No other check depends on the kind, which the converters have vetted.
-    let workload = WorkloadSpec { name: spec.workload.name.clone(), ..WorkloadSpec::default() };
-    for violation in Plan::new(PlanSpec { workload, ..spec.clone() }).err().unwrap_or_default() {
+    for violation in Plan::new(spec.clone()).err().unwrap_or_default() {
         origin.error(format!("its plan would be invalid: {violation}"));
     }
     let name = name_for(&metadata.name);

@@ -40,7 +40,7 @@ fn a_plan_survives_the_wire() {
             "deployer": {
                 "image": "tools", "command": ["a"], "env": env, "labels": {"a": "b"}, "annotations": {"c": "d"},
                 "resources": {"requests": {"cpu": 1}, "limits": {"memory": "1Gi"}},
-                "serviceAccountName": "sa", "timeout": "1m", "deadline": "2m", "external": true,
+                "serviceAccountName": "sa", "timeout": "1m", "deadline": "2m", "external": true, "inheritSecurityContext": true,
             },
         }),
         json!({"workload": {"name": "web"}}),

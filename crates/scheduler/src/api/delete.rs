@@ -65,7 +65,7 @@ pub(super) async fn delete(
 async fn hand_back(scheduler: &Scheduler, key: &Key, keep: Option<Keep>) -> Result<(), Status> {
     let session = Session::open(scheduler, key).await;
     let snapshot = session.catch_up().await?;
-    let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(key))?;
+    let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?;
     let keep = check_keep(&snapshot.situation(), keep).map_err(refused)?;
     if let Some(newest) = snapshot.history().newest().filter(|_| keep.is_some()) {
         scheduler.record(&key.namespace, newest, &Progress { keep, ..newest.progress.clone() }).await?;

@@ -85,7 +85,7 @@ impl Follower {
 
     fn look(&mut self) -> Result<v1::WatchRolloutResponse, Status> {
         let snapshot = self.changes.scheduler.store.lock().snapshot(&self.key);
-        snapshot.plan.as_ref().ok_or_else(|| no_plan(&self.key))?;
+        snapshot.plan.as_ref().ok_or_else(|| no_plan(&self.changes.scheduler, &self.key))?;
         let situation = snapshot.situation();
         let rollout = match find_release(&situation, self.rollout.as_deref(), &self.images) {
             Release::Found(rollout) => Some(rollout),

@@ -47,7 +47,10 @@ fn rollout_key(namespace: &str, rollout: &str) -> Result<Key, Status> {
     Ok(Key::new(namespace, rollout))
 }
 
-fn no_plan(key: &Key) -> Status {
+fn no_plan(scheduler: &Scheduler, key: &Key) -> Status {
+    if !scheduler.environment.covers(&key.namespace) {
+        return Status::not_found(format!("this installation does not cover namespace {}", key.namespace));
+    }
     Status::not_found(format!("there is no plan {} in namespace {}", key.name, key.namespace))
 }
 

@@ -10,7 +10,7 @@ use crate::scheduler::Scheduler;
 
 pub(super) fn get_plan(scheduler: &Scheduler, request: &v1::GetPlanRequest) -> Result<v1::GetPlanResponse, Status> {
     let key = plan_key(&request.namespace, &request.plan)?;
-    let plan = scheduler.store.lock().plans.get(&key).ok_or_else(|| no_plan(&key))?.to_wire(&key);
+    let plan = scheduler.store.lock().plans.get(&key).ok_or_else(|| no_plan(scheduler, &key))?.to_wire(&key);
     Ok(v1::GetPlanResponse { plan: Some(plan) })
 }
 
@@ -55,7 +55,7 @@ pub(super) fn list_rollouts(
         before.map_err(|_| invalid_field(Violation::new("page_token", "is not one that this list returned")))?;
     let snapshot = scheduler.store.lock().snapshot(&key);
     if snapshot.plan.is_none() && snapshot.rollouts.is_empty() {
-        return Err(no_plan(&key));
+        return Err(no_plan(scheduler, &key));
     }
     let older = snapshot.history().newest_first().filter(|rollout| before.is_none_or(|before| rollout.number < before));
     let rollouts =

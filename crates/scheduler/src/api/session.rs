@@ -39,10 +39,10 @@ impl<'a> Session<'a> {
     pub(super) async fn catch_up(&self) -> Result<Snapshot, Status> {
         let (scheduler, key) = (self.scheduler, &self.key);
         if !scheduler.environment.covers(&key.namespace) {
-            return Err(no_plan(key));
+            return Err(no_plan(scheduler, key));
         }
         let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
-        scheduler.learn_plan(&stored.ok_or_else(|| no_plan(key))?);
+        scheduler.learn_plan(&stored.ok_or_else(|| no_plan(scheduler, key))?);
         if let Some(plan) = self.snapshot().valid_plan() {
             scheduler.executor.template(&key.namespace, &plan.workload(), None).await.map_err(|status| match status
                 .code()

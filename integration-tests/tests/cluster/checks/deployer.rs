@@ -246,3 +246,20 @@ fn a_deployer_paces_a_pair_and_a_test_moves_it_back() {
         scope.until_replicas(&[("v1", 4)]).await;
     });
 }
+
+#[test]
+fn a_deployer_can_meet_a_restricted_namespace_as_its_workload_does() {
+    in_namespace(async |scope| {
+        scope.kubectl(&["label", "namespace", &scope.namespace, "pod-security.kubernetes.io/enforce=restricted"]).await;
+        let own = json!({"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}});
+        let app = web()
+            .with(
+                &["spec", "template", "spec", "securityContext"],
+                json!({"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}}),
+            )
+            .with(&["spec", "template", "spec", "containers", "0", "securityContext"], own.clone());
+        adopt(&scope, &app, &format!("deployer: {{{TOOL}, inheritSecurityContext: true}}")).await;
+        scope.apply(&app.version("v2").0).await;
+        assert_eq!(until_running(&scope, POD).await["spec"]["containers"][0]["securityContext"], own);
+    });
+}

@@ -19,6 +19,7 @@ fn no_pod_starts_before_the_first_migration_and_only_pod_gates_run() {
     in_namespace(async |scope| {
         let pods = scope.log_pods().await;
         scope.apply(&web().0).await;
+        scope.until_event("AwaitingPlan", "held until that plan exists").await;
         scope.plan("web", &plan()).await;
         until_running(&scope, "web-1-before-2").await;
         assert_eq!(pods.created("v1").await, 0);
@@ -70,6 +71,13 @@ fn deleting_the_plan_does_not_let_an_unmigrated_version_start() {
         scope.delete("RolloutPlan", "web").await;
         scope.until("Rollout", "web-1", |rollout| rollout.is_null()).await;
         assert_eq!(scope.get("Deployment", "web").await["spec"]["paused"], true);
+
+        // Nor does bringing the plan back, and doing as its status says.
+        scope.plan("web", &plan()).await;
+        scope.until("Rollout", "web-1", |rollout| rollout["spec"]["cause"] == "Install").await;
+        scope.until_waiting("web", "WorkloadPaused").await;
+        scope.kubectl(&["rollout", "resume", "deployment/web"]).await;
+        until_running(&scope, "web-1-before-2").await;
         assert_eq!(pods.created("v1").await, 0);
     });
 }

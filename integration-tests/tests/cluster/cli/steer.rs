@@ -15,7 +15,10 @@ fn commands_fill_in_the_current_rollout_and_gate() {
         assert!(json(&scope, &["resume", "web"]).await["paused"].is_null());
         assert_eq!(scope.tranche(&["abort", "web"]).await.ok(), "rollout web-2 aborted\n");
         scope.until_settled("web-2").await;
-        assert_eq!(scope.tranche(&["retry", "web"]).await.ok(), "rollout web-2 retried as web-3\n");
+        assert_eq!(
+            scope.tranche(&["retry", "web"]).await.ok(),
+            "rollout web-2 retried as web-3, which releases app=localhost/app:v2\n"
+        );
         scope.until_gate("web-3", GATE).await;
 
         assert_exit(

@@ -130,8 +130,8 @@ async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin, state: &Mutex<State
         Answer::Flood => (200, String::new(), ""),
     };
     stream.write_all(format!("HTTP/1.1 {status} X\r\nconnection: close\r\n{header}\r\n{body}").as_bytes()).await?;
-    while matches!(answer, Answer::Flood) {
-        stream.write_all(&[b' '; 65536]).await?;
+    if matches!(answer, Answer::Flood) {
+        tokio::io::copy(&mut tokio::io::repeat(b' '), &mut stream).await?;
     }
     stream.shutdown().await
 }

@@ -91,3 +91,29 @@ fn a_workload_that_is_being_deleted_gets_only_its_status() {
         scope.until_waiting("web", "WorkloadDeleting").await;
     });
 }
+
+#[test]
+fn an_abort_and_an_undo_outrank_a_pause_that_they_do_not_lift() {
+    in_namespace(async |scope| {
+        let app = App::new("web", 5);
+        hold_at_gate(&scope, &app, CANARY).await;
+        scope.approve("web-2", GATE).await.unwrap();
+        scope.until_ready("web-2").await;
+        let pods = scope.log_pods().await;
+        scope.apply(&app.version("v3").0).await;
+        scope.until_gate("web-3", GATE).await;
+        // As after a plan is deleted and applied again.
+        scope.patch("Deployment", "web", json!({"metadata": {"labels": {"tranche.dev/hold": "detached"}}})).await;
+        scope.until_waiting("web", "WorkloadPaused").await;
+
+        scope.abort("web-3").await.unwrap();
+        scope.until_replicas(&[("v2", 5)]).await;
+        scope.undo("web", 1).await.unwrap();
+        scope.until_ready("web-4").await;
+        scope.until_replicas(&[("v1", 5)]).await;
+        assert_eq!(
+            (&scope.get("Deployment", "web").await["spec"]["paused"], pods.fewest_available().await),
+            (&json!(true), 5)
+        );
+    });
+}

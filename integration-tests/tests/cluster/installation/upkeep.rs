@@ -46,7 +46,13 @@ fn a_confined_installation_works_in_its_namespaces_and_holds_nothing_elsewhere()
         outside.deploy(&App::new("web", 1).with(&["metadata", "labels", "tranche.dev/plan"], "web")).await;
         let manifest = plan(&outside, json!({"workload": {"name": "web"}}));
         let ran = Ran::of(outside.tranche_command(&["apply", "-f-"]), &manifest).await;
-        assert!(ran.stderr.contains("does not cover namespace"), "{ran:?}");
+        for ran in [
+            ran,
+            outside.tranche(&["status", "web"]).await,
+            outside.run(Program::Kubectl, &["apply", "-f-"], &manifest).await,
+        ] {
+            assert!(ran.stderr.contains("does not cover namespace"), "{ran:?}");
+        }
         let as_executor = format!("--as=system:serviceaccount:{SYSTEM}:tranche-executor");
         assert_eq!(
             outside.run(Program::Kubectl, &["auth", "can-i", "get", "secrets", &as_executor], "").await.stdout,

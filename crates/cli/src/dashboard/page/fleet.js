@@ -41,7 +41,12 @@ export function fleetView(plans, filter, limit) {
  */
 function row(plan) {
   const [key, pods] = [keyOf(plan), plan.targets[0]?.pods];
-  const link = h("a", { id: `to-${key}`, href: `#/${key}` }, h("span", { class: "dim" }, plan.namespace, "/"), plan.name);
+  const link = h(
+    "a",
+    { id: `to-${key}`, href: `#/${key}` },
+    h("span", { class: "dim" }, plan.namespace, "/"),
+    plan.name,
+  );
   return h(
     "tr",
     { id: key },

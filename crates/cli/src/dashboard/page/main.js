@@ -45,7 +45,14 @@ function draw() {
   const plans = [...(view.plans?.values() ?? [])];
   const stale = view.broken || plans[0]?.staleReason;
   const lines = [stale && `${view.plans ? "This may be out of date" : "Cannot connect"}: ${stale}`, view.refusal];
-  morph(notice, h("div", {}, lines.map((line) => line && h("p", {}, line))));
+  morph(
+    notice,
+    h(
+      "div",
+      {},
+      lines.map((line) => line && h("p", {}, line)),
+    ),
+  );
   const focused = document.activeElement?.id;
   morph(main, h("main", {}, content(plans)));
   // A row that moves loses its focus.

@@ -31,7 +31,10 @@ export function planView(plan, { history, changes, confirming }) {
         "div",
         {},
         pods && card("Pods", podBar(pods), legend(pods)),
-        card("What changed", changes.length ? h("dl", {}, changes.flatMap(change)) : note("No earlier template differs.")),
+        card(
+          "What changed",
+          changes.length ? h("dl", {}, changes.flatMap(change)) : note("No earlier template differs."),
+        ),
         card("History", h("table", {}, h("tbody", {}, history.map(past)))),
       ),
     ),
@@ -98,16 +101,24 @@ function actions({ waiting }, rollout, confirming) {
  * @param {Rollout} rollout
  * @returns {Element[]}
  */
-function timeline({ batches, gates, deployer, deadline }) {
+function timeline({ batches, gates, deployer, deadline, outcome }) {
   const current = deadline && batches.find(({ done }) => !done);
   /** @type {(done: number) => Element[]} */
-  const gatesAfter = (done) => gates.filter(({ batchesBefore }) => batchesBefore === done).map(gateStep);
+  const gatesAfter = (done) =>
+    gates
+      .filter(({ batchesBefore }) => batchesBefore === done)
+      .map((gate) => gateStep(outcome && gate.state === "Waiting" ? { ...gate, state: "Stopped" } : gate));
   /** @type {(batch: Batch) => Element[]} */
   const batchSteps = (batch) => {
     const state = batch.done ? "Done" : batch === current ? "Running" : "Pending";
-    return [step(state, `Batch ${batch.number}`, `${batch.goal} new pod${batch.goal === 1 ? "" : "s"}`), ...gatesAfter(batch.number)];
+    return [
+      step(state, `Batch ${batch.number}`, `${batch.goal} new pod${batch.goal === 1 ? "" : "s"}`),
+      ...gatesAfter(batch.number),
+    ];
   };
-  const deployers = deployer ? [step(deployer.phase, "Deployer", deployer.message ?? deployer.name, log(deployer))] : [];
+  const deployers = deployer
+    ? [step(deployer.phase, "Deployer", deployer.message ?? deployer.name, log(deployer))]
+    : [];
   return [...gatesAfter(0), ...deployers, ...batches.flatMap(batchSteps)];
 }
 
@@ -118,7 +129,11 @@ function timeline({ batches, gates, deployer, deadline }) {
 function gateStep(gate) {
   const kind = gate.id.startsWith("during-") ? "metric, all along" : [gate.kind, gate.wait].filter(Boolean).join(" ");
   const last = gate.readings.at(-1)?.value;
-  const facts = [!gate.message && kind, gate.user && `by ${gate.user}`, gate.message ?? (last != null && `last read ${Number(last.toPrecision(4))}`)];
+  const facts = [
+    !gate.message && kind,
+    gate.user && `by ${gate.user}`,
+    gate.message ?? (last != null && `last read ${Number(last.toPrecision(4))}`),
+  ];
   const detail = gate.readings.length ? plot(gate) : gate.pod && log(gate.pod);
   const isReading = gate.state === "Waiting" && gate.kind === "metric";
   return step(isReading ? "Reading" : gate.state, gate.name ?? gate.id, facts.filter(Boolean).join(" · "), detail);
@@ -135,7 +150,9 @@ const step = (state, title, facts, detail) =>
 
 /** @type {(pod: PodRun) => Element | null} */
 const log = ({ name, phase, logTail }) =>
-  logTail ? h("details", { open: phase === "Failed" }, h("summary", {}, `Log of ${name}`), h("pre", {}, logTail)) : null;
+  logTail
+    ? h("details", { open: phase === "Failed" }, h("summary", {}, `Log of ${name}`), h("pre", {}, logTail))
+    : null;
 
 /** @type {(pods: Pods) => Element} */
 const legend = (pods) =>
@@ -158,7 +175,11 @@ const past = (rollout) =>
     "tr",
     {},
     h("th", { scope: "row" }, rollout.name),
-    h("td", { title: rollout.message }, h("span", { class: `badge ${tone(rollout.phase)}` }, rollout.outcome ?? rollout.phase)),
+    h(
+      "td",
+      { title: rollout.message },
+      h("span", { class: `badge ${tone(rollout.phase)}` }, rollout.outcome ?? rollout.phase),
+    ),
     h("td", {}, images(rollout)),
     h("td", { class: "dim count" }, `${span(rollout.createTime)} ago`),
   );

@@ -111,7 +111,8 @@ impl Deployment {
     /// Whether only a user's pause keeps a new template from going out. Resuming would skip every batch.
     pub(super) fn has_unheld_change(&self) -> bool {
         let runs_another = self.sets.iter().any(|set| set.is_active() && !self.matches_template(set));
-        self.paused && self.held().is_none() && runs_another
+        let has_never_run = self.sets.is_empty() && self.observed && self.size > 0;
+        self.paused && self.held().is_none() && (runs_another || has_never_run)
     }
 
     /// The pods that Kubernetes keeps asking for while two sets are active.

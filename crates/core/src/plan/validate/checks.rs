@@ -97,6 +97,9 @@ impl Found {
 
     pub(super) fn metric(&mut self, path: &str, metric: &MetricSpec) {
         self.address(path, "address", metric.address.as_deref(), metric.address_from.as_ref());
+        if metric.address.as_ref().is_some_and(|address| address.trim_end_matches('/').ends_with("/api/v1/query")) {
+            self.add(format!("{path}.address"), "must leave off /api/v1/query, which is added");
+        }
         self.request(path, &metric.headers, metric.ca_from.as_ref(), metric.timeout);
         if self.expanded(&format!("{path}.query"), &metric.query).is_some_and(|query| query.trim().is_empty()) {
             self.add(format!("{path}.query"), "is required");

@@ -137,7 +137,7 @@ impl<'a> InPlace<'a> {
         vec![release.on(&self.seen.workload)]
     }
 
-    /// A user's pause is never lifted, and pods do not change under it.
+    /// A user's pause is never lifted, and no release goes forward under it. Backing out still works.
     fn users_pause(self) -> Option<Waiting> {
         (self.seen.hold == Some(Hold::User)).then(|| Waiting::WorkloadPaused(self.seen.workload.clone()))
     }

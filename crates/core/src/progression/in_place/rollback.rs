@@ -2,7 +2,7 @@
 
 use super::InPlace;
 use crate::{
-    goal::Intent,
+    goal::{Intent, Split},
     progression::{Decision, walk::Strategy},
     rollout::{Cause, Outcome},
     waiting::Waiting,
@@ -28,9 +28,6 @@ impl InPlace<'_> {
         if seen.is_released() && seen.runs_only_template() && pods.available >= seen.size {
             return turn.end(Outcome::RolledBack, "the workload is back on an earlier revision");
         }
-        if let Some(waiting) = self.users_pause().filter(|_| !seen.runs_only_template()) {
-            return turn.suspend(Vec::new(), waiting);
-        }
         let (ready, goal, trouble) = (pods.available, seen.size, pods.trouble());
         let waiting = if turn.is_stuck(i64::from(ready) - i64::from(counts.old), seen.size) {
             let waiting = Waiting::RollbackStuck { deadline: rollout.plan.progress_deadline(), ready, goal, trouble };
@@ -39,6 +36,17 @@ impl InPlace<'_> {
         } else {
             Waiting::RollingBack { ready, goal, trouble }
         };
-        turn.decision(if seen.is_released() { Vec::new() } else { self.release(rollout.version()) }, waiting)
+        let targets = if self.users_pause().is_some() && !seen.runs_only_template() {
+            // The pause stays, so Kubernetes will not roll. The pods are stepped back as for an abort.
+            vec![
+                Intent::Split(Box::new(Split { stable: rollout.version(), ..self.all_stable(&mut turn) }))
+                    .on(&seen.workload),
+            ]
+        } else if seen.is_released() {
+            Vec::new()
+        } else {
+            self.release(rollout.version())
+        };
+        turn.decision(targets, waiting)
     }
 }

@@ -115,6 +115,6 @@ impl InPlace<'_> {
         // Old pods do not start beside a gate that may need them stopped.
         let is_exposed =
             self.is_exclusive() && rollout.progress.runs().any(|run| is_running(self.context.situation, run));
-        turn.decision(if self.users_pause().is_some() || is_exposed { Vec::new() } else { vec![split] }, waiting)
+        turn.decision(if is_exposed { Vec::new() } else { vec![split] }, waiting)
     }
 }

@@ -54,8 +54,10 @@ impl Case {
         // The API server refuses a budget of nothing.
         let unavailable = *unavailable[..if matches!(surge, Count(0)) { 3 } else { 6 }].choose(rng).unwrap();
         let totals = [Count(1), Percent(rng.random_range(10..50)), Percent(rng.random_range(50..100))];
-        let mut batches: Vec<_> =
-            totals.into_iter().filter_map(|to| rng.random_bool(0.6).then(|| (to, rng.random_bool(0.8)))).collect();
+        let mut batches = Vec::new();
+        for to in totals {
+            batches.extend(rng.random_bool(0.6).then(|| (to, rng.random_bool(0.8))));
+        }
         batches.push((Percent(100), rng.random_bool(0.4)));
         Self {
             size: rng.random_range(1..=12),
