@@ -12,5 +12,6 @@ pub mod manifest;
 pub mod plan;
 pub mod progression;
 pub mod rollout;
+mod template;
 pub mod waiting;
 pub mod workload;

@@ -1,11 +1,11 @@
 //! Workloads as the scheduler sees them: counts and revisions, whatever the kind.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use sha2::{Digest, Sha256};
+
+pub use crate::template::Template;
 
 /// The label by which Kubernetes tells a Deployment's revisions apart.
 pub const HASH_LABEL: &str = "pod-template-hash";
@@ -86,57 +86,6 @@ impl Revision {
     /// field, and the hash when Kubernetes makes a set that we had only named.
     pub fn is(&self, other: &Self) -> bool {
         self.hash == other.hash || self.digest == other.digest
-    }
-}
-
-/// A pod template as opaque JSON. A typed copy would drop the fields that our libraries do not
-/// know, and Kubernetes would take the result for another revision.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Template(Arc<str>);
-
-impl Template {
-    /// Leaves out what differs between a Deployment's template and its set's.
-    pub fn new(mut json: Value) -> Self {
-        if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
-            metadata.remove("creationTimestamp");
-            if let Some(labels) = metadata.get_mut("labels").and_then(Value::as_object_mut) {
-                labels.remove(HASH_LABEL);
-            }
-        }
-        json.sort_all_objects();
-        Self(json.to_string().into())
-    }
-
-    pub fn parse(text: &str) -> Result<Self, serde_json::Error> {
-        serde_json::from_str::<serde_json::Map<String, Value>>(text).map(|json| Self::new(json.into()))
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub fn to_json(&self) -> Value {
-        serde_json::from_str(&self.0).unwrap_or_default()
-    }
-
-    /// The revision of a template that has no pods yet.
-    pub fn revision(&self) -> Revision {
-        // These sort after the characters of Kubernetes' own hashes. Sets made in the same second
-        // are ordered by name, and a rollout goes most smoothly when its set counts as the newer.
-        const LETTERS: &[u8; 16] = b"ghjklmnpqrstvwxz";
-        let sum = Sha256::digest(self.0.as_bytes());
-        Revision {
-            hash: sum[..10].iter().map(|byte| char::from(LETTERS[usize::from(byte % 16)])).collect(),
-            digest: sum[16..26].iter().map(|byte| format!("{byte:02x}")).collect(),
-        }
-    }
-
-    /// The images by container name, init containers included.
-    pub fn images(&self) -> BTreeMap<String, String> {
-        let json = self.to_json();
-        let containers = ["initContainers", "containers"].into_iter().filter_map(|list| json["spec"][list].as_array());
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        containers.flatten().map(|container| (text(&container["name"]), text(&container["image"]))).collect()
     }
 }
 

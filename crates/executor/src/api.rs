@@ -85,7 +85,7 @@ impl ExecutorService for Api {
         };
         Ok(Response::new(v1::GetTemplateResponse {
             version: version.as_ref().map(Into::into),
-            sequence: self.cluster.feed.sequence(),
+            sequence: self.cluster.feed.flush(),
         }))
     }
 
@@ -97,12 +97,12 @@ impl ExecutorService for Api {
         check_namespace("goal.namespace", &namespace).map_err(invalid_field)?;
         let goal = Goal::try_from(wire).map_err(invalid_field)?;
         self.cluster.check_readable()?;
-        let result = match workloads::step(&self.cluster, &namespace, &goal).await? {
-            Next::Write(()) => v1::StepResult::Wrote,
-            Next::Wait => v1::StepResult::Waiting,
-            Next::Arrived => v1::StepResult::Arrived,
+        let (result, sequence) = match workloads::step(&self.cluster, &namespace, &goal).await? {
+            Next::Write(()) => (v1::StepResult::Wrote, self.cluster.feed.flush()),
+            Next::Wait => (v1::StepResult::Waiting, self.cluster.feed.sequence()),
+            Next::Arrived => (v1::StepResult::Arrived, self.cluster.feed.sequence()),
         };
-        Ok(Response::new(v1::StepResponse { result: result.into(), sequence: self.cluster.feed.sequence() }))
+        Ok(Response::new(v1::StepResponse { result: result.into(), sequence }))
     }
 
     async fn perform(&self, request: Request<v1::PerformRequest>) -> Reply<v1::PerformResponse> {
@@ -111,7 +111,7 @@ impl ExecutorService for Api {
         check_namespace("namespace", &namespace).map_err(invalid_field)?;
         let task = task.unwrap_or_default().try_into().map_err(invalid_field)?;
         let reply = checks::perform(&self.cluster, &self.outbound, &namespace, task).await?;
-        Ok(Response::new(v1::PerformResponse { result: Some(reply.into()), sequence: self.cluster.feed.sequence() }))
+        Ok(Response::new(v1::PerformResponse { result: Some(reply.into()), sequence: self.cluster.feed.flush() }))
     }
 
     async fn follow_log(&self, request: Request<v1::FollowLogRequest>) -> Reply<Self::FollowLogStream> {
@@ -130,7 +130,7 @@ impl ExecutorService for Api {
             .await?;
         Ok(Response::new(v1::SetImagesResponse {
             revision: Some((&revision).into()),
-            sequence: self.cluster.feed.sequence(),
+            sequence: self.cluster.feed.flush(),
         }))
     }
 

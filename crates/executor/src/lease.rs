@@ -6,12 +6,11 @@ use k8s_openapi::api::coordination::v1::Lease;
 use kube::{
     Api, Client,
     api::{ApiResource, DynamicObject},
-    runtime::watcher,
 };
 use parking_lot::Mutex;
 use tonic::Status;
 use tranche_resources::names::LEASE;
-use tranche_runtime::{Key, Mirror, Record, Sighting, Tasks, kube_status, watch};
+use tranche_runtime::{Key, Mirror, Record, Sighting, Tasks, kube_status, watch_named};
 
 #[derive(PartialEq)]
 struct Holder(String);
@@ -32,10 +31,10 @@ impl LeaseGuard {
     pub(crate) fn start(client: Client, namespace: &str, tasks: &mut Tasks) -> Self {
         let api = Api::namespaced_with(client, namespace, &ApiResource::erase::<Lease>(&()));
         let mirror = Arc::new(Mutex::new(Mirror::default()));
-        let (config, fed) = (watcher::Config::default().fields(&format!("metadata.name={LEASE}")), mirror.clone());
+        let fed = mirror.clone();
         tasks.spawn(
             "lease watch",
-            watch(api.clone(), config, move |event| match event {
+            watch_named(api.clone(), LEASE, move |event| match event {
                 Ok(event) => drop(fed.lock().apply(&event)),
                 // Without the watch, each call asks the API server.
                 Err(_) => *fed.lock() = Mirror::default(),

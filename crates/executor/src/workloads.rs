@@ -18,7 +18,7 @@ use tranche_core::{
 use tranche_proto::invalid_field;
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 use tranche_runtime::{
-    kube_status,
+    Key, kube_status,
     metrics::{Counters, register},
 };
 
@@ -37,6 +37,7 @@ pub(crate) type Attempt = (String, Result<(), Status>);
 
 /// Makes the next write toward `goal`, if there is one.
 pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Result<Next<()>, Status> {
+    cluster.settle_doubt(&Key::new(namespace, &goal.plan.name)).await?;
     for target in &goal.targets {
         let workload = Workload { cluster, namespace, reference: &target.workload };
         let next = if target.workload.kind.owns_pods() {

@@ -6,7 +6,7 @@ use tranche_core::{
     waiting::{PlanState, Waiting},
 };
 
-use crate::{to_timestamp, v1};
+use crate::{from_timestamp, to_timestamp, v1};
 
 impl From<&Waiting> for v1::Waiting {
     fn from(waiting: &Waiting) -> Self {
@@ -68,5 +68,18 @@ impl From<&Condition> for v1::Condition {
             message: condition.message.clone(),
             last_transition_time: Some(to_timestamp(condition.last_transition_time)),
         }
+    }
+}
+
+impl v1::Condition {
+    pub fn read(&self, observed_generation: i64) -> Condition {
+        let status = match self.status() {
+            v1::ConditionStatus::True => Truth::True,
+            v1::ConditionStatus::False => Truth::False,
+            v1::ConditionStatus::Unknown | v1::ConditionStatus::Unspecified => Truth::Unknown,
+        };
+        let Self { r#type, reason, message, last_transition_time, .. } = self.clone();
+        let last_transition_time = last_transition_time.map(from_timestamp).unwrap_or_default();
+        Condition { r#type, status, reason, message, observed_generation, last_transition_time }
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use kube::{
-    Api, Client,
-    api::{ApiResource, DynamicObject},
-    runtime::watcher::{Config, Event},
-};
+use kube::{Api, Client, api::ApiResource};
 use tokio::sync::watch::Receiver;
 
-use crate::{Credentials, auth::Reviewer, kubernetes::watch_all, tls::Keys};
+use crate::{
+    Credentials,
+    auth::Reviewer,
+    lean::Reads,
+    tls::Keys,
+    watch::{Event, watch_all},
+};
 
 #[derive(Clone)]
 pub struct Environment {
@@ -45,13 +47,13 @@ impl Environment {
         self.namespaces.is_empty() || self.namespaces.iter().any(|covered| covered == namespace)
     }
 
-    /// Follows a resource in all our namespaces, as [`crate::watch`] does in one.
-    pub async fn watch(&self, resource: &ApiResource, handle: impl FnMut(Result<Event<DynamicObject>, String>)) {
+    /// Follows a resource in all our namespaces, as [`crate::watch_named`] does one object.
+    pub async fn watch<R: Reads>(&self, resource: &ApiResource, handle: impl FnMut(Result<Event, String>)) {
         let within = |namespace: &String| Api::namespaced_with(self.client.clone(), namespace, resource);
         let apis = match self.namespaces.as_slice() {
             [] => vec![Api::all_with(self.client.clone(), resource)],
             namespaces => namespaces.iter().map(within).collect(),
         };
-        watch_all(apis, Config::default(), handle).await;
+        watch_all::<R>(apis, None, handle).await;
     }
 }

@@ -5,6 +5,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, Weak},
+    time::Duration,
 };
 
 use futures::{Stream, StreamExt, stream};
@@ -16,6 +17,17 @@ use tonic::Status;
 /// Keeps a message well under the 4 MiB that gRPC clients accept by default.
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
+/// How long a change that is not urgent waits for others.
+const LEISURE: Duration = Duration::from_millis(200);
+
+/// How soon readers must hear of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Urgency {
+    Now,
+    /// Within a moment, or with the next urgent one. Most of a stream's cost is in waking its two ends.
+    Soon,
+}
+
 pub struct Feed<K, V> {
     shared: Arc<Mutex<Shared<K, V>>>,
 }
@@ -24,12 +36,15 @@ struct Shared<K, V> {
     items: BTreeMap<K, Arc<V>>,
     readers: Vec<Weak<Reader<K>>>,
     sequence: u64,
+    /// The last change that readers were woken for.
+    flushed: u64,
 }
 
 struct Reader<K> {
     wants: Box<dyn Fn(&K) -> bool + Send + Sync>,
     owed: Mutex<BTreeSet<K>>,
     wake: Notify,
+    nudge: Notify,
 }
 
 pub struct Subscription<K, V> {
@@ -51,7 +66,14 @@ pub struct Batch<K, V> {
 impl<K: Ord + Clone, V: PartialEq> Feed<K, V> {
     /// Changes are numbered from after `sequence`.
     pub fn new(sequence: u64) -> Self {
-        Self { shared: Arc::new(Mutex::new(Shared { items: BTreeMap::new(), readers: Vec::new(), sequence })) }
+        Self {
+            shared: Arc::new(Mutex::new(Shared {
+                items: BTreeMap::new(),
+                readers: Vec::new(),
+                sequence,
+                flushed: sequence,
+            })),
+        }
     }
 
     pub fn get(&self, key: &K) -> Option<Arc<V>> {
@@ -62,37 +84,56 @@ impl<K: Ord + Clone, V: PartialEq> Feed<K, V> {
         reader(&self.shared.lock().items)
     }
 
+    /// The last urgent change.
     pub fn sequence(&self) -> u64 {
-        self.shared.lock().sequence
+        self.shared.lock().flushed
+    }
+
+    /// Makes every change so far urgent, and returns the last.
+    pub fn flush(&self) -> u64 {
+        let mut shared = self.shared.lock();
+        if shared.flushed < shared.sequence {
+            shared.tell(Urgency::Now, |_| true);
+        }
+        shared.flushed
     }
 
     /// Sets or removes an item, and tells readers if that changed it.
     pub fn set(&self, key: &K, value: Option<V>) {
         let is_same = self.get(key).as_deref() == value.as_ref();
         if !is_same {
-            self.announce(key, value);
+            self.announce(key, value, Urgency::Now);
         }
     }
 
     /// The same, but tells readers whether or not it changed.
-    pub fn announce(&self, key: &K, value: Option<V>) {
+    pub fn announce(&self, key: &K, value: Option<V>, urgency: Urgency) {
         let mut shared = self.shared.lock();
         match value {
             Some(value) => shared.items.insert(key.clone(), Arc::new(value)),
             None => shared.items.remove(key),
         };
-        shared.tell(|reader| (reader.wants)(key) && { reader.owed.lock().insert(key.clone()) });
+        shared.tell(urgency, |reader| {
+            let is_wanted = (reader.wants)(key);
+            reader.owed.lock().extend(is_wanted.then(|| key.clone()));
+            is_wanted
+        });
     }
 
     /// Wakes every reader, for a change to something that is sent beside the items.
     pub fn touch(&self) {
-        self.shared.lock().tell(|_| true);
+        self.shared.lock().tell(Urgency::Now, |_| true);
     }
 
     pub fn subscribe(&self, wants: impl Fn(&K) -> bool + Send + Sync + 'static) -> Subscription<K, V> {
         let mut shared = self.shared.lock();
         let snapshot = shared.items.keys().filter(|key| wants(key)).cloned().collect();
-        let reader = Arc::new(Reader { wants: Box::new(wants), owed: Mutex::default(), wake: Notify::new() });
+        let reader = Arc::new(Reader {
+            wants: Box::new(wants),
+            owed: Mutex::default(),
+            wake: Notify::new(),
+            nudge: Notify::new(),
+        });
         reader.wake.notify_one();
         shared.readers.retain(|reader| reader.strong_count() > 0);
         shared.readers.push(Arc::downgrade(&reader));
@@ -101,10 +142,13 @@ impl<K: Ord + Clone, V: PartialEq> Feed<K, V> {
 }
 
 impl<K, V> Shared<K, V> {
-    fn tell(&mut self, has_news: impl Fn(&Reader<K>) -> bool) {
+    fn tell(&mut self, urgency: Urgency, has_news: impl Fn(&Reader<K>) -> bool) {
         self.sequence += 1;
+        if urgency == Urgency::Now {
+            self.flushed = self.sequence;
+        }
         for reader in self.readers.iter().filter_map(Weak::upgrade).filter(|reader| has_news(reader)) {
-            reader.wake.notify_one();
+            if urgency == Urgency::Now { &reader.wake } else { &reader.nudge }.notify_one();
         }
     }
 }
@@ -112,7 +156,18 @@ impl<K, V> Shared<K, V> {
 impl<K: Ord + Clone, V> Subscription<K, V> {
     /// Waits for news. The first batch comes at once, even if it is empty.
     pub async fn next(&mut self, size_of: impl Fn(&V) -> usize) -> Batch<K, V> {
-        self.reader.wake.notified().await;
+        let Reader { wake, nudge, owed, .. } = &*self.reader;
+        let leisurely = async {
+            while owed.lock().is_empty() {
+                nudge.notified().await;
+            }
+            tokio::time::sleep(LEISURE).await;
+        };
+        tokio::select! {
+            biased;
+            () = wake.notified() => {}
+            () = leisurely => {}
+        }
         let shared = self.shared.lock();
         let mut owed = self.reader.owed.lock();
         let (mut changed, mut removed, mut bytes) = (Vec::new(), Vec::new(), 0);
@@ -168,6 +223,18 @@ mod tests {
         feed.set(&"brief", None);
         let batch = reader.next(|_| 1).await;
         assert_eq!((batch.changed, batch.removed, batch.sequence), (vec![Arc::new(999)], vec!["brief"], 1003));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_change_that_is_not_urgent_waits_for_a_moment_or_a_flush() {
+        let (feed, start) = (Feed::new(0), tokio::time::Instant::now());
+        let mut reader = feed.subscribe(|_| true);
+        reader.next(|_| 1).await;
+        feed.announce(&"web", Some(1), Urgency::Soon);
+        assert_eq!(feed.sequence(), 0);
+        assert_eq!((reader.next(|_| 1).await.changed.len(), start.elapsed()), (1, LEISURE));
+        feed.announce(&"web", Some(2), Urgency::Soon);
+        assert_eq!((feed.flush(), reader.next(|_| 1).await.sequence, start.elapsed()), (3, 3, LEISURE));
     }
 
     #[tokio::test]

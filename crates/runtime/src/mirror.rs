@@ -3,12 +3,14 @@
 //! Taking in the replies means that no decision is made from before our last write, however far the watch lags.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     ops::Bound,
     sync::Arc,
 };
 
-use kube::{ResourceExt, api::DynamicObject, runtime::watcher::Event};
+use kube::{ResourceExt, api::DynamicObject};
+
+use crate::Event;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
@@ -41,7 +43,7 @@ pub trait Record: PartialEq + Sized {
 /// One object at one version.
 pub struct Sighting<T> {
     key: Key,
-    uid: String,
+    uid: Box<str>,
     /// The `resourceVersion`. Within one resource, they can be compared as numbers.
     version: u64,
     record: Option<Arc<T>>,
@@ -49,13 +51,19 @@ pub struct Sighting<T> {
 
 impl<T: Record> Sighting<T> {
     pub fn of(object: &DynamicObject) -> Self {
-        Self {
-            key: Key { namespace: object.namespace().unwrap_or_default(), name: object.name_any() },
-            uid: object.uid().unwrap_or_default(),
-            version: object.resource_version().and_then(|version| version.parse().ok()).unwrap_or_default(),
-            record: T::digest(object).map(Arc::new),
-        }
+        let (key, version) = identify(object);
+        Self { key, version, uid: object.uid().unwrap_or_default().into(), record: T::digest(object).map(Arc::new) }
     }
+}
+
+fn identify(object: &DynamicObject) -> (Key, u64) {
+    let version = object.metadata.resource_version.as_ref().and_then(|version| version.parse().ok());
+    (Key { namespace: object.namespace().unwrap_or_default(), name: object.name_any() }, version.unwrap_or_default())
+}
+
+/// No name has a space in it.
+fn index_entry(namespace: &str, parent: &str, child: &str) -> Box<str> {
+    [namespace, parent, child].join(" ").into()
 }
 
 pub struct Change<T> {
@@ -72,7 +80,7 @@ impl<T> Change<T> {
 }
 
 struct Entry<T> {
-    uid: String,
+    uid: Box<str>,
     version: u64,
     /// `None` after we deleted it, until the watch catches up.
     record: Option<Arc<T>>,
@@ -80,11 +88,12 @@ struct Entry<T> {
 
 pub struct Mirror<T> {
     entries: BTreeMap<Key, Entry<T>>,
-    /// Pairs of a parent's key and a child's name.
-    index: BTreeSet<(Key, String)>,
+    /// One entry for each child of each parent, as `namespace parent child`.
+    index: BTreeSet<Box<str>>,
     /// A list in progress. It is applied whole, or readers could see a mix that never existed.
-    listing: Option<BTreeMap<Key, Option<Sighting<T>>>>,
+    listing: Option<Vec<Sighting<T>>>,
     /// The last version that the watch has delivered in each namespace, since each may have a watch of its own.
+    /// An empty name stands for all.
     watched: BTreeMap<String, u64>,
     is_synced: bool,
 }
@@ -128,27 +137,26 @@ impl<T: Record> Mirror<T> {
     }
 
     pub fn children<'a>(&'a self, parent: &'a Key) -> impl Iterator<Item = (&'a str, &'a Arc<T>)> {
-        let pairs = self.index.range((parent.clone(), String::new())..).take_while(move |(other, _)| other == parent);
-        pairs.filter_map(|(parent, name)| Some((name.as_str(), self.get(&parent.sibling(name))?)))
+        let prefix = index_entry(&parent.namespace, &parent.name, "");
+        let entries = self.index.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
+        let names = entries.map_while(move |entry| entry.strip_prefix(&*prefix));
+        names.filter_map(|name| Some((name, self.get(&parent.sibling(name))?)))
     }
 
     /// Takes in a watch event.
-    pub fn apply(&mut self, event: &Event<DynamicObject>) -> Vec<Change<T>> {
+    pub fn apply(&mut self, event: &Event) -> Vec<Change<T>> {
         match event {
-            Event::Init => self.listing = Some(BTreeMap::new()),
-            Event::InitApply(object) => {
-                let sighting = Sighting::of(object);
-                self.listing.get_or_insert_default().insert(sighting.key.clone(), Some(sighting));
-            }
-            Event::InitDone => return self.finish_listing(),
+            Event::Init => self.listing = Some(Vec::new()),
+            Event::InitApply(object) => self.listing.get_or_insert_default().push(Sighting::of(object)),
+            Event::InitDone(versions) => return self.finish_listing(versions),
             Event::Apply(object) => {
-                let sighting = Sighting::of(object);
-                self.watched.insert(sighting.key.namespace.clone(), sighting.version);
-                return self.store(sighting).into_iter().collect();
+                let (key, version) = self.note_delivery(object);
+                // The reply to a write of ours has usually told the same already.
+                let is_known = self.entries.get(&key).is_some_and(|entry| entry.version >= version);
+                return if is_known { Vec::new() } else { self.store(Sighting::of(object)).into_iter().collect() };
             }
             Event::Delete(object) => {
-                let Sighting { key, version, .. } = Sighting::<T>::of(object);
-                self.watched.insert(key.namespace.clone(), version);
+                let (key, version) = self.note_delivery(object);
                 let is_latest = self.entries.get(&key).is_some_and(|entry| entry.version <= version);
                 return is_latest.then(|| self.replace(key, None)).flatten().into_iter().collect();
             }
@@ -158,31 +166,45 @@ impl<T: Record> Mirror<T> {
 
     /// Takes in what the API server returned for a write or a read.
     pub fn learn(&mut self, sighting: Sighting<T>) -> Option<Change<T>> {
-        if let Some(listing) = &mut self.listing {
-            // The list may be older than this, so its lack of the object proves nothing.
-            listing.entry(sighting.key.clone()).or_default();
-        }
         // If the watch is past this version, it has told the rest, perhaps the object's deletion too.
-        (Some(&sighting.version) > self.watched.get(&sighting.key.namespace)).then(|| self.store(sighting)).flatten()
+        let is_ahead = sighting.version > self.watched_in(&sighting.key.namespace);
+        // The same version reads differently after a Kubernetes upgrade that adds a default.
+        let is_reread = self.entries.get(&sighting.key).is_some_and(|entry| entry.version == sighting.version);
+        (is_ahead || is_reread).then(|| self.store(sighting)).flatten()
     }
 
     /// Takes in that the object with this UID is gone.
     pub fn forget(&mut self, key: &Key, uid: &str) -> Option<Change<T>> {
-        let entry = self.entries.get(key).filter(|entry| entry.uid == uid)?;
-        self.replace(key.clone(), Some(Entry { uid: uid.to_owned(), version: entry.version, record: None }))
+        let entry = self.entries.get(key).filter(|entry| *entry.uid == *uid)?;
+        self.replace(key.clone(), Some(Entry { uid: uid.into(), version: entry.version, record: None }))
     }
 
-    fn finish_listing(&mut self) -> Vec<Change<T>> {
+    fn watched_in(&self, namespace: &str) -> u64 {
+        self.watched.get("").or(self.watched.get(namespace)).copied().unwrap_or_default()
+    }
+
+    fn note_delivery(&mut self, object: &DynamicObject) -> (Key, u64) {
+        let (key, version) = identify(object);
+        let scope = if self.watched.contains_key("") { "" } else { &key.namespace };
+        self.watched.insert(scope.to_owned(), version);
+        (key, version)
+    }
+
+    fn finish_listing(&mut self, versions: &BTreeMap<String, u64>) -> Vec<Change<T>> {
         let listed = self.listing.take().unwrap_or_default();
-        let gone: Vec<Key> = self.entries.keys().filter(|key| !listed.contains_key(key)).cloned().collect();
+        (self.watched, self.is_synced) = (versions.clone(), true);
+        let keys: HashSet<&Key> = listed.iter().map(|sighting| &sighting.key).collect();
+        // The list says nothing of an object that we wrote after it was taken.
+        let is_gone =
+            |(key, entry): &(&Key, &Entry<T>)| !keys.contains(key) && entry.version <= self.watched_in(&key.namespace);
+        let gone: Vec<Key> = self.entries.iter().filter(is_gone).map(|(key, _)| key.clone()).collect();
         let mut changes: Vec<Change<T>> = gone.into_iter().filter_map(|key| self.replace(key, None)).collect();
-        changes.extend(listed.into_values().filter_map(|sighting| self.store(sighting?)));
-        self.is_synced = true;
+        changes.extend(listed.into_iter().filter_map(|sighting| self.store(sighting)));
         changes
     }
 
     fn store(&mut self, Sighting { key, uid, version, record }: Sighting<T>) -> Option<Change<T>> {
-        let is_news = |known: &Entry<T>| version > known.version && (known.record.is_some() || known.uid != uid);
+        let is_news = |known: &Entry<T>| version >= known.version && (known.record.is_some() || known.uid != uid);
         if !self.entries.get(&key).is_none_or(is_news) {
             return None;
         }
@@ -199,9 +221,9 @@ impl<T: Record> Mirror<T> {
         if before == after {
             return None;
         }
-        let pairs = |record: &Option<Arc<T>>| -> Vec<(Key, String)> {
+        let pairs = |record: &Option<Arc<T>>| -> Vec<Box<str>> {
             let parents = record.iter().flat_map(|record| record.parents());
-            parents.map(|parent| (key.sibling(&parent), key.name.clone())).collect()
+            parents.map(|parent| index_entry(&key.namespace, &parent, &key.name)).collect()
         };
         for pair in pairs(&before) {
             self.index.remove(&pair);
@@ -264,14 +286,24 @@ mod tests {
     }
 
     #[test]
-    fn a_list_drops_what_it_lacks_but_not_what_was_written_meanwhile() {
+    fn a_list_drops_what_it_lacks_unless_that_was_written_after_it() {
+        for (listed_at, wanted) in [(6, Some("written")), (8, None)] {
+            let mut mirror = Mirror::default();
+            mirror.apply(&Event::Init);
+            mirror.learn(Sighting::of(&object("a", 7, "written")));
+            mirror.apply(&Event::InitDone([(String::new(), listed_at)].into()));
+            assert_eq!(text(&mirror), wanted);
+            // A slow reply does not bring it back either.
+            mirror.learn(Sighting::of(&object("a", 7, "written")));
+            assert_eq!(text(&mirror), wanted);
+        }
+    }
+
+    #[test]
+    fn reading_a_version_again_takes_in_new_defaults() {
         let mut mirror = Mirror::default();
-        mirror.apply(&Event::Init);
-        mirror.learn(Sighting::of(&object("a", 7, "written")));
-        mirror.apply(&Event::InitDone);
-        assert_eq!(text(&mirror), Some("written"));
-        mirror.apply(&Event::Init);
-        assert_eq!(mirror.apply(&Event::InitDone).len(), 1);
-        assert_eq!(text(&mirror), None);
+        mirror.apply(&Event::Apply(object("a", 3, "before an upgrade")));
+        mirror.learn(Sighting::of(&object("a", 3, "after it")));
+        assert_eq!(text(&mirror), Some("after it"));
     }
 }

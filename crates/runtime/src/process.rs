@@ -6,13 +6,14 @@ use axum::{Router, routing::get};
 use futures::future::OptionFuture;
 use http::{StatusCode, header::CONTENT_TYPE};
 use kube::client::ClientBuilder;
-use tower::util::MapRequestLayer;
+use tower::ServiceBuilder;
 use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
 
 use crate::{
     ClusterArgs, ConnectError, Credentials, Endpoint, Environment, Fault, Installation, Listener, LogArgs, ServeError,
     Tasks,
     auth::Reviewer,
+    manners::Manners,
     metrics::{count_request, render},
     termination,
     tls::Keys,
@@ -87,7 +88,8 @@ impl Process {
         let listener = Listener::bind(listen).await?;
         let monitor = OptionFuture::from(hosting.monitor.map(Listener::bind)).await.transpose()?;
         let config = args.cluster.config().await?;
-        let client = ClientBuilder::try_from(config.clone())?.with_layer(&MapRequestLayer::new(count_request)).build();
+        let layers = ServiceBuilder::new().layer_fn(Manners::new).buffer(1024).map_request(count_request);
+        let client = ClientBuilder::try_from(config.clone())?.with_layer(&layers).build();
         let mut tasks = Tasks::default();
         let mut environment =
             Environment { namespaces: hosting.namespaces.clone(), ..Environment::local(client.clone()) };

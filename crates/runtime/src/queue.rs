@@ -33,7 +33,7 @@ pub struct Queue<K> {
 }
 
 struct State<K> {
-    ready: VecDeque<K>,
+    ready: Lanes<K>,
     /// The keys that are owed a run: those in `ready`, and running ones that were pushed again.
     owed: HashSet<K>,
     running: HashSet<K>,
@@ -42,10 +42,47 @@ struct State<K> {
     failures: HashMap<K, u32>,
 }
 
+/// Keys in lanes, which take turns.
+struct Lanes<K> {
+    lane_of: fn(&K) -> &str,
+    turns: VecDeque<String>,
+    keys: HashMap<String, VecDeque<K>>,
+}
+
+impl<K> Lanes<K> {
+    fn push_back(&mut self, key: K) {
+        let lane = self.keys.entry((self.lane_of)(&key).to_owned());
+        lane.or_insert_with_key(|lane| {
+            self.turns.push_back(lane.clone());
+            VecDeque::new()
+        })
+        .push_back(key);
+    }
+
+    fn pop_front(&mut self) -> Option<K> {
+        let lane = self.turns.pop_front()?;
+        let keys = self.keys.get_mut(&lane)?;
+        let key = keys.pop_front();
+        if keys.is_empty() {
+            self.keys.remove(&lane);
+        } else {
+            self.turns.push_back(lane);
+        }
+        key
+    }
+}
+
 impl<K> Default for Queue<K> {
     fn default() -> Self {
+        Self::fair(|_| "")
+    }
+}
+
+impl<K> Queue<K> {
+    /// A queue in which a burst in one lane, such as a namespace, holds up no other.
+    pub fn fair(lane_of: fn(&K) -> &str) -> Self {
         let state = State {
-            ready: VecDeque::new(),
+            ready: Lanes { lane_of, turns: VecDeque::new(), keys: HashMap::new() },
             owed: HashSet::new(),
             running: HashSet::new(),
             timers: BTreeSet::new(),
@@ -71,6 +108,17 @@ impl<K: Ord + Hash + Clone> Queue<K> {
         self.wake.notify_one();
     }
 
+    /// The same, unless the key is already waiting.
+    pub fn push_within(&self, key: K, delay: Duration) {
+        let is_waiting = {
+            let state = self.state.lock();
+            state.due.contains_key(&key) || state.owed.contains(&key)
+        };
+        if !is_waiting {
+            self.push_after(key, delay);
+        }
+    }
+
     /// Works on keys for ever, at most `concurrency` at a time.
     pub async fn run<F: Future<Output = Outcome>>(&self, concurrency: usize, work: impl Fn(K) -> F) {
         let mut running = FuturesUnordered::new();
@@ -94,6 +142,10 @@ impl<K: Ord + Hash + Clone> Queue<K> {
         let mut state = self.state.lock();
         let key = state.ready.pop_front()?;
         state.owed.remove(&key);
+        if state.owed.is_empty() {
+            // After a restart, every plan has been here.
+            state.owed.shrink_to(64);
+        }
         state.running.insert(key.clone());
         if let Some(due) = state.due.remove(&key) {
             state.timers.remove(&(due, key.clone()));
@@ -133,7 +185,9 @@ impl<K: Ord + Hash + Clone> State<K> {
         if self.owed.contains(&key) {
             self.ready.push_back(key);
         } else if let Some(due) = delay.and_then(|delay| Instant::now().checked_add(delay)) {
-            self.due.insert(key.clone(), due);
+            if let Some(earlier) = self.due.insert(key.clone(), due) {
+                self.timers.remove(&(earlier, key.clone()));
+            }
             self.timers.insert((due, key));
         }
     }
@@ -154,6 +208,14 @@ mod tests {
         tokio::time::timeout(Duration::from_secs(300), work).await.unwrap_err();
         let gaps: Vec<_> = times.lock().windows(2).map(|pair| pair[1] - pair[0]).collect();
         assert_eq!((&gaps[..3], &gaps[13..]), (&[5, 10, 20][..], &[40_960, 81_920, 81_920][..]));
+    }
+
+    #[test]
+    fn a_burst_in_one_lane_holds_up_no_other() {
+        let queue = Queue::<(&str, u8)>::fair(|(lane, _)| lane);
+        [("busy", 1), ("busy", 2), ("busy", 3), ("calm", 1)].into_iter().for_each(|key| queue.push(key));
+        let order: Vec<_> = std::iter::from_fn(|| queue.take()).collect();
+        assert_eq!(order, [("busy", 1), ("calm", 1), ("busy", 2), ("busy", 3)]);
     }
 
     #[tokio::test(start_paused = true)]

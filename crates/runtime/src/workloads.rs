@@ -1,9 +1,6 @@
 //! The executor's observations, as the other two services keep them.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use tranche_core::{
@@ -12,12 +9,14 @@ use tranche_core::{
 };
 use tranche_proto::v1;
 
+use crate::Packed;
+
 /// A namespace and a workload in it.
 pub type WorkloadKey = (String, WorkloadRef);
 
 #[derive(Default)]
 pub struct Workloads {
-    items: BTreeMap<WorkloadKey, Arc<Observation>>,
+    items: BTreeMap<WorkloadKey, Packed<v1::Observation>>,
     /// The keys that the current stream has given, until its snapshot is complete.
     snapshot: BTreeSet<WorkloadKey>,
     is_synced: bool,
@@ -28,12 +27,12 @@ pub struct Workloads {
 }
 
 impl Workloads {
-    pub fn get(&self, namespace: &str, workload: &WorkloadRef) -> Option<&Arc<Observation>> {
-        self.items.get(&(namespace.to_owned(), workload.clone()))
+    pub fn get(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
+        self.items.get(&(namespace.to_owned(), workload.clone()))?.get().try_into().ok()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&WorkloadKey, &Arc<Observation>)> {
-        self.items.iter()
+    pub fn keys(&self) -> impl Iterator<Item = &WorkloadKey> {
+        self.items.keys()
     }
 
     /// Whether there has ever been a whole picture.
@@ -67,9 +66,10 @@ impl Workloads {
     fn absorb(&mut self, message: v1::WatchWorkloadsResponse) -> Vec<WorkloadKey> {
         let mut affected = Vec::new();
         // What a later executor reports of kinds unknown to this version concerns none of its plans.
-        for seen in message.workloads.into_iter().filter_map(|seen| Observation::try_from(seen).ok()) {
-            let key = (seen.namespace.clone(), seen.workload.clone());
-            self.items.insert(key.clone(), Arc::new(seen));
+        for seen in &message.workloads {
+            let Ok(workload) = v1::WorkloadRef::read("workload", seen.workload.clone()) else { continue };
+            let key = (seen.namespace.clone(), workload);
+            self.items.insert(key.clone(), Packed::new(seen));
             affected.push(key);
         }
         if !self.is_synced {

@@ -20,6 +20,10 @@ const CONTROLLERS: &str = "deployment,replicaset,statefulset,daemonset,garbageco
 /// for a new node's taint to be lifted, for a claim's finalizer to be removed.
 const DISABLED_ADMISSION: &str = "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection";
 
+pub(crate) const AUDIT_LOG: &str = "audit.log";
+const AUDIT_POLICY: &str = r#"{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
+    "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}]}"#;
+
 /// Ports that were free when chosen. Another process may take one before it is bound.
 #[derive(Clone, Copy)]
 pub(crate) struct Ports {
@@ -39,6 +43,7 @@ impl Ports {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct ControlPlane {
     etcd: Located,
     api_server: Located,
@@ -83,8 +88,10 @@ impl ControlPlane {
     }
 
     pub(crate) fn start_api_server(&self, scratch: &Scratch, ports: Ports) -> Result<Process, Error> {
+        scratch.write("audit.yaml", AUDIT_POLICY)?;
         let mut command = server_command(&self.api_server, scratch);
         command
+            .args(["--audit-policy-file=audit.yaml", "--audit-log-path", AUDIT_LOG])
             .arg(format!("--etcd-servers=https://127.0.0.1:{}", ports.etcd))
             .arg(format!("--secure-port={}", ports.api_server))
             .arg(format!("--disable-admission-plugins={DISABLED_ADMISSION}"))

@@ -8,9 +8,10 @@ use kube::{
     Client, Config,
     config::{KubeConfigOptions, Kubeconfig},
 };
+use tokio::sync::Mutex;
 
 use crate::{
-    control_plane::{ControlPlane, Ports},
+    control_plane::{AUDIT_LOG, ControlPlane, Ports},
     credentials::Credentials,
     error::{Error, IoContext},
     kubelet::Kubelet,
@@ -31,7 +32,10 @@ pub struct Sandbox {
     client: Client,
     // Dropped in this order: the directory waits for the processes that write to it.
     _kubelet: Kubelet,
-    _processes: Vec<Process>,
+    /// etcd, the API server and the controller manager.
+    processes: Mutex<Vec<Process>>,
+    control_plane: ControlPlane,
+    ports: Ports,
     scratch: Scratch,
 }
 
@@ -71,6 +75,23 @@ impl Sandbox {
         self.scratch.path()
     }
 
+    /// The API server's log of what service accounts have asked, in JSON lines.
+    pub fn audit_log(&self) -> PathBuf {
+        self.directory().join(AUDIT_LOG)
+    }
+
+    pub async fn controller_manager_pid(&self) -> u32 {
+        self.processes.lock().await[2].id()
+    }
+
+    /// Kills the API server, and returns once another serves on its port.
+    pub async fn restart_api_server(&self) -> Result<(), Error> {
+        let mut processes = self.processes.lock().await;
+        drop(processes.remove(1));
+        processes.insert(1, self.control_plane.start_api_server(&self.scratch, self.ports)?);
+        readiness::api_server(&mut processes, &self.client).await
+    }
+
     /// Starts on `ports`, or on others if one of them turns out to be taken.
     async fn start_on(
         control_plane: &ControlPlane,
@@ -107,7 +128,16 @@ impl Sandbox {
         let kubelet = Kubelet::start(client.clone()).await?;
         readiness::deployment_controller(&mut processes, &client).await?;
 
-        Ok(Self { kubeconfig, config, client, _kubelet: kubelet, _processes: processes, scratch })
+        Ok(Self {
+            kubeconfig,
+            config,
+            client,
+            _kubelet: kubelet,
+            processes: processes.into(),
+            control_plane: control_plane.clone(),
+            ports,
+            scratch,
+        })
     }
 }
 

@@ -78,7 +78,13 @@ impl Election {
 
     async fn acquire(&self) -> Result<Lease, Fault> {
         let mut changes = pin!(watcher::watch_object(self.api.clone(), LEASE).default_backoff());
-        let mut seen = self.api.get_opt(LEASE).await.map_err(|error| self.fault(&error))?;
+        let mut seen = loop {
+            match self.api.get_opt(LEASE).await {
+                Ok(seen) => break seen,
+                Err(kube::Error::Api(busy)) if busy.code == 429 || busy.code >= 500 => sleep(RETRY).await,
+                Err(error) => return Err(self.fault(&error)),
+            }
+        };
         if let Some(leader) = seen.as_ref().map(holder).filter(|leader| !leader.is_empty() && *leader != self.identity)
         {
             tracing::info!(leader, "standing by: another scheduler holds the Lease");

@@ -75,12 +75,12 @@ impl Scheduler {
         let (key, namespace) = (&snapshot.key, &snapshot.key.namespace);
         if let Some((number, progress)) = &decision.record {
             let rollout = snapshot.rollouts.iter().find(|rollout| rollout.number == *number);
-            self.record(
-                namespace,
-                rollout.ok_or_else(|| Status::internal("a decision names no known rollout"))?,
-                progress,
-            )
-            .await?;
+            let rollout = rollout.ok_or_else(|| Status::internal("a decision names no known rollout"))?;
+            if rollout.can_defer(progress) {
+                self.defer(key, rollout, progress);
+            } else {
+                self.record(namespace, rollout, progress).await?;
+            }
             return Ok(true);
         }
         // An outage says nothing of which calls are wanted, and a reply that is dropped would mean a second call.

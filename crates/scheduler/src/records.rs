@@ -14,14 +14,17 @@ use tranche_runtime::{Key, Record};
 /// Holds a copy of the whole manifest, and means nothing to anyone but kubectl.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// A map of one entry takes over 500 bytes.
+type Pairs = Box<[(String, String)]>;
+
 #[derive(PartialEq)]
 pub(crate) struct PlanRecord {
     pub(crate) uid: String,
     pub(crate) generation: i64,
     pub(crate) created: Timestamp,
     pub(crate) plan: Result<Plan, String>,
-    pub(crate) labels: BTreeMap<String, String>,
-    annotations: BTreeMap<String, String>,
+    labels: Pairs,
+    annotations: Pairs,
 }
 
 impl Record for PlanRecord {
@@ -36,8 +39,8 @@ impl Record for PlanRecord {
             plan: named
                 .and_then(|()| Plan::from_json(&object.data["spec"]))
                 .map_err(|violations| Violation::join(&violations)),
-            labels: object.labels().clone(),
-            annotations,
+            labels: object.labels().clone().into_iter().collect(),
+            annotations: annotations.into_iter().collect(),
         })
     }
 
@@ -47,12 +50,16 @@ impl Record for PlanRecord {
 }
 
 impl PlanRecord {
+    pub(crate) fn labels(&self) -> BTreeMap<String, String> {
+        self.labels.iter().cloned().collect()
+    }
+
     pub(crate) fn to_wire(&self, key: &Key) -> v1::RolloutPlan {
         v1::RolloutPlan {
             namespace: key.namespace.clone(),
             name: key.name.clone(),
-            labels: self.labels.clone(),
-            annotations: self.annotations.clone(),
+            labels: self.labels(),
+            annotations: self.annotations.iter().cloned().collect(),
             spec: self.plan.as_ref().ok().map(|plan| plan.spec().into()),
             uid: self.uid.clone(),
             generation: self.generation,
@@ -84,7 +91,13 @@ impl Record for RolloutRecord {
             &object.data["status"],
         );
         let rollout = match read {
-            Ok(rollout) if rollout.id.name == name => Ok(Arc::new(rollout)),
+            Ok(mut rollout) if rollout.id.name == name => {
+                if rollout.progress.settled {
+                    rollout.target.template = rollout.target.template.packed();
+                    rollout.progress.milestones.shrink_to_fit();
+                }
+                Ok(Arc::new(rollout))
+            }
             Ok(rollout) => Err(format!("its spec is that of {}", rollout.id.name)),
             Err(violations) => Err(Violation::join(&violations)),
         };

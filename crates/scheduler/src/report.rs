@@ -9,7 +9,7 @@ use tranche_core::{
     waiting::{PlanState, Waiting},
 };
 use tranche_proto::{from_timestamp, to_timestamp, v1};
-use tranche_runtime::{Batch, Outcome, WorkloadKey};
+use tranche_runtime::{Batch, Outcome, Packed, Urgency, WorkloadKey};
 
 use crate::{
     scheduler::{Job, Scheduler},
@@ -21,21 +21,22 @@ const NOTICE_LIFETIME: Duration = Duration::from_secs(600);
 
 #[derive(PartialEq)]
 pub(crate) enum Report {
-    Plan(Box<v1::PlanProgress>),
+    /// With whether the rollout is in a batch.
+    Plan(Packed<v1::PlanProgress>, bool),
     Notice(Box<v1::WorkloadNotice>),
 }
 
 impl Report {
     pub(crate) fn size(&self) -> usize {
         match self {
-            Self::Plan(progress) => progress.encoded_len(),
+            Self::Plan(progress, _) => progress.size(),
             Self::Notice(notice) => notice.encoded_len(),
         }
     }
 
-    pub(crate) fn progress(&self) -> Option<&v1::PlanProgress> {
+    pub(crate) fn progress(&self) -> Option<v1::PlanProgress> {
         match self {
-            Self::Plan(progress) => Some(progress),
+            Self::Plan(progress, _) => Some(progress.get()),
             Self::Notice(_) => None,
         }
     }
@@ -44,7 +45,7 @@ impl Report {
         let mut message = v1::WatchProgressResponse { synced: batch.synced, ..Default::default() };
         for report in &batch.changed {
             match report.as_ref() {
-                Self::Plan(progress) => message.plans.push(progress.as_ref().clone()),
+                Self::Plan(progress, _) => message.plans.push(progress.get()),
                 Self::Notice(notice) => message.notices.push(notice.as_ref().clone()),
             }
         }
@@ -68,7 +69,7 @@ impl Scheduler {
             name: key.name.clone(),
             uid: record.uid.clone(),
             generation: record.generation,
-            labels: record.labels.clone(),
+            labels: record.labels(),
             workload: snapshot.valid_plan().map(|plan| (&plan.workload()).into()),
             source: snapshot.valid_plan().and_then(|plan| plan.source()).as_ref().map(Into::into),
             state: v1::PlanState::from(waiting.map_or(PlanState::Ready, Waiting::state)).into(),
@@ -82,9 +83,16 @@ impl Scheduler {
             rollout: rollouts.next(),
             previous: rollouts.next(),
         });
-        let (job, report) = (Job::Plan(key.clone()), progress.map(|progress| Report::Plan(Box::new(progress))));
-        // Whoever waits for a deleted plan's rollouts to go hears of each step.
-        if report.is_some() { self.feed.set(&job, report) } else { self.feed.announce(&job, None) }
+        let (job, is_in_batch) = (Job::Plan(key.clone()), matches!(waiting, Some(Waiting::BatchInProgress { .. })));
+        let report = progress.map(|progress| Report::Plan(Packed::new(&progress), is_in_batch));
+        match (self.feed.get(&job).as_deref(), &report) {
+            (Some(before), Some(after)) if before == after => {}
+            (Some(Report::Plan(_, true)), Some(Report::Plan(_, true))) => {
+                self.feed.announce(&job, report, Urgency::Soon)
+            }
+            // This includes each step of a deleted plan's removal, for whoever waits for that.
+            _ => self.feed.announce(&job, report, Urgency::Now),
+        }
     }
 
     pub(crate) fn post_notice(&self, namespace: &str, notice: &Notice) {

@@ -8,8 +8,7 @@ use std::{
 use k8s_openapi::api::authentication::v1::SelfSubjectReview;
 use kube::{
     Api,
-    api::{ApiResource, DynamicObject, PostParams},
-    runtime::watcher::Event,
+    api::{ApiResource, PostParams},
 };
 use parking_lot::Mutex;
 use tokio::sync::{
@@ -22,7 +21,7 @@ use tonic::Status;
 use tranche_core::{plan::Plan, workload::Observation};
 use tranche_proto::v1;
 use tranche_resources::{plan_resource, rollout_resource};
-use tranche_runtime::{Caller, Change, Environment, Feed, Key, Queue, WorkloadKey, follow, kube_status};
+use tranche_runtime::{Caller, Change, Environment, Event, Feed, Key, Queue, Whole, WorkloadKey, follow, kube_status};
 
 use crate::{
     calls::Launch,
@@ -45,6 +44,13 @@ pub(crate) enum Job {
     Forget(WorkloadKey),
 }
 
+impl Job {
+    fn namespace(&self) -> &str {
+        let (Self::Plan(Key { namespace, .. }) | Self::Sweep((namespace, _)) | Self::Forget((namespace, _))) = self;
+        namespace
+    }
+}
+
 pub(crate) struct Scheduler {
     pub(crate) environment: Environment,
     pub(crate) publishers: Mutex<Publishers>,
@@ -52,6 +58,8 @@ pub(crate) struct Scheduler {
     pub(crate) executor: Executor,
     pub(crate) launcher: UnboundedSender<Launch>,
     pub(crate) queue: Queue<Job>,
+    /// The plans with progress that has yet to be stored.
+    pub(crate) flushes: Queue<Key>,
     pub(crate) feed: Feed<Job, Report>,
     /// True once we lead, and every plan has a report.
     pub(crate) ready: Sender<bool>,
@@ -75,7 +83,8 @@ impl Scheduler {
             store: Mutex::new(store),
             launcher,
             executor: Executor::new(config.executor.connect(&environment.credentials), identity),
-            queue: Queue::default(),
+            queue: Queue::fair(Job::namespace),
+            flushes: Queue::fair(|plan| &plan.namespace),
             feed: Feed::new(0),
             ready: Sender::new(false),
             stopping,
@@ -97,10 +106,11 @@ impl Scheduler {
                 changes.iter().for_each(|change| self.on_plan(store, change));
             }),
             self.follow_resource(rollout_resource(), |store, event| {
-                store.rollouts.apply(&event).iter().for_each(|change| self.on_rollout(change));
+                store.rollouts.apply(&event).iter().for_each(|change| self.on_rollout(store, change));
             }),
             follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
             work,
+            self.flushes.run(1, |plan| self.flush(plan)),
             self.run_calls(launches),
             self.follow_authority(),
         );
@@ -141,9 +151,9 @@ impl Scheduler {
         }
     }
 
-    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, Event<DynamicObject>)) {
+    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, Event)) {
         self.environment
-            .watch(&resource, |event| {
+            .watch::<Whole>(&resource, |event| {
                 let Ok(event) = event else { return };
                 let mut store = self.store.lock();
                 apply(&mut store, event);
@@ -165,7 +175,9 @@ impl Scheduler {
         }
     }
 
-    pub(crate) fn on_rollout(&self, change: &Change<RolloutRecord>) {
+    pub(crate) fn on_rollout(&self, store: &mut Store, change: &Change<RolloutRecord>) {
+        // What was deferred followed from the record as it was, and is decided afresh.
+        store.deferred.remove(&change.key);
         for record in change.records() {
             self.queue.push(Job::Plan(change.key.sibling(&record.plan)));
             let members =
@@ -176,7 +188,7 @@ impl Scheduler {
 
     fn on_workload(&self, store: &Store, key: WorkloadKey) {
         store.plans_of(&Key::new(&key.0, &key.1.name)).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
-        let is_marked = |seen: &Arc<Observation>| seen.plan.is_some() || seen.claim.is_some() || seen.untidy;
+        let is_marked = |seen: Observation| seen.plan.is_some() || seen.claim.is_some() || seen.untidy;
         if store.workloads.get(&key.0, &key.1).is_some_and(is_marked) {
             self.queue.push(Job::Sweep(key));
         }
@@ -188,7 +200,7 @@ impl Scheduler {
         store.pods.apply(message.as_mut()).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
         let affected = store.workloads.apply(message).unwrap_or_else(|| {
             store.all_plans().into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
-            store.workloads.iter().map(|(key, _)| key.clone()).collect()
+            store.workloads.keys().cloned().collect()
         });
         affected.into_iter().for_each(|key| self.on_workload(&store, key));
         self.executor.note_sequence(sequence);

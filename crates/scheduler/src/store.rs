@@ -1,7 +1,7 @@
 //! The scheduler's picture of plans, rollouts and workloads.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -26,6 +26,8 @@ use crate::{
 pub(crate) struct Store {
     pub(crate) plans: Mirror<PlanRecord>,
     pub(crate) rollouts: Mirror<RolloutRecord>,
+    /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
+    pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
     pub(crate) workloads: Workloads,
     pub(crate) pods: CheckPods,
     pub(crate) calls: Calls,
@@ -90,11 +92,16 @@ impl Store {
         self.plans.is_synced() && self.rollouts.is_synced()
     }
 
+    /// A stored rollout, with any progress that has been deferred.
+    pub(crate) fn latest(&self, key: &Key, stored: &Arc<Rollout>) -> Arc<Rollout> {
+        self.deferred.get(key).unwrap_or(stored).clone()
+    }
+
     pub(crate) fn snapshot(&self, key: &Key) -> Snapshot {
         let (mut rollouts, mut unreadable) = (Vec::new(), None);
         for (name, record) in self.rollouts.children(key) {
             match &record.rollout {
-                Ok(rollout) => rollouts.push(rollout.clone()),
+                Ok(rollout) => rollouts.push(self.latest(&key.sibling(name), rollout)),
                 Err(fault) => unreadable = Some(Waiting::InvalidRollout(name.to_owned(), fault.clone())),
             }
         }
@@ -108,7 +115,7 @@ impl Store {
             outage: unreadable.or_else(|| self.workloads.outage()),
             workloads: members
                 .iter()
-                .filter_map(|member| self.workloads.get(&key.namespace, member).cloned())
+                .filter_map(|member| self.workloads.get(&key.namespace, member).map(Arc::new))
                 .collect(),
             rival: valid
                 .and_then(|valid| self.first_plan_for(&key.namespace, &valid.workload()))
@@ -127,11 +134,11 @@ impl Store {
     fn first_plan_for(&self, namespace: &str, workload: &WorkloadRef) -> Option<String> {
         let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(|plan| plan.workload() == *workload);
         // Creation times are in whole seconds, and a tie must not unseat the plan that got there first.
-        let labelled = self.workloads.get(namespace, workload).and_then(|seen| seen.plan.as_deref());
+        let labelled = self.workloads.get(namespace, workload).and_then(|seen| seen.plan);
         let named = Key::new(namespace, &workload.name);
         let plans = self.plans.children(&named).filter(|(_, record)| releases(record));
         plans
-            .min_by_key(|(name, record)| (record.created, Some(*name) != labelled, *name))
+            .min_by_key(|(name, record)| (record.created, Some(*name) != labelled.as_deref(), *name))
             .map(|(name, _)| name.to_owned())
     }
 
@@ -173,6 +180,6 @@ impl Store {
         };
         let is_claim_in_use =
             plans.iter().any(|key| self.rollouts.children(key).any(|(_, record)| holds_claim(record)));
-        sweep(seen, is_label_in_use, is_claim_in_use)
+        sweep(&seen, is_label_in_use, is_claim_in_use)
     }
 }

@@ -1,6 +1,6 @@
 //! The scheduler's own writes: plans and rollouts. Each reply goes into the store at once.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use kube::{
     Api,
@@ -13,9 +13,15 @@ use tranche_resources::{
     names::{MANAGER, PLAN_LABEL},
     plan_resource, rollout_resource,
 };
-use tranche_runtime::{Key, Sighting, is_not_found, kube_status};
+use tranche_runtime::{Key, Outcome, Sighting, is_not_found, kube_status};
 
-use crate::{metrics::FINISHED, scheduler::Scheduler};
+use crate::{
+    metrics::FINISHED,
+    scheduler::{Job, Scheduler},
+};
+
+/// How long deferred progress waits for more. One record is written at a time, so under load it waits longer.
+const FLUSH_AFTER: Duration = Duration::from_secs(1);
 
 fn only(uid: &str) -> DeleteParams {
     DeleteParams::background().preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None })
@@ -38,7 +44,8 @@ impl Scheduler {
     }
 
     fn learn_rollout(&self, object: &DynamicObject) {
-        self.store.lock().rollouts.learn(Sighting::of(object)).inspect(|change| self.on_rollout(change));
+        let mut store = self.store.lock();
+        store.rollouts.learn(Sighting::of(object)).inspect(|change| self.on_rollout(&mut store, change));
     }
 
     pub(crate) async fn delete_plan(&self, key: &Key, uid: &str) -> Result<(), Status> {
@@ -64,6 +71,38 @@ impl Scheduler {
         self.rollout(&key)
     }
 
+    /// Takes `progress` as the rollout's, and stores it a little later.
+    pub(crate) fn defer(&self, plan: &Key, rollout: &Rollout, progress: &Progress) {
+        let (key, mut store) = (plan.sibling(&rollout.id.name), self.store.lock());
+        let stored = store.rollouts.get(&key).and_then(|record| record.rollout.as_ref().ok());
+        if stored.is_some_and(|stored| *store.latest(&key, stored) == *rollout) {
+            store.deferred.insert(key, Arc::new(Rollout { progress: progress.clone(), ..rollout.clone() }));
+            self.flushes.push_within(plan.clone(), FLUSH_AFTER);
+        }
+    }
+
+    pub(crate) async fn flush(&self, plan: Key) -> Outcome {
+        // A command may hold the lock for minutes.
+        let Ok(guard) = self.lock_of(&plan).try_lock_owned() else { return Outcome::After(FLUSH_AFTER) };
+        let ahead: Vec<Arc<Rollout>> = {
+            let store = self.store.lock();
+            let names = store.rollouts.children(&plan).map(|(name, _)| plan.sibling(name));
+            names.filter_map(|key| store.deferred.get(&key).cloned()).collect()
+        };
+        let mut outcome = Outcome::Done;
+        for rollout in &ahead {
+            if self.record(&plan.namespace, rollout, &rollout.progress).await.is_err() {
+                outcome = Outcome::Failed;
+            }
+        }
+        drop(guard);
+        // Its turn may have come while the lock was ours.
+        if !ahead.is_empty() {
+            self.queue.push(Job::Plan(plan));
+        }
+        outcome
+    }
+
     /// Fails with `ABORTED` unless `rollout` is still as stored.
     pub(crate) async fn record(
         &self,
@@ -72,11 +111,11 @@ impl Scheduler {
         progress: &Progress,
     ) -> Result<Arc<Rollout>, Status> {
         let key = Key::new(namespace, &rollout.id.name);
-        let version = {
+        let (stored, version) = {
             let store = self.store.lock();
-            let stored = store.rollouts.get(&key).and_then(|record| record.rollout.as_deref().ok());
-            stored.filter(|stored| *stored == rollout).ok_or_else(|| Status::aborted("the rollout has changed"))?;
-            store.rollouts.version(&key)
+            let stored = store.rollouts.get(&key).and_then(|record| record.rollout.clone().ok());
+            let stored = stored.filter(|stored| *store.latest(&key, stored) == *rollout);
+            (stored.ok_or_else(|| Status::aborted("the rollout has changed"))?, store.rollouts.version(&key))
         };
         let operations = json!([
             {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
@@ -86,13 +125,14 @@ impl Scheduler {
             Patch::<()>::Json(serde_json::from_value(operations).map_err(|error| Status::internal(error.to_string()))?);
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
         self.absorb(&key, self.rollouts(namespace).patch_status(&key.name, &params, &patch).await).await?;
-        let last = rollout.progress.milestones.last().map_or(0, |milestone| milestone.sequence);
+        let last = stored.progress.milestones.last().map_or(0, |milestone| milestone.sequence);
         for milestone in progress.milestones.iter().filter(|milestone| milestone.sequence > last) {
             tracing::info!(namespace, rollout = key.name, reason = milestone.reason, "{}", milestone.message);
         }
         if let Some(outcome) = progress.reason.filter(|_| !rollout.progress.is_finished()) {
             FINISHED.get_or_create(&[("outcome", outcome.into())]).inc();
         }
+        self.store.lock().deferred.remove(&key);
         let written = self.rollout(&key)?;
         if written.progress != *progress {
             // Otherwise the same decision would be recorded again, without end.
@@ -109,7 +149,8 @@ impl Scheduler {
             Err(error) if !is_not_found(&error) => return Err(kube_status(error)),
             _ => {}
         }
-        self.store.lock().rollouts.forget(key, &uid).inspect(|change| self.on_rollout(change));
+        let mut store = self.store.lock();
+        store.rollouts.forget(key, &uid).inspect(|change| self.on_rollout(&mut store, change));
         Ok(())
     }
 
@@ -117,10 +158,8 @@ impl Scheduler {
         let store = self.store.lock();
         let missing = || Status::not_found(format!("there is no rollout {} in namespace {}", key.name, key.namespace));
         let record = store.rollouts.get(key).ok_or_else(missing)?;
-        record
-            .rollout
-            .clone()
-            .map_err(|fault| Status::failed_precondition(format!("rollout {} cannot be read: {fault}", key.name)))
+        let stored = record.rollout.as_ref().map(|stored| store.latest(key, stored));
+        stored.map_err(|fault| Status::failed_precondition(format!("rollout {} cannot be read: {fault}", key.name)))
     }
 
     /// Takes in a write's reply. After a conflict it reads the winner, so that a lagging watch cannot starve us.

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, ops::Bound, sync::Arc};
 
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
-use prost::Message;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 use tranche_core::plan::{check_namespace, check_plan_name};
@@ -11,7 +10,7 @@ use tranche_proto::{
     invalid_field,
     v1::{self, status_service_server::StatusService},
 };
-use tranche_runtime::{Caller, Feed, Key, Right, check_scope, page, page_size};
+use tranche_runtime::{Caller, Feed, Key, Packed, Right, check_scope, page, page_size};
 
 use crate::{board::Board, view::View};
 
@@ -34,7 +33,7 @@ impl Api {
         caller.visibility("list", namespaces).await
     }
 
-    fn statuses(&self) -> Result<&Feed<Key, v1::PlanStatus>, Status> {
+    fn statuses(&self) -> Result<&Feed<Key, Packed<v1::PlanStatus>>, Status> {
         let is_ready = *self.board.ready.borrow();
         is_ready
             .then_some(&self.board.feed)
@@ -52,7 +51,7 @@ impl StatusService for Api {
         let status = self.statuses()?.get(&Key::new(&namespace, &plan));
         let status =
             status.ok_or_else(|| Status::not_found(format!("there is no plan {plan} in namespace {namespace}")))?;
-        Ok(Response::new(v1::GetStatusResponse { status: Some(status.as_ref().clone()) }))
+        Ok(Response::new(v1::GetStatusResponse { status: Some(status.get()) }))
     }
 
     async fn list_statuses(&self, request: Request<v1::ListStatusesRequest>) -> Reply<v1::ListStatusesResponse> {
@@ -68,7 +67,9 @@ impl StatusService for Api {
             let within = rest.take_while(|(key, _)| namespace.is_empty() || key.namespace == *namespace);
             page(
                 within
-                    .filter(|(key, status)| is_visible(&key.namespace) && view.matches(status))
+                    .filter(|(key, _)| is_visible(&key.namespace))
+                    .map(|(key, status)| (key, status.get()))
+                    .filter(|(_, status)| view.matches(status))
                     .map(|(key, status)| (key.clone(), view.show(status))),
                 size,
             )
@@ -83,8 +84,9 @@ impl StatusService for Api {
         let mut summary =
             v1::GetSummaryResponse { stale: self.board.state.lock().staleness().is_some(), ..Default::default() };
         self.statuses()?.read(|all| {
-            let within = all.values().filter(|status| namespace.is_empty() || status.namespace == namespace);
-            for status in within.filter(|status| is_visible(&status.namespace) && view.matches(status)) {
+            let within = all.iter().filter(|(key, _)| namespace.is_empty() || key.namespace == namespace);
+            let visible = within.filter(|(key, _)| is_visible(&key.namespace)).map(|(_, status)| status.get());
+            for status in visible.filter(|status| view.matches(status)) {
                 *match status.state() {
                     v1::PlanState::Ready => &mut summary.ready,
                     v1::PlanState::Progressing | v1::PlanState::Unspecified => &mut summary.progressing,
@@ -112,8 +114,7 @@ impl StatusService for Api {
         };
         let (view, mut shown) = (View::new(filter, brief)?, BTreeSet::new());
         let message = move |batch| view.update(batch, &mut shown);
-        let stream =
-            self.statuses()?.subscribe(wants).into_stream(self.stopping.clone(), v1::PlanStatus::encoded_len, message);
+        let stream = self.statuses()?.subscribe(wants).into_stream(self.stopping.clone(), Packed::size, message);
         Ok(Response::new(stream.and_then(move |message| screen(caller.clone(), right.clone(), message)).boxed()))
     }
 }

@@ -6,32 +6,36 @@ use std::{
 };
 
 use jiff::Timestamp;
-use kube::{ResourceExt, api::DynamicObject};
 use parking_lot::Mutex;
-use serde::Deserialize;
 use tokio::sync::watch::Sender;
 
 use tranche_core::{
-    conditions::{Condition, Standing, conditions},
+    conditions::{Standing, conditions},
     waiting::PlanState,
     workload::{Observation, WorkloadRef},
 };
 use tranche_proto::v1::{
     self, executor_service_client::ExecutorServiceClient, scheduler_service_client::SchedulerServiceClient,
 };
-use tranche_resources::{PlanStatus, plan_resource};
+use tranche_resources::plan_resource;
 use tranche_runtime::{
-    Connection, Environment, Feed, Key, Mirror, Queue, Record, WorkloadKey, Workloads, follow,
+    Connection, Environment, Feed, Key, Mirror, Packed, Queue, WorkloadKey, Workloads, follow,
     metrics::{Gauges, register},
 };
 
-use crate::{events::Outbox, publish::Job};
+use crate::{
+    events::Outbox,
+    publish::Job,
+    stored::{StoredStatus, Summary},
+};
 
 pub(crate) struct Board {
     pub(crate) environment: Environment,
     pub(crate) state: Mutex<State>,
-    pub(crate) feed: Feed<Key, v1::PlanStatus>,
+    pub(crate) feed: Feed<Key, Packed<v1::PlanStatus>>,
     pub(crate) queue: Queue<Job>,
+    /// The plans whose stored status lacks only details.
+    pub(crate) details: Queue<Key>,
     pub(crate) notifications: Queue<Key>,
     /// True once there is a status for every plan.
     pub(crate) ready: Sender<bool>,
@@ -54,38 +58,10 @@ pub(crate) struct State {
 }
 
 pub(crate) struct Entry {
-    pub(crate) progress: v1::PlanProgress,
-    /// `None` until it can be worked out.
-    pub(crate) status: Option<PlanStatus>,
+    pub(crate) progress: Packed<v1::PlanProgress>,
     /// The notifications that this replica has dealt with.
     pub(crate) notified: BTreeSet<String>,
-}
-
-impl Entry {
-    fn notifies(&self) -> bool {
-        self.progress
-            .previous
-            .iter()
-            .chain(&self.progress.rollout)
-            .flat_map(|it| &it.spec)
-            .any(|spec| !spec.notify.is_empty())
-    }
-}
-
-/// The status that a stored plan has now.
-#[derive(PartialEq)]
-pub(crate) struct StoredStatus {
-    pub(crate) uid: String,
-    /// Without `notified`, which is written apart.
-    pub(crate) status: PlanStatus,
-    pub(crate) notified: BTreeSet<String>,
-}
-
-impl Record for StoredStatus {
-    fn digest(plan: &DynamicObject) -> Option<Self> {
-        let mut status = PlanStatus::deserialize(&plan.data["status"]).unwrap_or_default();
-        Some(Self { uid: plan.uid()?, notified: status.notified.drain(..).collect(), status })
-    }
+    notifies: bool,
 }
 
 /// The plan's workload, and then a pair's source.
@@ -107,8 +83,9 @@ impl Board {
             environment,
             state: Mutex::default(),
             feed: Feed::new(0),
-            queue: Queue::default(),
-            notifications: Queue::default(),
+            queue: Queue::fair(Job::namespace),
+            details: Queue::fair(|plan| &plan.namespace),
+            notifications: Queue::fair(|plan| &plan.namespace),
             ready: Sender::new(false),
         }
     }
@@ -131,7 +108,7 @@ impl Board {
             };
             state.outbox.due().for_each(|subject| self.queue.push(Job::Events(subject)));
             let is_for_all = before != (state.is_scheduler_synced, state.should_publish);
-            self.refresh(&mut state, affected, is_for_all);
+            self.refresh(&state, affected, is_for_all);
         })
         .await;
     }
@@ -151,23 +128,23 @@ impl Board {
                 pairs.map(|(_, plan)| plan.clone()).collect::<Vec<Key>>()
             };
             let affected = workloads.iter().flatten().flat_map(plans_of).collect();
-            self.refresh(&mut state, affected, workloads.is_none());
+            self.refresh(&state, affected, workloads.is_none());
         })
         .await;
     }
 
     pub(crate) async fn follow_plans(self: Arc<Self>) {
         self.environment
-            .watch(&plan_resource(), |event| {
+            .watch::<StoredStatus>(&plan_resource(), |event| {
                 let Ok(event) = event else { return };
                 let mut state = self.state.lock();
                 let affected = state.plans.apply(&event).into_iter().map(|change| change.key).collect();
-                self.refresh(&mut state, affected, false);
+                self.refresh(&state, affected, false);
             })
             .await;
     }
 
-    fn refresh(&self, state: &mut State, mut keys: Vec<Key>, is_for_all: bool) {
+    fn refresh(&self, state: &State, mut keys: Vec<Key>, is_for_all: bool) {
         // The stored statuses are needed first, or a restart would move every transition time.
         if !state.has_heard || !state.plans.is_synced() {
             return;
@@ -176,8 +153,9 @@ impl Board {
             keys.extend(state.entries.keys().cloned());
         }
         for key in keys {
-            self.feed.set(&key, state.work_out(&key));
-            if state.entries.get(&key).is_some_and(Entry::notifies) {
+            let status = state.work_out(&key, self.feed.get(&key).map(|earlier| earlier.get()));
+            self.feed.set(&key, status.as_ref().map(Packed::new));
+            if state.entries.get(&key).is_some_and(|entry| entry.notifies) {
                 self.notifications.push(key.clone());
             }
             self.queue.push(Job::Status(key));
@@ -202,7 +180,7 @@ impl State {
     fn absorb(&mut self, message: v1::WatchProgressResponse) -> Vec<Key> {
         if message.should_publish && !self.should_publish {
             // The replica before may have stopped short. Events have fixed names, so none is repeated.
-            self.entries.values().for_each(|entry| self.outbox.add_progress(&entry.progress, None));
+            self.entries.values().for_each(|entry| self.outbox.add_progress(&entry.progress.get(), None));
         }
         self.should_publish = message.should_publish;
         message.notices.iter().for_each(|notice| self.outbox.add_notice(notice));
@@ -210,14 +188,16 @@ impl State {
         let mut affected = Vec::new();
         for progress in message.plans {
             let key = Key::new(&progress.namespace, &progress.name);
-            let earlier = self.remove(&key).filter(|earlier| earlier.progress.uid == progress.uid);
+            let earlier = self.remove(&key).filter(|(earlier, _)| earlier.uid == progress.uid);
             if self.should_publish {
-                self.outbox.add_progress(&progress, earlier.as_ref().map(|earlier| &earlier.progress));
+                self.outbox.add_progress(&progress, earlier.as_ref().map(|(earlier, _)| earlier));
             }
             count(&progress, 1);
             self.members.extend(members(&progress).map(|member| ((key.namespace.clone(), member), key.clone())));
-            let (status, notified) = earlier.map(|earlier| (earlier.status, earlier.notified)).unwrap_or_default();
-            self.entries.insert(key.clone(), Entry { progress, status, notified });
+            let mut specs = progress.previous.iter().chain(&progress.rollout).flat_map(|rollout| &rollout.spec);
+            let notifies = specs.any(|spec| !spec.notify.is_empty());
+            let notified = earlier.map(|(_, notified)| notified).unwrap_or_default();
+            self.entries.insert(key.clone(), Entry { progress: Packed::new(&progress), notified, notifies });
             affected.push(key);
         }
         if !self.is_scheduler_synced {
@@ -232,63 +212,47 @@ impl State {
         affected
     }
 
-    fn remove(&mut self, key: &Key) -> Option<Entry> {
+    /// Returns the plan's progress, and the notifications dealt with.
+    fn remove(&mut self, key: &Key) -> Option<(v1::PlanProgress, BTreeSet<String>)> {
         let entry = self.entries.remove(key)?;
-        count(&entry.progress, -1);
-        for member in members(&entry.progress) {
+        let progress = entry.progress.get();
+        count(&progress, -1);
+        for member in members(&progress) {
             self.members.remove(&((key.namespace.clone(), member), key.clone()));
         }
-        Some(entry)
+        Some((progress, entry.notified))
     }
 
-    /// Brings a plan's conditions up to date, and returns its status for the API.
-    fn work_out(&mut self, key: &Key) -> Option<v1::PlanStatus> {
-        let staleness = self.staleness();
-        let Entry { progress, status, .. } = self.entries.get_mut(key)?;
-        let seen: Vec<Option<&Observation>> =
-            members(progress).map(|member| self.workloads.get(&key.namespace, &member).map(Arc::as_ref)).collect();
-        let stored = self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| &stored.status);
-        let previous: &[Condition] = status
-            .as_ref()
-            .filter(|_| self.should_publish)
-            .or(stored)
-            .and_then(|status| status.conditions.as_deref())
-            .unwrap_or_default();
+    /// A plan's status, given the last one that was worked out.
+    fn work_out(&self, key: &Key, earlier: Option<v1::PlanStatus>) -> Option<v1::PlanStatus> {
+        let (staleness, progress) = (self.staleness(), self.entries.get(key)?.progress.get());
+        let seen: Vec<Option<Observation>> =
+            members(&progress).map(|member| self.workloads.get(&key.namespace, &member)).collect();
+        let seen: Vec<Option<&Observation>> = seen.iter().map(Option::as_ref).collect();
+        let own = earlier.filter(|earlier| self.should_publish && earlier.uid == progress.uid);
+        let stored =
+            || self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| stored.summary.get());
+        let previous = own.as_ref().map(Summary::of).or_else(stored).unwrap_or_default().conditions();
         let (reason, message) =
             progress.waiting.as_ref().map_or(("RolledOut", ""), |waiting| (&waiting.reason, &waiting.message));
         let standing = Standing { generation: progress.generation, state: progress.state().into(), reason, message };
         let existing: Vec<&Observation> = seen.iter().flatten().copied().collect();
         let members = self.workloads.has_been_synced().then_some(existing.as_slice());
-        let conditions = conditions(standing, members, previous, Timestamp::now());
-
-        let answer = v1::PlanStatus {
-            namespace: key.namespace.clone(),
-            name: key.name.clone(),
-            uid: progress.uid.clone(),
+        let conditions = conditions(standing, members, &previous, Timestamp::now());
+        Some(v1::PlanStatus {
+            targets: target(&progress, &seen).into_iter().collect(),
+            namespace: progress.namespace,
+            name: progress.name,
+            uid: progress.uid,
             observed_generation: progress.generation,
             state: progress.state,
-            waiting: progress.waiting.clone(),
+            waiting: progress.waiting,
             conditions: conditions.iter().map(Into::into).collect(),
-            rollout: progress.rollout.clone(),
-            targets: target(progress, &seen).into_iter().collect(),
+            rollout: progress.rollout,
             stale: staleness.is_some(),
             stale_reason: staleness.unwrap_or_default(),
-            labels: progress.labels.clone(),
-        };
-        *status = Some(PlanStatus {
-            observed_generation: progress.generation,
-            rollout: progress.rollout.as_ref().map(|rollout| rollout.name.clone()),
-            phase: progress.rollout.as_ref().map(|rollout| rollout.phase().label()),
-            conditions: Some(conditions),
-            notified: Vec::new(),
-            batches: progress
-                .rollout
-                .as_ref()
-                .map(|it| &it.batches)
-                .filter(|all| !all.is_empty())
-                .map(|all| format!("{}/{}", all.iter().filter(|batch| batch.done).count(), all.len())),
-        });
-        Some(answer)
+            labels: progress.labels,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod board;
 mod events;
 mod notify;
 mod publish;
+mod stored;
 mod view;
 
 use std::sync::Arc;

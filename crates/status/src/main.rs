@@ -24,7 +24,8 @@ struct Args {
     service: ServiceArgs,
 }
 
-#[tokio::main]
+// One thread keeps up with a large cluster, and waking a second costs more than the work does.
+#[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let mut process = Process::start(args.listen, &args.service).await?;

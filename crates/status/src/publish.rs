@@ -1,23 +1,21 @@
 //! Writes plans' statuses and events to the cluster.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use k8s_openapi::api::events::v1::Event;
 use kube::{
     Api,
     api::{DynamicObject, Patch, PatchParams, PostParams},
 };
-use parking_lot::Mutex;
 use serde_json::json;
-use tokio::time::Instant;
-use tranche_resources::{PlanStatus, names::MANAGER, plan_resource};
+use tranche_resources::{names::MANAGER, plan_resource};
 use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found};
 
-use crate::board::Board;
+use crate::{board::Board, stored::Summary};
 
 const CONCURRENCY: usize = 8;
-/// Messages change with every pod, so a change to them alone waits this long for more.
-const MESSAGE_DELAY: Duration = Duration::from_secs(1);
+/// Details change with every pod, so they wait this long for more. One plan's are written at a time.
+const DETAIL_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Job {
@@ -26,47 +24,65 @@ pub(crate) enum Job {
     Events(Key),
 }
 
+impl Job {
+    pub(crate) fn namespace(&self) -> &str {
+        let (Self::Status(key) | Self::Events(key)) = self;
+        &key.namespace
+    }
+}
+
+fn conclude(key: &Key, result: Result<Outcome, kube::Error>) -> Outcome {
+    result.unwrap_or_else(|error| {
+        if !is_conflict(&error) {
+            tracing::warn!(
+                namespace = key.namespace,
+                name = key.name,
+                cause = api_message(&error),
+                "failed; trying again"
+            );
+        }
+        Outcome::Failed
+    })
+}
+
 impl Board {
     pub(crate) async fn publish(self: Arc<Self>) {
-        let delayed = Mutex::default();
-        let work = async |job: Job| {
-            let result = match &job {
-                Job::Status(key) => self.write_status(key, &delayed).await,
-                Job::Events(key) => self.send_events(key).await,
-            };
-            result.unwrap_or_else(|error| {
-                if !is_conflict(&error) {
-                    tracing::warn!(?job, cause = api_message(&error), "failed; trying again");
-                }
-                Outcome::Failed
-            })
+        let work = async |job: Job| match job {
+            Job::Status(key) => conclude(&key, self.write_status(&key, false).await),
+            Job::Events(key) => conclude(&key, self.send_events(&key).await),
         };
-        self.queue.run(CONCURRENCY, &work).await;
+        let detail = async |key: Key| conclude(&key, self.write_status(&key, true).await);
+        tokio::join!(self.queue.run(CONCURRENCY, &work), self.details.run(1, &detail));
     }
 
-    async fn write_status(&self, key: &Key, delayed: &Mutex<HashMap<Key, Instant>>) -> Result<Outcome, kube::Error> {
-        let due = delayed.lock().remove(key).unwrap_or_else(|| Instant::now() + MESSAGE_DELAY);
+    async fn write_status(&self, key: &Key, are_details_due: bool) -> Result<Outcome, kube::Error> {
         let (wanted, version) = {
             let state = self.state.lock();
-            let entry = state.entries.get(key).filter(|_| state.is_publishing());
-            let pair = entry.zip(state.plans.get(key)).filter(|(entry, stored)| entry.progress.uid == stored.uid);
-            match pair.and_then(|(entry, stored)| entry.status.as_ref().map(|wanted| (wanted, &stored.status))) {
-                Some((wanted, stored)) if wanted != stored => {
-                    if without_messages(wanted) == without_messages(stored) && Instant::now() < due {
-                        delayed.lock().insert(key.clone(), due);
-                        return Ok(Outcome::After(due - Instant::now()));
-                    }
-                    (wanted.clone(), state.plans.version(key))
-                }
-                _ => return Ok(Outcome::Done),
+            let stored = state.plans.get(key).filter(|_| state.is_publishing());
+            let pair = self.feed.get(key).map(|status| status.get()).zip(stored);
+            let Some((status, stored)) = pair.filter(|(status, stored)| status.uid == stored.uid) else {
+                return Ok(Outcome::Done);
+            };
+            let (wanted, stored) = (Summary::of(&status), stored.summary.get());
+            if wanted == stored {
+                return Ok(Outcome::Done);
             }
+            if !are_details_due && wanted.clone().outline() == stored.outline() {
+                self.details.push_within(key.clone(), DETAIL_DELAY);
+                return Ok(Outcome::Done);
+            }
+            (wanted.into_status(), state.plans.version(key))
         };
         let api: Api<DynamicObject> =
             Api::namespaced_with(self.environment.client.clone(), &key.namespace, &plan_resource());
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
         let patch = Patch::Merge(json!({"metadata": {"resourceVersion": version}, "status": wanted}));
         match api.patch_status(&key.name, &params, &patch).await {
-            Ok(plan) => drop(self.state.lock().plans.learn(Sighting::of(&plan))),
+            Ok(plan) => {
+                self.state.lock().plans.learn(Sighting::of(&plan));
+                // The status may have gone back meanwhile to what was stored before.
+                self.queue.push(Job::Status(key.clone()));
+            }
             Err(error) if is_not_found(&error) => {}
             Err(error) => return Err(error),
         }
@@ -89,10 +105,4 @@ impl Board {
         }
         Ok(Outcome::Done)
     }
-}
-
-fn without_messages(status: &PlanStatus) -> PlanStatus {
-    let mut status = status.clone();
-    status.conditions.iter_mut().flatten().for_each(|condition| condition.message.clear());
-    status
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tonic::Status;
 use tranche_core::{labels::Selector, plan::Violation};
 use tranche_proto::{invalid_field, v1};
-use tranche_runtime::{Batch, Key};
+use tranche_runtime::{Batch, Key, Packed};
 
 pub(crate) struct View {
     selector: Selector,
@@ -26,8 +26,7 @@ impl View {
         (self.states.is_empty() || self.states.contains(&status.state)) && self.selector.matches(&status.labels)
     }
 
-    pub(crate) fn show(&self, status: &v1::PlanStatus) -> v1::PlanStatus {
-        let mut status = status.clone();
+    pub(crate) fn show(&self, mut status: v1::PlanStatus) -> v1::PlanStatus {
         if self.is_brief {
             status.conditions.clear();
             let brief =
@@ -40,15 +39,15 @@ impl View {
     /// The next message of a stream. `shown` is the plans that its reader has.
     pub(crate) fn update(
         &self,
-        batch: Batch<Key, v1::PlanStatus>,
+        batch: Batch<Key, Packed<v1::PlanStatus>>,
         shown: &mut BTreeSet<Key>,
     ) -> v1::WatchStatusesResponse {
         let (mut statuses, mut removed) = (Vec::new(), batch.removed);
-        for status in batch.changed {
+        for status in batch.changed.iter().map(|status| status.get()) {
             let key = Key::new(&status.namespace, &status.name);
             if self.matches(&status) {
                 shown.insert(key);
-                statuses.push(self.show(&status));
+                statuses.push(self.show(status));
             } else {
                 removed.push(key);
             }

@@ -6,7 +6,9 @@
 
 mod checks;
 mod cli;
+mod compatibility;
 mod dashboard;
+mod faults;
 mod gitops;
 mod harness;
 mod helm_on_node;

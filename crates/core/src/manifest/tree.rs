@@ -11,6 +11,9 @@ use serde_saphyr::{Spanned, UserMessageFormatter};
 
 use crate::plan::Violation;
 
+/// Longer than the path of any field of a plan.
+const MAX_PATH: usize = 256;
+
 pub(super) struct Document {
     pub(super) value: Value,
     lines: HashMap<String, u64>,
@@ -54,7 +57,9 @@ enum Node {
 
 impl Node {
     fn into_json(self, path: &str, lines: &mut HashMap<String, u64>) -> Value {
-        let mut child = |path: String, line: u64, node: Self| {
+        let mut child = |mut path: String, line: u64, node: Self| {
+            // A long key would otherwise be copied once for everything under it.
+            path.truncate(path.floor_char_boundary(MAX_PATH));
             let value = node.into_json(&path, lines);
             lines.insert(path, line);
             value

@@ -1,6 +1,6 @@
 //! A plan laid out as the sequence that a rollout walks.
 
-use std::sync::Arc;
+use std::{fmt::Display, sync::Arc};
 
 use super::{GateSpec, MetricSpec, Period, PlanSpec, PodGateSpec, WebhookSpec};
 
@@ -76,9 +76,9 @@ pub(super) fn steps(spec: &PlanSpec, asked: usize) -> Vec<Step> {
     steps.extend(gates("between", recreate.map_or(&[], |recreate| &recreate.between), 0));
     for (index, batch) in spec.batches.iter().enumerate() {
         let number = index + 1;
-        steps.extend(gates(&format!("batch-{number}-before"), &batch.before, index));
+        steps.extend(gates(format_args!("batch-{number}-before"), &batch.before, index));
         steps.push(Step::Batch(index));
-        steps.extend(gates(&format!("batch-{number}-after"), &batch.after, number));
+        steps.extend(gates(format_args!("batch-{number}-after"), &batch.after, number));
         steps.extend(during(spec).filter(|check| check.batches_before == number).map(Step::Verdict));
         steps.extend(deployer_after(number));
     }
@@ -86,7 +86,7 @@ pub(super) fn steps(spec: &PlanSpec, asked: usize) -> Vec<Step> {
     steps
 }
 
-fn gates(place: &str, specs: &[GateSpec], batches_before: usize) -> Vec<Step> {
+fn gates(place: impl Display, specs: &[GateSpec], batches_before: usize) -> Vec<Step> {
     let gate = |(index, spec): (usize, &GateSpec)| Gate {
         id: format!("{place}-{}", index + 1),
         name: spec.name.clone(),

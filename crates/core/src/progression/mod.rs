@@ -23,7 +23,7 @@ pub use self::{
 };
 use crate::{
     checks::{Call, CheckPod, DeployerDefaults, Reply},
-    goal::{Goal, ObjectId, Target},
+    goal::{Goal, Intent, ObjectId, Target},
     plan::{OnOverlap, Plan},
     rollout::{Act, Cause, History, Outcome, PairStart, Progress, Rollout, RolloutSpec, TargetSpec},
     waiting::Waiting,
@@ -117,7 +117,7 @@ impl Start {
 
 pub fn decide(situation: &Situation) -> Decision {
     let chores = checks::tend(situation);
-    if chores.record.is_some() { chores } else { steer(situation).with_chores(chores) }
+    if chores.record.is_some() { chores } else { steer(situation).unless_premature(situation).with_chores(chores) }
 }
 
 fn steer(situation: &Situation) -> Decision {
@@ -187,6 +187,18 @@ impl Decision {
         self.calls.extend(chores.calls);
         let wake = self.wake.into_iter().chain(chores.wake).min();
         Self { record: self.record.or(chores.record), wake, ..self }
+    }
+
+    /// No driver divides pods by counts that are not current, so it is not worth a call to ask.
+    fn unless_premature(self, situation: &Situation) -> Self {
+        let is_premature = |target: &Target| {
+            let seen = situation.observation(&target.workload);
+            matches!(target.intent, Intent::Split(_)) && seen.is_some_and(|seen| !seen.current)
+        };
+        match self.goal.as_ref().and_then(|goal| goal.targets.first()) {
+            Some(first) if is_premature(first) => Self { goal: None, then: None, ..self },
+            _ => self,
+        }
     }
 
     fn starting(start: Start) -> Self {

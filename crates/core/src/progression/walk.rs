@@ -5,7 +5,7 @@ use crate::{
     checks::Call,
     goal::Target,
     plan::Step,
-    rollout::{Outcome, Phase, PodCounts, Progress, Rollout},
+    rollout::{BATCH_AVAILABLE, Outcome, Phase, PodCounts, Progress, Rollout},
     waiting::Waiting,
     workload::Pods,
 };
@@ -145,7 +145,7 @@ impl<'a> Turn<'a> {
                     let (batches, ready) = (strategy.batches(), strategy.new_pods().available);
                     self.progress.batches_done += 1;
                     let message = format!("batch {} of {batches} is available, with {ready} new pods ready", index + 1);
-                    self.note("BatchAvailable", message);
+                    self.note(BATCH_AVAILABLE, message);
                 }
                 return Ok(work);
             }

@@ -24,6 +24,9 @@ use crate::{
     workload::Revision,
 };
 
+/// The reason of the milestone for a batch that is done.
+pub(crate) const BATCH_AVAILABLE: &str = "BatchAvailable";
+
 /// One release, read from the cluster and found to make sense.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rollout {
@@ -72,6 +75,13 @@ impl Rollout {
         Self::new(uid, created, spec, progress.unwrap_or_default())
     }
 
+    /// Its spec, as that is stored.
+    pub fn spec(&self) -> RolloutSpec {
+        let Self { plan_id, number, cause, requested, plan, target, .. } = self.clone();
+        let ObjectId { name: plan_name, uid: plan_uid } = plan_id;
+        RolloutSpec { plan_name, plan_uid, number, cause, requested, plan: plan.written(), targets: vec![target] }
+    }
+
     pub fn revision(&self) -> &Revision {
         &self.target.revision
     }
@@ -83,6 +93,19 @@ impl Rollout {
     /// Whether it walks the plan's batches and gates. An adoption and a rollback do not.
     pub fn is_gated(&self) -> bool {
         matches!(self.cause, Cause::Update | Cause::Retry | Cause::Install)
+    }
+
+    /// Whether `progress` may be acted on before it is stored. That is so between batches that no gate
+    /// separates, since a scheduler that starts afresh reads the same off the workload's pods.
+    pub fn can_defer(&self, progress: &Progress) -> bool {
+        let known = &self.progress;
+        let last = known.milestones.last().map_or(0, |milestone| milestone.sequence);
+        let mut news = progress.milestones.iter().filter(|milestone| milestone.sequence > last);
+        known.phase == Phase::Running
+            && self.plan.pair().is_none()
+            && news.all(|milestone| milestone.reason == BATCH_AVAILABLE)
+            && matches!(self.next_step(progress), Some(Step::Batch(_)))
+            && known.without_counts() == progress.without_counts()
     }
 
     /// Whether its revision is one to stay on, or to return to.

@@ -174,6 +174,12 @@ impl Progress {
         self.gates.iter().find(|gate| gate.id == id)
     }
 
+    /// Without what follows from the workload's pods.
+    pub(super) fn without_counts(&self) -> Self {
+        let (targets, milestones) = (Vec::new(), Vec::new());
+        Self { targets, milestones, batches_done: 0, last_progress: None, ..self.clone() }
+    }
+
     pub(crate) fn set_gate(&mut self, record: GateRecord) {
         match self.gates.iter_mut().find(|known| known.id == record.id) {
             Some(known) => *known = record,

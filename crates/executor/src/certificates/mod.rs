@@ -16,11 +16,10 @@ use k8s_openapi::{
 use kube::{
     Api, Client, ResourceExt,
     api::{ApiResource, DynamicObject, Patch, PatchParams},
-    runtime::watcher::Config,
 };
 use serde_json::{Value, json};
 use tranche_resources::names::{AUTHORITY_MAP, AUTHORITY_SECRET, HOLD_POLICY, MANAGER, TLS_SECRET};
-use tranche_runtime::{Fault, Outcome, Queue, is_conflict, secret_text, watch};
+use tranche_runtime::{Fault, Outcome, Queue, is_conflict, secret_text, watch_named};
 
 use self::issue::{AUTHORITY_LIFETIME, Pair};
 
@@ -49,9 +48,7 @@ impl Certificates {
 
     pub(crate) async fn keep(self) {
         let queue = Queue::default();
-        let follow = |api: &Api<DynamicObject>, name: &str| {
-            watch(api.clone(), Config::default().fields(&format!("metadata.name={name}")), |_| queue.push(()))
-        };
+        let follow = |api: &Api<DynamicObject>, name: &'static str| watch_named(api.clone(), name, |_| queue.push(()));
         let work = |()| async {
             self.reconcile().await.map(|wait| Outcome::After(wait.min(LONGEST_WAIT))).unwrap_or_else(|fault| {
                 if !fault.downcast_ref().is_some_and(is_conflict) {

@@ -3,6 +3,8 @@
 mod logs;
 mod pods;
 
+use std::sync::Arc;
+
 use tonic::Status;
 use tranche_core::checks::{Reply, Task, read_sample};
 use tranche_runtime::{Outbound, OutboundError};
@@ -12,7 +14,7 @@ pub(crate) use self::{logs::follow_log, pods::reap_pods};
 use crate::cluster::Cluster;
 
 pub(crate) async fn perform(
-    cluster: &Cluster,
+    cluster: &Arc<Cluster>,
     outbound: &Outbound,
     namespace: &str,
     task: Task,
@@ -22,7 +24,12 @@ pub(crate) async fn perform(
         Task::CreatePod(manifest) => return pods.create(manifest).await,
         Task::StartPod(pod) => return pods.start(&pod).await,
         Task::FindPod(pod) => return pods.find(&pod).await,
-        Task::DeletePod(pod) => return pods.delete(&pod, None).await,
+        Task::DeletePod(pod) => {
+            // The caller hangs up once it sees the pod marked, and the API server would then leave it half deleted.
+            let (cluster, namespace) = (cluster.clone(), namespace.to_owned());
+            let deletion = tokio::spawn(async move { Pods::new(&cluster, &namespace).delete(&pod, None).await });
+            return deletion.await.map_err(|error| Status::internal(error.to_string()))?;
+        }
         Task::AdoptPod { pod, rollout } => return pods.adopt(&pod, &rollout).await,
         Task::ReadLogTail(pod) => return logs::tail(cluster, namespace, &pod).await,
         Task::Post { request, idempotency_key, body } => {

@@ -2,10 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use kube::{api::DynamicObject, runtime::watcher::Event};
+use kube::api::DynamicObject;
 use tranche_core::checks::CheckPod;
 use tranche_proto::v1;
-use tranche_runtime::{Change, Outcome, Record, Sighting};
+use tranche_runtime::{Change, Event, Outcome, Record, Sighting};
 
 use super::{CheckPodRecord, Cluster, Seen, Subject};
 
@@ -13,7 +13,7 @@ use super::{CheckPodRecord, Cluster, Seen, Subject};
 const REMEMBER_FOR: Duration = Duration::from_secs(600);
 
 impl Cluster {
-    pub(super) fn on_pod_event(&self, event: &Event<DynamicObject>) {
+    pub(super) fn on_pod_event(&self, event: &Event) {
         let mut picture = self.picture();
         match event {
             // A deletion carries the pod's last state, which no earlier event may have had.
@@ -34,11 +34,11 @@ impl Cluster {
         let publish = |record: &CheckPodRecord, gone: bool| {
             let subject = Subject::Pod { namespace: key.namespace.clone(), uid: record.pod.id.uid.clone() };
             let earlier = match self.feed.get(&subject).as_deref() {
-                Some(Seen::Pod(earlier)) => Some(earlier.clone().into()),
+                Some(Seen::Pod(earlier)) => Some(earlier.as_ref().clone().into()),
                 _ => None,
             };
             let pod = CheckPod { gone, alive: record.pod.alive && !gone, ..record.after(earlier) };
-            self.feed.set(&subject, Some(Seen::Pod(v1::CheckPod::new(&key.namespace, &pod))));
+            self.feed.set(&subject, Some(Seen::Pod(v1::CheckPod::new(&key.namespace, &pod).into())));
             if gone {
                 self.departed.push_after(subject, REMEMBER_FOR);
             }

@@ -6,10 +6,9 @@ use k8s_openapi::api::admissionregistration::v1::MutatingWebhookConfiguration;
 use kube::{
     Api,
     api::{ApiResource, DynamicObject},
-    runtime::watcher::Config,
 };
 use tranche_resources::{hold_resources, names::HOLD_POLICY};
-use tranche_runtime::{Key, Mirror, Record, api_message, watch};
+use tranche_runtime::{Key, Mirror, Record, api_message, watch_named};
 
 use super::Cluster;
 
@@ -61,8 +60,7 @@ impl Cluster {
         let resources = [vec![ApiResource::erase::<MutatingWebhookConfiguration>(&())], policy].concat();
         let watches = resources.iter().enumerate().map(|(index, resource)| {
             let (cluster, mut mirror) = (&self, Mirror::<Present>::default());
-            let config = Config::default().fields(&format!("metadata.name={HOLD_POLICY}"));
-            watch(Api::all_with(self.client(), resource), config, move |event| {
+            watch_named(Api::all_with(self.client(), resource), HOLD_POLICY, move |event| {
                 // A hold that cannot be read may not be there. Pairs can do without it, so nothing else is stopped.
                 let is_readable = event.map(|event| mirror.apply(&event)).is_ok();
                 if mirror.is_synced() || !is_readable {

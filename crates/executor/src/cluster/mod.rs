@@ -2,8 +2,10 @@
 
 mod check_feed;
 mod check_pods;
+mod doubts;
 mod hold;
 mod marks;
+mod overlaps;
 mod picture;
 mod pod_set_feed;
 mod pod_sets;
@@ -23,17 +25,17 @@ use k8s_openapi::api::{
 use kube::{
     Api, Client,
     api::{ApiResource, DynamicObject},
-    runtime::watcher::Event,
 };
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch::{Receiver, Sender};
 use tonic::Status;
 use tranche_core::workload::{self, WorkloadRef};
 
-use tranche_runtime::{Environment, Feed, Key, Mirror, Queue, Sighting, Tasks};
+use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Queue, Reads, Sighting, Tasks, Whole};
 
 pub(crate) use self::{
     check_pods::CheckPodRecord,
+    doubts::Touched,
     picture::{Picture, Watched},
     pod_sets::template_in,
     pods::PodRecord,
@@ -48,6 +50,7 @@ pub(crate) struct Cluster {
     /// True once every resource has been listed.
     ready: Sender<bool>,
     pub(crate) feed: Feed<Subject, Seen>,
+    doubts: doubts::Doubts,
     /// Deleted pods that are still in the feed.
     departed: Queue<Subject>,
 }
@@ -87,6 +90,7 @@ impl Cluster {
             ready: Sender::new(false),
             feed,
             departed: Queue::default(),
+            doubts: doubts::Doubts::default(),
         });
         tasks.spawn("deployment watch", cluster.clone().follow::<DeploymentRecord>());
         tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
@@ -149,9 +153,8 @@ impl Cluster {
         let mut picture = self.picture.lock();
         let changes = edit(T::mirror(&mut picture));
         for key in picture.absorb(&changes) {
-            // Announced even if the counts are the same: a driver may be waiting on a detail that they leave out.
-            let observation = picture.observe(&key).map(|seen| Seen::Workload((&seen).into()));
-            self.feed.announce(&Subject::Workload((key.namespace, WorkloadRef::deployment(&key.name))), observation);
+            let seen = picture.observe(&key);
+            subjects::announce(&self.feed, (key.namespace, WorkloadRef::deployment(&key.name)), seen);
         }
     }
 
@@ -170,12 +173,12 @@ impl Cluster {
     }
 
     async fn follow<T: Watched + Kind>(self: Arc<Self>) {
-        self.follow_resource(T::resource(), |event| self.update::<T>(|mirror| mirror.apply(event))).await;
+        self.follow_resource::<Whole>(T::resource(), |event| self.update::<T>(|mirror| mirror.apply(event))).await;
     }
 
     /// One watch feeds the three kinds of pod that are kept.
     async fn follow_pods(self: Arc<Self>) {
-        self.follow_resource(PodRecord::resource(), |event| {
+        self.follow_resource::<PodRecord>(PodRecord::resource(), |event| {
             self.on_pod_event(event);
             self.update_members(|mirror| mirror.apply(event));
             self.update::<PodRecord>(|mirror| mirror.apply(event));
@@ -183,16 +186,16 @@ impl Cluster {
         .await;
     }
 
-    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&Event<DynamicObject>)) {
-        let handle = |event: Result<Event<DynamicObject>, String>| match event {
+    async fn follow_resource<R: Reads>(&self, resource: ApiResource, apply: impl Fn(&Event)) {
+        let handle = |event: Result<Event, String>| match event {
             Ok(event) => {
                 apply(&event);
-                if matches!(event, Event::InitDone) {
+                if matches!(event, Event::InitDone(_)) {
                     self.update_health(|health| drop(health.errors.remove(&resource.plural)));
                 }
             }
             Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
         };
-        self.environment.watch(&resource, handle).await;
+        self.environment.watch::<R>(&resource, handle).await;
     }
 }

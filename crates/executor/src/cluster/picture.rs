@@ -8,7 +8,11 @@ use tranche_core::{
 };
 use tranche_runtime::{Change, Key, Mirror, Record};
 
-use super::{AutoscalerRecord, CheckPodRecord, DeploymentRecord, PodRecord, SetRecord, pod_sets::PodSets};
+use super::{
+    AutoscalerRecord, CheckPodRecord, DeploymentRecord, PodRecord, SetRecord,
+    overlaps::{Footprint, Index},
+    pod_sets::PodSets,
+};
 
 #[derive(Default)]
 pub(crate) struct Picture {
@@ -18,6 +22,7 @@ pub(crate) struct Picture {
     pub(crate) pod_sets: PodSets,
     pub(crate) check_pods: Mirror<CheckPodRecord>,
     autoscalers: Mirror<AutoscalerRecord>,
+    footprints: Index,
     /// The older Deployments that each one overlaps.
     overlaps: HashMap<Key, Vec<String>>,
     /// How held Deployments were deleted, until their borrowed sets have been seen to.
@@ -70,10 +75,9 @@ impl Watched for DeploymentRecord {
         }
         let mut affected = vec![key.clone()];
         if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
-            let neighbours = picture.deployments.range(&key.namespace, None);
-            let touched = neighbours
-                .filter(|(_, other)| change.records().any(|record| record.footprint.overlaps(&other.footprint)));
-            affected.extend(touched.map(|(key, _)| key.clone()));
+            before.iter().for_each(|record| picture.footprints.remove(key, &record.footprint));
+            after.iter().for_each(|record| picture.footprints.add(key, &record.footprint));
+            affected.extend(change.records().flat_map(|record| picture.overlapping(key, record)).map(|(key, _)| key));
             affected.iter().for_each(|key| picture.refresh_overlaps(key));
         }
         affected
@@ -93,15 +97,24 @@ impl Picture {
         changes.iter().flat_map(|change| T::absorb(self, change)).collect()
     }
 
+    fn overlapping<'a>(
+        &'a self,
+        key: &'a Key,
+        own: &'a DeploymentRecord,
+    ) -> impl Iterator<Item = (Key, &'a Footprint)> {
+        let neighbours = self.footprints.neighbours(key, &own.footprint).into_iter().map(|name| key.sibling(&name));
+        let known =
+            neighbours.filter_map(|other| self.deployments.get(&other).map(|record| (other, &record.footprint)));
+        known.filter(|(_, theirs)| theirs.overlaps(&own.footprint))
+    }
+
     fn refresh_overlaps(&mut self, key: &Key) {
         self.overlaps.remove(key);
-        let Some(own) = self.deployments.get(key).map(|record| &record.footprint) else { return };
-        let is_ahead = |(other, record): &(&Key, &std::sync::Arc<DeploymentRecord>)| {
-            let theirs = &record.footprint;
-            (theirs.created, &other.name) < (own.created, &key.name) && !theirs.is_deleting && theirs.overlaps(own)
+        let Some(own) = self.deployments.get(key) else { return };
+        let is_ahead = |(other, theirs): &(Key, &Footprint)| {
+            (theirs.created, &other.name) < (own.footprint.created, &key.name) && !theirs.is_deleting
         };
-        let older: Vec<String> =
-            self.deployments.range(&key.namespace, None).filter(is_ahead).map(|(key, _)| key.name.clone()).collect();
+        let older: Vec<String> = self.overlapping(key, own).filter(is_ahead).map(|(key, _)| key.name).collect();
         if !older.is_empty() {
             self.overlaps.insert(key.clone(), older);
         }
@@ -147,7 +160,7 @@ impl Picture {
             release: record.release.clone(),
             controller: record.controller.clone(),
             autoscaler: self.autoscalers.children(key).next().map(|(name, _)| name.to_owned()),
-            selects_all: record.footprint.selector.selects_all(),
+            selects_all: record.footprint.selects_all,
             overlaps: self.overlaps.get(key).cloned().unwrap_or_default(),
             ..self.deployment(key)?.observe()
         })

@@ -8,11 +8,12 @@ use kube::{
     api::{ApiResource, DynamicObject},
 };
 use tranche_core::workload::{Kind, WorkloadRef};
-use tranche_runtime::{Change, Mirror, Sighting};
+use tranche_runtime::{Change, Mirror, Sighting, Whole};
 
 use super::{
-    Cluster, Picture, Seen, Subject,
+    Cluster, Picture,
     pod_sets::{MemberRecord, PodSetRecord, PodSets, RevisionRecord, resource_of},
+    subjects::announce,
 };
 
 impl Cluster {
@@ -51,17 +52,17 @@ impl Cluster {
             .iter()
             .flat_map(|change| change.records().map(|record| (&change.key.namespace, workload_of(record))));
         for (namespace, workload) in affected.collect::<BTreeSet<_>>() {
-            let seen = pod_sets.observe(namespace, workload).map(|seen| Seen::Workload((&seen).into()));
-            self.feed.announce(&Subject::Workload((namespace.clone(), workload.clone())), seen);
+            announce(&self.feed, (namespace.clone(), workload.clone()), pod_sets.observe(namespace, workload));
         }
     }
 
     pub(super) async fn follow_pod_sets(self: Arc<Self>, kind: Kind) {
-        self.follow_resource(resource_of(kind), |event| self.update_sets(kind, |mirror| mirror.apply(event))).await;
+        self.follow_resource::<Whole>(resource_of(kind), |event| self.update_sets(kind, |mirror| mirror.apply(event)))
+            .await;
     }
 
     pub(super) async fn follow_revisions(self: Arc<Self>) {
-        self.follow_resource(ApiResource::erase::<ControllerRevision>(&()), |event| {
+        self.follow_resource::<Whole>(ApiResource::erase::<ControllerRevision>(&()), |event| {
             self.update_pod_sets(
                 |sets| sets.revisions.apply(event),
                 |revision: &RevisionRecord| &revision.owner.workload,

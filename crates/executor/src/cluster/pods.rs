@@ -2,7 +2,10 @@
 
 use kube::{ResourceExt, api::DynamicObject};
 use tranche_core::goal::ObjectId;
-use tranche_runtime::Record;
+use tranche_runtime::{
+    Fields::{self, All, Only},
+    Reads, Record,
+};
 
 use super::{records::controller, trouble};
 
@@ -12,6 +15,34 @@ pub(crate) struct PodRecord {
     pub(crate) set: ObjectId,
     pub(super) failure: Option<String>,
     pub(super) delay: Option<String>,
+}
+
+/// For all three kinds of pod that are kept.
+impl Reads for PodRecord {
+    const FIELDS: Fields = {
+        const CONTAINER: Fields = Only(&[
+            ("name", All),
+            ("livenessProbe", Only(&[])),
+            ("readinessProbe", Only(&[])),
+            ("startupProbe", Only(&[])),
+        ]);
+        const CONDITION: Fields =
+            Only(&[("type", All), ("status", All), ("reason", All), ("message", All), ("lastTransitionTime", All)]);
+        Only(&[
+            ("spec", Only(&[("containers", CONTAINER), ("initContainers", CONTAINER), ("schedulingGates", All)])),
+            (
+                "status",
+                Only(&[
+                    ("phase", All),
+                    ("reason", All),
+                    ("message", All),
+                    ("conditions", CONDITION),
+                    ("containerStatuses", All),
+                    ("initContainerStatuses", All),
+                ]),
+            ),
+        ])
+    };
 }
 
 impl Record for PodRecord {

@@ -1,15 +1,8 @@
 //! What is kept of each Deployment, ReplicaSet and autoscaler.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, OwnerReference};
-use kube::{
-    ResourceExt,
-    api::DynamicObject,
-    core::{Selector, SelectorExt},
-};
-use serde::Deserialize;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use kube::{ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, ReplicaSet, budget},
@@ -19,7 +12,7 @@ use tranche_core::{
 use tranche_resources::names::{API_VERSION, CLAIM_ANNOTATION, NUDGE_ANNOTATION, RELEASE_ANNOTATION, ROLLOUT_KIND};
 use tranche_runtime::Record;
 
-use super::marks::Marks;
+use super::{marks::Marks, overlaps::Footprint};
 use crate::deployment::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
 
 #[derive(PartialEq)]
@@ -27,26 +20,10 @@ pub(crate) struct DeploymentRecord {
     /// Without its sets.
     pub(crate) state: Deployment,
     pub(crate) footprint: Footprint,
-    pub(crate) selector: Value,
     pub(crate) min_ready_seconds: u32,
     pub(super) release: Option<String>,
     pub(super) controller: Option<String>,
     pub(super) is_orphaning: bool,
-}
-
-/// What decides whether two Deployments overlap, and which of them yields.
-#[derive(PartialEq)]
-pub(crate) struct Footprint {
-    pub(crate) selector: Selector,
-    labels: BTreeMap<String, String>,
-    pub(super) created: Timestamp,
-    pub(super) is_deleting: bool,
-}
-
-impl Footprint {
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
-        self.selector.matches(&other.labels) || other.selector.matches(&self.labels)
-    }
 }
 
 impl Record for DeploymentRecord {
@@ -78,17 +55,9 @@ impl Record for DeploymentRecord {
             template: template_of(object).revision(),
             sets: Vec::new(),
         };
-        let selector = LabelSelector::deserialize(&spec["selector"]).ok().and_then(|selector| selector.try_into().ok());
-        let labels = BTreeMap::deserialize(&spec["template"]["metadata"]["labels"]).unwrap_or_default();
         Some(Self {
             state,
-            footprint: Footprint {
-                selector: selector.unwrap_or_default(),
-                labels,
-                created: created(object),
-                is_deleting,
-            },
-            selector: spec["selector"].clone(),
+            footprint: Footprint::new(spec, created(object), is_deleting),
             min_ready_seconds: count(&spec["minReadySeconds"]),
             release: object.annotations().get(RELEASE_ANNOTATION).cloned(),
             controller: controller(object).map(|owner| format!("{}/{}", owner.kind, owner.name)),

@@ -1,8 +1,11 @@
 //! What the executor's stream is about.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use prost::Message;
+use tranche_core::workload::Observation;
 use tranche_proto::v1;
-use tranche_runtime::{Batch, WorkloadKey};
+use tranche_runtime::{Batch, Feed, Packed, Urgency, WorkloadKey};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Subject {
@@ -12,15 +15,16 @@ pub(crate) enum Subject {
 
 #[derive(PartialEq)]
 pub(crate) enum Seen {
-    Pod(v1::CheckPod),
-    Workload(v1::Observation),
+    Pod(Box<v1::CheckPod>),
+    /// With a digest of the part that a rollout may be waiting on.
+    Workload(Packed<v1::Observation>, u64),
 }
 
 impl Seen {
     pub(crate) fn size(&self) -> usize {
         match self {
             Self::Pod(pod) => pod.encoded_len(),
-            Self::Workload(workload) => workload.encoded_len(),
+            Self::Workload(workload, _) => workload.size(),
         }
     }
 
@@ -29,8 +33,8 @@ impl Seen {
             v1::WatchWorkloadsResponse { synced: batch.synced, sequence: batch.sequence, ..Default::default() };
         for seen in &batch.changed {
             match seen.as_ref() {
-                Self::Pod(pod) => message.pods.push(pod.clone()),
-                Self::Workload(workload) => message.workloads.push(workload.clone()),
+                Self::Pod(pod) => message.pods.push(pod.as_ref().clone()),
+                Self::Workload(workload, _) => message.workloads.push(workload.get()),
             }
         }
         for subject in batch.removed {
@@ -43,4 +47,29 @@ impl Seen {
         }
         message
     }
+}
+
+/// Readers are told even if the observation is the same: a driver may be waiting on a detail that it leaves out.
+pub(super) fn announce(feed: &Feed<Subject, Seen>, workload: WorkloadKey, seen: Option<Observation>) {
+    let subject = Subject::Workload(workload);
+    let Some(seen) = seen else { return feed.announce(&subject, None, Urgency::Now) };
+    let outline = outline(&seen);
+    let is_same = matches!(feed.get(&subject).as_deref(), Some(Seen::Workload(_, before)) if *before == outline);
+    let is_ours = seen.plan.is_some() || seen.claim.is_some() || seen.untidy;
+    // Nothing moves until the counts of a held workload are current, and by then they have changed several times.
+    let is_moving = seen.hold.is_some() && !seen.current;
+    let urgency = if is_ours && !is_same && !is_moving { Urgency::Now } else { Urgency::Soon };
+    feed.announce(&subject, Some(Seen::Workload(Packed::new(&(&seen).into()), outline)), urgency);
+}
+
+/// Leaves out the pods' troubles, and the count of those that are stopping unless something waits for it.
+fn outline(seen: &Observation) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&seen.template.digest, seen.size, seen.current, seen.paused, seen.hold.is_some(), seen.untidy).hash(&mut hasher);
+    (&seen.plan, &seen.claim, &seen.release, seen.deleting).hash(&mut hasher);
+    for each in &seen.revisions {
+        let alive = seen.claim.as_ref().map(|_| each.pods.alive);
+        (&each.revision.digest, each.borrowed, each.pods.desired, each.pods.available, alive).hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -5,6 +5,7 @@ mod reap;
 mod sets;
 mod template;
 
+use futures::future::try_join_all;
 use serde_json::Value;
 use tonic::Status;
 use tranche_core::{
@@ -14,13 +15,13 @@ use tranche_core::{
     },
     goal::{Goal, Intent, Target},
     rollout::Rollout,
-    workload::Revision,
+    workload::{Revision, WorkloadRef},
 };
 use tranche_runtime::{Key, kube_status};
 
 pub(crate) use self::{reap::reap, template::read_template};
 use crate::{
-    cluster::{Cluster, Kind, Picture, Watched},
+    cluster::{Cluster, Kind, Picture, Touched, Watched},
     workloads::{Attempt, Workload},
 };
 
@@ -43,17 +44,36 @@ pub(crate) async fn step(
     target: &Target,
 ) -> Next<Attempt> {
     let key = Key::new(namespace, &target.workload.name);
-    let (write, request) = {
-        let mut picture = cluster.picture();
-        match next(&mut picture, &key, goal, target) {
-            Next::Arrived => return Next::Arrived,
-            Next::Wait => return Next::Wait,
-            Next::Write(write) => (describe(&write), prepare(&picture, &key, goal, write)),
+    let mut is_fresh = false;
+    let (write, request) = loop {
+        let doubtful = {
+            let mut picture = cluster.picture();
+            let write = match next(&mut picture, &key, goal, target) {
+                Next::Arrived => return Next::Arrived,
+                Next::Wait => return Next::Wait,
+                Next::Write(write) => write,
+            };
+            match sets_to_read(&picture, &key, &target.intent) {
+                doubtful if is_fresh || doubtful.is_empty() => {
+                    break (describe(&write), prepare(&picture, &key, goal, write));
+                }
+                doubtful => doubtful,
+            }
+        };
+        if let Err(status) = try_join_all(doubtful.iter().map(|set| cluster.read_set(set))).await {
+            return Next::Write((format!("read the sets of {}", target.workload), Err(status)));
         }
+        is_fresh = true;
     };
+    let plan = key.sibling(&goal.plan.name);
     let result = match request {
-        Some(Request::Edit(request)) => request.send(cluster).await,
-        Some(Request::Set(request)) => request.send(cluster).await,
+        Some(Request::Edit(request)) => {
+            let touched = Touched::Workload(WorkloadRef::deployment(&request.key.name));
+            cluster.write_for(&plan, touched, request.send(cluster)).await
+        }
+        Some(Request::Set(request)) => {
+            cluster.write_for(&plan, Touched::Set(request.name().to_owned()), request.send(cluster)).await
+        }
         None => Err(Status::internal("it is not in the picture")),
     };
     Next::Write((write, result))
@@ -68,6 +88,16 @@ fn next(picture: &mut Picture, key: &Key, goal: &Goal, target: &Target) -> Next<
     picture
         .deployment(key)
         .map_or(Next::Wait, |deployment| driver::next(goal, &target.intent, &deployment, source.as_ref()))
+}
+
+fn sets_to_read(picture: &Picture, key: &Key, intent: &Intent) -> Vec<Key> {
+    let own = picture.deployment(key).filter(|deployment| driver::needs_fresh_sets(intent, deployment));
+    let source = match intent {
+        Intent::Transfer(transfer) => picture.deployment(&key.sibling(&transfer.source.name)),
+        _ => None,
+    };
+    let sets = own.into_iter().chain(source).flat_map(|deployment| deployment.sets);
+    sets.filter(|set| set.pods.desired > 0).map(|set| key.sibling(&set.name)).collect()
 }
 
 fn abandon(picture: &mut Picture, key: &Key, plan: &str, stable: &Revision) -> Next<Write> {

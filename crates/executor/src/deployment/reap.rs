@@ -39,7 +39,7 @@ impl Reaper<'_> {
             let body = json!({"metadata": {"labels": {REAP_LABEL: plan}}, "spec": {"paused": true, "replicas": 0}});
             self.scale_down::<DeploymentRecord>(&self.key, &self.uid, body).await?;
             self.wait("its controller to see it paused", |deployment| deployment.observed).await?;
-            read_sets(self.cluster, &self.key).await
+            read_sets(self.cluster, &self.key, kube::api::ListParams::default()).await
         };
         if let Err(status) = stopped.await {
             return vec![status];

@@ -81,6 +81,11 @@ impl Request {
         })
     }
 
+    pub(super) fn name(&self) -> &str {
+        let (Self::Create(key, _) | Self::Patch(key, _) | Self::Delete { key, .. }) = self;
+        &key.name
+    }
+
     pub(super) async fn send(self, cluster: &Cluster) -> Result<(), Status> {
         match self {
             Self::Create(key, body) => {
@@ -110,7 +115,7 @@ impl Request {
 
 /// A set such as the Deployment's controller would make, but for its name and owners.
 fn new_set(deployment: &DeploymentRecord, hash: &str, template: &Template, replicas: u32) -> Value {
-    let (mut template, mut selector) = (template.to_json(), deployment.selector.clone());
+    let (mut template, mut selector) = (template.to_json(), deployment.footprint.selector_json());
     template["metadata"]["labels"][HASH_LABEL] = hash.into();
     selector["matchLabels"][HASH_LABEL] = hash.into();
     json!({

@@ -18,7 +18,8 @@ pub(crate) async fn read_template(
     object: &DynamicObject,
     wanted: Option<Revision>,
 ) -> Result<Option<Version>, Status> {
-    let sets = read_sets(cluster, key).await?;
+    // From the API server's cache, since otherwise etcd sends it every set in the namespace.
+    let sets = read_sets(cluster, key, ListParams::default().match_any()).await?;
     let Some(deployment) = cluster.picture().deployment(key) else { return Ok(None) };
     let own = template_of(object);
     if own.revision() != deployment.template {
@@ -33,10 +34,10 @@ pub(crate) async fn read_template(
     }))
 }
 
-pub(super) async fn read_sets(cluster: &Cluster, key: &Key) -> Result<Vec<DynamicObject>, Status> {
-    let selector = cluster.picture().deployments.get(key).map(|record| record.footprint.selector.clone());
+pub(super) async fn read_sets(cluster: &Cluster, key: &Key, params: ListParams) -> Result<Vec<DynamicObject>, Status> {
+    let selector = cluster.picture().deployments.get(key).map(|record| record.footprint.selector());
     let Some(selector) = selector else { return Ok(Vec::new()) };
-    let sets = cluster.api::<SetRecord>(&key.namespace).list(&ListParams::default().labels_from(&selector)).await;
+    let sets = cluster.api::<SetRecord>(&key.namespace).list(&params.labels_from(&selector)).await;
     let sets = sets.map_err(kube_status)?.items;
     sets.iter().for_each(|set| cluster.learn::<SetRecord>(set));
     Ok(sets)

@@ -21,25 +21,37 @@ use tranche_runtime::{Key, Sighting, is_conflict, is_not_found, kube_status};
 
 pub(crate) use self::reap::reap;
 use crate::{
-    cluster::{PodRecord, template_in, template_of},
+    cluster::{PodRecord, Touched, template_in, template_of},
     workloads::{Attempt, Workload, disowning},
 };
 
-/// The workload with its pods, and the version that a write computed from it is conditional on.
-fn look(Workload { cluster, namespace, reference }: Workload) -> Option<(PodSet, String)> {
-    let sets = &cluster.picture().pod_sets;
-    Some((sets.get(namespace, reference)?, sets.of_kind(reference.kind).version(&Key::new(namespace, &reference.name))))
+fn look(Workload { cluster, namespace, reference }: Workload) -> Option<PodSet> {
+    cluster.picture().pod_sets.get(namespace, reference)
 }
 
 pub(crate) async fn step(workload: Workload<'_>, goal: &Goal, intent: &Intent) -> Next<Attempt> {
-    let Some((set, version)) = look(workload) else {
-        return if matches!(intent, Intent::Abandon { .. }) { Next::Arrived } else { Next::Wait };
+    let (write, set, touched, version) = {
+        let (sets, namespace) = (&workload.cluster.picture().pod_sets, workload.namespace);
+        let Some(set) = sets.get(namespace, workload.reference) else {
+            return if matches!(intent, Intent::Abandon { .. }) { Next::Arrived } else { Next::Wait };
+        };
+        let write = match driver::next(goal, intent, &set) {
+            Next::Arrived => return Next::Arrived,
+            Next::Wait => return Next::Wait,
+            Next::Write(write) => write,
+        };
+        let (touched, version) = match &write {
+            // A pod that was chosen for being down may have come up since.
+            Write::DeletePod(pod) => (Touched::Pod(pod.clone()), sets.members.version(&Key::new(namespace, &pod.name))),
+            _ => {
+                let version = sets.of_kind(set.workload.kind).version(&Key::new(namespace, &set.workload.name));
+                (Touched::Workload(set.workload.clone()), version)
+            }
+        };
+        (write, set, touched, version)
     };
-    match driver::next(goal, intent, &set) {
-        Next::Arrived => Next::Arrived,
-        Next::Wait => Next::Wait,
-        Next::Write(write) => Next::Write((describe(&write, &set), send(workload, &set, &version, write).await)),
-    }
+    let (plan, description) = (Key::new(workload.namespace, &goal.plan.name), describe(&write, &set));
+    Next::Write((description, workload.cluster.write_for(&plan, touched, send(workload, &set, &version, write)).await))
 }
 
 fn describe(write: &Write, PodSet { workload, .. }: &PodSet) -> String {
@@ -59,7 +71,7 @@ async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write)
         json!({"metadata": {"labels": labels, "annotations": {RESTORED_ANNOTATION: null}}})
     };
     let (manager, mut body) = match write {
-        Write::DeletePod(pod) => return delete_pod(workload, &pod, None).await,
+        Write::DeletePod(pod) => return delete_pod(workload, &pod, Some(version), None).await,
         Write::Template { template, restored_by } => {
             let mut annotations = workload.read().await?.metadata.annotations.unwrap_or_default();
             annotations.remove(RESTORED_ANNOTATION);
@@ -101,13 +113,15 @@ fn only(uid: &str, params: DeleteParams) -> DeleteParams {
 async fn delete_pod(
     Workload { cluster, namespace, .. }: Workload<'_>,
     pod: &ObjectId,
+    version: Option<&str>,
     grace: Option<Duration>,
 ) -> Result<(), Status> {
     let grace_period_seconds = grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX));
-    let params = only(&pod.uid, DeleteParams { grace_period_seconds, ..DeleteParams::default() });
+    let preconditions = Preconditions { uid: Some(pod.uid.clone()), resource_version: version.map(str::to_owned) };
+    let params = DeleteParams { grace_period_seconds, ..DeleteParams::default().preconditions(preconditions) };
     let stopping = match cluster.api::<PodRecord>(namespace).delete(&pod.name, &params).await {
         Ok(reply) => reply.left().filter(|pod| pod.metadata.deletion_timestamp.is_some()),
-        Err(error) if is_not_found(&error) || is_conflict(&error) => None,
+        Err(error) if is_not_found(&error) || is_conflict(&error) && version.is_none() => None,
         Err(error) => return Err(kube_status(error)),
     };
     cluster.update_members(|mirror| {
@@ -125,7 +139,7 @@ pub(crate) async fn read_template(
     object: &DynamicObject,
     wanted: Option<Revision>,
 ) -> Result<Option<Version>, Status> {
-    let Some((set, _)) = look(workload) else { return Ok(None) };
+    let Some(set) = look(workload) else { return Ok(None) };
     let own = template_of(object);
     if !own.revision().is(&set.template) {
         return Err(Status::aborted("the template changed while it was being read"));

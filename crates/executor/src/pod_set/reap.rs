@@ -37,7 +37,7 @@ async fn run(doomed: &Doomed<'_>) -> Result<(), Status> {
     // A StatefulSet's go one at a time, from the last. Its own controller would stop at a broken one.
     set.pods.sort_by_key(|pod| std::cmp::Reverse(pod.index));
     for pod in &set.pods {
-        delete_pod(*workload, &pod.id, *grace).await?;
+        delete_pod(*workload, &pod.id, None, *grace).await?;
         if is_stateful {
             wait(doomed, &format!("Pod {} to go", pod.id.name), |set| set.pods.iter().all(|other| other.id != pod.id))
                 .await?;
@@ -73,7 +73,7 @@ async fn wait(doomed: &Doomed<'_>, what: &str, holds: impl Fn(&PodSet) -> bool) 
     let wanted = Subject::Workload((workload.namespace.to_owned(), workload.reference.clone()));
     let mut changes = workload.cluster.feed.subscribe(move |subject| *subject == wanted);
     loop {
-        let set = look(workload).map(|(set, _)| set).filter(|set| set.uid == doomed.uid);
+        let set = look(workload).filter(|set| set.uid == doomed.uid);
         if set.as_ref().is_none_or(&holds) {
             return Ok(set);
         }

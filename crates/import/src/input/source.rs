@@ -10,6 +10,9 @@ use serde_json::Value;
 use super::Field;
 use crate::{Finding, Severity};
 
+/// Past this many in one object, further errors are left out. The first has stopped the import.
+const MAX_FINDINGS: usize = 200;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Read {
     /// What is inside has yet to be accounted for.
@@ -64,7 +67,11 @@ impl Source {
     }
 
     pub(crate) fn report(&self, severity: Severity, path: &str, cause: impl Into<String>) {
-        let object = format!("{}/{}", self.kind(), self.name()).trim_end_matches('/').to_owned();
+        if severity == Severity::Error && self.has_error() && self.findings.borrow().len() >= MAX_FINDINGS {
+            return;
+        }
+        // Every finding has a copy, and nothing limits the length of either.
+        let object = format!("{:.63}/{:.253}", self.kind(), self.name()).trim_end_matches('/').to_owned();
         let finding = Finding { severity, file: self.file.clone(), object, path: path.to_owned(), cause: cause.into() };
         self.findings.borrow_mut().push(finding);
     }

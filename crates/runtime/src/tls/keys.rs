@@ -9,7 +9,6 @@ use k8s_openapi::{
 use kube::{
     Api, Client,
     api::{ApiResource, DynamicObject},
-    runtime::watcher::{Config, Event},
 };
 use serde::Deserialize;
 use tokio::sync::watch::{Receiver, Sender};
@@ -21,7 +20,7 @@ use tokio_rustls::rustls::{
 };
 use tranche_resources::names::TLS_SECRET;
 
-use crate::{Fault, Tasks, watch};
+use crate::{Event, Fault, Tasks, watch_named};
 
 #[derive(Clone)]
 pub(crate) struct Keys {
@@ -81,7 +80,7 @@ impl Keys {
 }
 
 async fn follow_named(api: Api<DynamicObject>, name: &str, handle: impl Fn(&DynamicObject)) {
-    watch(api, Config::default().fields(&format!("metadata.name={name}")), |event| {
+    watch_named(api, name, |event| {
         if let Ok(Event::Apply(object) | Event::InitApply(object)) = event {
             handle(&object);
         }

@@ -118,7 +118,7 @@ impl Worker {
     }
 
     async fn stop(&mut self, pod: &Pod, stop_after: Duration) -> kube::Result<Wake> {
-        if pod.metadata.deletion_grace_period_seconds == Some(0) {
+        if pod.metadata.deletion_grace_period_seconds == Some(0) && !pod.finalizers().is_empty() {
             // Stopped already. Only finalizers keep it.
             return Ok(Wake::OnChange);
         }

@@ -23,6 +23,7 @@ pub fn locate(program: Program) -> Result<PathBuf, Error> {
     Located::find(program).map(|located| located.path)
 }
 
+#[derive(Clone)]
 pub(crate) struct Located {
     pub(crate) path: PathBuf,
     pub(crate) version: Version,

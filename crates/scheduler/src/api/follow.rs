@@ -38,7 +38,7 @@ impl Changes {
     }
 
     pub(super) fn waiting(&self) -> Option<v1::Waiting> {
-        self.scheduler.feed.get(&self.job)?.progress()?.waiting.clone()
+        self.scheduler.feed.get(&self.job)?.progress()?.waiting
     }
 }
 

@@ -58,10 +58,11 @@ impl Board {
     fn owed(&self, key: &Key) -> Option<Owed> {
         let state = self.state.lock();
         let entry = state.entries.get(key).filter(|_| state.is_publishing())?;
-        let stored = &state.plans.get(key).filter(|stored| stored.uid == entry.progress.uid)?.notified;
+        let progress = entry.progress.get();
+        let stored = &state.plans.get(key).filter(|stored| stored.uid == progress.uid)?.notified;
         Some(Owed {
-            uid: entry.progress.uid.clone(),
-            messages: due(&entry.progress, Timestamp::now()),
+            uid: progress.uid.clone(),
+            messages: due(&progress, Timestamp::now()),
             stored: stored.clone(),
             done: stored | &entry.notified,
         })
@@ -71,9 +72,8 @@ impl Board {
     fn remember(&self, key: &Key, done: &mut BTreeSet<String>) {
         let mut state = self.state.lock();
         let Some(entry) = state.entries.get_mut(key) else { return };
-        done.retain(|id| {
-            entry.progress.previous.iter().chain(&entry.progress.rollout).any(|it| id.starts_with(&it.uid))
-        });
+        let progress = entry.progress.get();
+        done.retain(|id| progress.previous.iter().chain(&progress.rollout).any(|it| id.starts_with(&it.uid)));
         entry.notified.clone_from(done);
     }
 

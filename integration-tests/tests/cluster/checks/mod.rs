@@ -18,7 +18,7 @@ use crate::{
 /// Another image than the application's, so that its pods are not counted as those.
 const TOOL: &str = "image: 'localhost/tool:job'";
 /// Has the simulated kubelet end the pod at once.
-const SUCCEEDS: &str = "image: 'localhost/tool:job', labels: {sandbox.tranche.dev/state: exit-0}";
+pub(crate) const SUCCEEDS: &str = "image: 'localhost/tool:job', labels: {sandbox.tranche.dev/state: exit-0}";
 const FAILS: &str = "image: 'localhost/tool:job', labels: {sandbox.tranche.dev/state: exit-3}";
 
 fn web() -> App {

@@ -16,7 +16,7 @@ async fn preview(args: &[&str], input: &str) -> Ran {
 
 #[tokio::test]
 async fn every_example_plan_previews() {
-    let paths = fs::read_dir(EXAMPLES).unwrap().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir(EXAMPLES).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     let plans: Vec<_> = paths.filter(|path| fs::read_to_string(path).unwrap().contains("kind: RolloutPlan")).collect();
     assert!(plans.len() >= 4);
     for path in plans {

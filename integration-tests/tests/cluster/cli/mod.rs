@@ -1,5 +1,6 @@
 //! The `tranche` command.
 
+mod bombs;
 mod demo;
 mod files;
 mod look;

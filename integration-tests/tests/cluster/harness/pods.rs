@@ -71,6 +71,7 @@ impl Seen {
 struct Record {
     pods: HashMap<String, Seen>,
     events: Vec<PodEvent>,
+    may_have_gaps: bool,
 }
 
 impl Record {
@@ -124,16 +125,32 @@ impl PodLog {
         let record = Arc::new(Mutex::new(record));
         let shared = record.clone();
         let watch = tokio::spawn(async move {
+            let mut relisted = HashMap::new();
             while let Some(event) = events.next().await {
                 match event {
                     Ok(Event::Apply(pod)) => shared.lock().change(&pod, Some(Seen::of(&pod))),
                     Ok(Event::Delete(pod)) => shared.lock().change(&pod, None),
-                    Ok(_) => panic!("the pod watch started over, so the record has a gap"),
+                    Ok(Event::Init) => {
+                        assert!(shared.lock().may_have_gaps, "the pod watch started over, so the record has a gap");
+                        relisted.clear();
+                    }
+                    Ok(Event::InitApply(pod)) => drop(relisted.insert(pod.name_any(), Seen::of(&pod))),
+                    Ok(Event::InitDone) => {
+                        let mut record = shared.lock();
+                        record.pods = std::mem::take(&mut relisted);
+                        record.push(PodEvent::default());
+                    }
                     Err(_) => {}
                 }
             }
         });
         Self { api, record, watch }
+    }
+
+    /// For a test that restarts the API server. Of what happens meanwhile, only the result is recorded.
+    pub(crate) fn with_gaps(self) -> Self {
+        self.record.lock().may_have_gaps = true;
+        self
     }
 
     /// The pods at the start, and after each change up to now.

@@ -49,7 +49,7 @@ pub(crate) struct Service {
     program: String,
     args: Vec<String>,
     shell: Child,
-    pid: Pid,
+    pub(crate) pid: Pid,
 }
 
 impl Service {
@@ -96,6 +96,16 @@ impl Service {
         // `wait` would close the tether first, and so cut a graceful stop short.
         let _tether = self.shell.stdin.take();
         self.shell.wait().unwrap().code()
+    }
+
+    pub(crate) fn has_exited(&mut self) -> bool {
+        self.shell.try_wait().unwrap().is_some()
+    }
+
+    /// Each of `flags` is `--name=value`, and takes the place of any with that name.
+    pub(crate) fn restart_replacing(&mut self, flags: &[String]) {
+        self.args.retain(|arg| flags.iter().all(|flag| flag.split('=').next() != arg.split('=').next()));
+        self.restart_with(&flags.iter().map(String::as_str).collect::<Vec<_>>());
     }
 
     pub(crate) fn restart_with(&mut self, flags: &[&str]) {

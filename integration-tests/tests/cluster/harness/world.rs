@@ -40,7 +40,7 @@ pub(crate) struct World {
     status_channel: Connection,
     logs: PathBuf,
     /// `None` on the real node.
-    _sandbox: Option<Sandbox>,
+    pub(crate) sandbox: Option<Sandbox>,
 }
 
 /// Runs a test in a namespace of its own, on the cluster that tests share.
@@ -119,7 +119,7 @@ impl World {
             executor: executor.into(),
             status: status.into(),
             logs,
-            _sandbox: sandbox,
+            sandbox,
         };
         world.until_serving().await;
         world

@@ -26,7 +26,7 @@ pub(crate) fn as_kind(app: &App, kind: &str, scope: &Scope<'_>) -> App {
     app.with(&["spec", "template", "spec", "nodeSelector"], json!({"pool": scope.namespace}))
 }
 
-async fn add_node(scope: &Scope<'_>, index: u32) {
+pub(crate) async fn add_node(scope: &Scope<'_>, index: u32) {
     let metadata = json!({"name": format!("{}-{index}", scope.namespace), "labels": {"pool": scope.namespace}});
     let nodes = kube::Api::<k8s_openapi::api::core::v1::Node>::all(scope.world.client.clone());
     nodes.create(&Default::default(), &serde_json::from_value(json!({"metadata": metadata})).unwrap()).await.unwrap();

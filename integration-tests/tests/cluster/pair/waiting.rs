@@ -40,7 +40,12 @@ async fn grant(scope: &Scope<'_>, role: &str, resources: &str) {
 fn a_read_error_is_a_warning_and_a_wait() {
     in_own_cluster(async |scope| {
         deploy(&scope).await;
-        grant(&scope, "others", "pods,replicasets,horizontalpodautoscalers,leases").await;
+        grant(
+            &scope,
+            "others",
+            "pods,replicasets,statefulsets,daemonsets,controllerrevisions,horizontalpodautoscalers,leases",
+        )
+        .await;
         let mut config = Kubeconfig::read_from(&scope.world.kubeconfig).unwrap();
         config.auth_infos[0].auth_info.as_mut().unwrap().impersonate = Some(scope.namespace.clone());
         let file = tempfile::NamedTempFile::new().unwrap();

@@ -46,6 +46,8 @@ pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: boo
     if deployment.held().is_some() {
         // Unpaused before it has seen the set come back, the controller would make a second one.
         wait_until(own.is_none_or(|set| set.numbered))?;
+        // It would also count pods that an emptied set has already stopped.
+        wait_until(deployment.sets.iter().all(|set| set.observed))?;
         clear_nudges(deployment)?;
         let labels = Edit::Labels { plan: deployment.plan.clone(), hold: Some(HoldLabel::Released) };
         write_if(Some(labels.of(deployment)))?;

@@ -22,7 +22,7 @@ pub use self::{
     write::{Edit, Write},
 };
 use super::{Next, conclude};
-use crate::goal::{Goal, Intent};
+use crate::goal::{Goal, Intent, Split};
 
 type Flow = super::Flow<Write>;
 
@@ -48,4 +48,23 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
         // Without a rollout nothing can be borrowed, and `abandon` is for a workload that is gone.
         (Intent::Split(_) | Intent::Release { .. }, None) | (Intent::Abandon { .. }, _) => Err(Next::Wait),
     })
+}
+
+/// Whether a write toward `intent` must be computed from sets that have just been read.
+///
+/// Sets have a watch of their own, which may be behind the Deployment's, and a precondition guards only the set
+/// written. Going forward, the others have changed only as we foresaw. Otherwise Kubernetes may have emptied
+/// the very set that is to cover for the pods that go.
+pub fn needs_fresh_sets(intent: &Intent, deployment: &Deployment) -> bool {
+    let active = || deployment.sets.iter().filter(|set| set.is_active());
+    let is_on_its_way = |split: &Split, set: &ReplicaSet| match &split.candidate {
+        Some(candidate) if set.revision.is(&candidate.revision) => set.replicas() <= *split.new.start(),
+        Some(_) => set.revision.is(&split.stable.revision),
+        None => false,
+    };
+    match intent {
+        Intent::Transfer(_) => true,
+        Intent::Split(split) if active().all(|set| is_on_its_way(split, set)) => false,
+        _ => active().count() > 1,
+    }
 }

@@ -68,7 +68,11 @@ fn manage(set: &PodSet, plan: &str) -> Flow {
 fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
     wait_until(set.template.is(&version.revision))?;
     if let Some(hold) = set.held() {
-        replace::split(set, &Split::all_on(version.clone(), &set.template, set.size, false), goal)?;
+        // With the plan gone, a template whose pods never come up must not keep the hold for ever.
+        let is_sound = |slot: &state::Slot| slot.is_available || slot.revision.is(&set.template);
+        if !(forget && hold == Hold::Tranche && set.observed && set.slots().iter().all(is_sound)) {
+            replace::split(set, &Split::all_on(version.clone(), &set.template, set.size, false), goal)?;
+        }
         let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };
         write_if(Some(if hold == Hold::User { keep_pause } else { Write::Resume }))?;
     }

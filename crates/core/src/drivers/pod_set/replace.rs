@@ -100,7 +100,9 @@ impl Scene<'_> {
             if partition < ordinals.partition {
                 return move_partition(partition);
             }
-            write_if(delete(slot))?;
+            // The controller would get to a ready one in the end, but not while others are down.
+            let available = self.slots.iter().filter(|slot| slot.is_available).count();
+            write_if(delete(slot).filter(|_| !is_ready(slot) || available > self.floor))?;
         }
         wait_until(misplaced.is_empty())?;
         // A pod that was on the template already must come back on it too.

@@ -143,7 +143,7 @@ impl PodSet {
             revisions,
             untidy: self.owns_too_much || self.has_spent_label() || self.plan.is_some() && self.has_unheld_change(),
             restored_by: self.restored_by.clone(),
-            restarts_on_template: self.ordinals.is_none(),
+            restarts_on_template: self.ordinals.as_ref().is_none_or(|ordinals| ordinals.fallback.is(&self.template)),
             ..Observation::default()
         }
     }

@@ -1,0 +1,73 @@
+//! Writes that got no answer. Each may have landed, so its object is read again before anything else is written.
+//!
+//! A precondition guards only the object written. Without this, the next write could go to another object, and
+//! count on a pod that the first had already stopped.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+use tonic::{Code, Status};
+use tranche_core::{goal::ObjectId, workload::WorkloadRef};
+use tranche_runtime::{Key, Sighting, kube_status};
+
+use super::{Cluster, PodRecord, SetRecord};
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Touched {
+    Workload(WorkloadRef),
+    Set(String),
+    Pod(ObjectId),
+}
+
+/// By plan.
+#[derive(Default)]
+pub(super) struct Doubts(Mutex<HashMap<Key, Touched>>);
+
+impl Cluster {
+    /// The doubt is noted first, since the caller may be cancelled at any point.
+    pub(crate) async fn write_for(
+        &self,
+        plan: &Key,
+        touched: Touched,
+        write: impl Future<Output = Result<(), Status>>,
+    ) -> Result<(), Status> {
+        self.doubts.0.lock().insert(plan.clone(), touched);
+        let result = write.await;
+        if !result.as_ref().is_err_and(|status| status.code() == Code::Unavailable) {
+            self.doubts.0.lock().remove(plan);
+        }
+        result
+    }
+
+    pub(crate) async fn read_set(&self, key: &Key) -> Result<(), Status> {
+        let known = self.picture().sets.get(key).map(|set| set.uid.clone());
+        match self.api::<SetRecord>(&key.namespace).get_opt(&key.name).await.map_err(kube_status)? {
+            Some(set) => self.learn::<SetRecord>(&set),
+            None => known.into_iter().for_each(|uid| self.forget::<SetRecord>(key, &uid)),
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn settle_doubt(&self, plan: &Key) -> Result<(), Status> {
+        let Some(touched) = self.doubts.0.lock().get(plan).cloned() else { return Ok(()) };
+        let namespace = &plan.namespace;
+        match &touched {
+            Touched::Workload(WorkloadRef { kind, name }) => {
+                let found = self.workloads(*kind, namespace).get_opt(name).await.map_err(kube_status)?;
+                found.inspect(|workload| self.learn_workload(*kind, workload));
+            }
+            Touched::Set(name) => self.read_set(&plan.sibling(name)).await?,
+            Touched::Pod(ObjectId { name, uid }) => {
+                let found = self.api::<PodRecord>(namespace).get_opt(name).await.map_err(kube_status)?;
+                self.update_members(|mirror| {
+                    Vec::from_iter(match found {
+                        Some(pod) => mirror.learn(Sighting::of(&pod)),
+                        None => mirror.forget(&plan.sibling(name), uid),
+                    })
+                });
+            }
+        }
+        self.doubts.0.lock().retain(|other, doubt| other != plan || *doubt != touched);
+        Ok(())
+    }
+}

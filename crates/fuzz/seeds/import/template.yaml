@@ -1,0 +1,1 @@
+../../../import/tests/import/fixtures/template.yaml

@@ -1,0 +1,1 @@
+../../../../examples/helm-release.yaml

@@ -1,0 +1,1 @@
+../../../../examples/metric.yaml

@@ -1,0 +1,1 @@
+../../../../examples/stateful-set.yaml

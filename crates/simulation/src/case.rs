@@ -1,0 +1,276 @@
+//! What one run is about: a workload, a plan, the faults, and what people do.
+
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+use serde_json::{Value, json};
+use tranche_core::{
+    plan::{Amount, Order},
+    rollout::Keep,
+    workload::Kind,
+};
+
+use crate::model::{Millis, Shape, Tag};
+
+pub(crate) const WAIT: Millis = 5000;
+pub(crate) const GOOD_READINGS: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    Rolling,
+    Recreate,
+    IncreaseFirst,
+    DecreaseFirst,
+    StatefulSet,
+    DaemonSet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub method: Method,
+    /// Seeds the order in which things happen.
+    pub(crate) seed: u64,
+    pub(crate) shape: Shape,
+    pub(crate) size: u32,
+    pub(crate) pod_delay: Millis,
+    /// The running totals before the last batch. With a deployer, what it asks for.
+    pub(crate) totals: Vec<Amount>,
+    pub(crate) tolerates: bool,
+    pub(crate) gates: Vec<Gate>,
+    pub(crate) has_deployer: bool,
+    pub(crate) holds_failures: bool,
+    pub(crate) is_test: bool,
+    pub(crate) faults: Vec<Fault>,
+    /// Each action follows the one before by so many steps.
+    pub(crate) script: Vec<(u32, Action)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Gate {
+    pub(crate) place: Place,
+    pub(crate) check: Check,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    Before,
+    Between,
+    AfterBatch(usize),
+    During,
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Check {
+    Approval,
+    Wait,
+    Pod,
+    RetriedPod,
+    Webhook,
+    Metric,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fault {
+    /// A service dies just after one of its writes.
+    Crash,
+    /// A write lands, and its caller gets an error.
+    LostReply,
+    Refusal,
+    /// Some watches and controllers get few turns, so they lag and skip states.
+    Lag,
+    /// Checks fail, or give no answer.
+    BadCheck,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Release(Tag),
+    /// Applies the template of the last success again.
+    Revert,
+    /// Applies the last released template again, as a GitOps tool would.
+    Reapply,
+    Scale(u32),
+    KillPod(usize),
+    FlapPod(usize),
+    KillCheckPod,
+    /// Approves the gate last seen, by an operator who may not have noticed a newer rollout.
+    Approve,
+    Pause,
+    Resume,
+    Promote,
+    Abort,
+    Retry,
+    Undo,
+    PausePlan(bool),
+    PauseWorkload(bool),
+    /// With no choice, it is `kubectl delete`.
+    DeletePlan(Option<Keep>),
+    KillScheduler,
+    KillExecutor,
+    /// Another scheduler takes the Lease, and the first goes on for a while.
+    Depose,
+}
+
+fn pick<T: Copy>(rng: &mut SmallRng, choices: &[T]) -> T {
+    choices[rng.random_range(0..choices.len())]
+}
+
+impl Case {
+    pub fn of(seed: u64) -> Self {
+        use {Amount::*, Method::*};
+        let rng = &mut SmallRng::seed_from_u64(seed);
+        let method = pick(
+            rng,
+            &[Rolling, Rolling, Rolling, Rolling, Recreate, IncreaseFirst, DecreaseFirst, StatefulSet, DaemonSet],
+        );
+        let surge = pick(rng, &[Count(0), Count(1), Count(1), Count(2), Count(4), Percent(25), Percent(50)]);
+        let shape = Shape {
+            kind: match method {
+                StatefulSet => Kind::StatefulSet,
+                DaemonSet => Kind::DaemonSet,
+                _ => Kind::Deployment,
+            },
+            surge,
+            unavailable: pick(rng, &[Count(0), Count(0), Count(0), Count(1), Count(2), Percent(25)]),
+            recreates: method == Recreate,
+            keeps_sets: rng.random_bool(0.75),
+            is_ordered: rng.random_bool(0.5),
+        };
+        let totals = [Count(1), Percent(rng.random_range(10..50)), Percent(rng.random_range(50..100))];
+        let faults = [Fault::Crash, Fault::LostReply, Fault::Refusal, Fault::Lag, Fault::BadCheck];
+        let mut case = Self {
+            method,
+            seed,
+            shape,
+            size: rng.random_range(1..=10),
+            pod_delay: pick(rng, &[0, 0, 200, 3000]),
+            totals: totals.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
+            tolerates: rng.random_bool(0.15),
+            gates: Vec::new(),
+            has_deployer: rng.random_bool(0.08),
+            holds_failures: rng.random_bool(0.2),
+            is_test: rng.random_bool(0.05),
+            faults: faults.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
+            script: Vec::new(),
+        };
+        case.add_gates(rng);
+        case.add_script(rng);
+        case
+    }
+
+    fn add_gates(&mut self, rng: &mut SmallRng) {
+        use Check::*;
+        let after_batches =
+            (1..=self.totals.len()).filter(|_| !self.has_deployer).map(|it| (Place::AfterBatch(it), 0.5));
+        let between = (Place::Between, if self.shape.recreates { 0.5 } else { 0.0 });
+        for (place, chance) in [(Place::Before, 0.2), between, (Place::After, 0.25)].into_iter().chain(after_batches) {
+            let check = pick(rng, &[Approval, Approval, Approval, Wait, Pod, RetriedPod, Webhook, Metric]);
+            self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check }));
+        }
+        self.gates.extend(rng.random_bool(0.1).then_some(Gate { place: Place::During, check: Metric }));
+    }
+
+    fn add_script(&mut self, rng: &mut SmallRng) {
+        use Action::*;
+        for number in 1..=rng.random_range(2..=16) {
+            let tag = Tag(number + pick(rng, &[0, 0, 0, 0, 0, 0, Tag::BROKEN, Tag::CRASHING]));
+            let action = match rng.random_range(0..20) {
+                _ if number == 1 => Release(tag),
+                0..5 if self.order().is_none() => Release(tag),
+                5..8 if self.order().is_none() => Scale(rng.random_range(0..=10)),
+                8..11 => Approve,
+                11 => Abort,
+                12 => KillPod(rng.random_range(0..20)),
+                13 => pick(rng, &[KillCheckPod, FlapPod(0), FlapPod(7)]),
+                14 => pick(rng, &[KillScheduler, KillExecutor, Depose, Depose]),
+                15 => pick(rng, &[Pause, Resume, Promote]),
+                16 => pick(rng, &[Revert, Reapply, Undo]),
+                17 => pick(rng, &[PausePlan(true), PausePlan(false), PauseWorkload(true), PauseWorkload(false)]),
+                _ => pick(rng, &[Retry, Abort, Undo, Approve]),
+            };
+            let longest = pick(rng, &[5, 40, 150, 400]);
+            self.script.push((rng.random_range(0..longest), action));
+        }
+        if rng.random_bool(0.25) {
+            let keep = pick(rng, &[None, None, Some(Keep::Stable), Some(Keep::New)]);
+            self.script.push((rng.random_range(0..100), DeletePlan(keep)));
+        }
+    }
+
+    /// `None` unless it is a pair.
+    pub(crate) fn order(&self) -> Option<Order> {
+        match self.method {
+            Method::IncreaseFirst => Some(Order::IncreaseFirst),
+            Method::DecreaseFirst => Some(Order::DecreaseFirst),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn plan(&self, is_paused: bool) -> Value {
+        let gates = |place: Place| -> Vec<Value> {
+            self.gates.iter().filter(|gate| gate.place == place).map(|gate| gate.check.spec()).collect()
+        };
+        let batch = |(index, to): (usize, &Amount)| json!({"to": to, "tolerate": u32::from(self.tolerates), "after": gates(Place::AfterBatch(index + 1))});
+        let mut plan = json!({
+            "workload": {"kind": self.shape.kind.to_string(), "name": "web"},
+            "before": gates(Place::Before), "during": gates(Place::During), "after": gates(Place::After),
+            "onFailure": if self.holds_failures && !self.is_test { "Hold" } else { "Revert" },
+            "progressDeadline": "2m", "historyLimit": 2, "paused": is_paused, "test": self.is_test,
+        });
+        if self.has_deployer {
+            plan["deployer"] = json!({"image": "deployer"});
+        } else {
+            plan["batches"] = self.totals.iter().enumerate().map(batch).chain([json!({"to": "100%"})]).collect();
+        }
+        match self.order() {
+            Some(order) => plan["strategy"] = json!({"pair": {"source": "old", "order": order}}),
+            None if self.shape.recreates => plan["strategy"] = json!({"recreate": {"between": gates(Place::Between)}}),
+            None => {}
+        }
+        plan
+    }
+
+    /// The new pods once this many batches are done, worked out apart from the product's arithmetic.
+    pub(crate) fn goal(&self, done: usize, size: u32) -> u32 {
+        let Some(totals) = self.totals.get(..done) else { return size };
+        let can_surge = self.order().map_or(self.shape.budget(size).0 > 0, |order| order == Order::IncreaseFirst);
+        let most = if size == 1 && can_surge { 1 } else { size.saturating_sub(1) };
+        totals.iter().map(|total| total.of(size)).max().unwrap_or(0).min(most)
+    }
+}
+
+impl Check {
+    fn spec(self) -> Value {
+        match self {
+            Self::Approval => json!({"approval": {}}),
+            Self::Wait => json!({"wait": format!("{WAIT}ms")}),
+            Self::Pod => json!({"pod": {}}),
+            Self::RetriedPod => json!({"pod": {"onFailure": "Retry"}}),
+            Self::Webhook => json!({"webhook": {"url": "http://ci.example", "retries": 2}}),
+            Self::Metric => json!({"metric": {
+                "address": "http://metrics.example", "query": "errors", "max": 1, "count": GOOD_READINGS, "every": "20s",
+            }}),
+        }
+    }
+}
+
+impl Gate {
+    pub(crate) fn id(self) -> String {
+        match self.place {
+            Place::Before => "before-1".to_owned(),
+            Place::Between => "between-1".to_owned(),
+            Place::AfterBatch(number) => format!("batch-{number}-after-1"),
+            Place::During => "during-1".to_owned(),
+            Place::After => "after-1".to_owned(),
+        }
+    }
+
+    /// How many batches may go out while it is shut.
+    pub(crate) fn batches_before(self) -> usize {
+        match self.place {
+            Place::Before | Place::Between => 0,
+            Place::AfterBatch(number) => number,
+            Place::During => 1,
+            Place::After => usize::MAX,
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! A deterministic simulation: the real `core` functions against a model of Kubernetes, on virtual time.
+//!
+//! A seed gives a [`Case`], and a case always runs the same way. docs/faults.md says what is injected and checked.
+
+mod case;
+mod checker;
+mod checks;
+mod executor;
+pub mod model;
+mod operator;
+mod scheduler;
+mod shrink;
+mod versions;
+mod views;
+mod world;
+
+pub use crate::{
+    case::{Case, Method},
+    checker::Violation,
+    shrink::shrink,
+    world::{Story, Tally, run},
+};

@@ -1,0 +1,45 @@
+//! `tranche-simulation`.
+
+use std::{collections::BTreeMap, process::ExitCode};
+
+use clap::Parser;
+use tranche_simulation::{Case, Story, Tally, run, shrink};
+
+/// Runs simulated releases, and shows the first one that breaks a rule, shrunk
+#[derive(Parser)]
+struct Args {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Go on to further seeds until this many releases have started
+    #[arg(long, default_value_t = 1)]
+    releases: u64,
+    /// Count the violations of each rule, with a few of their seeds, and show none
+    #[arg(long)]
+    keep_going: bool,
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let (mut tally, mut failures) = (Tally::default(), BTreeMap::<_, Vec<u64>>::new());
+    let mut seed = args.seed;
+    while tally.count("releases") < args.releases {
+        let case = Case::of(seed);
+        match run(&case, &mut tally, None) {
+            Ok(()) => {}
+            Err(violation) if args.keep_going => failures.entry((violation.rule, case.method)).or_default().push(seed),
+            Err(violation) => {
+                let (case, mut story) = (shrink(case, violation.rule), Story::default());
+                let violation = run(&case, &mut tally, Some(&mut story)).err().unwrap_or(violation);
+                println!("{case:?}\n{}\nseed {seed}: {violation}", story.lines.join("\n"));
+                return ExitCode::FAILURE;
+            }
+        }
+        seed += 1;
+    }
+    print!("seeds {}..{seed}\n{tally}", args.seed);
+    for ((rule, method), seeds) in &failures {
+        println!("{rule}, {method:?}: {} violations, as in {:?}", seeds.len(), &seeds[..seeds.len().min(5)]);
+    }
+    if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

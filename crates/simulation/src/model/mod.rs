@@ -1,0 +1,253 @@
+//! A small model of Kubernetes' workload controllers, its kubelet, and the hold.
+//!
+//! The cluster tests run the same scripts on it and on the real controllers, so that it cannot drift.
+//! Each controller's turn is atomic and sees current objects. There is no quota and no `minReadySeconds`.
+
+mod deployment;
+mod hold;
+mod pod_sets;
+mod pods;
+
+use tranche_core::{drivers::deployment::HoldLabel, plan::Amount, workload::Kind};
+
+/// Virtual time.
+pub type Millis = u64;
+
+/// A version of the pod template. Its number says how its pods behave.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tag(pub u8);
+
+impl Tag {
+    /// From here on, pods never become ready.
+    pub const BROKEN: u8 = 32;
+    /// From here on, they also crash.
+    pub const CRASHING: u8 = 64;
+
+    pub fn is_healthy(self) -> bool {
+        self.0 < Self::BROKEN
+    }
+}
+
+/// What never changes about a workload.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub kind: Kind,
+    pub surge: Amount,
+    pub unavailable: Amount,
+    pub recreates: bool,
+    /// Its `revisionHistoryLimit` is not 0.
+    pub keeps_sets: bool,
+    /// A StatefulSet's `podManagementPolicy` is OrderedReady.
+    pub is_ordered: bool,
+}
+
+impl Shape {
+    /// `maxSurge` and `maxUnavailable` as pods.
+    pub(crate) fn budget(&self, size: u32) -> (u32, u32) {
+        let unavailable = match self.unavailable {
+            Amount::Count(count) => count,
+            Amount::Percent(percent) => size * percent / 100,
+        };
+        match (self.kind, self.surge.of(size)) {
+            _ if self.recreates => (0, 0),
+            (Kind::Deployment, surge @ 1..) => (surge, unavailable.min(size)),
+            _ => (0, unavailable.max(1).min(size)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spec {
+    pub size: u32,
+    pub template: Tag,
+    /// For a DaemonSet, OnDelete.
+    pub paused: bool,
+    pub partition: u32,
+}
+
+/// Tranche's labels and annotations.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Marks {
+    pub(crate) is_planned: bool,
+    pub(crate) hold: Option<HoldLabel>,
+    pub(crate) partition: Option<u32>,
+    pub(crate) is_claimed: bool,
+    /// A rollout's UID.
+    pub(crate) restored_by: Option<u32>,
+    /// Our field manager owns a part of the spec.
+    pub(crate) owns_spec: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Status {
+    pub(crate) is_observed: bool,
+    pub(crate) available: u32,
+    /// A StatefulSet's current revision.
+    pub(crate) current: Tag,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Workload {
+    pub(crate) shape: Shape,
+    pub(crate) spec: Spec,
+    pub(crate) marks: Marks,
+    pub(crate) status: Status,
+    pub(crate) version: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Set {
+    pub(crate) uid: u32,
+    pub(crate) version: u32,
+    pub(crate) workload: usize,
+    pub(crate) tag: Tag,
+    /// Kubernetes made it, and so named it.
+    pub(crate) is_native: bool,
+    pub(crate) created_second: Millis,
+    pub(crate) replicas: u32,
+    /// The UID of the rollout that controls it.
+    pub(crate) borrower: Option<u32>,
+    /// Its rollout is gone, and the Deployment has yet to adopt it.
+    pub(crate) is_orphan: bool,
+    pub(crate) sized_for: Option<(u32, u32)>,
+    pub(crate) is_numbered: bool,
+    pub(crate) is_observed: bool,
+    pub(crate) counted: u32,
+    pub(crate) ready: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pod {
+    pub(crate) uid: u32,
+    pub(crate) workload: usize,
+    /// Its set's UID, its ordinal, or its node.
+    pub(crate) place: u32,
+    pub(crate) tag: Tag,
+    pub(crate) state: PodState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PodState {
+    UnreadyUntil(Millis),
+    Ready,
+    Broken,
+    StoppingUntil(Millis),
+}
+
+/// What a controller did to a pod, for the checker.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum PodChange {
+    Created(Tag),
+    StoppedReady,
+}
+
+/// The objects, as stored or as a cache has them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Objects {
+    pub(crate) workloads: Vec<Workload>,
+    pub(crate) sets: Vec<Set>,
+    pub(crate) pods: Vec<Pod>,
+}
+
+#[derive(Debug, Default)]
+pub struct Cluster {
+    pub(crate) objects: Objects,
+    pub(crate) now: Millis,
+    /// The longest that a pod takes to start or to stop.
+    pub(crate) pod_delay: Millis,
+    pub(crate) changes: Vec<PodChange>,
+    /// Gives UIDs and resource versions.
+    counter: u32,
+}
+
+impl Cluster {
+    pub(crate) fn next_number(&mut self) -> u32 {
+        self.counter += 1;
+        self.counter
+    }
+
+    pub fn add(&mut self, shape: Shape, spec: Spec) {
+        let (version, status) = (self.next_number(), Status { current: spec.template, ..Status::default() });
+        self.objects.workloads.push(Workload { shape, spec, marks: Marks::default(), status, version });
+    }
+
+    /// Changes a workload's spec, as its owner would.
+    pub fn edit(&mut self, index: usize, edit: impl FnOnce(&mut Spec)) {
+        self.update(index, |workload| edit(&mut workload.spec));
+    }
+
+    /// Changes a workload's spec or marks, through admission.
+    pub(crate) fn update(&mut self, index: usize, edit: impl FnOnce(&mut Workload)) {
+        let old = self.objects.workloads[index];
+        let mut new = old;
+        edit(&mut new);
+        hold::admit(&old, &mut new);
+        new.status.is_observed &= new.spec == old.spec;
+        self.store(index, new);
+    }
+
+    fn store(&mut self, index: usize, workload: Workload) {
+        if self.objects.workloads[index] != workload {
+            self.objects.workloads[index] = Workload { version: self.next_number(), ..workload };
+        }
+    }
+
+    /// Gives the first workload's set for `tag` these replicas and current annotations, making it if need be.
+    pub fn write_set(&mut self, tag: Tag, replicas: u32, is_borrowed: bool) {
+        let Workload { shape, spec, .. } = self.objects.workloads[0];
+        let (borrower, sized_for) =
+            (is_borrowed.then_some(0), Some((spec.size, spec.size + shape.budget(spec.size).0)));
+        match self.objects.sets.iter().position(|set| set.tag == tag) {
+            Some(at) => self.update_set(at, |set| *set = Set { replicas, borrower, sized_for, ..*set }),
+            None => self.create_set(Set { tag, replicas, borrower, sized_for, ..Set::default() }),
+        }
+    }
+
+    pub(crate) fn create_set(&mut self, set: Set) {
+        let uid = self.next_number();
+        self.objects.sets.push(Set { uid, version: uid, created_second: self.now / 1000, ..set });
+    }
+
+    pub(crate) fn update_set(&mut self, at: usize, edit: impl FnOnce(&mut Set)) {
+        let old = self.objects.sets[at];
+        let mut new = old;
+        edit(&mut new);
+        if new != old {
+            let is_observed = new.is_observed && new.replicas == old.replicas;
+            self.objects.sets[at] = Set { version: self.next_number(), is_observed, ..new };
+        }
+    }
+
+    /// Gives a workload's controller one turn. Like every turn, it says whether anything changed.
+    pub(crate) fn sync_workload(&mut self, index: usize) -> bool {
+        let (before, workload) = (self.counter, self.objects.workloads[index]);
+        let available = self.objects.pods.iter().filter(|pod| pod.workload == index && pod.is_ready()).count() as u32;
+        let mut status = Status { is_observed: true, available, ..workload.status };
+        match workload.shape.kind {
+            Kind::Deployment => self.sync_deployment(index),
+            Kind::StatefulSet => status.current = self.sync_stateful_set(index),
+            Kind::DaemonSet => self.sync_daemon_set(index),
+        }
+        self.store(index, Workload { status, ..workload });
+        self.counter != before
+    }
+
+    /// Runs everything until nothing more happens.
+    pub fn settle(&mut self) {
+        loop {
+            self.now += 1000;
+            let workloads = (0..self.objects.workloads.len()).filter(|index| self.sync_workload(*index)).count();
+            let sets = (0..self.objects.sets.len()).filter(|at| self.sync_set(*at)).count();
+            if !self.run_kubelet() && workloads + sets == 0 && self.next_pod_timer().is_none() {
+                return self.changes.clear();
+            }
+        }
+    }
+
+    /// The version of each pod that has not been told to stop, sorted.
+    pub fn running(&self) -> Vec<Tag> {
+        let mut tags: Vec<Tag> = self.objects.pods.iter().filter(|pod| pod.is_wanted()).map(|pod| pod.tag).collect();
+        tags.sort();
+        tags
+    }
+}

@@ -1,0 +1,182 @@
+//! What people, autoscalers and bad luck do to a release.
+
+use std::sync::Arc;
+
+use tranche_core::{
+    plan::Plan,
+    progression::{Undo, check_keep, retry, undo},
+    rollout::{Act, Command, Keep, Outcome, Phase, Progress},
+    waiting::Waiting,
+};
+
+use crate::{
+    case::Action,
+    model::{PodState, Spec, Tag},
+    world::{Failed, World},
+};
+
+/// What the operator remembers.
+#[derive(Default)]
+pub(crate) struct Operator {
+    /// The rollout and the gate that last asked for an approval.
+    last_asked: Option<(u32, String)>,
+    last_released: Tag,
+}
+
+impl World<'_> {
+    pub(crate) fn perform_action(&mut self, action: Action) {
+        self.tell(format_args!("== {action:?}"));
+        let newest = self.leader.rollouts.last().cloned();
+        let number = newest.as_ref().map_or(0, |rollout| rollout.number);
+        let is_pair = self.case.order().is_some();
+        match action {
+            Action::Release(tag) if is_pair => self.start_pair(tag),
+            _ if self.plan.is_none() => {}
+            Action::Revert | Action::Reapply | Action::PauseWorkload(_) if is_pair => {}
+            Action::Release(tag) => {
+                self.operator.last_released = tag;
+                self.set_template(tag);
+            }
+            Action::Reapply => self.set_template(self.operator.last_released),
+            Action::Revert => {
+                let success = self
+                    .rollouts
+                    .iter()
+                    .rfind(|it| it.progress.phase == Phase::Complete && it.progress.reason != Some(Outcome::Tested));
+                let tag = success.map_or(Tag(0), |rollout| Tag::of(rollout.revision()));
+                self.set_template(tag);
+            }
+            Action::Scale(size) => {
+                self.checker.on_scale(size);
+                self.cluster.edit(0, |spec| spec.size = size);
+            }
+            Action::KillPod(nth) => self.disrupt(nth, PodState::StoppingUntil),
+            Action::FlapPod(nth) => self.disrupt(nth, PodState::UnreadyUntil),
+            Action::KillCheckPod => self.stop_check_pods(|_| true),
+            Action::Approve => self.approve(),
+            Action::Pause => drop(self.steer(number, &Command::Pause)),
+            Action::Resume => drop(self.steer(number, &Command::Resume)),
+            Action::Abort => drop(self.steer(number, &Command::Abort)),
+            // At size 0 nothing would stop a broken version from becoming the stable one.
+            Action::Promote if newest.is_some_and(|it| !Tag::of(it.revision()).is_healthy()) => {}
+            Action::Promote => drop(self.steer(number, &Command::Promote)),
+            Action::Retry | Action::Undo => self.start_by_command(action),
+            Action::PausePlan(is_paused) => self.apply_plan(is_paused),
+            Action::PauseWorkload(_) if self.case.shape.kind.owns_pods() => {}
+            Action::PauseWorkload(is_paused) => self.cluster.edit(0, |spec| spec.paused = is_paused),
+            Action::DeletePlan(keep) => self.delete_plan(keep),
+            Action::KillScheduler => self.restart_scheduler(),
+            Action::KillExecutor => self.restart_executor(),
+            Action::Depose => {
+                self.deposed = Some((self.leader.clone(), 8));
+                self.restart_scheduler();
+            }
+        }
+    }
+
+    pub(crate) fn apply_plan(&mut self, is_paused: bool) {
+        match Plan::from_json(&self.case.plan(is_paused)) {
+            Ok(plan) => self.plan = Some(Arc::new(plan)),
+            Err(faults) => self.checker.fail("the case is valid", format_args!("{faults:?}")),
+        }
+    }
+
+    fn set_template(&mut self, tag: Tag) {
+        self.checker.on_template_change();
+        self.cluster.edit(0, |spec| spec.template = tag);
+    }
+
+    fn start_pair(&mut self, template: Tag) {
+        self.cluster.edit(0, |spec| *spec = Spec { template, size: self.case.size, ..*spec });
+        self.apply_plan(false);
+    }
+
+    fn disrupt(&mut self, nth: usize, state: fn(u64) -> PodState) {
+        let (until, pods) = (self.cluster.soon(), &mut self.cluster.objects.pods);
+        if let Some(pod) = nth.checked_rem(pods.len()).map(|at| &mut pods[at]).filter(|pod| pod.is_wanted()) {
+            pod.state = state(until);
+            self.checker.on_disruption();
+        }
+    }
+
+    fn approve(&mut self) {
+        if let (Some(Waiting::AwaitingApproval { gate, .. }), Some(rollout)) =
+            (&self.leader.waiting, self.leader.rollouts.last())
+        {
+            self.operator.last_asked = Some((rollout.number, gate.clone()));
+        }
+        if let Some((number, gate)) = self.operator.last_asked.clone() {
+            self.steer(number, &Command::Approve(gate)).ok();
+        }
+    }
+
+    /// A refusal counts as a conflict.
+    pub(crate) fn steer(&mut self, number: u32, command: &Command) -> Result<(), Failed> {
+        let rollout = self.leader.rollouts.last().filter(|it| it.number == number).ok_or(Failed::Conflict)?.clone();
+        self.checker.on_command(&rollout, command);
+        let act = Act { user: "operator".to_owned(), time: self.now(), reason: None };
+        let is_plan_paused = self.leader.plan.as_ref().is_some_and(|plan| plan.is_paused());
+        let progress = rollout.steer(command, act, is_plan_paused).map_err(|_| Failed::Conflict)?;
+        if progress == rollout.progress { Ok(()) } else { self.record(number, progress) }
+    }
+
+    /// Before such a command the scheduler reads afresh, and does what it can.
+    fn catch_up(&mut self) {
+        self.leader.see_plan(&self.plan);
+        self.read_workloads();
+        (0..50).take_while(|_| self.schedule()).count();
+    }
+
+    fn start_by_command(&mut self, action: Action) {
+        self.catch_up();
+        let situation = self.leader.situation(self.now());
+        let start = match (action, situation.history.newest()) {
+            (Action::Retry, Some(newest)) => retry(&situation, newest).ok(),
+            _ => match undo(&situation, None) {
+                Ok(Undo::Start(start, _)) => Some(*start),
+                Ok(Undo::Unchanged) | Err(_) => None,
+            },
+        };
+        start.map(|start| self.create(start));
+    }
+
+    fn delete_plan(&mut self, keep: Option<Keep>) {
+        if keep.is_some() {
+            self.catch_up();
+            let situation = self.leader.situation(self.now());
+            let (Ok(keep), Some(newest)) = (check_keep(&situation, keep), situation.history.newest()) else { return };
+            if self.record(newest.number, Progress { keep, ..newest.progress.clone() }).is_err() {
+                return;
+            }
+        }
+        self.checker.on_plan_deleted(keep, self.cluster.objects.workloads[0].spec.template);
+        self.plan = None;
+        if keep.is_some() {
+            self.leader.see_plan(&None);
+        }
+    }
+
+    /// Does what the status asks of people, so that everything can end. Says whether there was anything.
+    pub(crate) fn unblock(&mut self) -> bool {
+        let Spec { size, paused, partition, .. } = self.cluster.objects.workloads[0].spec;
+        let is_left_paused = self.case.order().is_none() && (paused || partition > 0) && !self.checker.is_taken_over;
+        let action = match &self.leader.waiting {
+            _ if self.plan.is_none() && is_left_paused && self.cluster.next_pod_timer().is_none() => {
+                self.tell(format_args!("== resume without a plan"));
+                self.checker.is_taken_over = true;
+                self.cluster.edit(0, |spec| (spec.paused, spec.partition) = (false, 0));
+                return true;
+            }
+            _ if self.plan.is_none() => return false,
+            Some(Waiting::AwaitingApproval { .. }) => Action::Approve,
+            Some(Waiting::Paused(_)) => Action::Resume,
+            Some(Waiting::PlanPaused) => Action::PausePlan(false),
+            Some(Waiting::WorkloadPaused(_)) => Action::PauseWorkload(false),
+            Some(Waiting::FailureHeld { .. }) => Action::Abort,
+            _ if size == 0 && self.case.order().is_none() => Action::Scale(2),
+            _ => return false,
+        };
+        self.perform_action(action);
+        true
+    }
+}

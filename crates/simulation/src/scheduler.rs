@@ -1,0 +1,264 @@
+//! The scheduler: a picture that lags, the real decisions, and conditional records.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+use tranche_core::{
+    checks::{Call, CheckPod, DeployerDefaults, Reply},
+    drivers::Next,
+    plan::Plan,
+    progression::{Action, Decision, Situation, Start, Stored, decide, sweep},
+    rollout::{History, Progress, Rollout},
+    waiting::Waiting,
+    workload::Observation,
+};
+
+use crate::{
+    model::Tag,
+    views::{NAMESPACE, PLAN, PLAN_UID},
+    world::{Failed, Service, World},
+};
+
+#[derive(Clone, Default)]
+pub(crate) struct Scheduler {
+    pub(crate) plan: Option<Arc<Plan>>,
+    /// The rollouts as it last saw them stored. Each `Arc` stands for a resource version.
+    stored: Vec<Arc<Rollout>>,
+    /// The same, with any progress that it has yet to store.
+    pub(crate) rollouts: Vec<Arc<Rollout>>,
+    workloads: Vec<Arc<Observation>>,
+    pods: Vec<Arc<CheckPod>>,
+    /// The calls that have yet to be answered.
+    pub(crate) calls: Vec<Call>,
+    pub(crate) replies: BTreeMap<String, Reply>,
+    deployers: DeployerDefaults,
+    pub(crate) observed_since: Timestamp,
+    /// Something has happened since its last turn.
+    pub(crate) is_due: bool,
+    pub(crate) wake: Option<Timestamp>,
+    pub(crate) waiting: Option<Waiting>,
+    /// The start whose template it has just fetched.
+    fetched: Option<Start>,
+}
+
+impl Scheduler {
+    pub(crate) fn situation(&self, now: Timestamp) -> Situation<'_> {
+        Situation {
+            namespace: NAMESPACE,
+            name: PLAN,
+            stored: self.plan.as_deref().map(|plan| Stored { uid: PLAN_UID, plan: Ok(plan) }),
+            history: History(&self.rollouts),
+            workloads: &self.workloads,
+            pods: &self.pods,
+            replies: &self.replies,
+            deployers: &self.deployers,
+            rival: None,
+            hold_installed: true,
+            observed_since: self.observed_since,
+            now,
+        }
+    }
+
+    pub(crate) fn see_plan(&mut self, plan: &Option<Arc<Plan>>) -> bool {
+        let is_behind = self.plan.as_ref().map(Arc::as_ptr) != plan.as_ref().map(Arc::as_ptr);
+        if is_behind {
+            (self.plan, self.is_due) = (plan.clone(), true);
+        }
+        is_behind
+    }
+
+    pub(crate) fn see_rollouts(&mut self, stored: &[Arc<Rollout>]) -> bool {
+        if self.stored.iter().map(Arc::as_ptr).eq(stored.iter().map(Arc::as_ptr)) {
+            return false;
+        }
+        let numbers: Vec<u32> = self.stored.iter().chain(stored).map(|rollout| rollout.number).collect();
+        numbers.into_iter().for_each(|number| self.learn(number, stored));
+        true
+    }
+
+    fn learn(&mut self, number: u32, stored: &[Arc<Rollout>]) {
+        let find = |list: &[Arc<Rollout>]| list.iter().find(|rollout| rollout.number == number).cloned();
+        let latest = find(stored);
+        if latest.as_ref().map(Arc::as_ptr) == find(&self.stored).as_ref().map(Arc::as_ptr) {
+            return;
+        }
+        for list in [&mut self.stored, &mut self.rollouts] {
+            list.retain(|rollout| rollout.number != number);
+            list.extend(latest.clone());
+            list.sort_by_key(|rollout| rollout.number);
+        }
+        self.is_due = true;
+    }
+}
+
+impl World<'_> {
+    pub(crate) fn restart_scheduler(&mut self) {
+        self.leader = Scheduler { observed_since: self.now(), is_due: true, ..Scheduler::default() };
+        self.leader.see_plan(&self.plan);
+        self.leader.see_rollouts(&self.rollouts);
+        self.executor.has_news = true;
+        self.stream();
+        self.checker.on_forgotten_replies();
+    }
+
+    /// Gives the leader the executor's observations.
+    pub(crate) fn stream(&mut self) -> bool {
+        let has_news = std::mem::take(&mut self.executor.has_news);
+        if has_news {
+            let seen = &self.executor.seen;
+            self.leader.workloads = (0..seen.workloads.len()).map(|index| Arc::new(seen.observe(index))).collect();
+            self.leader.pods = self.executor.check_pods.iter().cloned().map(Arc::new).collect();
+            self.leader.is_due = true;
+        }
+        has_news
+    }
+
+    /// One decision, and the first thing that it asks for.
+    pub(crate) fn schedule(&mut self) -> bool {
+        let now = self.now();
+        if !std::mem::take(&mut self.leader.is_due) && self.leader.wake.is_none_or(|wake| wake > now) {
+            return false;
+        }
+        let decision = self.decide();
+        self.leader.wake = decision.wake;
+        self.leader.is_due |= self.act(decision) != Ok(false);
+        true
+    }
+
+    /// A turn of the scheduler that has lost the Lease. The executor refuses it, but the API server does not.
+    pub(crate) fn schedule_deposed(&mut self) -> bool {
+        let Some((mut deposed, turns)) = self.deposed.take() else { return false };
+        std::mem::swap(&mut self.leader, &mut deposed);
+        let decision = self.decide();
+        if decision.record.is_some() || decision.goal.is_none() {
+            let stream = self.executor.has_news;
+            self.act(decision).ok();
+            self.executor.has_news |= stream || self.leader.fetched.is_some();
+        }
+        std::mem::swap(&mut self.leader, &mut deposed);
+        self.deposed = (turns > 1).then_some((deposed, turns - 1));
+        true
+    }
+
+    fn decide(&self) -> Decision {
+        let leader = &self.leader;
+        if leader.plan.is_some() || !leader.rollouts.is_empty() {
+            return decide(&leader.situation(self.now()));
+        }
+        let mut sweeps = leader.workloads.iter().map(|seen| sweep(seen, false, false));
+        sweeps.find(|decision| decision.goal.is_some()).unwrap_or_default()
+    }
+
+    /// Says whether there is reason to decide again.
+    fn act(&mut self, decision: Decision) -> Result<bool, Failed> {
+        let fetched = self.leader.fetched.take();
+        if let Some((number, progress)) = decision.record {
+            let Some(rollout) = self.leader.rollouts.iter_mut().find(|it| it.number == number) else { return Ok(true) };
+            if rollout.can_defer(&progress) {
+                Arc::make_mut(rollout).progress = progress;
+                return Ok(true);
+            }
+            return self.record(number, progress).map(|()| true);
+        }
+        if decision.waiting != self.leader.waiting {
+            self.tell(format_args!("waiting: {:?}", decision.waiting));
+        }
+        self.leader.waiting = decision.waiting;
+        let Scheduler { calls, replies, .. } = &mut self.leader;
+        replies.retain(|id, _| decision.calls.iter().any(|call| call.id == *id));
+        *calls = decision.calls.into_iter().filter(|call| !replies.contains_key(&call.id)).collect();
+
+        match decision.goal.map(|goal| self.step(&goal)).transpose()? {
+            Some(Next::Write(())) => return Ok(true),
+            Some(Next::Wait) => return Ok(false),
+            Some(Next::Arrived) | None => {}
+        }
+        match decision.then {
+            None => return Ok(false),
+            Some(Action::Start(start)) if fetched.is_some_and(|fetched| fetched.revision == start.revision) => {
+                self.create(*start)?;
+            }
+            Some(Action::Start(start)) => {
+                self.leader.fetched = Some(*start);
+                self.read_workloads();
+            }
+            Some(Action::Prune(names)) => names.iter().try_for_each(|name| self.prune(name))?,
+        }
+        Ok(true)
+    }
+
+    /// Stores any progress that was deferred.
+    pub(crate) fn flush(&mut self) -> bool {
+        let mut pairs = self.leader.rollouts.iter().zip(&self.leader.stored);
+        let Some((ahead, _)) = pairs.find(|(ahead, stored)| !Arc::ptr_eq(ahead, stored)) else { return false };
+        self.record(ahead.number, ahead.progress.clone()).ok();
+        true
+    }
+
+    /// Like the real one, it reads the winner after a conflict.
+    fn write_rollout(
+        &mut self,
+        number: u32,
+        apply: impl FnOnce(&mut Self) -> Result<(), Failed>,
+    ) -> Result<(), Failed> {
+        let result = self.write(Service::Scheduler, apply);
+        if result != Err(Failed::Unanswered) {
+            self.leader.learn(number, &self.rollouts);
+        }
+        result
+    }
+
+    pub(crate) fn record(&mut self, number: u32, progress: Progress) -> Result<(), Failed> {
+        let Progress { phase, reason, batches_done, settled, gates, .. } = &progress;
+        let gates: Vec<_> = gates.iter().map(|gate| gate.state).collect();
+        self.tell(format_args!(
+            "record {number}: {phase} {reason:?}, {batches_done} done, {gates:?}, settled {settled}"
+        ));
+        let known =
+            self.leader.stored.iter().find(|rollout| rollout.number == number).cloned().ok_or(Failed::Conflict)?;
+        self.write_rollout(number, |world| {
+            let at = world.rollouts.iter().position(|rollout| Arc::ptr_eq(rollout, &known)).ok_or(Failed::Conflict)?;
+            world.rollouts[at] = Arc::new(with_progress(&known, progress).ok_or(Failed::Conflict)?);
+            world.story.iter_mut().for_each(|story| story.rollouts.push(world.rollouts[at].clone()));
+            world.checker.on_record(&known, &world.rollouts[at], world.cluster.now);
+            if let Some(outcome) = world.rollouts[at].progress.reason.filter(|_| !known.progress.is_finished()) {
+                world.tally.add(outcome.into());
+            }
+            Ok(())
+        })
+    }
+
+    pub(crate) fn create(&mut self, start: Start) -> Result<(), Failed> {
+        let tag = Tag::of(&start.revision);
+        let spec = start.into_spec(tag.template().clone(), None);
+        self.tell(format_args!("create {}: {:?} of {tag:?}", spec.number, spec.cause));
+        self.write_rollout(spec.number, |world| {
+            let at = world.rollouts.binary_search_by_key(&spec.number, |it| it.number).err().ok_or(Failed::Conflict)?;
+            let uid = world.cluster.next_number().to_string();
+            let rollout = Rollout::new(uid, world.now(), spec, Progress::default()).map_err(|_| Failed::Conflict)?;
+            world.tally.add(if rollout.is_gated() { "releases" } else { "adoptions and rollbacks" });
+            world.checker.on_create(&rollout);
+            world.rollouts.insert(at, Arc::new(rollout));
+            Ok(())
+        })
+    }
+
+    fn prune(&mut self, name: &str) -> Result<(), Failed> {
+        self.tell(format_args!("prune {name}"));
+        let Some(known) = self.leader.stored.iter().find(|it| it.id.name == name).cloned() else { return Ok(()) };
+        self.write_rollout(known.number, |world| {
+            world.rollouts.retain(|rollout| rollout.id != known.id);
+            world.cluster.free_sets_of(known.id.uid.parse().unwrap_or_default());
+            world.stop_check_pods(|pod| pod.owners.contains(&known.id.uid));
+            Ok(())
+        })
+    }
+}
+
+/// The rollout as it reads once `progress` is stored. What a deployer has asked for makes its batches.
+fn with_progress(rollout: &Rollout, progress: Progress) -> Option<Rollout> {
+    if progress.asked == rollout.progress.asked {
+        return Some(Rollout { progress, ..rollout.clone() });
+    }
+    Rollout::new(rollout.id.uid.clone(), rollout.created, rollout.spec(), progress).ok()
+}

@@ -1,0 +1,30 @@
+//! A slice of the simulation. docs/faults.md has the command for a long run.
+
+use tranche_simulation::{Case, Story, Tally, run};
+
+#[test]
+fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
+    let mut tally = Tally::default();
+    for seed in 0..1500 {
+        if let Err(violation) = run(&Case::of(seed), &mut tally, None) {
+            panic!("{violation}\nfor its story: cargo run -p tranche-simulation -- --seed {seed}");
+        }
+    }
+    let faults = ["crashes", "lost replies", "refused requests", "conflicts"];
+    let successes = ["Released", "RolledBack", "Tested"];
+    let failures = ["Aborted", "Superseded", "GateFailed", "PodsFailing", "ProgressDeadlineExceeded", "PlanDeleted"];
+    for what in faults.into_iter().chain(successes).chain(failures) {
+        assert!(tally.count(what) > 0, "no {what} in\n{tally}");
+    }
+}
+
+#[test]
+fn a_seed_replays_exactly() {
+    let story = |seed: u64| {
+        let mut story = Story::default();
+        run(&Case::of(seed), &mut Tally::default(), Some(&mut story)).unwrap();
+        story
+    };
+    assert_eq!(story(7), story(7));
+    assert_ne!(story(7), story(8));
+}

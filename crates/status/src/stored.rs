@@ -1,0 +1,81 @@
+//! A plan's `status`, in a form that is small to keep and quick to compare.
+
+use std::collections::BTreeSet;
+
+use kube::{ResourceExt, api::DynamicObject};
+use serde::Deserialize;
+use tranche_core::conditions::Condition;
+use tranche_proto::v1;
+use tranche_resources::PlanStatus;
+use tranche_runtime::{Fields, Packed, Reads, Record};
+
+/// Without `notified`, which is written apart.
+#[derive(Clone, PartialEq, prost::Message)]
+pub(crate) struct Summary {
+    #[prost(int64, tag = "1")]
+    generation: i64,
+    #[prost(string, optional, tag = "2")]
+    rollout: Option<String>,
+    #[prost(string, optional, tag = "3")]
+    phase: Option<String>,
+    #[prost(string, optional, tag = "4")]
+    batches: Option<String>,
+    #[prost(message, repeated, tag = "5")]
+    conditions: Vec<v1::Condition>,
+}
+
+impl Summary {
+    pub(crate) fn of(status: &v1::PlanStatus) -> Self {
+        let batches = status.rollout.as_ref().map(|rollout| &rollout.batches).filter(|all| !all.is_empty());
+        Self {
+            generation: status.observed_generation,
+            rollout: status.rollout.as_ref().map(|rollout| rollout.name.clone()),
+            phase: status.rollout.as_ref().map(|rollout| rollout.phase().label()),
+            batches: batches.map(|all| format!("{}/{}", all.iter().filter(|batch| batch.done).count(), all.len())),
+            conditions: status.conditions.clone(),
+        }
+    }
+
+    pub(crate) fn conditions(&self) -> Vec<Condition> {
+        self.conditions.iter().map(|condition| condition.read(self.generation)).collect()
+    }
+
+    pub(crate) fn into_status(self) -> PlanStatus {
+        let (conditions, Self { generation, rollout, phase, batches, .. }) = (Some(self.conditions()), self);
+        PlanStatus { observed_generation: generation, rollout, phase, batches, conditions, notified: Vec::new() }
+    }
+
+    /// Without what changes with every pod and every batch, and that nobody waits on.
+    pub(crate) fn outline(mut self) -> Self {
+        self.batches = None;
+        for condition in &mut self.conditions {
+            condition.message.clear();
+            if matches!(condition.reason.as_str(), "Preparing" | "BatchInProgress") {
+                condition.reason.clear();
+            }
+        }
+        self
+    }
+}
+
+/// The status that a stored plan has now.
+#[derive(PartialEq)]
+pub(crate) struct StoredStatus {
+    pub(crate) uid: String,
+    pub(crate) summary: Packed<Summary>,
+    pub(crate) notified: BTreeSet<String>,
+}
+
+impl Reads for StoredStatus {
+    const FIELDS: Fields = Fields::Only(&[("status", Fields::All)]);
+}
+
+impl Record for StoredStatus {
+    fn digest(plan: &DynamicObject) -> Option<Self> {
+        let PlanStatus { observed_generation: generation, rollout, phase, batches, conditions, notified } =
+            PlanStatus::deserialize(&plan.data["status"]).unwrap_or_default();
+        let conditions = conditions.iter().flatten().map(Into::into).collect();
+        let summary = Packed::new(&Summary { generation, rollout, phase, batches, conditions });
+        Some(Self { uid: plan.uid()?, summary, notified: notified.into_iter().collect() })
+    }
+}

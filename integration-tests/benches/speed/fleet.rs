@@ -1,0 +1,153 @@
+//! Deployments that are released together, and a watch on their pods that says when a release is over.
+
+use std::{collections::HashMap, time::Duration};
+
+use futures::{StreamExt, stream};
+use k8s_openapi::api::core::v1::Pod;
+use kube::{ResourceExt, api::ApiResource};
+use serde_json::{Value, json};
+use tokio::{
+    sync::watch,
+    task::JoinHandle,
+    time::{Instant, sleep, timeout},
+};
+use tranche_proto::v1;
+use tranche_runtime::{Environment, Event, Fields, Reads};
+
+use crate::{
+    harness::{App, Scope, World},
+    meters::until_quiet,
+};
+
+pub(crate) const FIVE_BATCHES: &str = "batches: [{add: 20%}, {add: 20%}, {add: 20%}, {add: 20%}, {add: 20%}]";
+const AT_ONCE: usize = 16;
+const PATIENCE: Duration = Duration::from_secs(3600);
+
+struct MetadataOnly;
+
+impl Reads for MetadataOnly {
+    const FIELDS: Fields = Fields::Only(&[]);
+}
+
+/// How many pods exist with each `release` label.
+pub(crate) struct Census {
+    counts: watch::Receiver<HashMap<String, u32>>,
+    task: JoinHandle<()>,
+}
+
+impl Census {
+    pub(crate) fn start(world: &World) -> Self {
+        let ((sender, counts), environment) =
+            (watch::channel(HashMap::new()), Environment::local(world.client.clone()));
+        let mut pods: HashMap<String, String> = HashMap::new();
+        let count = move |event: Result<Event, String>| match event.unwrap() {
+            Event::Init => assert!(pods.is_empty(), "the watch on pods started over"),
+            Event::InitApply(pod) | Event::Apply(pod) => {
+                let release = pod.labels().get("release").cloned().unwrap_or_default();
+                if pods.insert(pod.uid().unwrap(), release.clone()).is_none() {
+                    sender.send_modify(|counts| *counts.entry(release).or_default() += 1);
+                }
+            }
+            Event::Delete(pod) => {
+                let release = pods.remove(&pod.uid().unwrap()).unwrap();
+                sender.send_modify(|counts| *counts.entry(release).or_default() -= 1);
+            }
+            Event::InitDone(_) => {}
+        };
+        let task =
+            tokio::spawn(
+                async move { environment.watch::<MetadataOnly>(&ApiResource::erase::<Pod>(&()), count).await },
+            );
+        Self { counts, task }
+    }
+
+    async fn until(&self, release: &str, pods: u32) {
+        let mut counts = self.counts.clone();
+        timeout(PATIENCE, counts.wait_for(|counts| counts.get(release).unwrap_or(&0) == &pods)).await.unwrap().unwrap();
+    }
+}
+
+impl Drop for Census {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+pub(crate) struct Fleet<'a> {
+    world: &'a World,
+    name: &'static str,
+    members: Vec<(Scope<'a>, String)>,
+    replicas: u32,
+    releases: u32,
+}
+
+impl<'a> Fleet<'a> {
+    pub(crate) async fn new(world: &'a World, name: &'static str, size: usize, per_namespace: usize) -> Self {
+        let mut members = Vec::new();
+        for index in 0..size {
+            let namespace = format!("{name}-{}", index / per_namespace);
+            let scope = if index % per_namespace == 0 {
+                Scope::create(world, &namespace).await
+            } else {
+                Scope { world, namespace }
+            };
+            members.push((scope, format!("app-{index}")));
+        }
+        Self { world, name, members, replicas: 0, releases: 0 }
+    }
+
+    fn label(&self) -> String {
+        format!("{}-{}", self.name, self.releases)
+    }
+
+    async fn for_each(&self, act: impl AsyncFn(&Scope<'a>, &str)) {
+        stream::iter(&self.members).for_each_concurrent(AT_ONCE, |(scope, name)| act(scope, name)).await;
+    }
+
+    pub(crate) async fn deploy(&mut self, census: &Census, replicas: u32, edit: impl Fn(App) -> App) {
+        let label = ["spec", "template", "metadata", "labels", "release"];
+        let app = |name: &str| edit(App::new(name, replicas).budget(2, 0)).with(&label, self.label()).0;
+        self.for_each(async |scope, name| drop(scope.apply(&app(name)).await)).await;
+        self.replicas = replicas;
+        census.until(&self.label(), replicas * self.members.len() as u32).await;
+        until_quiet(self.world).await;
+    }
+
+    pub(crate) async fn plan(&self, spec: &str) {
+        self.for_each(async |scope, name| scope.plan(name, spec).await).await;
+        self.until_ready().await;
+    }
+
+    pub(crate) async fn delete_plans(&self) {
+        self.for_each(async |scope, name| drop(scope.delete_plan(name, Default::default()).await.unwrap())).await;
+        until_quiet(self.world).await;
+    }
+
+    /// Returns the seconds from the first change of a template until the last old pod is gone.
+    pub(crate) async fn release(&mut self, census: &Census) -> f64 {
+        let old = self.label();
+        self.releases += 1;
+        let change: Value = json!({"spec": {"template": {"metadata": {"labels": {"release": self.label()}}}}});
+        let began = Instant::now();
+        self.for_each(async |scope, name| drop(scope.patch("Deployment", name, change.clone()).await)).await;
+        census.until(&old, 0).await;
+        let seconds = began.elapsed().as_secs_f64();
+        census.until(&self.label(), self.replicas * self.members.len() as u32).await;
+        seconds
+    }
+
+    /// Waits until every plan in the cluster is ready, and nothing is left to do.
+    pub(crate) async fn until_ready(&self) {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            until_quiet(self.world).await;
+            let summary =
+                self.world.statuses().get_summary(v1::GetSummaryRequest::default()).await.unwrap().into_inner();
+            assert!(summary.stalled == 0 && Instant::now() < deadline, "{summary:?}");
+            if summary.progressing == 0 && !summary.stale {
+                return;
+            }
+            sleep(Duration::from_millis(250)).await;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Guards for what a release promises: its API, its CRDs, and the objects that it stored.
+//!
+//! Each directory of `integration-tests/released` is one release. docs/compatibility.md says how to add one.
+
+mod api;
+mod crds;
+mod round_trips;
+mod stored;
+
+use std::{fs, path::PathBuf};
+
+use serde_json::Value;
+
+const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/released");
+
+fn releases() -> Vec<PathBuf> {
+    let found: Vec<PathBuf> = fs::read_dir(RELEASED).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!found.is_empty());
+    found
+}
+
+fn read_json(path: PathBuf) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+#[test]
+#[ignore = "writes this version's baseline"]
+fn record_baseline() {
+    let directory = PathBuf::from(RELEASED).join(env!("CARGO_PKG_VERSION"));
+    fs::create_dir_all(RELEASED).unwrap();
+    fs::create_dir(&directory).expect("a release's baseline never changes, so raise the version first");
+    api::record(&directory);
+    crds::record(&directory);
+    stored::record(&directory);
+}

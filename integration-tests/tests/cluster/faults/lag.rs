@@ -1,0 +1,80 @@
+//! Races that only show while every watch lags.
+
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt};
+use kube::runtime::{WatchStreamExt, watcher};
+use serde_json::json;
+use tonic::Code;
+use tranche_proto::v1::GateState;
+
+use super::Links;
+use crate::{
+    harness::{App, Scope, in_own_cluster},
+    in_place::{CANARY, GATE, adopt, hold_at_gate},
+    pair::assert_refused,
+};
+
+const TWO_GATES: &str = "batches: [{to: 2, after: [{approval: {}}, {approval: {}}]}]";
+
+#[test]
+fn lagging_watches_lose_no_record_and_misplace_no_approval() {
+    in_own_cluster(async |Scope { world, .. }| {
+        let links = Links::install(world).await;
+        links.proxies().iter().for_each(|proxy| proxy.set_lag(Duration::from_millis(300)));
+        tokio::join!(
+            world.run(a_rollout_that_is_edited_after_each_record_completes),
+            world.run(two_instant_approvals_open_exactly_one_gate),
+            world.run(a_late_approval_opens_nothing_of_the_next_rollout),
+        );
+    });
+}
+
+async fn a_rollout_that_is_edited_after_each_record_completes(scope: Scope<'_>) {
+    let app = App::new("web", 4);
+    adopt(&scope, &app, "batches: [{to: 1, after: [{wait: 0s}]}, {to: 2}]").await;
+    let mut rollouts = watcher(scope.api("Rollout"), Default::default()).applied_objects().boxed();
+    scope.apply(&app.version("v2").0).await;
+    let (mut last, mut edits) = (json!(null), 0);
+    while last["phase"] != "Complete" {
+        let rollout = rollouts.try_next().await.unwrap().unwrap();
+        if rollout.metadata.name.as_deref() == Some("web-2") && rollout.data["status"] != last {
+            (last, edits) = (rollout.data["status"].clone(), edits + 1);
+            scope.patch("Rollout", "web-2", json!({"metadata": {"annotations": {"edits": edits.to_string()}}})).await;
+        }
+        assert_ne!(last["phase"], "Failed");
+    }
+    assert!(edits >= 3, "{edits}");
+    scope.until_replicas(&[("v2", 4)]).await;
+}
+
+async fn two_instant_approvals_open_exactly_one_gate(scope: Scope<'_>) {
+    let app = App::new("web", 4);
+    adopt(&scope, &app, TWO_GATES).await;
+    scope.apply(&app.version("v2").0).await;
+    // The stored record shows the gate before any of the services' watches does.
+    scope.until("Rollout", "web-2", |rollout| rollout["status"]["gates"][0]["id"] == GATE).await;
+    let (first, second) = tokio::join!(scope.approve("web-2", GATE), scope.approve("web-2", GATE));
+    first.and(second).unwrap();
+
+    scope.until_gate("web-2", "batch-1-after-2").await;
+    // Once this has come through the watch, so has everything older.
+    scope.patch("RolloutPlan", "web", json!({"spec": {"paused": true}})).await;
+    let rollout = scope.until_status("web", "paused", |status| status.observed_generation == 2).await.rollout.unwrap();
+    assert_eq!(
+        rollout.gates.iter().map(|gate| gate.state()).collect::<Vec<_>>(),
+        [GateState::Passed, GateState::Waiting]
+    );
+    assert_eq!(rollout.milestones.iter().filter(|milestone| milestone.reason == "GatePassed").count(), 1);
+    assert_eq!(scope.replicas().await["v2"], 2);
+}
+
+async fn a_late_approval_opens_nothing_of_the_next_rollout(scope: Scope<'_>) {
+    let app = App::new("web", 5);
+    hold_at_gate(&scope, &app, CANARY).await;
+    scope.apply(&app.version("v3").0).await;
+    scope.until_gate("web-3", GATE).await;
+    assert_refused(scope.approve("web-2", GATE).await, Code::FailedPrecondition, "already Failed");
+    assert_eq!(scope.rollout("web-3").await.gates[0].state(), GateState::Waiting);
+    scope.until_replicas(&[("v1", 5), ("v3", 1)]).await;
+}

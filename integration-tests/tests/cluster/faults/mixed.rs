@@ -1,0 +1,213 @@
+//! Releases of every kind while every fault strikes at random. `TRANCHE_RELEASES` says how many.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    panic::AssertUnwindSafe,
+    time::Duration,
+};
+
+use futures::{FutureExt, StreamExt, stream};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use serde_json::{Value, json};
+use tokio::{sync::RwLock, task::block_in_place, time::sleep};
+use tranche_proto::v1::{self, Outcome};
+
+use super::{
+    Links, insist,
+    proxy::Fault::{self, *},
+    setting,
+};
+use crate::{
+    checks::SUCCEEDS,
+    harness::{Answer, App, PodLog, Scope, Server, World, eventually, in_own_cluster, same},
+    in_place::GATE,
+    kinds::{add_node, as_kind, until_ready_pods},
+    pair,
+};
+
+const AT_ONCE: usize = 5;
+const FAULT_RATE: f64 = 0.08;
+const SIZE: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Method {
+    Rolling,
+    Recreate,
+    StatefulSet,
+    DaemonSet,
+    Pair,
+}
+
+/// One round, with how many releases each workload gets.
+const ROUND: [(Method, u64); 5] =
+    [(Method::Rolling, 3), (Method::Recreate, 2), (Method::StatefulSet, 2), (Method::DaemonSet, 2), (Method::Pair, 1)];
+
+#[test]
+fn releases_keep_every_rule_under_mixed_faults() {
+    in_own_cluster(async |Scope { world, .. }| {
+        let (links, wanted) = (Links::install(world).await, setting("TRANCHE_RELEASES", 10));
+        for (seed, proxy) in (0..).zip(links.proxies()) {
+            let mut rng = StdRng::seed_from_u64(seed);
+            let mut faults =
+                [LostReply, Conflict, ServerError, Throttle, LostReply, Timeout, ServerError].into_iter().cycle();
+            proxy.set_rule(move |asked| {
+                rng.random_bool(FAULT_RATE).then(|| faults.find(|fault| asked.is_write || *fault != Conflict)).flatten()
+            });
+        }
+
+        // The test's own requests are not meant to fail, so the API server restarts only between them.
+        let api_server = RwLock::new(());
+        let rounds = wanted.div_ceil(ROUND.iter().map(|(_, releases)| releases).sum());
+        let workloads = (0..rounds).flat_map(|round| ROUND.map(|(method, releases)| (round, method, releases)));
+        let attempt = |(round, method, releases): (u64, Method, u64)| {
+            let api_server = &api_server;
+            let run = async move {
+                let in_use = api_server.read().await;
+                let lane = async move |scope| {
+                    drop(in_use);
+                    Lane { scope, api_server, method }.run(round, releases).await;
+                };
+                world.run(lane).await;
+            };
+            AssertUnwindSafe(run).catch_unwind().map(move |result| result.err().map(|_| (round, method)))
+        };
+        let results: Vec<_> = tokio::select! {
+            results = stream::iter(workloads).map(attempt).buffer_unordered(AT_ONCE).collect() => results,
+            () = disturb(world, &links) => unreachable!(),
+            () = restart_api_server(world, &api_server) => unreachable!(),
+        };
+
+        let mut injected = BTreeMap::<Fault, u32>::new();
+        for (fault, count) in links.proxies().into_iter().flat_map(|proxy| proxy.injected()) {
+            *injected.entry(fault).or_default() += count;
+        }
+        println!("{rounds} rounds, with {injected:?}");
+        assert_eq!(results.into_iter().flatten().collect::<Vec<_>>(), []);
+        assert!(injected.len() == 7, "some kind of fault never struck: {injected:?}");
+    });
+}
+
+/// Lags, drops and expires watches, and breaks links. It also restarts a service that exits, as a kubelet would.
+async fn disturb(world: &World, links: &Links) {
+    let mut rng = StdRng::seed_from_u64(9);
+    for turn in 0.. {
+        sleep(Duration::from_millis(400)).await;
+        let proxy = *links.proxies().choose(&mut rng).unwrap();
+        match turn % 6 {
+            0 => proxy.end_watches(DroppedWatch),
+            2 => proxy.end_watches(ExpiredWatch),
+            4 => links.relays.choose(&mut rng).unwrap().break_for(Duration::from_millis(rng.random_range(0..500))),
+            _ => proxy.set_lag(Duration::from_millis(*[0, 0, 50, 500].choose(&mut rng).unwrap())),
+        }
+        // Only the scheduler ever should, when it cannot renew its Lease.
+        assert!(!world.executor.lock().has_exited() && !world.status.lock().has_exited());
+        if world.scheduler.lock().has_exited() {
+            block_in_place(|| world.scheduler.lock().start_again());
+        }
+    }
+}
+
+async fn restart_api_server(world: &World, in_use: &RwLock<()>) {
+    for (restarts, pause) in (1..).zip([12].into_iter().chain(std::iter::repeat(120))) {
+        sleep(Duration::from_secs(pause)).await;
+        let _exclusive = in_use.write().await;
+        world.sandbox.as_ref().unwrap().restart_api_server().await.unwrap();
+        println!("API server restarts: {restarts}");
+    }
+}
+
+struct Lane<'a> {
+    scope: Scope<'a>,
+    api_server: &'a RwLock<()>,
+    method: Method,
+}
+
+impl Lane<'_> {
+    async fn directly<T>(&self, requests: impl Future<Output = T>) -> T {
+        let _in_use = self.api_server.read().await;
+        requests.await
+    }
+
+    async fn run(&self, round: u64, releases: u64) {
+        let (scope, webhook) = (&self.scope, Server::start(&[Answer::Status(200)]).await);
+        let plan = format!(
+            "before: [{{pod: {{{SUCCEEDS}}}}}]\nbatches: [{{to: 2, after: [{{approval: {{}}}}]}}]\n\
+             after: [{{webhook: {{url: '{}'}}}}]\nhistoryLimit: 2",
+            webhook.url
+        );
+        let app = self.directly(self.set_up(&plan)).await;
+        let (mut stable, mut completed) = ("v1".to_owned(), 0);
+        for release in 0..releases {
+            let tag = format!("v{}", release + 2);
+            let name = format!("web-{}", release + if self.method == Method::Pair { 1 } else { 2 });
+            let pods = self.directly(scope.log_pods()).await.with_gaps();
+            match &app {
+                Some(app) => drop(self.directly(scope.apply(&app.version(&tag).0)).await),
+                None => self.directly(pair::plan(scope, "", &plan)).await,
+            }
+            scope.until_gate(&name, GATE).await;
+            assert_eq!(self.directly(pods.most_of(&tag)).await, 2, "the gate was overshot");
+
+            let outcome = if (round + release) % 3 == 1 {
+                insist(async || scope.abort(&name).await).await;
+                Outcome::Aborted
+            } else {
+                insist(async || scope.approve(&name, GATE).await).await;
+                (stable, completed) = (tag, completed + 1);
+                Outcome::Released
+            };
+            assert_eq!(scope.until_settled(&name).await.outcome(), outcome);
+            self.directly(self.check_pods(&pods, &stable)).await;
+        }
+
+        let key = |body: &str| serde_json::from_str::<Value>(body).unwrap()["idempotencyKey"].to_string();
+        assert_eq!(webhook.received().iter().map(|call| key(&call.body)).collect::<BTreeSet<_>>().len(), completed);
+        let reap =
+            async || match scope.delete_plan("web", v1::DeletePlanRequest { reap: true, ..Default::default() }).await {
+                Err(status) if status.code() == tonic::Code::NotFound => Ok(()),
+                other => other.map(drop),
+            };
+        insist(reap).await;
+    }
+
+    /// Returns the workload, unless it is a pair.
+    async fn set_up(&self, plan: &str) -> Option<App> {
+        let (scope, web) = (&self.scope, App::new("web", SIZE));
+        let app = match self.method {
+            Method::Pair => {
+                pair::deploy(scope).await;
+                return None;
+            }
+            Method::Rolling => web,
+            Method::Recreate => web.with(&["spec", "strategy"], json!({"type": "Recreate"})),
+            Method::StatefulSet => as_kind(&web, "StatefulSet", scope),
+            Method::DaemonSet => {
+                stream::iter(0..SIZE).for_each(|index| add_node(scope, index)).await;
+                as_kind(&web, "DaemonSet", scope)
+            }
+        };
+        scope.apply(&app.0).await;
+        until_ready_pods(scope, &[("v1", SIZE)]).await;
+        scope.plan("web", &format!("workload: {{kind: {}, name: web}}\n{plan}", app.0["kind"])).await;
+        scope.until_ready("web-1").await;
+        Some(app)
+    }
+
+    async fn check_pods(&self, pods: &PodLog, stable: &str) {
+        let wanted = BTreeMap::from([(stable.to_owned(), SIZE)]);
+        let ready = async || same(&pods.events().await.pop().unwrap().ready, &wanted);
+        eventually("the pods", ready).await;
+
+        assert!(pods.created("job").await <= 1, "the pod gate ran twice");
+        let floor = match self.method {
+            Method::Rolling | Method::Pair => SIZE,
+            Method::StatefulSet | Method::DaemonSet => SIZE - 1,
+            Method::Recreate => 0,
+        };
+        for event in pods.events().await {
+            assert!(event.available() >= floor, "below {floor}: {event:?}");
+            let versions = event.alive.keys().filter(|tag| *tag != "job").count();
+            assert!(self.method != Method::Recreate || versions < 2, "two versions at once: {event:?}");
+        }
+    }
+}
