@@ -147,7 +147,10 @@ impl<T: Record> Mirror<T> {
     pub fn apply(&mut self, event: &Event) -> Vec<Change<T>> {
         match event {
             Event::Init => self.listing = Some(Vec::new()),
-            Event::InitApply(object) => self.listing.get_or_insert_default().push(Sighting::of(object)),
+            Event::InitApply(object) => {
+                let sighting = Some(Sighting::of(object)).filter(|sighting| sighting.record.is_some());
+                self.listing.get_or_insert_default().extend(sighting);
+            }
             Event::InitDone(versions) => return self.finish_listing(versions),
             Event::Apply(object) => {
                 let (key, version) = self.note_delivery(object);

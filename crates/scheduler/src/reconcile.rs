@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tonic::{Code, Status};
 use tranche_core::{
-    goal::Version,
+    goal::{Goal, ObjectId, Version},
     progression::{Action, Decision, Start},
     waiting::Waiting,
 };
@@ -45,6 +45,7 @@ impl Scheduler {
 
     /// Does all that can be done for a plan now. The caller holds its lock.
     pub(crate) async fn reconcile(&self, key: &Key) -> Result<Outcome, Status> {
+        self.make_sure(key).await?;
         let mut fetched = None;
         for _ in 0..WRITES_PER_TURN {
             let snapshot = self.store.lock().snapshot(key);
@@ -63,6 +64,29 @@ impl Scheduler {
             }
         }
         Ok(Outcome::After(Duration::ZERO))
+    }
+
+    /// The plan counts as unsure from the start, since a command's caller may hang up at any point.
+    async fn step(&self, plan: &Key, goal: &Goal) -> Result<StepResult, Status> {
+        self.store.lock().unsure.insert(plan.clone());
+        let result = self.executor.step(&plan.namespace, goal).await;
+        if !result.as_ref().is_err_and(|status| is_transient(status) && status.code() != Code::Aborted) {
+            self.store.lock().unsure.remove(plan);
+        }
+        result
+    }
+
+    /// A step toward nothing has the executor find out what became of a write that got no answer.
+    async fn make_sure(&self, plan: &Key) -> Result<(), Status> {
+        let is_unsure = {
+            let store = self.store.lock();
+            store.unsure.contains(plan) && store.workloads.outage().is_none()
+        };
+        if is_unsure {
+            let id = ObjectId { name: plan.name.clone(), uid: String::new() };
+            self.step(plan, &Goal { plan: id, rollout: None, targets: Vec::new(), max_unavailable: None }).await?;
+        }
+        Ok(())
     }
 
     /// Does the first thing that a decision asks for. Says whether there is then reason to decide again.
@@ -91,7 +115,7 @@ impl Scheduler {
             self.post_notice(namespace, notice);
         }
         if let Some(goal) = &decision.goal {
-            match self.executor.step(namespace, goal).await? {
+            match self.step(key, goal).await? {
                 StepResult::Wrote => return Ok(true),
                 StepResult::Arrived => {}
                 StepResult::Waiting | StepResult::Unspecified => return Ok(false),

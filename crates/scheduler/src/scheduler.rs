@@ -159,8 +159,12 @@ impl Scheduler {
                 apply(&mut store, event);
                 if store.is_synced() && !*self.ready.borrow() {
                     // A first snapshot that lacked some plans would have readers take them for deleted.
-                    for snapshot in store.all_plans().iter().map(|key| store.snapshot(key)) {
+                    for key in store.all_plans() {
+                        let snapshot = store.snapshot(&key);
                         self.report(&snapshot, &snapshot.decide());
+                        // The last leader's last step may never have been answered.
+                        let is_in_flight = snapshot.history().newest().is_some_and(|newest| !newest.progress.settled);
+                        store.unsure.extend(is_in_flight.then_some(snapshot.key));
                     }
                     self.ready.send_replace(true);
                 }

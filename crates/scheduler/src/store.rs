@@ -1,7 +1,7 @@
 //! The scheduler's picture of plans, rollouts and workloads.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -28,6 +28,8 @@ pub(crate) struct Store {
     pub(crate) rollouts: Mirror<RolloutRecord>,
     /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
     pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
+    /// The plans for which a write may have landed that the observations do not show yet.
+    pub(crate) unsure: HashSet<Key>,
     pub(crate) workloads: Workloads,
     pub(crate) pods: CheckPods,
     pub(crate) calls: Calls,

@@ -87,9 +87,7 @@ impl World<'_> {
 
     /// Makes the next write toward `goal`, and returns once the scheduler has heard of it.
     pub(crate) fn step(&mut self, goal: &Goal) -> Result<Next<()>, Failed> {
-        if let Some(subject) = self.executor.doubt.take() {
-            self.learn(subject);
-        }
+        self.settle_doubt();
         if let Some(story) = &mut self.story {
             story.goals.push(goal.clone());
             story.observations.push(self.executor.seen.observe(0));
@@ -114,6 +112,12 @@ impl World<'_> {
         }
         self.stream();
         Ok(next)
+    }
+
+    pub(crate) fn settle_doubt(&mut self) {
+        if let Some(subject) = self.executor.doubt.take() {
+            self.learn(subject);
+        }
     }
 
     fn next_for_deployment(&mut self, goal: &Goal, intent: &Intent, index: usize) -> Next<deployment::Write> {

@@ -37,6 +37,8 @@ pub(crate) struct Scheduler {
     pub(crate) is_due: bool,
     pub(crate) wake: Option<Timestamp>,
     pub(crate) waiting: Option<Waiting>,
+    /// Its last step was answered, so its observations include all that it has had written.
+    is_sure: bool,
     /// The start whose template it has just fetched.
     fetched: Option<Start>,
 }
@@ -119,6 +121,10 @@ impl World<'_> {
         if !std::mem::take(&mut self.leader.is_due) && self.leader.wake.is_none_or(|wake| wake > now) {
             return false;
         }
+        if !std::mem::replace(&mut self.leader.is_sure, true) {
+            self.settle_doubt();
+            self.stream();
+        }
         let decision = self.decide();
         self.leader.wake = decision.wake;
         self.leader.is_due |= self.act(decision) != Ok(false);
@@ -142,11 +148,12 @@ impl World<'_> {
 
     fn decide(&self) -> Decision {
         let leader = &self.leader;
-        if leader.plan.is_some() || !leader.rollouts.is_empty() {
-            return decide(&leader.situation(self.now()));
-        }
-        let mut sweeps = leader.workloads.iter().map(|seen| sweep(seen, false, false));
-        sweeps.find(|decision| decision.goal.is_some()).unwrap_or_default()
+        let is_label_in_use = leader.plan.is_some() || !leader.rollouts.is_empty();
+        let is_claim_in_use = leader.rollouts.iter().any(|rollout| !rollout.progress.settled);
+        let is_swept = |seen: &&Arc<Observation>| !is_label_in_use || seen.claim.is_some() && !is_claim_in_use;
+        let mut sweeps =
+            leader.workloads.iter().filter(is_swept).map(|seen| sweep(seen, is_label_in_use, is_claim_in_use));
+        sweeps.find(|decision| decision.goal.is_some()).unwrap_or_else(|| decide(&leader.situation(self.now())))
     }
 
     /// Says whether there is reason to decide again.
@@ -168,7 +175,9 @@ impl World<'_> {
         replies.retain(|id, _| decision.calls.iter().any(|call| call.id == *id));
         *calls = decision.calls.into_iter().filter(|call| !replies.contains_key(&call.id)).collect();
 
-        match decision.goal.map(|goal| self.step(&goal)).transpose()? {
+        let step = decision.goal.map(|goal| self.step(&goal)).transpose();
+        self.leader.is_sure &= step != Err(Failed::Unanswered);
+        match step? {
             Some(Next::Write(())) => return Ok(true),
             Some(Next::Wait) => return Ok(false),
             Some(Next::Arrived) | None => {}

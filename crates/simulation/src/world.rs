@@ -285,6 +285,7 @@ impl World<'_> {
             Some(Service::Executor) => self.restart_executor(),
             None => {}
         }
+        self.checker.on_step(&self.cluster.objects);
         for change in std::mem::take(&mut self.cluster.changes) {
             self.checker.on_pod_change(change, &self.cluster.objects, &self.rollouts);
         }

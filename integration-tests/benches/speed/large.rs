@@ -106,7 +106,9 @@ async fn list_everything(world: &World) -> f64 {
 /// The seconds from starting all three services until every plan reads Ready again.
 async fn restart(world: &World, plans: usize) -> f64 {
     let services = [&world.executor, &world.scheduler, &world.status];
-    services.iter().for_each(|service| drop(service.lock().stop(Signal::KILL)));
+    for service in services {
+        service.lock().stop(Signal::KILL);
+    }
     let began = Instant::now();
     block_in_place(|| services.iter().for_each(|service| service.lock().start_again()));
     loop {

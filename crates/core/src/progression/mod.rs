@@ -184,7 +184,11 @@ impl Decision {
     }
 
     fn with_chores(mut self, chores: Self) -> Self {
-        self.calls.extend(chores.calls);
+        for call in chores.calls {
+            if !self.calls.iter().any(|known| known.id == call.id) {
+                self.calls.push(call);
+            }
+        }
         let wake = self.wake.into_iter().chain(chores.wake).min();
         Self { record: self.record.or(chores.record), wake, ..self }
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use k8s_openapi::api::core::v1::Pod;
 use kube::{
     Api, ResourceExt,
     api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
@@ -17,7 +18,7 @@ use tranche_core::{
 use tranche_resources::names::{API_VERSION, MANAGER, ROLLOUT_KIND};
 use tranche_runtime::{Key, kube_status};
 
-use crate::cluster::{Cluster, PodRecord, Subject};
+use crate::cluster::{Cluster, Subject};
 
 pub(super) struct Pods<'a> {
     cluster: &'a Cluster,
@@ -26,7 +27,7 @@ pub(super) struct Pods<'a> {
 
 impl<'a> Pods<'a> {
     pub(super) fn new(cluster: &'a Cluster, namespace: &str) -> Self {
-        Self { cluster, api: cluster.api::<PodRecord>(namespace) }
+        Self { cluster, api: cluster.api::<Pod>(namespace) }
     }
 
     pub(super) async fn create(&self, manifest: Value) -> Result<Reply, Status> {

@@ -5,12 +5,13 @@
 
 use std::collections::HashMap;
 
+use k8s_openapi::api::core::v1::Pod;
 use parking_lot::Mutex;
 use tonic::{Code, Status};
 use tranche_core::{goal::ObjectId, workload::WorkloadRef};
 use tranche_runtime::{Key, Sighting, kube_status};
 
-use super::{Cluster, PodRecord, SetRecord};
+use super::{Cluster, SetRecord};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Touched {
@@ -58,7 +59,7 @@ impl Cluster {
             }
             Touched::Set(name) => self.read_set(&plan.sibling(name)).await?,
             Touched::Pod(ObjectId { name, uid }) => {
-                let found = self.api::<PodRecord>(namespace).get_opt(name).await.map_err(kube_status)?;
+                let found = self.api::<Pod>(namespace).get_opt(name).await.map_err(kube_status)?;
                 self.update_members(|mirror| {
                     Vec::from_iter(match found {
                         Some(pod) => mirror.learn(Sighting::of(&pod)),
@@ -67,6 +68,7 @@ impl Cluster {
                 });
             }
         }
+        self.feed.flush();
         self.doubts.0.lock().retain(|other, doubt| other != plan || *doubt != touched);
         Ok(())
     }

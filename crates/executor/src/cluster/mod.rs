@@ -14,7 +14,10 @@ mod records;
 mod subjects;
 mod trouble;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use k8s_openapi::api::{
@@ -38,7 +41,6 @@ pub(crate) use self::{
     doubts::Touched,
     picture::{Picture, Watched},
     pod_sets::template_in,
-    pods::PodRecord,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
     subjects::{Seen, Subject},
 };
@@ -77,7 +79,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(DeploymentRecord: Deployment, SetRecord: ReplicaSet, PodRecord: Pod, AutoscalerRecord: HorizontalPodAutoscaler);
+kinds!(DeploymentRecord: Deployment, SetRecord: ReplicaSet, Pod: Pod, AutoscalerRecord: HorizontalPodAutoscaler);
 
 impl Cluster {
     pub(crate) fn start(environment: Environment, tasks: &mut Tasks) -> Arc<Self> {
@@ -152,7 +154,12 @@ impl Cluster {
     fn update<T: Watched>(&self, edit: impl FnOnce(&mut Mirror<T>) -> Vec<tranche_runtime::Change<T>>) {
         let mut picture = self.picture.lock();
         let changes = edit(T::mirror(&mut picture));
-        for key in picture.absorb(&changes) {
+        let affected = picture.absorb(&changes);
+        self.announce(&picture, affected);
+    }
+
+    fn announce(&self, picture: &Picture, deployments: BTreeSet<Key>) {
+        for key in deployments {
             let seen = picture.observe(&key);
             subjects::announce(&self.feed, (key.namespace, WorkloadRef::deployment(&key.name)), seen);
         }
@@ -178,10 +185,12 @@ impl Cluster {
 
     /// One watch feeds the three kinds of pod that are kept.
     async fn follow_pods(self: Arc<Self>) {
-        self.follow_resource::<PodRecord>(PodRecord::resource(), |event| {
+        self.follow_resource::<pods::SetPods>(Pod::resource(), |event| {
             self.on_pod_event(event);
             self.update_members(|mirror| mirror.apply(event));
-            self.update::<PodRecord>(|mirror| mirror.apply(event));
+            let mut picture = self.picture();
+            let affected = picture.absorb_pod_event(event);
+            self.announce(&picture, affected);
         })
         .await;
     }

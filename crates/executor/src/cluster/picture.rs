@@ -6,19 +6,20 @@ use tranche_core::{
     drivers::deployment::{Deletion, Deployment, ReplicaSet},
     workload::{Kind, Observation},
 };
-use tranche_runtime::{Change, Key, Mirror, Record};
+use tranche_runtime::{Change, Event, Key, Mirror, Record};
 
 use super::{
-    AutoscalerRecord, CheckPodRecord, DeploymentRecord, PodRecord, SetRecord,
+    AutoscalerRecord, CheckPodRecord, DeploymentRecord, SetRecord,
     overlaps::{Footprint, Index},
     pod_sets::PodSets,
+    pods::SetPods,
 };
 
 #[derive(Default)]
 pub(crate) struct Picture {
     pub(crate) deployments: Mirror<DeploymentRecord>,
     pub(crate) sets: Mirror<SetRecord>,
-    pub(crate) pods: Mirror<PodRecord>,
+    pub(super) pods: SetPods,
     pub(crate) pod_sets: PodSets,
     pub(crate) check_pods: Mirror<CheckPodRecord>,
     autoscalers: Mirror<AutoscalerRecord>,
@@ -51,17 +52,6 @@ impl Watched for AutoscalerRecord {
     }
 }
 
-impl Watched for PodRecord {
-    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
-        &mut picture.pods
-    }
-
-    fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
-        let sets = change.records().filter_map(|pod| picture.sets.get(&change.key.sibling(&pod.set.name)));
-        sets.flat_map(|set| set.parents()).map(|name| change.key.sibling(&name)).collect()
-    }
-}
-
 impl Watched for DeploymentRecord {
     fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
         &mut picture.deployments
@@ -88,7 +78,7 @@ impl Picture {
     pub(super) fn is_synced(&self) -> bool {
         self.deployments.is_synced()
             && self.sets.is_synced()
-            && self.pods.is_synced()
+            && self.pods.is_synced
             && self.autoscalers.is_synced()
             && self.pod_sets.is_synced()
     }
@@ -127,21 +117,19 @@ impl Picture {
             .sets
             .children(key)
             .filter(|(_, set)| set.deployment.as_ref().is_some_and(|owner| owner.uid == state.uid));
-        Some(Deployment {
-            sets: sets.map(|(name, set)| self.with_pods(&key.sibling(name), set)).collect(),
-            ..state.clone()
-        })
+        Some(Deployment { sets: sets.map(|(_, set)| self.with_pods(set)).collect(), ..state.clone() })
     }
 
-    fn with_pods(&self, key: &Key, record: &SetRecord) -> ReplicaSet {
+    fn with_pods(&self, record: &SetRecord) -> ReplicaSet {
         let mut set = record.state.clone();
-        for (_, pod) in self.pods.children(key).filter(|(_, pod)| pod.set.uid == record.uid) {
-            set.pods.alive += 1;
-            set.pods.failing += u32::from(pod.failure.is_some());
-            set.pods.failure = set.pods.failure.or_else(|| pod.failure.clone());
-            set.pods.delay = set.pods.delay.or_else(|| pod.delay.clone());
-        }
+        self.pods.describe(&record.uid, &mut set.pods);
         set
+    }
+
+    /// Returns the Deployments whose observation the event bears on.
+    pub(super) fn absorb_pod_event(&mut self, event: &Event) -> BTreeSet<Key> {
+        let parents = |set: Key| Some(set.sibling(&self.sets.get(&set)?.deployment.as_ref()?.name));
+        self.pods.apply(event).into_iter().filter_map(parents).collect()
     }
 
     pub(crate) fn observe_all(&self) -> Vec<Observation> {

@@ -1,24 +1,60 @@
-//! What is kept of each of a workload's pods: that it is alive, and what is wrong with it.
+//! Counts each ReplicaSet's living pods, and notes what is wrong with any.
+//!
+//! Any Deployment may get a plan, so all are counted. A healthy pod costs two numbers.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use kube::{ResourceExt, api::DynamicObject};
-use tranche_core::goal::ObjectId;
+use tranche_core::workload::Pods;
 use tranche_runtime::{
+    Event,
     Fields::{self, All, Only},
-    Reads, Record,
+    Key, Reads,
 };
 
 use super::{records::controller, trouble};
 
-#[derive(PartialEq)]
-pub(crate) struct PodRecord {
-    pub(crate) uid: String,
-    pub(crate) set: ObjectId,
-    pub(super) failure: Option<String>,
-    pub(super) delay: Option<String>,
+/// A digest of a UID.
+type Id = u64;
+
+fn id(uid: &str) -> Id {
+    let mut hasher = DefaultHasher::new();
+    uid.hash(&mut hasher);
+    hasher.finish()
 }
 
-/// For all three kinds of pod that are kept.
-impl Reads for PodRecord {
+#[derive(Default)]
+pub(crate) struct SetPods {
+    known: Census,
+    /// A list in progress.
+    listing: Census,
+    pub(super) is_synced: bool,
+}
+
+#[derive(Default)]
+struct Census {
+    set_of: HashMap<Id, Id>,
+    sets: HashMap<Id, Tally>,
+}
+
+#[derive(Default, PartialEq)]
+struct Tally {
+    set: Key,
+    alive: u32,
+    troubles: BTreeMap<Id, Trouble>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Trouble {
+    failure: Option<String>,
+    delay: Option<String>,
+}
+
+/// The same watch also feeds the pods of checks, StatefulSets and DaemonSets.
+impl Reads for SetPods {
     const FIELDS: Fields = {
         const CONTAINER: Fields = Only(&[
             ("name", All),
@@ -45,26 +81,114 @@ impl Reads for PodRecord {
     };
 }
 
-impl Record for PodRecord {
-    fn digest(pod: &DynamicObject) -> Option<Self> {
-        let set = controller(pod).filter(|owner| owner.kind == "ReplicaSet")?;
-        let status = &pod.data["status"];
-        if status["phase"] == "Succeeded" || status["phase"] == "Failed" {
-            return None;
+impl SetPods {
+    /// Returns the sets whose pods have changed.
+    pub(super) fn apply(&mut self, event: &Event) -> Vec<Key> {
+        match event {
+            Event::Init => self.listing = Census::default(),
+            Event::InitApply(pod) => drop(self.listing.update(pod, true)),
+            Event::InitDone(_) => {
+                let before = std::mem::replace(&mut self.known, std::mem::take(&mut self.listing));
+                self.is_synced = true;
+                let is_changed = |(set, _): &(&Id, &Tally)| before.sets.get(set) != self.known.sets.get(set);
+                return before
+                    .sets
+                    .iter()
+                    .chain(&self.known.sets)
+                    .filter(is_changed)
+                    .map(|(_, it)| it.set.clone())
+                    .collect();
+            }
+            Event::Apply(pod) => return self.known.update(pod, true),
+            Event::Delete(pod) => return self.known.update(pod, false),
         }
-        let named = |trouble: Option<String>| {
-            let trouble = trouble.filter(|_| pod.metadata.deletion_timestamp.is_none())?;
-            Some(format!("{} {trouble}", pod.name_any()))
-        };
-        Some(Self {
-            uid: pod.uid()?,
-            set: ObjectId { name: set.name.clone(), uid: set.uid.clone() },
-            failure: named(trouble::failure(&pod.data)),
-            delay: named(trouble::delay(&pod.data)),
-        })
+        Vec::new()
     }
 
-    fn parents(&self) -> Vec<String> {
-        vec![self.set.name.clone()]
+    /// Adds what only its pods can tell to the counts of the set with this UID.
+    pub(super) fn describe(&self, set: &str, pods: &mut Pods) {
+        let Some(Tally { alive, troubles, .. }) = self.known.sets.get(&id(set)) else { return };
+        let failures = || troubles.values().filter_map(|trouble| trouble.failure.as_ref());
+        (pods.alive, pods.failing) = (*alive, failures().count().try_into().unwrap_or(u32::MAX));
+        pods.failure = failures().next().cloned();
+        pods.delay = troubles.values().find_map(|trouble| trouble.delay.clone());
+    }
+}
+
+impl Census {
+    fn update(&mut self, object: &DynamicObject, exists: bool) -> Vec<Key> {
+        let (pod, phase) = (id(object.metadata.uid.as_deref().unwrap_or_default()), &object.data["status"]["phase"]);
+        let is_alive = exists && phase != "Succeeded" && phase != "Failed";
+        let owner = controller(object).filter(|owner| is_alive && owner.kind == "ReplicaSet");
+        let named = |trouble: Option<String>| {
+            let trouble = trouble.filter(|_| object.metadata.deletion_timestamp.is_none())?;
+            Some(format!("{} {trouble}", object.name_any()))
+        };
+        let after = owner.map(|set| {
+            let trouble =
+                Trouble { failure: named(trouble::failure(&object.data)), delay: named(trouble::delay(&object.data)) };
+            (id(&set.uid), trouble)
+        });
+        let trouble_in = |set: &Id| self.sets.get(set).and_then(|tally| tally.troubles.get(&pod)).cloned();
+        if self.set_of.get(&pod).map(|set| (*set, trouble_in(set).unwrap_or_default())) == after {
+            return Vec::new();
+        }
+
+        let mut changed = Vec::from_iter(self.remove(pod));
+        if let Some(((set, trouble), owner)) = after.zip(owner) {
+            let key = Key::new(&object.namespace().unwrap_or_default(), &owner.name);
+            let tally = self.sets.entry(set).or_insert_with(|| Tally { set: key.clone(), ..Tally::default() });
+            tally.alive += 1;
+            tally.troubles.extend((trouble != Trouble::default()).then_some((pod, trouble)));
+            self.set_of.insert(pod, set);
+            changed.push(key);
+        }
+        changed
+    }
+
+    fn remove(&mut self, pod: Id) -> Option<Key> {
+        let set = self.set_of.remove(&pod)?;
+        let tally = self.sets.get_mut(&set)?;
+        tally.alive -= 1;
+        if tally.troubles.remove(&pod).is_some() && tally.troubles.is_empty() {
+            // An emptied map keeps its last node.
+            tally.troubles = BTreeMap::new();
+        }
+        if tally.alive > 0 { Some(tally.set.clone()) } else { self.sets.remove(&set).map(|tally| tally.set) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn pod(uid: &str, set: &str, waiting: &str) -> DynamicObject {
+        let owner = json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": set, "uid": set, "controller": true});
+        let status = json!({"containerStatuses": [{"image": "app:1", "state": {"waiting": {"reason": waiting}}}]});
+        let metadata = json!({"namespace": "shop", "name": uid, "uid": uid, "ownerReferences": [owner]});
+        serde_json::from_value(json!({"metadata": metadata, "status": status})).unwrap()
+    }
+
+    #[test]
+    fn counts_follow_changes_a_new_owner_and_a_fresh_list() {
+        let mut pods = SetPods::default();
+        let mut after = |event: Event| {
+            let changed: Vec<String> = pods.apply(&event).into_iter().map(|key| key.name).collect();
+            let mut counts = Pods::default();
+            pods.describe("web", &mut counts);
+            format!("{changed:?}: {} alive, {:?}", counts.alive, counts.failure)
+        };
+        assert_eq!(after(Event::Apply(pod("a", "web", ""))), r#"["web"]: 1 alive, None"#);
+        assert_eq!(after(Event::Apply(pod("a", "web", ""))), "[]: 1 alive, None");
+        assert_eq!(
+            after(Event::Apply(pod("b", "web", "ErrImagePull"))),
+            r#"["web"]: 2 alive, Some("b cannot pull app:1")"#
+        );
+        assert_eq!(after(Event::Apply(pod("b", "db", ""))), r#"["web", "db"]: 1 alive, None"#);
+        assert_eq!(after(Event::Delete(pod("b", "db", ""))), r#"["db"]: 1 alive, None"#);
+        assert_eq!(after(Event::Init), "[]: 1 alive, None");
+        assert_eq!(after(Event::InitDone(BTreeMap::new())), r#"["web"]: 0 alive, None"#);
     }
 }

@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use kube::api::{DeleteParams, Patch, Preconditions};
+use k8s_openapi::api::core::v1::Pod;
+use kube::{
+    ResourceExt,
+    api::{DeleteParams, ListParams, Patch, Preconditions},
+};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use tonic::{Code, Status};
@@ -13,7 +17,7 @@ use tranche_runtime::{Key, is_conflict, is_not_found, kube_status};
 
 use super::{patch, template::read_sets};
 use crate::{
-    cluster::{Cluster, DeploymentRecord, Kind, PodRecord, SetRecord, Subject, Watched},
+    cluster::{Cluster, DeploymentRecord, Kind, SetRecord, Subject, Watched},
     reap::Doomed,
 };
 
@@ -39,7 +43,7 @@ impl Reaper<'_> {
             let body = json!({"metadata": {"labels": {REAP_LABEL: plan}}, "spec": {"paused": true, "replicas": 0}});
             self.scale_down::<DeploymentRecord>(&self.key, &self.uid, body).await?;
             self.wait("its controller to see it paused", |deployment| deployment.observed).await?;
-            read_sets(self.cluster, &self.key, kube::api::ListParams::default()).await
+            read_sets(self.cluster, &self.key, ListParams::default()).await
         };
         if let Err(status) = stopped.await {
             return vec![status];
@@ -67,18 +71,21 @@ impl Reaper<'_> {
         };
         self.wait(&format!("ReplicaSet {} to stop its pods", key.name), holds(|set| set.observed)).await?;
         if let Some(grace) = self.grace {
-            let pods: Vec<(Key, String)> = {
-                let picture = self.cluster.picture();
-                let own = picture.pods.children(key).filter(|(_, pod)| pod.set.uid == uid);
-                own.map(|(name, pod)| (key.sibling(name), pod.uid.clone())).collect()
-            };
-            for (key, uid) in pods {
-                self.delete::<PodRecord>(&key, &uid, Some(grace)).await?;
+            for (pod, uid) in self.pods_of(key, uid).await? {
+                self.delete::<Pod>(&pod, &uid, Some(grace)).await?;
             }
         }
         // The set goes after its pods, since it is how a second run would find them.
         self.wait(&format!("the pods of ReplicaSet {} to go", key.name), holds(|set| set.pods.alive == 0)).await?;
         self.delete::<SetRecord>(key, uid, None).await
+    }
+
+    async fn pods_of(&self, set: &Key, uid: &str) -> Result<Vec<(Key, String)>, Status> {
+        let selector = self.cluster.picture().deployments.get(&self.key).map(|record| record.footprint.selector());
+        let params = ListParams::default().labels_from(&selector.unwrap_or_default());
+        let pods = self.cluster.api::<Pod>(&set.namespace).list(&params).await.map_err(kube_status)?;
+        let own = pods.into_iter().filter(|pod| pod.owner_references().iter().any(|owner| owner.uid == uid));
+        Ok(own.map(|pod| (set.sibling(&pod.name_any()), pod.uid().unwrap_or_default())).collect())
     }
 
     async fn scale_down<T: Watched + Kind>(&self, key: &Key, uid: &str, mut body: Value) -> Result<(), Status> {

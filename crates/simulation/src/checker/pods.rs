@@ -19,13 +19,22 @@ pub(super) struct Window {
     available: u32,
     lost: u32,
     has_new_template: bool,
+    /// Kubernetes has been rolling over three sets by itself. It then counts pods that an emptied set has yet to report gone.
+    is_rolling_over: bool,
     /// The most pods that each version has had or been allowed.
     carried: BTreeMap<Tag, u32>,
 }
 
 impl Window {
     pub(super) fn at(size: u32) -> Self {
-        Self { sizes: vec![size], available: size, lost: 0, has_new_template: false, carried: BTreeMap::new() }
+        Self {
+            sizes: vec![size],
+            available: size,
+            lost: 0,
+            has_new_template: false,
+            is_rolling_over: false,
+            carried: BTreeMap::new(),
+        }
     }
 }
 
@@ -68,7 +77,9 @@ impl Checker<'_> {
             return;
         }
         let size = self.window.sizes[self.window.sizes.len() - 1];
-        self.window = Window { available: objects.available(), ..Window::at(size) };
+        // A pair is bounded by its order and `tolerate` alone, so it does not wait for a pod that was lost.
+        let lost = if self.case.order().is_some() { self.window.lost } else { 0 };
+        self.window = Window { available: objects.available(), lost, ..Window::at(size) };
         for tag in objects.pods.iter().map(|pod| pod.tag).chain([objects.workloads[0].spec.template]) {
             self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));
         }
@@ -79,6 +90,11 @@ impl Checker<'_> {
         let allowed = self.window.sizes.iter().map(|size| allowance(self.case, rollout, *size)).max().unwrap_or(0);
         let carried = self.window.carried.entry(Tag::of(rollout.revision())).or_default();
         *carried = allowed.max(*carried);
+    }
+
+    pub(crate) fn on_step(&mut self, Objects { workloads, sets, .. }: &Objects) {
+        let in_use = sets.iter().filter(|set| set.replicas + set.counted > 0).count();
+        self.window.is_rolling_over |= in_use > 2 && !workloads[0].spec.paused;
     }
 
     pub(crate) fn on_disruption(&mut self) {
@@ -101,7 +117,7 @@ impl Checker<'_> {
         let Window { sizes, available, lost, .. } = &self.window;
         let floor = sizes.iter().map(|size| self.floor(*size)).fold(*available, u32::min).saturating_sub(*lost);
         // Kubernetes scales down with no regard for which pods are ready.
-        if objects.available() < floor && sizes.is_sorted() {
+        if objects.available() < floor && sizes.is_sorted() && !self.window.is_rolling_over {
             self.fail("capacity first", format_args!("{} pods are available, of {floor} needed", objects.available()));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tranche_core::{rollout::Rollout, waiting::Waiting};
+use tranche_core::{rollout::Rollout, waiting::Waiting, workload::Kind};
 
 use super::{Checker, pods::allowance};
 use crate::model::{Marks, Objects, Pod, Tag, Workload};
@@ -21,12 +21,27 @@ impl Checker<'_> {
         }
     }
 
+    /// A limit that docs/kinds.md states: a StatefulSet that cannot fall back goes from the top, within its budget.
+    fn is_cornered(&self, Objects { workloads, pods, .. }: &Objects) -> bool {
+        let Workload { shape, spec, status, .. } = workloads[0];
+        let is_in_the_way = |broken: &Pod| pods.iter().any(|pod| pod.place > broken.place && pod.tag != spec.template);
+        let broken: Vec<&Pod> = pods.iter().filter(|pod| !pod.is_ready()).collect();
+        shape.kind == Kind::StatefulSet
+            && status.current != spec.template
+            && self.trusted.last() != Some(&status.current)
+            && (shape.is_ordered || broken.len() as u32 >= shape.budget(spec.size).1)
+            && broken.into_iter().any(is_in_the_way)
+    }
+
     /// `waiting` is `None` if the plan is gone.
     pub(crate) fn on_end(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>], waiting: Option<&Option<Waiting>>) {
         let Workload { spec, marks, .. } = objects.workloads[0];
         let is_borrowing = objects.sets.iter().any(|set| set.borrower.is_some());
         if objects.workloads.iter().any(|workload| workload.marks.owns_spec || workload.marks.is_claimed) {
             self.fail("their fields stay theirs", format_args!("we still own a field of {objects}"));
+        }
+        if self.is_cornered(objects) {
+            return;
         }
         let Some(waiting) = waiting else {
             if is_borrowing || !rollouts.is_empty() || marks != Marks::default() {

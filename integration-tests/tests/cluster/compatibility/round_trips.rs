@@ -44,7 +44,7 @@ fn sample(schema: &Value, name: &str, rng: &mut StdRng) -> Value {
         _ => match name {
             "url" | "address" => "https://example.com/a".into(),
             "kind" => any(rng, json!(["Deployment", "StatefulSet", "DaemonSet"])),
-            "apiVersion" => "apps/v1".into(),
+            "apiVersion" => any(rng, json!(["apps/v1", "v1"])),
             _ => any(rng, json!(["web", "web", "a-b", "7", "", "é \"${rollout}\"\n"])),
         },
     }
@@ -93,9 +93,10 @@ fn over_the_wire<M: Message + Default>(message: M) -> M {
     M::decode(message.encode_to_vec().as_slice()).unwrap()
 }
 
-/// Protobuf does not tell an empty text or a `false` from one that was left out, except where that is not the default.
+/// Protobuf leaves out what means the same either way: empty text, most `false`s, and the only version of a pod field.
 fn without_defaults(value: Value) -> Value {
-    let is_given = |(name, value): &(String, Value)| *value != "" && (*value != false || name == "enabled");
+    let is_given =
+        |(name, value): &(String, Value)| *value != "" && *value != "v1" && (*value != false || name == "enabled");
     match value {
         Value::Array(items) => items.into_iter().map(without_defaults).collect(),
         Value::Object(fields) => {

@@ -34,7 +34,7 @@ pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: boo
     if deployment.held().is_some() {
         // Pods that are already being stepped toward this version go the rest of the way like that.
         let is_stepping = deployment.owned_active().is_empty() && own.is_some_and(ReplicaSet::is_active);
-        if exclusive || is_stepping {
+        if exclusive && deployment.size > 0 || is_stepping {
             let goal = Split::all_on(version.clone(), &version.revision, deployment.size, exclusive);
             split(deployment, &goal, holder)?;
         }

@@ -69,8 +69,7 @@ fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
     wait_until(set.template.is(&version.revision))?;
     if let Some(hold) = set.held() {
         // With the plan gone, a template whose pods never come up must not keep the hold for ever.
-        let is_sound = |slot: &state::Slot| slot.is_available || slot.revision.is(&set.template);
-        if !(forget && hold == Hold::Tranche && set.observed && set.slots().iter().all(is_sound)) {
+        if !(forget && hold == Hold::Tranche && set.is_waiting_for_template()) {
             replace::split(set, &Split::all_on(version.clone(), &set.template, set.size, false), goal)?;
         }
         let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };

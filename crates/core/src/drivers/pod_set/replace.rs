@@ -1,6 +1,6 @@
 //! Which pod to replace next.
 
-use super::{FULL_PARTITION, Flow, Ordinals, PodSet, Write, state::Slot};
+use super::{FULL_PARTITION, Flow, Member, Ordinals, PodSet, Write, state::Slot};
 use crate::{
     drivers::{Next, wait_until, write_if},
     goal::{Goal, Split},
@@ -74,11 +74,20 @@ impl Scene<'_> {
         if ordinals.partition < boundary {
             return move_partition(boundary);
         }
+        // An ordered controller cannot scale down past two broken pods.
+        let is_stranded = |pod: &&Member| {
+            pod.index >= self.set.size && !pod.ready && !pod.stopping && !pod.revision.is(&self.split.stable.revision)
+        };
+        let stranded = self.set.pods.iter().filter(|_| ordinals.is_ordered).find(is_stranded);
+        write_if(stranded.map(|pod| Write::DeletePod(pod.id.clone())))?;
+
         let is_misplaced = |slot: &&Slot| match slot.index >= boundary {
             true => !self.is_on_template(slot),
             false => can_fall_back && !slot.revision.is(&self.split.stable.revision),
         };
-        let misplaced: Vec<&Slot> = self.slots.iter().rev().filter(is_misplaced).collect();
+        let mut misplaced: Vec<&Slot> = self.slots.iter().rev().filter(is_misplaced).collect();
+        // After scaling up, new pods below the boundary go first, or there would be too many for a while.
+        misplaced.sort_by_key(|slot| slot.index >= boundary);
         // The controller replaces whatever the partition exposes, so that is as good as gone.
         let spared = |partition: u32, but: Option<u32>| {
             let is_spared =
@@ -89,8 +98,9 @@ impl Scene<'_> {
         // Those that are down come first, since an ordered controller does nothing else until they are up.
         let (down, up): (Vec<&Slot>, Vec<&Slot>) = misplaced.iter().partition(|slot| !is_ready(slot));
         for slot in down.into_iter().chain(up) {
-            let partition =
-                if slot.index >= boundary { ordinals.partition.min(slot.index) } else { ordinals.partition };
+            // Lowering it exposes every pod above, so it stays where the pod would come back on the template anyway.
+            let must_expose = slot.index >= boundary && !ordinals.fallback.is(&self.set.template);
+            let partition = if must_expose { ordinals.partition.min(slot.index) } else { ordinals.partition };
             // An ordered controller would not make it again while a pod below it is down.
             let is_blocked =
                 ordinals.is_ordered && self.slots[..slot.index as usize].iter().any(|below| !below.is_available);

@@ -90,6 +90,17 @@ impl PodSet {
             && self.pods.iter().any(|pod| !pod.revision.is(&self.template))
     }
 
+    /// Whether all that holds things up is pods of the template, which its own controller would wait for too.
+    pub(super) fn is_waiting_for_template(&self) -> bool {
+        let slots = self.slots();
+        let is_old = |slot: &Slot| !slot.revision.is(&self.template);
+        // A StatefulSet's controller works from the top, and does not look below the pod that it replaces.
+        let unseen = slots.iter().rposition(is_old).filter(|_| self.ordinals.is_some()).unwrap_or(0);
+        self.observed
+            && slots.iter().any(|slot| slot.pod.is_some_and(|pod| !pod.ready))
+            && slots.iter().enumerate().all(|(at, slot)| slot.is_available || !is_old(slot) && at >= unseen)
+    }
+
     /// One for each pod that there should be, from the lowest ordinal.
     pub(super) fn slots(&self) -> Vec<Slot<'_>> {
         let live = self.pods.iter().filter(|pod| !pod.stopping);

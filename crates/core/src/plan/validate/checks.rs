@@ -69,6 +69,10 @@ impl Found {
                 ("fieldRef", source.field_ref.is_some()),
             ];
             self.one_of(&format!("{path}.valueFrom"), &given);
+            let version = source.field_ref.as_ref().and_then(|field| field.api_version.as_deref());
+            if version.is_some_and(|version| !matches!(version, "" | "v1")) {
+                self.add(format!("{path}.valueFrom.fieldRef.apiVersion"), "must be v1");
+            }
         }
     }
 

@@ -21,6 +21,13 @@ pub(in crate::progression) fn tend(situation: &Situation) -> Decision {
         turn.tidy();
         chores = chores.with_chores(turn.into_chores());
     }
+    if let Some(newest) =
+        situation.history.newest().filter(|it| !it.progress.is_finished() && !it.progress.is_cancelling())
+    {
+        let mut turn = Turn::new(situation, newest);
+        turn.keep_webhook_call();
+        chores.calls.extend(turn.calls);
+    }
     chores
 }
 

@@ -7,17 +7,16 @@ use serde_json::json;
 use super::{Verdict, pause_after, variables};
 use crate::{
     checks::{Reply, Task},
-    plan::{Count, Gate, Place, WebhookSpec},
+    plan::{Check, Count, Gate, Place, WebhookSpec},
     progression::{clock::later, walk::Turn},
-    rollout::{GateRecord, clipped},
+    rollout::{GateRecord, GateState, clipped},
     waiting::Waiting,
 };
 
 impl Turn<'_> {
     pub(super) fn call_webhook(&mut self, gate: &Gate, spec: &WebhookSpec, record: &mut GateRecord) -> Verdict {
         let is_due = record.next_at.is_none_or(|due| self.clock.has_reached(due));
-        let purpose = format!("{}/{}", gate.id, record.failures);
-        let reply = if is_due { self.call(&purpose, self.post(gate, spec)) } else { None };
+        let reply = if is_due { self.call(&purpose(record), self.post(gate, spec)) } else { None };
         let trouble = match reply {
             Some(Reply::Status(code)) if is_expected(spec, *code) => return Verdict::Passed,
             Some(Reply::Status(code @ (408 | 429 | 500..))) => Some(format!("the webhook answered {code}")),
@@ -38,6 +37,19 @@ impl Turn<'_> {
         let trouble =
             record.message.as_ref().map(|cause| format!("attempt {} of {attempts}: {cause}", record.failures));
         Verdict::Pending(Waiting::AwaitingWebhook { gate: gate.id.clone(), title: gate.title(), trouble })
+    }
+
+    /// Goes on asking for a call that has been made. Dropped during a pause, it would be made again afterwards.
+    pub(super) fn keep_webhook_call(&mut self) {
+        let is_due = |record: &&GateRecord| record.next_at.is_none_or(|due| due <= self.clock.now);
+        let open =
+            self.rollout.progress.gates.iter().filter(|record| record.state == GateState::Waiting).filter(is_due);
+        for record in open.collect::<Vec<_>>() {
+            let gate = self.rollout.gates().find(|gate| gate.id == record.id);
+            if let Some(gate @ Gate { check: Check::Webhook(spec), .. }) = &gate {
+                self.call(&purpose(record), self.post(gate, spec));
+            }
+        }
     }
 
     /// docs/checks.md describes the body.
@@ -62,6 +74,10 @@ impl Turn<'_> {
         let request = self.request((&spec.url, &spec.url_from), &spec.headers, &spec.ca_from, spec.timeout());
         Task::Post { request, idempotency_key, body: body.to_string() }
     }
+}
+
+fn purpose(record: &GateRecord) -> String {
+    format!("{}/{}", record.id, record.failures)
 }
 
 fn is_expected(spec: &WebhookSpec, code: u16) -> bool {

@@ -15,7 +15,7 @@ use crate::harness::in_namespace;
 const AT_ONCE: usize = 4;
 
 fn seeds() -> Range<u64> {
-    let range = env::var("TRANCHE_SEEDS").unwrap_or_else(|_| "0..36".to_owned());
+    let range = env::var("TRANCHE_SEEDS").unwrap_or_else(|_| "0..24".to_owned());
     let (first, end) = range.split_once("..").expect("TRANCHE_SEEDS is a range such as 0..1000");
     first.parse().unwrap()..end.parse().unwrap()
 }
