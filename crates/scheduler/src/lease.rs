@@ -62,6 +62,8 @@ impl Election {
         let Some(mut lease) = stopping.run_until_cancelled(self.acquire()).await.transpose()? else { return Ok(()) };
         tracing::info!(identity = self.identity, "leading");
         tokio::select! {
+            // A process that was frozen past its deadline learns so before it does any more work.
+            biased;
             fault = self.keep(&mut lease) => return Err(fault),
             () = work => return Ok(()),
             () = stopping.cancelled() => {}

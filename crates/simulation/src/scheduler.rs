@@ -137,9 +137,12 @@ impl World<'_> {
         std::mem::swap(&mut self.leader, &mut deposed);
         let decision = self.decide();
         if decision.record.is_some() || decision.goal.is_none() {
-            let stream = self.executor.has_news;
-            self.act(decision).ok();
-            self.executor.has_news |= stream || self.leader.fetched.is_some();
+            // It reads the winner of a conflict, and by then its stream has moved on too.
+            if self.act(decision) == Err(Failed::Conflict) {
+                self.executor.has_news = true;
+                self.stream();
+            }
+            self.executor.has_news = true;
         }
         std::mem::swap(&mut self.leader, &mut deposed);
         self.deposed = (turns > 1).then_some((deposed, turns - 1));

@@ -229,3 +229,25 @@ fn a_pod_starts_only_once_recorded_and_a_lagging_watch_does_not_fail_it() {
     bench.settle();
     assert_eq!(bench.newest().reason, Some(Outcome::GateFailed));
 }
+
+#[test]
+fn a_webhook_that_answers_during_a_pause_is_not_called_again() {
+    let mut bench = Bench::new(json!({"before": [{"webhook": {"url": "http://ci.example"}}]}));
+    let calls = bench.ship("v2").settle().calls;
+    assert_eq!((calls.len(), bench.steer(&Command::Pause).settle().calls), (1, calls.clone()));
+    bench.replies = [(calls[0].id.clone(), Reply::Status(200))].into();
+    assert_eq!(bench.steer(&Command::Resume).reason(), "BatchInProgress");
+}
+
+#[test]
+fn only_progress_between_ungated_batches_may_be_stored_late() {
+    let mut bench = Bench::new(json!({"batches": [{"to": 2}, {"to": 4, "after": [{"wait": "0s"}]}, {"to": 6}]}));
+    bench.ship("v2").settle();
+    let mut may_wait = |new: u32| {
+        let (_, progress) = bench.pods(&[("v1", 10 - new, 10 - new), ("v2", new, new)]).with(decide).record.unwrap();
+        let can_defer = bench.rollouts[1].can_defer(&progress);
+        bench.settle();
+        can_defer
+    };
+    assert_eq!([2, 4, 6, 10].map(&mut may_wait), [true, false, true, false]);
+}

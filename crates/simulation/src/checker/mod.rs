@@ -37,6 +37,8 @@ pub(crate) struct Checker<'a> {
     trusted: Vec<Tag>,
     /// Someone has asked for something that writes the template.
     may_write_template: bool,
+    /// Pods may still be stopping from a scale to 0.
+    has_slept: bool,
     is_plan_deleted: bool,
     /// The plan was deleted with the choice to skip what gates were left.
     is_promoted: bool,
@@ -53,6 +55,7 @@ impl<'a> Checker<'a> {
             window: pods::Window::at(case.size),
             trusted: vec![Tag(0)],
             may_write_template: case.shape.kind.owns_pods(),
+            has_slept: false,
             is_plan_deleted: false,
             is_promoted: false,
             is_taken_over: false,

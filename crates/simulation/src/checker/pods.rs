@@ -65,6 +65,7 @@ impl Objects {
 impl Checker<'_> {
     pub(crate) fn on_scale(&mut self, size: u32) {
         self.window.sizes.push(size);
+        self.has_slept |= size == 0;
     }
 
     pub(crate) fn on_template_change(&mut self) {
@@ -72,6 +73,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn start_window(&mut self, objects: &Objects) {
+        self.has_slept &= objects.pods.is_empty() || !objects.pods.iter().all(Pod::is_wanted);
         // With the plan gone, nothing corrects what scaling has begun.
         if self.is_plan_deleted {
             return;
@@ -135,7 +137,9 @@ impl Checker<'_> {
     }
 
     fn check_spread(&mut self, tag: Tag, objects: &Objects, rollouts: &[Arc<Rollout>]) {
-        if self.case.shape.recreates && objects.pods.iter().any(|pod| pod.tag != tag) {
+        // Nothing waits for the pods that a scale to 0 has stopped.
+        let is_in_the_way = |pod: &Pod| pod.tag != tag && (pod.is_wanted() || !self.has_slept);
+        if self.case.shape.recreates && objects.pods.iter().any(is_in_the_way) {
             self.fail("a recreate runs one version", format_args!("{tag:?} started beside another"));
         }
         // Scaling overshoots for a moment, as the documentation says.

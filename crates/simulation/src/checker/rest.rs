@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use tranche_core::{rollout::Rollout, waiting::Waiting, workload::Kind};
+use tranche_core::{
+    rollout::{Phase, Rollout},
+    waiting::Waiting,
+    workload::Kind,
+};
 
 use super::{Checker, pods::allowance};
 use crate::model::{Marks, Objects, Pod, Tag, Workload};
@@ -15,22 +19,10 @@ impl Checker<'_> {
         let size = if self.case.order().is_some() { self.case.size } else { objects.workloads[0].spec.size };
         let (tag, goal) = (Tag::of(rollout.revision()), allowance(self.case, rollout, size));
         let new = objects.pods.iter().filter(|pod| pod.tag == tag).count() as u32;
-        let may_be_ahead = objects.restarts_on(tag) && new > goal;
+        let may_be_ahead = new > goal && (objects.restarts_on(tag) || cannot_fall_back(objects, rollouts));
         if new != goal && !may_be_ahead && !self.case.has_deployer && objects.pods.iter().all(Pod::is_ready) {
             self.fail("settles", format_args!("{new} pods wait at a gate that is for {goal}"));
         }
-    }
-
-    /// A limit that docs/kinds.md states: a StatefulSet that cannot fall back goes from the top, within its budget.
-    fn is_cornered(&self, Objects { workloads, pods, .. }: &Objects) -> bool {
-        let Workload { shape, spec, status, .. } = workloads[0];
-        let is_in_the_way = |broken: &Pod| pods.iter().any(|pod| pod.place > broken.place && pod.tag != spec.template);
-        let broken: Vec<&Pod> = pods.iter().filter(|pod| !pod.is_ready()).collect();
-        shape.kind == Kind::StatefulSet
-            && status.current != spec.template
-            && self.trusted.last() != Some(&status.current)
-            && (shape.is_ordered || broken.len() as u32 >= shape.budget(spec.size).1)
-            && broken.into_iter().any(is_in_the_way)
     }
 
     /// `waiting` is `None` if the plan is gone.
@@ -40,7 +32,7 @@ impl Checker<'_> {
         if objects.workloads.iter().any(|workload| workload.marks.owns_spec || workload.marks.is_claimed) {
             self.fail("their fields stay theirs", format_args!("we still own a field of {objects}"));
         }
-        if self.is_cornered(objects) {
+        if is_cornered(objects) && cannot_fall_back(objects, rollouts) {
             return;
         }
         let Some(waiting) = waiting else {
@@ -69,4 +61,23 @@ impl Checker<'_> {
             self.fail("settles", format_args!("it ended with {waiting:?}: {objects}"));
         }
     }
+}
+
+/// Whether it is a StatefulSet whose current revision is not the stable one. docs/kinds.md states its limits.
+fn cannot_fall_back(objects: &Objects, rollouts: &[Arc<Rollout>]) -> bool {
+    let Workload { shape, status, .. } = objects.workloads[0];
+    let stable = rollouts.last().map(|newest| {
+        let is_stable =
+            !newest.is_gated() || newest.progress.phase == Phase::Complete && !newest.plan.spec().test.unwrap_or(false);
+        Tag::of(newest.target.replaces.as_ref().filter(|_| !is_stable).unwrap_or(newest.revision()))
+    });
+    shape.kind == Kind::StatefulSet && stable.is_some_and(|stable| stable != status.current)
+}
+
+/// Whether broken pods use up the budget, below one that would have to go first.
+fn is_cornered(Objects { workloads, pods, .. }: &Objects) -> bool {
+    let Workload { shape, spec, .. } = workloads[0];
+    let is_in_the_way = |broken: &Pod| pods.iter().any(|pod| pod.place > broken.place && pod.tag != spec.template);
+    let broken: Vec<&Pod> = pods.iter().filter(|pod| !pod.is_ready()).collect();
+    (shape.is_ordered || broken.len() as u32 >= shape.budget(spec.size).1) && broken.into_iter().any(is_in_the_way)
 }

@@ -27,6 +27,8 @@ fn lagging_watches_lose_no_record_and_misplace_no_approval() {
             world.run(two_instant_approvals_open_exactly_one_gate),
             world.run(a_late_approval_opens_nothing_of_the_next_rollout),
         );
+        links.proxies().iter().for_each(|proxy| proxy.set_lag(Duration::ZERO));
+        world.run(async |scope| a_set_that_was_emptied_unseen_is_not_counted_on(scope, &links).await).await;
     });
 }
 
@@ -77,4 +79,25 @@ async fn a_late_approval_opens_nothing_of_the_next_rollout(scope: Scope<'_>) {
     assert_refused(scope.approve("web-2", GATE).await, Code::FailedPrecondition, "already Failed");
     assert_eq!(scope.rollout("web-3").await.gates[0].state(), GateState::Waiting);
     scope.until_replicas(&[("v1", 5), ("v3", 1)]).await;
+}
+
+/// Kubernetes empties the old set at the end of the last batch. Before the executor hears of that, a third revision
+/// has it take the second one down.
+async fn a_set_that_was_emptied_unseen_is_not_counted_on(scope: Scope<'_>, links: &Links) {
+    let app = App::new("web", 2).budget(2, 0);
+    adopt(&scope, &app, "before: [{approval: {}}]").await;
+    let (pods, namespace) = (scope.log_pods().await, format!("\"{}\"", scope.namespace));
+    links.executor.set_lag_by_event(move |event| {
+        let is_it =
+            [&namespace, r#""kind":"ReplicaSet""#, "app:v1", r#""spec":{"replicas":0"#].map(|it| event.contains(it));
+        Duration::from_secs(if is_it == [true; 4] { 4 } else { 0 })
+    });
+    scope.apply(&app.version("v2").0).await;
+    scope.pass("web-2", "before-1").await;
+    scope.until_replicas(&[("v2", 2)]).await;
+
+    scope.apply(&app.version("v3").0).await;
+    scope.until_gate("web-3", "before-1").await;
+    scope.until_replicas(&[("v1", 2)]).await;
+    assert_eq!(pods.fewest_available().await, 2);
 }

@@ -45,6 +45,8 @@ pub(super) struct Asked {
 
 type Rule = Box<dyn FnMut(&Asked) -> Option<Fault> + Send>;
 
+type Lag = Box<dyn Fn(&str) -> Duration + Send>;
+
 pub(super) struct Proxy {
     pub(super) url: String,
     shared: Arc<Shared>,
@@ -54,7 +56,8 @@ pub(super) struct Proxy {
 struct Shared {
     client: Client,
     rule: Mutex<Rule>,
-    lag: Mutex<Duration>,
+    lag: Mutex<Lag>,
+    unconditional: Mutex<Vec<String>>,
     watch_faults: broadcast::Sender<Fault>,
     frozen: Notify,
     injected: Mutex<BTreeMap<Fault, u32>>,
@@ -65,7 +68,8 @@ impl Proxy {
         let shared = Arc::new(Shared {
             client,
             rule: Mutex::new(Box::new(|_| None)),
-            lag: Mutex::default(),
+            lag: Mutex::new(Box::new(|_| Duration::ZERO)),
+            unconditional: Mutex::default(),
             watch_faults: broadcast::Sender::new(16),
             frozen: Notify::new(),
             injected: Mutex::default(),
@@ -83,7 +87,17 @@ impl Proxy {
 
     /// Delays every event of every watch.
     pub(super) fn set_lag(&self, lag: Duration) {
-        *self.shared.lag.lock() = lag;
+        self.set_lag_by_event(move |_| lag);
+    }
+
+    /// An event that is delayed holds up those behind it.
+    pub(super) fn set_lag_by_event(&self, lag: impl Fn(&str) -> Duration + Send + 'static) {
+        *self.shared.lag.lock() = Box::new(lag);
+    }
+
+    /// The writes that named no version of their object. For a pod or a deletion, its UID will do.
+    pub(super) fn unconditional(&self) -> Vec<String> {
+        self.shared.unconditional.lock().clone()
     }
 
     pub(super) fn end_watches(&self, how: Fault) {
@@ -118,6 +132,11 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     let Ok(body) = to_bytes(body, usize::MAX).await else { return refuse(400, "BadRequest") };
     let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
     let fault = shared.rule.lock()(&Asked { is_write: parts.method != Method::GET, path: parts.uri.to_string() });
+    let (request, text) = (format!("{} {}", parts.method, parts.uri), String::from_utf8_lossy(&body));
+    let is_by_uid = text.contains(r#""uid":""#) && (parts.method == Method::DELETE || request.contains("/pods/"));
+    if !(matches!(parts.method, Method::GET | Method::POST) || text.contains("resourceVersion") || is_by_uid) {
+        shared.unconditional.lock().extend((!request.contains("dryRun")).then_some(request));
+    }
     fault.inspect(|fault| shared.count(*fault));
     match fault {
         Some(Fault::Conflict) => return refuse(409, "Conflict"),
@@ -158,7 +177,10 @@ impl Shared {
         let mut faults = self.watch_faults.subscribe();
         tokio::spawn(async move {
             let (mut chunks, mut pending) = (events.into_data_stream(), Vec::new());
-            let send = |line: io::Result<Vec<u8>>| sender.send((Instant::now() + *self.lag.lock(), line)).ok();
+            let send = |line: io::Result<Vec<u8>>| {
+                let lag = self.lag.lock()(&String::from_utf8_lossy(line.as_deref().unwrap_or_default()));
+                sender.send((Instant::now() + lag, line)).ok();
+            };
             let fault = loop {
                 tokio::select! {
                     chunk = chunks.next() => match chunk {
@@ -168,7 +190,7 @@ impl Shared {
                     Ok(fault) = faults.recv() => break fault,
                     () = sender.closed() => return,
                 }
-                if let Some(end) = pending.iter().rposition(|byte| *byte == b'\n') {
+                while let Some(end) = pending.iter().position(|byte| *byte == b'\n') {
                     send(Ok(pending.drain(..=end).collect()));
                 }
             };

@@ -122,6 +122,7 @@ fn a_kill_after_any_write_ends_as_an_undisturbed_release_does() {
                 (doomed, kills) = (doomed + stride, kills + 1);
             }
             println!("the {name} was killed {kills} times");
+            assert_eq!(proxy.unconditional(), [""; 0]);
             assert!(doomed > 8, "the {name} made fewer writes than the release needs");
         }
     });

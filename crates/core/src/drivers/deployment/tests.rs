@@ -132,3 +132,23 @@ fn a_revision_outlasts_a_new_default_and_ignores_what_sets_add() {
     upgraded.sets[0].revision.digest = plain.revision().digest;
     assert!(upgraded.revision().is(&version("v2").revision));
 }
+
+#[test]
+fn a_recreate_at_size_zero_is_released_without_borrowing_its_sets_again() {
+    let asleep = Deployment { size: 0, recreates: true, ..deployment((0, 0), &[("v1", 0, 0)]) };
+    let flow = hold::release(&asleep, &version("v2"), true, true, "rollout");
+    assert!(matches!(flow, Err(Next::Write(Write::Deployment { .. }))), "{flow:?}");
+}
+
+#[test]
+fn sets_are_read_afresh_for_any_write_but_one_that_goes_forward() {
+    let needs = |sets: &[(&str, u32, u32)], new: u32| {
+        let deployment = deployment((2, 0), sets);
+        let all_stable = Split::all_on(version("v1"), &deployment.template, 10, false);
+        let split = Split { candidate: Some(version("v2")), new: new..=new, ..all_stable };
+        needs_fresh_sets(&Intent::Split(Box::new(split)), &deployment)
+    };
+    assert!(!needs(&[("v1", 8, 8), ("v2", 4, 4)], 6));
+    assert!(needs(&[("v1", 8, 8), ("v2", 4, 4)], 2));
+    assert!(needs(&[("v1", 8, 8), ("v3", 4, 4)], 6));
+}

@@ -64,9 +64,22 @@ impl Scene<'_> {
         Err(Next::Wait)
     }
 
+    /// Pods on the template that cannot be taken back count toward those wanted, wherever they are.
+    fn boundary(&self, can_fall_back: bool) -> u32 {
+        let is_counted = !can_fall_back && self.wanted < self.set.size;
+        let is_settled = |slot: &&Slot| is_counted && self.is_on_template(slot);
+        let settled = self.slots.iter().filter(is_settled).count();
+        let Some(last) = (self.wanted as usize).checked_sub(settled + 1) else {
+            // Those at the top must come back on it too.
+            let top = self.slots.iter().rev().take(self.wanted as usize).take_while(is_settled).last();
+            return top.map_or(FULL_PARTITION, |slot| slot.index);
+        };
+        self.slots.iter().rev().filter(|slot| !is_settled(slot)).nth(last).map_or(0, |slot| slot.index)
+    }
+
     /// The pods from the boundary up go on the template, and the others on the stable revision, where they can.
     fn by_ordinal(&self, ordinals: &Ordinals, can_fall_back: bool) -> Flow {
-        let boundary = if self.wanted == 0 { FULL_PARTITION } else { self.set.size.saturating_sub(self.wanted) };
+        let boundary = self.boundary(can_fall_back);
         let move_partition = |partition: u32| {
             write_if((ordinals.asked != Some(partition)).then_some(Write::Partition(partition)))?;
             Err(Next::Wait)

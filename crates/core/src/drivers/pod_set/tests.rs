@@ -97,3 +97,36 @@ fn the_template_is_put_back_only_when_allowed_and_needed() {
     assert_eq!(step(&held("aaa", None), 0, 1, true), "Arrived");
     assert_eq!(step(&held("aab", Some(FULL_PARTITION)), 0, 1, true), "delete 2");
 }
+
+/// A StatefulSet whose current revision is `fallback`.
+fn falling_back_on(fallback: char, pods: &str, partition: u32, is_ordered: bool) -> PodSet {
+    let ordinals = Ordinals { partition, asked: Some(partition), fallback: version(fallback).revision, is_ordered };
+    PodSet { ordinals: Some(ordinals), ..held(pods, None) }
+}
+
+#[test]
+fn a_stateful_set_gets_past_broken_pods_without_losing_ready_ones() {
+    // They come back on the template, so the ready ones above them need not be exposed.
+    assert_eq!(step(&falling_back_on('b', "CCcc", FULL_PARTITION, false), 4, 1, false), "delete 1");
+    // The partition exposes the ready one, but an ordered controller would leave it until the others are up.
+    assert_eq!(step(&held("baBB", Some(0)), 4, 2, false), "Wait");
+    // Scaled down to two, with broken pods in the controller's way.
+    assert_eq!(step(&PodSet { size: 2, ..held("aaBB", Some(FULL_PARTITION)) }, 0, 1, false), "delete 2");
+}
+
+#[test]
+fn new_pods_that_cannot_be_taken_back_count_toward_the_batch() {
+    assert_eq!(step(&falling_back_on('b', "baaa", FULL_PARTITION, true), 1, 1, false), "Arrived");
+    assert_eq!(step(&falling_back_on('b', "baaa", FULL_PARTITION, true), 2, 1, false), "delete 3");
+    assert_eq!(step(&falling_back_on('c', "aabb", 2, true), 2, 1, false), "Arrived");
+}
+
+#[test]
+fn a_deleted_plan_does_not_wait_for_a_template_that_never_comes_up() {
+    let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
+    let lets_go = |pods: &str, forget: bool| {
+        let release = Intent::Release { version: version('b'), exclusive: false, forget };
+        next(&goal, &release, &held(pods, Some(0))) == Next::Write(Write::Resume)
+    };
+    assert_eq!([lets_go("aaB", true), lets_go("aaB", false), lets_go("Baa", true)], [true, false, false]);
+}
