@@ -99,8 +99,8 @@ impl ExecutorService for Api {
         self.cluster.check_readable()?;
         let (result, sequence) = match workloads::step(&self.cluster, &namespace, &goal).await? {
             Next::Write(()) => (v1::StepResult::Wrote, self.cluster.feed.flush()),
-            Next::Wait => (v1::StepResult::Waiting, self.cluster.feed.sequence()),
-            Next::Arrived => (v1::StepResult::Arrived, self.cluster.feed.sequence()),
+            Next::Wait => (v1::StepResult::Waiting, self.cluster.feed.last_urgent()),
+            Next::Arrived => (v1::StepResult::Arrived, self.cluster.feed.last_urgent()),
         };
         Ok(Response::new(v1::StepResponse { result: result.into(), sequence }))
     }

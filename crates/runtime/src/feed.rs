@@ -84,8 +84,7 @@ impl<K: Ord + Clone, V: PartialEq> Feed<K, V> {
         reader(&self.shared.lock().items)
     }
 
-    /// The last urgent change.
-    pub fn sequence(&self) -> u64 {
+    pub fn last_urgent(&self) -> u64 {
         self.shared.lock().flushed
     }
 
@@ -231,7 +230,7 @@ mod tests {
         let mut reader = feed.subscribe(|_| true);
         reader.next(|_| 1).await;
         feed.announce(&"web", Some(1), Urgency::Soon);
-        assert_eq!(feed.sequence(), 0);
+        assert_eq!(feed.last_urgent(), 0);
         assert_eq!((reader.next(|_| 1).await.changed.len(), start.elapsed()), (1, LEISURE));
         feed.announce(&"web", Some(2), Urgency::Soon);
         assert_eq!((feed.flush(), reader.next(|_| 1).await.sequence, start.elapsed()), (3, 3, LEISURE));

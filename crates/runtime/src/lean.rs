@@ -1,6 +1,6 @@
 //! Parses only the fields of an object that are read. Most of a watch's cost is in building the others.
 
-use std::{collections::BTreeMap, fmt, marker::PhantomData};
+use std::{collections::BTreeMap, fmt, marker::PhantomData, time::Duration};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry, OwnerReference, Time};
 use kube::api::{DynamicObject, ObjectMeta};
@@ -20,6 +20,8 @@ pub enum Fields {
 /// Whatever reads a kind of object. Its metadata is always kept, but for most of `managedFields`.
 pub trait Reads: 'static {
     const FIELDS: Fields;
+    /// How long its watch rests after a burst of events. Being woken for each costs more than reading it does.
+    const REST: Duration = Duration::ZERO;
 }
 
 pub struct Whole;

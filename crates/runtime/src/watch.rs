@@ -5,14 +5,14 @@
 
 use std::{collections::BTreeMap, pin::pin, time::Duration};
 
-use futures::{StreamExt, future::select_all};
+use futures::{Stream, StreamExt, future::select_all};
 use kube::{
     Api,
     api::{DynamicObject, ListParams, ObjectList, WatchEvent, WatchParams},
     core::Request,
 };
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
     api_message,
@@ -23,6 +23,8 @@ use crate::{
 /// A watch is renewed this often, so that a dead connection is noticed in about as long.
 pub(crate) const WATCH_SECONDS: u32 = 60;
 const MAX_BACKOFF: Duration = Duration::from_secs(10);
+/// A burst of events is over once none has come for this long.
+const BURST_GAP: Duration = Duration::from_millis(1);
 /// A page is parsed whole, so this decides the peak of memory.
 const PAGE: u32 = 200;
 /// How often a request may fail in a row before the resource counts as unreadable.
@@ -78,6 +80,16 @@ pub(crate) async fn watch_all<R: Reads>(
 
 async fn pause(failures: u32) {
     sleep(backoff(failures + 3).min(MAX_BACKOFF)).await;
+}
+
+async fn next_after_rest<S: Stream + Unpin>(events: &mut S, rest: Duration) -> Option<S::Item> {
+    if !rest.is_zero() {
+        match timeout(BURST_GAP, events.next()).await {
+            Ok(event) => return event,
+            Err(_) => sleep(rest).await,
+        }
+    }
+    events.next().await
 }
 
 /// Whether the same request may well work in a moment.
@@ -137,7 +149,7 @@ impl Source {
         let request =
             Request::new(self.api.resource_url()).watch(&params, version).map_err(kube::Error::BuildRequest)?;
         let mut events = pin!(self.api.clone().into_client().request_events::<Lean<R>>(request).await?);
-        while let Some(event) = events.next().await.transpose()? {
+        while let Some(event) = next_after_rest(&mut events, R::REST).await.transpose()? {
             let (object, event): (_, fn(DynamicObject) -> Event) = match event {
                 WatchEvent::Added(item) | WatchEvent::Modified(item) => (item.object, Event::Apply),
                 WatchEvent::Deleted(item) => (item.object, Event::Delete),

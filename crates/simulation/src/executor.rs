@@ -94,9 +94,9 @@ impl World<'_> {
         }
         let mut next = Next::Arrived;
         for target in &goal.targets {
-            let (index, seen) = (index_of(&target.workload.name), &self.executor.seen);
+            let index = index_of(&target.workload.name);
             next = if target.workload.kind.owns_pods() {
-                match pod_set::next(goal, &target.intent, &seen.pod_set()) {
+                match self.next_for_pod_set(goal, &target.intent) {
                     Next::Write(write) => Next::Write(self.write_pod_set(write)?),
                     Next::Wait => Next::Wait,
                     Next::Arrived => continue,
@@ -118,6 +118,21 @@ impl World<'_> {
         if let Some(subject) = self.executor.doubt.take() {
             self.learn(subject);
         }
+    }
+
+    fn next_for_pod_set(&mut self, goal: &Goal, intent: &Intent) -> Next<pod_set::Write> {
+        let (Executor { seen, has_news, .. }, stored) = (&mut self.executor, &self.cluster.objects.pods);
+        let set = seen.pod_set();
+        let write = match pod_set::next(goal, intent, &set) {
+            Next::Write(write) => write,
+            other => return other,
+        };
+        let before = seen.pods.clone();
+        for place in pod_set::exposed_by(&write, &set) {
+            refresh(&mut seen.pods, stored, |pod| pod.place == place);
+        }
+        *has_news |= seen.pods != before;
+        pod_set::next(goal, intent, &seen.pod_set())
     }
 
     fn next_for_deployment(&mut self, goal: &Goal, intent: &Intent, index: usize) -> Next<deployment::Write> {
@@ -151,7 +166,7 @@ impl World<'_> {
     fn send(&mut self, subject: Subject, apply: impl FnOnce(&mut Self) -> Result<(), Failed>) -> Result<(), Failed> {
         self.executor.doubt = Some(subject);
         let result = self.write(Service::Executor, apply);
-        if result != Err(Failed::Unanswered) {
+        if result.is_ok() {
             self.executor.doubt = None;
         }
         result.map(|()| self.learn(subject))

@@ -1,6 +1,6 @@
 //! A plan's `status`, in a form that is small to keep and quick to compare.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use kube::{ResourceExt, api::DynamicObject};
 use serde::Deserialize;
@@ -67,6 +67,7 @@ pub(crate) struct StoredStatus {
 }
 
 impl Reads for StoredStatus {
+    const REST: Duration = Duration::from_millis(100);
     const FIELDS: Fields = Fields::Only(&[("status", Fields::All)]);
 }
 

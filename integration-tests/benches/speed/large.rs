@@ -24,7 +24,7 @@ const RESTARTS: usize = 3;
 fn realistic(app: App) -> App {
     let name = app.0["metadata"]["name"].as_str().unwrap().to_owned();
     let hex = || format!("{:032x}", rand::random::<u128>());
-    let topics = ["DATABASE", "CACHE", "QUEUE", "SEARCH", "BILLING", "TRACING"];
+    let topics = ["DATABASE", "CACHE", "QUEUE", "SEARCH", "BILLING", "TRACING", "MAIL", "STORAGE"];
     let variables = topics.iter().flat_map(|topic| {
         let host = topic.to_lowercase();
         [

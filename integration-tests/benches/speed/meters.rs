@@ -29,16 +29,15 @@ pub(crate) async fn controller_cpu(world: &World) -> f64 {
 
 /// Resident memory, the programs' own pages included.
 pub(crate) fn memory(world: &World) -> String {
-    let resident = |pid: u32| {
-        let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
-        line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+    let read = |field: &str| {
+        pids(world).map(|pid| {
+            let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+            let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+            line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+        })
     };
-    let [scheduler, executor, status] = pids(world).map(resident);
-    format!(
-        "{:.1} MiB (scheduler {scheduler:.1}, executor {executor:.1}, status {status:.1})",
-        scheduler + executor + status
-    )
+    let (resident, files) = (read("VmRSS:"), read("RssFile:").iter().sum::<f64>());
+    format!("{:.1} MiB, {resident:.1?} by service, of which {files:.1} is code", resident.iter().sum::<f64>())
 }
 
 /// Returns once the services and the controller manager have all but stopped working.

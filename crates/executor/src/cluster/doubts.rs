@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use k8s_openapi::api::core::v1::Pod;
 use parking_lot::Mutex;
 use tonic::{Code, Status};
-use tranche_core::{goal::ObjectId, workload::WorkloadRef};
+use tranche_core::workload::WorkloadRef;
 use tranche_runtime::{Key, Sighting, kube_status};
 
 use super::{Cluster, SetRecord};
@@ -17,7 +17,7 @@ use super::{Cluster, SetRecord};
 pub(crate) enum Touched {
     Workload(WorkloadRef),
     Set(String),
-    Pod(ObjectId),
+    Pod(String),
 }
 
 /// By plan.
@@ -34,7 +34,8 @@ impl Cluster {
     ) -> Result<(), Status> {
         self.doubts.0.lock().insert(plan.clone(), touched);
         let result = write.await;
-        if !result.as_ref().is_err_and(|status| status.code() == Code::Unavailable) {
+        // After a conflict too, since a watch that lags would otherwise have the same write miss again and again.
+        if !result.as_ref().is_err_and(|status| matches!(status.code(), Code::Unavailable | Code::Aborted)) {
             self.doubts.0.lock().remove(plan);
         }
         result
@@ -49,6 +50,19 @@ impl Cluster {
         Ok(())
     }
 
+    /// Reads a pod of a StatefulSet or a DaemonSet.
+    pub(crate) async fn read_member(&self, key: &Key) -> Result<(), Status> {
+        let known = self.picture().pod_sets.members.get(key).map(|member| member.uid().to_owned());
+        let found = self.api::<Pod>(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
+        self.update_members(|mirror| {
+            Vec::from_iter(match found {
+                Some(pod) => mirror.learn(Sighting::of(&pod)),
+                None => known.and_then(|uid| mirror.forget(key, &uid)),
+            })
+        });
+        Ok(())
+    }
+
     pub(crate) async fn settle_doubt(&self, plan: &Key) -> Result<(), Status> {
         let Some(touched) = self.doubts.0.lock().get(plan).cloned() else { return Ok(()) };
         let namespace = &plan.namespace;
@@ -58,15 +72,7 @@ impl Cluster {
                 found.inspect(|workload| self.learn_workload(*kind, workload));
             }
             Touched::Set(name) => self.read_set(&plan.sibling(name)).await?,
-            Touched::Pod(ObjectId { name, uid }) => {
-                let found = self.api::<Pod>(namespace).get_opt(name).await.map_err(kube_status)?;
-                self.update_members(|mirror| {
-                    Vec::from_iter(match found {
-                        Some(pod) => mirror.learn(Sighting::of(&pod)),
-                        None => mirror.forget(&plan.sibling(name), uid),
-                    })
-                });
-            }
+            Touched::Pod(name) => self.read_member(&plan.sibling(name)).await?,
         }
         self.feed.flush();
         self.doubts.0.lock().retain(|other, doubt| other != plan || *doubt != touched);

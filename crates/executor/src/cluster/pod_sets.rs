@@ -1,6 +1,6 @@
 //! What is kept of each StatefulSet and DaemonSet, of their revisions and of their pods, and how those join.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use kube::{
     ResourceExt,
@@ -141,6 +141,12 @@ pub(crate) struct MemberRecord {
     pod: Member,
 }
 
+impl MemberRecord {
+    pub(super) fn uid(&self) -> &str {
+        &self.pod.id.uid
+    }
+}
+
 impl Record for MemberRecord {
     fn digest(object: &DynamicObject) -> Option<Self> {
         let (owner, name, status) = (Owner::of(object)?, object.name_any(), &object.data["status"]);
@@ -183,6 +189,14 @@ impl PodSets {
 
     pub(super) fn is_synced(&self) -> bool {
         self.stateful.is_synced() && self.daemon.is_synced() && self.revisions.is_synced() && self.members.is_synced()
+    }
+
+    /// The keys of a StatefulSet's pods, by their places from 0.
+    pub(crate) fn keys_at(&self, stateful_set: &Key, places: Range<u32>) -> Vec<Key> {
+        let first = self.stateful.get(stateful_set).map_or(0, |record| record.first_ordinal);
+        places
+            .map(|place| stateful_set.sibling(&format!("{}-{}", stateful_set.name, place.saturating_add(first))))
+            .collect()
     }
 
     /// A workload with its pods, as the driver wants it.

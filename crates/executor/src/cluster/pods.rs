@@ -5,6 +5,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     hash::{DefaultHasher, Hash, Hasher},
+    time::Duration,
 };
 
 use kube::{ResourceExt, api::DynamicObject};
@@ -55,6 +56,7 @@ struct Trouble {
 
 /// The same watch also feeds the pods of checks, StatefulSets and DaemonSets.
 impl Reads for SetPods {
+    const REST: Duration = Duration::from_millis(100);
     const FIELDS: Fields = {
         const CONTAINER: Fields = Only(&[
             ("name", All),

@@ -4,6 +4,7 @@ mod reap;
 
 use std::time::Duration;
 
+use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
 use serde_json::{Value, json};
@@ -31,8 +32,18 @@ fn look(Workload { cluster, namespace, reference }: Workload) -> Option<PodSet> 
 }
 
 pub(crate) async fn step(workload: Workload<'_>, goal: &Goal, intent: &Intent) -> Next<Attempt> {
+    let Workload { cluster, namespace, reference } = workload;
+    let exposed = look(workload).and_then(|set| match driver::next(goal, intent, &set) {
+        Next::Write(write) => Some(driver::exposed_by(&write, &set)),
+        Next::Wait | Next::Arrived => None,
+    });
+    let pods = cluster.picture().pod_sets.keys_at(&Key::new(namespace, &reference.name), exposed.unwrap_or_default());
+    if let Err(status) = try_join_all(pods.iter().map(|pod| cluster.read_member(pod))).await {
+        return Next::Write((format!("read the pods of {reference}"), Err(status)));
+    }
+
     let (write, set, touched, version) = {
-        let (sets, namespace) = (&workload.cluster.picture().pod_sets, workload.namespace);
+        let sets = &cluster.picture().pod_sets;
         let Some(set) = sets.get(namespace, workload.reference) else {
             return if matches!(intent, Intent::Abandon { .. }) { Next::Arrived } else { Next::Wait };
         };
@@ -43,7 +54,9 @@ pub(crate) async fn step(workload: Workload<'_>, goal: &Goal, intent: &Intent) -
         };
         let (touched, version) = match &write {
             // A pod that was chosen for being down may have come up since.
-            Write::DeletePod(pod) => (Touched::Pod(pod.clone()), sets.members.version(&Key::new(namespace, &pod.name))),
+            Write::DeletePod(pod) => {
+                (Touched::Pod(pod.name.clone()), sets.members.version(&Key::new(namespace, &pod.name)))
+            }
             _ => {
                 let version = sets.of_kind(set.workload.kind).version(&Key::new(namespace, &set.workload.name));
                 (Touched::Workload(set.workload.clone()), version)

@@ -79,6 +79,11 @@ impl Checker<'_> {
             return;
         }
         let size = self.window.sizes[self.window.sizes.len() - 1];
+        // A StatefulSet scales a pod at a time, with quiet moments in between.
+        let is_whole = objects.available() == size && objects.pods.len() == size as usize;
+        if self.case.shape.kind == Kind::StatefulSet && self.window.sizes.len() > 1 && !is_whole {
+            return;
+        }
         // A pair is bounded by its order and `tolerate` alone, so it does not wait for a pod that was lost.
         let lost = if self.case.order().is_some() { self.window.lost } else { 0 };
         self.window = Window { available: objects.available(), lost, ..Window::at(size) };

@@ -32,7 +32,7 @@ impl Checker<'_> {
         if objects.workloads.iter().any(|workload| workload.marks.owns_spec || workload.marks.is_claimed) {
             self.fail("their fields stay theirs", format_args!("we still own a field of {objects}"));
         }
-        if is_cornered(objects) && cannot_fall_back(objects, rollouts) {
+        if is_cornered(objects) && (waiting.is_none() || cannot_fall_back(objects, rollouts)) {
             return;
         }
         let Some(waiting) = waiting else {
@@ -79,5 +79,7 @@ fn is_cornered(Objects { workloads, pods, .. }: &Objects) -> bool {
     let Workload { shape, spec, .. } = workloads[0];
     let is_in_the_way = |broken: &Pod| pods.iter().any(|pod| pod.place > broken.place && pod.tag != spec.template);
     let broken: Vec<&Pod> = pods.iter().filter(|pod| !pod.is_ready()).collect();
-    (shape.is_ordered || broken.len() as u32 >= shape.budget(spec.size).1) && broken.into_iter().any(is_in_the_way)
+    shape.kind == Kind::StatefulSet
+        && (shape.is_ordered || broken.len() as u32 >= shape.budget(spec.size).1)
+        && broken.into_iter().any(is_in_the_way)
 }

@@ -5,6 +5,8 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 pub use self::state::{FULL_PARTITION, Member, Ordinals, PodSet};
 use super::{Next, conclude, deployment::HoldLabel, wait_until, write_if};
 use crate::{
@@ -55,6 +57,15 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
     })
 }
 
+/// The ordinals whose pods must have just been read for `write` to be made. Lowering the partition has the
+/// controller stop them, and no precondition covers whether they are still down.
+pub fn exposed_by(write: &Write, set: &PodSet) -> Range<u32> {
+    match (write, &set.ordinals) {
+        (Write::Partition(partition), Some(ordinals)) => *partition..ordinals.partition.min(set.size),
+        _ => 0..0,
+    }
+}
+
 fn manage(set: &PodSet, plan: &str) -> Flow {
     wait_until(set.plan.as_deref().is_none_or(|labelled| labelled == plan))?;
     if set.plan.is_none() || set.has_unheld_change() {
@@ -68,9 +79,13 @@ fn manage(set: &PodSet, plan: &str) -> Flow {
 fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
     wait_until(set.template.is(&version.revision))?;
     if let Some(hold) = set.held() {
+        write_if(set.owns_too_much.then_some(Write::Disown))?;
         // With the plan gone, a template whose pods never come up must not keep the hold for ever.
         if !(forget && hold == Hold::Tranche && set.is_waiting_for_template()) {
             replace::split(set, &Split::all_on(version.clone(), &set.template, set.size, false), goal)?;
+            // A pod that we have yet to see may have started on the revision that a StatefulSet falls back on.
+            let falls_back = set.ordinals.as_ref().is_some_and(|ordinals| !ordinals.fallback.is(&set.template));
+            wait_until(!falls_back || set.slots().iter().all(|slot| slot.pod.is_some()))?;
         }
         let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };
         write_if(Some(if hold == Hold::User { keep_pause } else { Write::Resume }))?;

@@ -1,5 +1,7 @@
 //! Looking after every rollout's pods, whether or not the rollout is still going.
 
+use std::sync::Arc;
+
 use super::{
     pods::{Terms, is_running},
     variables,
@@ -34,8 +36,14 @@ pub(in crate::progression) fn tend(situation: &Situation) -> Decision {
 /// A pod of a rollout before the newest that has not ended.
 pub(in crate::progression) fn earlier_pod(situation: &Situation) -> Option<Waiting> {
     let mut runs = situation.history.newest_first().skip(1).flat_map(|rollout| rollout.progress.runs());
-    let running = runs.find(|run| !run.phase.is_finished() || is_running(situation, run))?;
-    Some(Waiting::AwaitingEarlierPod(running.name.clone()))
+    let recorded = runs.find(|run| !run.phase.is_finished() || is_running(situation, run)).map(|run| &run.name);
+    // Its rollout may have been pruned while it was stopping.
+    let newest = &situation.history.newest()?.id.uid;
+    let is_left_over = |pod: &&Arc<CheckPod>| {
+        pod.rollout_uid.as_ref().is_some_and(|uid| uid != newest) && !pod.gated && pod.alive && pod.exit_code.is_none()
+    };
+    let name = recorded.or_else(|| situation.pods.iter().find(is_left_over).map(|pod| &pod.id.name))?;
+    Some(Waiting::AwaitingEarlierPod(name.clone()))
 }
 
 /// The pods that are a rollout's, or that its deployer made for it.
