@@ -14,8 +14,8 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-/// Keeps a message well under the 4 MiB that gRPC clients accept by default.
-const MAX_BATCH_BYTES: usize = 1 << 20;
+/// Decoded, a message takes ten times this. gRPC clients accept 4 MiB by default.
+const MAX_BATCH_BYTES: usize = 64 << 10;
 
 /// How long a change that is not urgent waits for others.
 const LEISURE: Duration = Duration::from_millis(200);

@@ -8,10 +8,12 @@ use std::{collections::BTreeMap, pin::pin, time::Duration};
 use futures::{Stream, StreamExt, future::select_all};
 use kube::{
     Api,
-    api::{DynamicObject, ListParams, ObjectList, WatchEvent, WatchParams},
+    api::{DynamicObject, ListMeta, ListParams, WatchEvent, WatchParams},
     core::Request,
 };
 use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
@@ -25,8 +27,7 @@ pub(crate) const WATCH_SECONDS: u32 = 60;
 const MAX_BACKOFF: Duration = Duration::from_secs(10);
 /// A burst of events is over once none has come for this long.
 const BURST_GAP: Duration = Duration::from_millis(1);
-/// A page is parsed whole, so this decides the peak of memory.
-const PAGE: u32 = 200;
+const PAGE: u32 = 250;
 /// How often a request may fail in a row before the resource counts as unreadable.
 const ATTEMPTS: u32 = 4;
 
@@ -97,6 +98,14 @@ fn may_pass(error: &kube::Error) -> bool {
     !matches!(error, kube::Error::Api(status) if status.code < 500 && status.code != 429)
 }
 
+/// Its items are parsed one at a time, since each takes ten times the memory of its text.
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: ListMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
 struct Source {
     api: Api<DynamicObject>,
     selector: Option<String>,
@@ -109,9 +118,13 @@ impl Source {
         let (client, mut failures) = (self.api.clone().into_client(), 0);
         loop {
             let request = Request::new(self.api.resource_url()).list(&params).map_err(kube::Error::BuildRequest)?;
-            match client.request::<ObjectList<Lean<R>>>(request).await {
-                Ok(ObjectList { metadata, items, .. }) => {
-                    items.into_iter().for_each(|item| tell(Event::InitApply(item.object)));
+            match client.request_text(request).await {
+                Ok(text) => {
+                    let Page { metadata, items } = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
+                    for item in items.into_iter().flatten() {
+                        let item: Lean<R> = serde_json::from_str(item.get()).map_err(kube::Error::SerdeError)?;
+                        tell(Event::InitApply(item.object));
+                    }
                     (params.continue_token, failures) = (metadata.continue_.filter(|token| !token.is_empty()), 0);
                     if params.continue_token.is_none() {
                         return Ok(metadata.resource_version.unwrap_or_default());

@@ -123,16 +123,13 @@ impl World<'_> {
     fn next_for_pod_set(&mut self, goal: &Goal, intent: &Intent) -> Next<pod_set::Write> {
         let (Executor { seen, has_news, .. }, stored) = (&mut self.executor, &self.cluster.objects.pods);
         let set = seen.pod_set();
-        let write = match pod_set::next(goal, intent, &set) {
-            Next::Write(write) => write,
-            other => return other,
-        };
-        let before = seen.pods.clone();
-        for place in pod_set::exposed_by(&write, &set) {
-            refresh(&mut seen.pods, stored, |pod| pod.place == place);
+        match pod_set::next(goal, intent, &set) {
+            Next::Write(write) if pod_set::needs_fresh_pods(&write, &set) => {
+                deliver(&mut seen.pods, stored, has_news);
+                pod_set::next(goal, intent, &seen.pod_set())
+            }
+            other => other,
         }
-        *has_news |= seen.pods != before;
-        pod_set::next(goal, intent, &seen.pod_set())
     }
 
     fn next_for_deployment(&mut self, goal: &Goal, intent: &Intent, index: usize) -> Next<deployment::Write> {

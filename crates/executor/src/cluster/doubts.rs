@@ -51,7 +51,7 @@ impl Cluster {
     }
 
     /// Reads a pod of a StatefulSet or a DaemonSet.
-    pub(crate) async fn read_member(&self, key: &Key) -> Result<(), Status> {
+    async fn read_member(&self, key: &Key) -> Result<(), Status> {
         let known = self.picture().pod_sets.members.get(key).map(|member| member.uid().to_owned());
         let found = self.api::<Pod>(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
         self.update_members(|mirror| {

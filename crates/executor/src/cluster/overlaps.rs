@@ -63,7 +63,7 @@ impl Footprint {
     }
 }
 
-fn parse(selector: &Value) -> Selector {
+pub(super) fn parse(selector: &Value) -> Selector {
     LabelSelector::deserialize(selector).ok().and_then(|selector| selector.try_into().ok()).unwrap_or_default()
 }
 

@@ -1,17 +1,21 @@
 //! Keeps StatefulSets and DaemonSets current in the picture, and publishes what changes in them.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use k8s_openapi::api::apps::v1::ControllerRevision;
+use k8s_openapi::api::{apps::v1::ControllerRevision, core::v1::Pod};
 use kube::{
     Api,
-    api::{ApiResource, DynamicObject},
+    api::{ApiResource, DynamicObject, ListParams},
 };
+use tonic::Status;
 use tranche_core::workload::{Kind, WorkloadRef};
-use tranche_runtime::{Change, Mirror, Sighting, Whole};
+use tranche_runtime::{Change, Key, Mirror, Sighting, Whole, kube_status};
 
 use super::{
-    Cluster, Picture,
+    Cluster, Picture, overlaps,
     pod_sets::{MemberRecord, PodSetRecord, PodSets, RevisionRecord, resource_of},
     subjects::announce,
 };
@@ -31,6 +35,28 @@ impl Cluster {
             return self.learn::<super::DeploymentRecord>(object);
         }
         self.update_sets(kind, |mirror| mirror.learn(Sighting::of(object)).into_iter().collect());
+    }
+
+    /// Reads a workload's pods afresh.
+    pub(crate) async fn read_members(&self, kind: Kind, key: &Key) -> Result<(), Status> {
+        let (selector, mut known) = {
+            let sets = &self.picture().pod_sets;
+            let Some(record) = sets.of_kind(kind).get(key) else { return Ok(()) };
+            let owner = key.sibling(&record.state.uid);
+            let known = sets.members.children(&owner).map(|(name, pod)| (pod.uid().to_owned(), key.sibling(name)));
+            (serde_json::from_str(&record.selector).unwrap_or_default(), known.collect::<BTreeMap<_, _>>())
+        };
+        let params = ListParams::default().labels_from(&overlaps::parse(&selector));
+        let pods = self.api::<Pod>(&key.namespace).list(&params).await.map_err(kube_status)?;
+        for uid in pods.iter().filter_map(|pod| pod.metadata.uid.as_ref()) {
+            known.remove(uid);
+        }
+        self.update_members(|mirror| {
+            let mut changes: Vec<_> = known.iter().filter_map(|(uid, gone)| mirror.forget(gone, uid)).collect();
+            changes.extend(pods.iter().filter_map(|pod| mirror.learn(Sighting::of(pod))));
+            changes
+        });
+        Ok(())
     }
 
     pub(crate) fn update_members(&self, edit: impl FnOnce(&mut Mirror<MemberRecord>) -> Vec<Change<MemberRecord>>) {

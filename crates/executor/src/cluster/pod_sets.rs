@@ -1,6 +1,6 @@
 //! What is kept of each StatefulSet and DaemonSet, of their revisions and of their pods, and how those join.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use kube::{
     ResourceExt,
@@ -35,6 +35,8 @@ pub(crate) struct PodSetRecord {
     /// Without what only its revisions and pods can tell.
     pub(crate) state: PodSet,
     first_ordinal: u32,
+    /// As JSON.
+    pub(super) selector: String,
     /// The name of a StatefulSet's current revision.
     fallback: String,
     release: Option<String>,
@@ -85,6 +87,7 @@ impl Record for PodSetRecord {
         };
         Some(Self {
             state,
+            selector: spec["selector"].to_string(),
             first_ordinal: count(&spec["ordinals"]["start"]),
             fallback: status["currentRevision"].as_str().unwrap_or_default().to_owned(),
             release: object.annotations().get(RELEASE_ANNOTATION).cloned(),
@@ -189,14 +192,6 @@ impl PodSets {
 
     pub(super) fn is_synced(&self) -> bool {
         self.stateful.is_synced() && self.daemon.is_synced() && self.revisions.is_synced() && self.members.is_synced()
-    }
-
-    /// The keys of a StatefulSet's pods, by their places from 0.
-    pub(crate) fn keys_at(&self, stateful_set: &Key, places: Range<u32>) -> Vec<Key> {
-        let first = self.stateful.get(stateful_set).map_or(0, |record| record.first_ordinal);
-        places
-            .map(|place| stateful_set.sibling(&format!("{}-{}", stateful_set.name, place.saturating_add(first))))
-            .collect()
     }
 
     /// A workload with its pods, as the driver wants it.

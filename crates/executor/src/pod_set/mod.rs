@@ -4,7 +4,6 @@ mod reap;
 
 use std::time::Duration;
 
-use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
 use serde_json::{Value, json};
@@ -33,12 +32,12 @@ fn look(Workload { cluster, namespace, reference }: Workload) -> Option<PodSet> 
 
 pub(crate) async fn step(workload: Workload<'_>, goal: &Goal, intent: &Intent) -> Next<Attempt> {
     let Workload { cluster, namespace, reference } = workload;
-    let exposed = look(workload).and_then(|set| match driver::next(goal, intent, &set) {
-        Next::Write(write) => Some(driver::exposed_by(&write, &set)),
-        Next::Wait | Next::Arrived => None,
-    });
-    let pods = cluster.picture().pod_sets.keys_at(&Key::new(namespace, &reference.name), exposed.unwrap_or_default());
-    if let Err(status) = try_join_all(pods.iter().map(|pod| cluster.read_member(pod))).await {
+    let is_doubtful = look(workload).is_some_and(
+        |set| matches!(driver::next(goal, intent, &set), Next::Write(write) if driver::needs_fresh_pods(&write, &set)),
+    );
+    if is_doubtful
+        && let Err(status) = cluster.read_members(reference.kind, &Key::new(namespace, &reference.name)).await
+    {
         return Next::Write((format!("read the pods of {reference}"), Err(status)));
     }
 

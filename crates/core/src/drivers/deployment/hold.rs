@@ -34,11 +34,13 @@ pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: boo
     if deployment.held().is_some() {
         // Pods that are already being stepped toward this version go the rest of the way like that.
         let is_stepping = deployment.owned_active().is_empty() && own.is_some_and(ReplicaSet::is_active);
-        if exclusive && deployment.size > 0 || is_stepping {
+        // With no pods at all, the first set to be handed back would be woken in place of the template's.
+        let is_bare = own.is_none() && version.template.is_some() && !deployment.sets.iter().any(ReplicaSet::is_active);
+        if (exclusive || is_bare) && deployment.size > 0 || is_stepping {
             let goal = Split::all_on(version.clone(), &version.revision, deployment.size, exclusive);
             split(deployment, &goal, holder)?;
         }
-        return_active_sets(deployment, own)?;
+        return_active_sets(deployment, own, forget)?;
     }
     // The template's set goes first: at size 0 it is the one that must wake.
     let lent = own.filter(|set| set.is_borrowed()).or_else(|| deployment.borrowed().next());
@@ -56,7 +58,7 @@ pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: boo
 }
 
 /// Empties the borrowed sets that have pods, or hands them back, within the budget.
-fn return_active_sets(deployment: &Deployment, own: Option<&ReplicaSet>) -> Flow {
+fn return_active_sets(deployment: &Deployment, own: Option<&ReplicaSet>, forget: bool) -> Flow {
     let lent: Vec<&ReplicaSet> = deployment.borrowed().filter(|set| set.is_active()).collect();
     let Some(largest) = lent.iter().max_by_key(|set| set.replicas()) else { return Ok(()) };
     wait_until(deployment.is_at_rest())?;
@@ -67,6 +69,8 @@ fn return_active_sets(deployment: &Deployment, own: Option<&ReplicaSet>) -> Flow
     write_if(unwanted.find_map(|set| shrink(deployment, set, 0)))?;
     let mut returns = lent.iter().map(|set| Write::give(set, &Owner::Deployment));
     write_if(returns.find(|write| deployment.forecast(write).is_safe()))?;
+    // With the plan gone, pods that never come up must not keep the hold for ever.
+    write_if(lent.iter().filter(|_| forget).find_map(|set| shrink(deployment, set, set.replicas() - 1)))?;
     Err(Next::Wait)
 }
 

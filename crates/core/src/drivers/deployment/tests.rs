@@ -152,3 +152,14 @@ fn sets_are_read_afresh_for_any_write_but_one_that_goes_forward() {
     assert!(needs(&[("v1", 8, 8), ("v2", 4, 4)], 2));
     assert!(needs(&[("v1", 8, 8), ("v3", 4, 4)], 6));
 }
+
+#[test]
+fn a_release_wakes_no_other_version_and_a_deleted_plan_waits_for_no_broken_one() {
+    let release = |deployment: &Deployment, forget| hold::release(deployment, &version("v2"), false, forget, "rollout");
+    let bare = release(&deployment((2, 0), &[("*v1", 0, 0)]), false);
+    assert!(matches!(&bare, Err(Next::Write(Write::CreateSet { hash, .. })) if hash == "v2"), "{bare:?}");
+
+    let crowded = deployment((2, 0), &[("v1", 10, 10), ("*v2", 3, 0)]);
+    assert_eq!(release(&crowded, false), Err(Next::Wait));
+    assert!(matches!(release(&crowded, true), Err(Next::Write(Write::UpdateSet { replicas: 2, .. }))));
+}

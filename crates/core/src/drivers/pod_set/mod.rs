@@ -5,8 +5,6 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 pub use self::state::{FULL_PARTITION, Member, Ordinals, PodSet};
 use super::{Next, conclude, deployment::HoldLabel, wait_until, write_if};
 use crate::{
@@ -57,12 +55,13 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
     })
 }
 
-/// The ordinals whose pods must have just been read for `write` to be made. Lowering the partition has the
-/// controller stop them, and no precondition covers whether they are still down.
-pub fn exposed_by(write: &Write, set: &PodSet) -> Range<u32> {
+/// Whether `write` must be computed from pods that have just been read. A StatefulSet's controller also stops
+/// pods, so a watch that lags can miss what an earlier move of the partition has cost.
+pub fn needs_fresh_pods(write: &Write, set: &PodSet) -> bool {
     match (write, &set.ordinals) {
-        (Write::Partition(partition), Some(ordinals)) => *partition..ordinals.partition.min(set.size),
-        _ => 0..0,
+        (Write::Partition(partition), Some(ordinals)) => *partition < ordinals.partition,
+        (Write::DeletePod(_), Some(_)) => true,
+        _ => false,
     }
 }
 
