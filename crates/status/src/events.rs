@@ -39,8 +39,9 @@ impl Outbox {
                 rollout.milestones.iter().filter(|it| known.is_none_or(|known| it.sequence > known.sequence))
             {
                 // After a crash, another milestone may take the number of one that was never stored.
-                let origin = (&rollout.uid, &milestone.reason);
-                let name = format!("{}.{:08x}.{:04}", rollout.name, fingerprint(origin), milestone.sequence);
+                let reason = milestone.reason.to_ascii_lowercase();
+                let name =
+                    format!("{}.{:08x}.{:04}.{reason}", rollout.name, fingerprint(&rollout.uid), milestone.sequence);
                 let message = format!("{}: {}", rollout.name, milestone.message);
                 self.add(name, &regarding, &v1::Milestone { message, ..milestone.clone() });
             }
