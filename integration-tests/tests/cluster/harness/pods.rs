@@ -6,7 +6,7 @@ use std::{
 };
 
 use futures::{StreamExt, TryStreamExt};
-use k8s_openapi::api::core::v1::Pod;
+use k8s_openapi::api::core::v1::{ContainerStatus, Pod};
 use kube::{
     Api, ResourceExt,
     runtime::{
@@ -62,9 +62,18 @@ impl Seen {
             is_ready: !is_stopping
                 && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True"),
             is_stopping,
-            has_ended: matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Succeeded" | "Failed")),
+            has_ended: has_ended(pod),
         }
     }
+}
+
+/// A kubelet reports the last container's exit about a second before the final phase, and a gate goes by the exit.
+fn has_ended(pod: &Pod) -> bool {
+    let Some(status) = &pod.status else { return false };
+    let has_exited = |container: &ContainerStatus| container.state.as_ref().is_some_and(|it| it.terminated.is_some());
+    let runs_once = pod.spec.as_ref().unwrap().restart_policy.as_deref() == Some("Never");
+    matches!(status.phase.as_deref(), Some("Succeeded" | "Failed"))
+        || runs_once && status.container_statuses.as_ref().is_some_and(|all| all.iter().all(has_exited))
 }
 
 #[derive(Default)]

@@ -42,7 +42,6 @@ fn its_pre_mid_and_post_hooks_run_in_order() {
         let starts = events.iter().filter(|event| event.created.as_deref() == Some("v2"));
         let alive: Vec<_> =
             starts.map(|event| ["v1", "v2"].map(|tag| event.alive.get(tag).copied().unwrap_or(0))).collect();
-        assert_eq!(alive.iter().map(|[old, _]| *old).collect::<Vec<_>>(), [1, 0, 0, 0]);
-        assert!(alive[3][1] >= 2, "{alive:?}");
+        assert_eq!(alive, [[1, 1], [0, 1], [0, 1], [0, 2]]);
     });
 }
