@@ -114,6 +114,10 @@ impl Drop for Server {
 async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin, state: &Mutex<State>) -> std::io::Result<()> {
     let (mut stream, mut head) = (BufReader::new(stream), String::new());
     while stream.read_line(&mut head).await? > 2 {}
+    // A call that is cancelled just after it connects has asked nothing.
+    if !head.ends_with("\r\n\r\n") {
+        return Ok(());
+    }
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     stream.read_exact(&mut body).await?;
