@@ -13,10 +13,11 @@ metadata:
   annotations: {{ toJson $annotations }}
 rules:
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}
-  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [replicasets], verbs: [list, watch, patch, delete]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch, patch, delete]}
   - {apiGroups: [apps], resources: [deployments/finalizers], verbs: [update]}
-  - {apiGroups: ["", autoscaling], resources: [pods, horizontalpodautoscalers], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
 {{- include "tranche.bindings" (list . "tranche-uninstall" $annotations) }}
 ---

@@ -9,8 +9,9 @@ use tranche_sandbox::Program;
 
 use super::{plan, until_logged};
 use crate::{
-    harness::{App, Ran, SYSTEM, Scope, eventually, in_installation},
+    harness::{App, CHART, Ran, SYSTEM, Scope, World, binary, eventually, in_installation, with_user},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
+    kinds,
 };
 
 #[test]
@@ -83,20 +84,40 @@ fn with_tranche_down_the_webhook_fails_closed_and_the_documented_way_out_works()
     });
 }
 
+/// No Job runs here, so this runs what the chart's hook does, with the hook's rights.
+async fn uninstall(world: &World) {
+    let system = Scope { world, namespace: SYSTEM.to_owned() };
+    world.scheduler.lock().stop(Signal::TERM);
+    world.executor.lock().stop(Signal::TERM);
+    system.run(Program::Helm, &["uninstall", "tranche", "--no-hooks"], "").await.ok();
+    let render = ["template", "tranche", CHART, "--show-only=templates/uninstall.yaml"];
+    system.kubectl_apply(&system.run(Program::Helm, &render, "").await.ok()).await;
+    let token = system.kubectl(&["create", "token", "tranche-uninstall"]).await;
+    let mut hook = tokio::process::Command::new(binary("tranche-executor"));
+    hook.args(["--uninstall", "--listen=127.0.0.1:0", "--kubeconfig"]);
+    hook.arg(with_user(&world.kubeconfig, "uninstall", json!({"token": token.trim()})));
+    Ran::of(hook, "").await.ok();
+}
+
 #[test]
 fn uninstalling_lifts_no_pause_and_a_namespace_in_mid_rollout_can_be_deleted() {
     in_installation(json!({"hold": "webhook"}), async |scope| {
         hold_at_gate(&scope, &App::new("web", 10), CANARY).await;
         let pods = scope.log_pods().await;
-        let (world, system) = (scope.world, Scope { world: scope.world, namespace: SYSTEM.to_owned() });
-        world.scheduler.lock().stop(Signal::TERM);
-        world.executor.lock().stop(Signal::TERM);
-        // No Job runs here, so the test runs what the chart's hook does.
-        system.run(Program::Helm, &["uninstall", "tranche", "--no-hooks"], "").await.ok();
-        let mut hook = tokio::process::Command::new(crate::harness::binary("tranche-executor"));
-        hook.args(["--uninstall", "--listen=127.0.0.1:0", "--kubeconfig"]).arg(&world.kubeconfig);
-        Ran::of(hook, "").await.ok();
+        let mut pod_sets = Vec::new();
+        for kind in [kinds::STATEFUL, kinds::DAEMON] {
+            let own = Scope::create(scope.world, &kind.to_lowercase()).await;
+            let app = kinds::adopt(&own, kind, 2, "batches: [{to: 1, after: [{approval: {}}]}]").await;
+            own.apply(&app.version("v2").0).await;
+            own.until_waiting("web", "AwaitingApproval").await;
+            pod_sets.push((own, kind));
+        }
+        uninstall(scope.world).await;
 
+        for (own, kind) in pod_sets {
+            assert_eq!(own.get(kind, "web").await["metadata"]["labels"], json!(null), "{kind}");
+            kinds::until_ready_pods(&own, &[("v1", 1), ("v2", 1)]).await;
+        }
         let deployment = scope.get("Deployment", "web").await;
         assert_eq!((&deployment["metadata"]["labels"], &deployment["spec"]["paused"]), (&json!(null), &json!(true)));
         assert!(pods.most_of("v2").await == 2 && pods.fewest_available().await >= 10);

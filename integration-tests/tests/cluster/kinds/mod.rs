@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::harness::{App, Scope, eventually, same};
 
-const STATEFUL: &str = "StatefulSet";
-const DAEMON: &str = "DaemonSet";
+pub(crate) const STATEFUL: &str = "StatefulSet";
+pub(crate) const DAEMON: &str = "DaemonSet";
 
 /// The same pods under another kind. A DaemonSet runs on the nodes that are labelled for its namespace.
 pub(crate) fn as_kind(app: &App, kind: &str, scope: &Scope<'_>) -> App {
@@ -33,7 +33,7 @@ pub(crate) async fn add_node(scope: &Scope<'_>, index: u32) {
 }
 
 /// Runs `size` pods of v1 as `web`, and has a plan adopt them. `plan` is the inside of a YAML map.
-async fn adopt(scope: &Scope<'_>, kind: &str, size: u32, plan: &str) -> App {
+pub(crate) async fn adopt(scope: &Scope<'_>, kind: &str, size: u32, plan: &str) -> App {
     adopt_with(scope, kind, size, plan, |app| app).await
 }
 
