@@ -5,6 +5,7 @@
 use std::{
     collections::{BTreeSet, HashMap, VecDeque},
     hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
 };
 
 use jiff::{SignedDuration, Timestamp};
@@ -24,8 +25,33 @@ const MAX_QUEUED: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct Outbox {
-    queued: HashMap<Key, VecDeque<Event>>,
+    queued: HashMap<Key, VecDeque<Queued>>,
     due: BTreeSet<Key>,
+}
+
+/// A tenth the size of an `Event`, since a restart may queue some for every plan.
+struct Queued {
+    name: String,
+    regarding: Arc<ObjectReference>,
+    milestone: v1::Milestone,
+}
+
+impl Queued {
+    fn to_event(&self) -> Event {
+        let v1::Milestone { time, reason, message, warning, .. } = self.milestone.clone();
+        Event {
+            metadata: ObjectMeta { name: Some(self.name.clone()), ..ObjectMeta::default() },
+            event_time: time.map(from_timestamp).map(MicroTime),
+            type_: Some(if warning { "Warning" } else { "Normal" }.to_owned()),
+            reason: Some(reason),
+            note: Some(tranche_core::rollout::clipped(message)),
+            action: Some("Release".to_owned()),
+            regarding: Some(ObjectReference::clone(&self.regarding)),
+            reporting_controller: Some("tranche.dev/status".to_owned()),
+            reporting_instance: Some("tranche-status".to_owned()),
+            ..Event::default()
+        }
+    }
 }
 
 impl Outbox {
@@ -80,32 +106,20 @@ impl Outbox {
         self.add(format!("tranche.{:08x}", fingerprint((&notice.uid, milestone.time))), &regarding, milestone);
     }
 
-    fn add(&mut self, name: String, regarding: &ObjectReference, milestone: &v1::Milestone) {
+    fn add(&mut self, name: String, regarding: &Arc<ObjectReference>, milestone: &v1::Milestone) {
         let time = milestone.time.map(from_timestamp).unwrap_or_default();
         if Timestamp::now().duration_since(time) > MAX_AGE {
             return;
         }
-        let event = Event {
-            metadata: ObjectMeta { name: Some(name), ..ObjectMeta::default() },
-            event_time: Some(MicroTime(time)),
-            type_: Some(if milestone.warning { "Warning" } else { "Normal" }.to_owned()),
-            reason: Some(milestone.reason.clone()),
-            note: Some(tranche_core::rollout::clipped(milestone.message.clone())),
-            action: Some("Release".to_owned()),
-            regarding: Some(regarding.clone()),
-            reporting_controller: Some("tranche.dev/status".to_owned()),
-            reporting_instance: Some("tranche-status".to_owned()),
-            ..Event::default()
-        };
         let subject = Key {
             namespace: regarding.namespace.clone().unwrap_or_default(),
             name: regarding.name.clone().unwrap_or_default(),
         };
-        let queue = self.queued.entry(subject.clone()).or_default();
+        let queue = self.queued.entry(subject.clone()).or_insert_with(|| VecDeque::with_capacity(1));
         if queue.len() == MAX_QUEUED {
             queue.pop_front();
         }
-        queue.push_back(event);
+        queue.push_back(Queued { name, regarding: regarding.clone(), milestone: milestone.clone() });
         self.due.insert(subject);
     }
 
@@ -115,22 +129,22 @@ impl Outbox {
     }
 
     pub(crate) fn first(&self, subject: &Key) -> Option<Event> {
-        self.queued.get(subject)?.front().cloned()
+        self.queued.get(subject)?.front().map(Queued::to_event)
     }
 
     pub(crate) fn remove(&mut self, subject: &Key, sent: &Event) {
         let Some(queue) = self.queued.get_mut(subject) else { return };
-        queue.pop_front_if(|first| first == sent);
+        queue.pop_front_if(|first| first.to_event() == *sent);
         if queue.is_empty() {
             self.queued.remove(subject);
         }
     }
 }
 
-fn reference(api_version: &str, kind: &str, namespace: &str, name: &str, uid: &str) -> ObjectReference {
+fn reference(api_version: &str, kind: &str, namespace: &str, name: &str, uid: &str) -> Arc<ObjectReference> {
     let [api_version, kind, namespace, name, uid] =
         [api_version, kind, namespace, name, uid].map(|text| Some(text.to_owned()));
-    ObjectReference { api_version, kind, namespace, name, uid, ..ObjectReference::default() }
+    Arc::new(ObjectReference { api_version, kind, namespace, name, uid, ..ObjectReference::default() })
 }
 
 /// The same in every run of one build, which is all that avoiding repeats after a restart needs.
