@@ -10,8 +10,12 @@ use futures::{StreamExt, stream::FuturesUnordered};
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
-    time::{Instant, timeout_at},
+    time::{Instant, sleep, timeout_at},
 };
+
+/// Work that can wait rests this many times as long as it took, within [`MAX_REST`].
+const REST_FACTOR: u32 = 9;
+const MAX_REST: Duration = Duration::from_secs(1);
 
 /// What is to become of a key that has been worked on. It is worked on again when pushed, in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +142,21 @@ impl<K: Ord + Hash + Clone> Queue<K> {
         }
     }
 
+    /// The same for work that can wait: one key at a time, and less often the slower it goes.
+    /// A busy API server is then left to the writes that move pods.
+    pub async fn run_gently<F: Future<Output = Outcome>>(&self, work: impl Fn(K) -> F) {
+        let work_and_rest = async |key: K| {
+            let began = Instant::now();
+            let outcome = work(key).await;
+            // A timer would add a millisecond to each key that needed nothing.
+            if began.elapsed() >= Duration::from_millis(1) {
+                sleep((began.elapsed() * REST_FACTOR).min(MAX_REST)).await;
+            }
+            outcome
+        };
+        self.run(1, &work_and_rest).await;
+    }
+
     fn take(&self) -> Option<K> {
         let mut state = self.state.lock();
         let key = state.ready.pop_front()?;
@@ -208,6 +227,21 @@ mod tests {
         tokio::time::timeout(Duration::from_secs(300), work).await.unwrap_err();
         let gaps: Vec<_> = times.lock().windows(2).map(|pair| pair[1] - pair[0]).collect();
         assert_eq!((&gaps[..3], &gaps[13..]), (&[5, 10, 20][..], &[40_960, 81_920, 81_920][..]));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn gentle_work_rests_longer_the_slower_it_goes() {
+        let (queue, start, times) = (Queue::default(), Instant::now(), Mutex::new(Vec::new()));
+        [10, 50, 500, 1].into_iter().for_each(|millis| queue.push(millis));
+        let work = queue.run_gently(|millis| {
+            times.lock().push(start.elapsed().as_millis());
+            async move {
+                sleep(Duration::from_millis(millis)).await;
+                Outcome::Done
+            }
+        });
+        tokio::time::timeout(Duration::from_secs(60), work).await.unwrap_err();
+        assert_eq!(*times.lock(), [0, 100, 600, 2100]);
     }
 
     #[test]

@@ -110,7 +110,7 @@ impl Scheduler {
             }),
             follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
             work,
-            self.flushes.run(1, |plan| self.flush(plan)),
+            self.flushes.run_gently(|plan| self.flush(plan)),
             self.run_calls(launches),
             self.follow_authority(),
         );

@@ -20,7 +20,7 @@ use crate::{
     scheduler::{Job, Scheduler},
 };
 
-/// How long deferred progress waits for more. One record is written at a time, so under load it waits longer.
+/// How long deferred progress waits for more. Under load it waits longer.
 const FLUSH_AFTER: Duration = Duration::from_secs(1);
 
 fn only(uid: &str) -> DeleteParams {

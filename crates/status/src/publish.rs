@@ -14,7 +14,7 @@ use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_f
 use crate::{board::Board, stored::Summary};
 
 const CONCURRENCY: usize = 8;
-/// Details change with every pod, so they wait this long for more. One plan's are written at a time.
+/// Details change with every pod, so they wait this long for more, and longer under load.
 const DETAIL_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,7 +52,7 @@ impl Board {
             Job::Events(key) => conclude(&key, self.send_events(&key).await),
         };
         let detail = async |key: Key| conclude(&key, self.write_status(&key, true).await);
-        tokio::join!(self.queue.run(CONCURRENCY, &work), self.details.run(1, &detail));
+        tokio::join!(self.queue.run(CONCURRENCY, &work), self.details.run_gently(&detail));
     }
 
     async fn write_status(&self, key: &Key, are_details_due: bool) -> Result<Outcome, kube::Error> {
