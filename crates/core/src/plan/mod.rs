@@ -58,21 +58,13 @@ impl Plan {
     pub fn new(spec: PlanSpec) -> Result<Self, Vec<Violation>> {
         let mut violations = validate::violations(&spec);
         violations.extend(validate::check_size(&spec).err());
-        if violations.is_empty() { Ok(Self::compact(spec)) } else { Err(violations) }
+        if violations.is_empty() { Ok(Self { spec, asked: 0 }) } else { Err(violations) }
     }
 
     /// A rollout's copy. What its deployer has asked for, if it has one, makes its batches.
     pub(crate) fn of_rollout(spec: PlanSpec, asked: &[Amount]) -> Result<Self, Vec<Violation>> {
         let violations = validate::violations(&spec);
-        if violations.is_empty() { Ok(Self::compact(spec).paced(asked)) } else { Err(violations) }
-    }
-
-    /// The scheduler keeps one for every plan and every rollout.
-    fn compact(mut spec: PlanSpec) -> Self {
-        let gates = spec.batches.iter_mut().flat_map(|batch| [&mut batch.before, &mut batch.after]);
-        gates.chain([&mut spec.before, &mut spec.after]).for_each(Vec::shrink_to_fit);
-        spec.batches.shrink_to_fit();
-        Self { spec, asked: 0 }
+        if violations.is_empty() { Ok(Self { spec, asked: 0 }.paced(asked)) } else { Err(violations) }
     }
 
     fn paced(mut self, asked: &[Amount]) -> Self {
