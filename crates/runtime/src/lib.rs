@@ -1,6 +1,7 @@
 //! What every Tranche service needs to run: serving, logs, shutdown, and ways to follow the cluster and each other.
 
 mod auth;
+mod cache;
 mod environment;
 mod feed;
 mod kubernetes;

@@ -15,20 +15,58 @@ use tokio::{
 };
 use tower::{Service, ServiceExt};
 
-/// The requests that may await an answer at once. An open watch does not count.
-const MAX_REQUESTS: usize = 64;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(10);
+
+/// Each has a budget of its own, so that callers and checks cannot crowd out the requests that move pods.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Purpose {
+    Work,
+    TokenReview,
+    AccessReview,
+    Secret,
+    Log,
+}
+
+impl Purpose {
+    const ALL: [Self; 5] = [Self::Work, Self::TokenReview, Self::AccessReview, Self::Secret, Self::Log];
+
+    /// `None` for the Lease, which could lapse if it waited its turn.
+    fn of(path: &str) -> Option<Self> {
+        Some(match path.split('/').collect::<Vec<_>>()[..] {
+            [.., "coordination.k8s.io", _, "namespaces", _, "leases"]
+            | [.., "coordination.k8s.io", _, "namespaces", _, "leases", _] => return None,
+            [.., "authentication.k8s.io", _, "tokenreviews"] => Self::TokenReview,
+            [.., "authorization.k8s.io", _, "subjectaccessreviews"] => Self::AccessReview,
+            [.., "v1", "namespaces", _, "secrets", _] => Self::Secret,
+            [.., "v1", "namespaces", _, "pods", _, "log"] => Self::Log,
+            _ => Self::Work,
+        })
+    }
+
+    /// The requests that may await an answer at once. An open watch or log does not count.
+    fn max_requests(self) -> usize {
+        if self == Self::Work { 64 } else { 16 }
+    }
+}
+
+struct Budget {
+    turns: Semaphore,
+    quiet_until: Mutex<Instant>,
+}
 
 #[derive(Clone)]
 pub(crate) struct Manners<S> {
     inner: S,
-    turns: Arc<Semaphore>,
-    quiet_until: Arc<Mutex<Instant>>,
+    budgets: Arc<[Budget; Purpose::ALL.len()]>,
 }
 
 impl<S> Manners<S> {
     pub(crate) fn new(inner: S) -> Self {
-        Self { inner, turns: Arc::new(Semaphore::new(MAX_REQUESTS)), quiet_until: Arc::new(Instant::now().into()) }
+        let budget = |purpose: Purpose| Budget {
+            turns: Semaphore::new(purpose.max_requests()),
+            quiet_until: Instant::now().into(),
+        };
+        Self { inner, budgets: Arc::new(Purpose::ALL.map(budget)) }
     }
 }
 
@@ -46,12 +84,10 @@ where
     }
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
-        let Self { inner, turns, quiet_until } = self.clone();
+        let Self { inner, budgets } = self.clone();
         Box::pin(async move {
-            // A Lease that waited its turn could lapse.
-            if request.uri().path().contains("/apis/coordination.k8s.io/") {
-                return inner.oneshot(request).await;
-            }
+            let Some(purpose) = Purpose::of(request.uri().path()) else { return inner.oneshot(request).await };
+            let Budget { turns, quiet_until } = &budgets[purpose as usize];
             let _turn = turns.acquire().await;
             let until = *quiet_until.lock();
             if until > Instant::now() {
@@ -87,12 +123,30 @@ mod tests {
     }
 
     const LEASE: &str = "/apis/coordination.k8s.io/v1/namespaces/a/leases/b";
+    const MAX_REQUESTS: usize = 64;
 
     #[tokio::test(start_paused = true)]
     async fn requests_past_the_bound_wait_but_the_lease_does_not() {
         let ask = server("never");
         let times = join_all(["/api"; MAX_REQUESTS + 1].into_iter().chain([LEASE]).map(|path| ask(path))).await;
         assert_eq!(times[MAX_REQUESTS - 1..], [0, 1, 0]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_flood_for_one_purpose_holds_up_no_other() {
+        let paths = [
+            "/apis/apps/v1/namespaces/secrets/replicasets/log",
+            "/apis/authentication.k8s.io/v1/tokenreviews",
+            "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+            "/api/v1/namespaces/a/secrets/b",
+            "/api/v1/namespaces/a/pods/b/log",
+        ];
+        for flooded in paths {
+            let ask = server("5");
+            let times = join_all([flooded; 100].into_iter().chain(paths).map(|path| ask(path))).await;
+            let waited: Vec<bool> = times[100..].iter().map(|time| *time > 0).collect();
+            assert_eq!(waited, paths.map(|path| path == flooded), "{flooded}");
+        }
     }
 
     #[tokio::test(start_paused = true)]
