@@ -11,6 +11,7 @@ mod logs;
 mod manners;
 pub mod metrics;
 mod mirror;
+mod monitor;
 mod outbound;
 mod packed;
 mod page;

@@ -2,21 +2,14 @@
 
 use std::{io, net::SocketAddr, path::PathBuf, pin::Pin, sync::Arc};
 
-use axum::{Router, routing::get};
 use futures::future::OptionFuture;
-use http::{StatusCode, header::CONTENT_TYPE};
 use kube::client::ClientBuilder;
 use tower::ServiceBuilder;
 use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
 
 use crate::{
     ClusterArgs, ConnectError, Credentials, Endpoint, Environment, Fault, Installation, Listener, LogArgs, ServeError,
-    Tasks,
-    auth::Reviewer,
-    manners::Manners,
-    metrics::{count_request, render},
-    termination,
-    tls::Keys,
+    Tasks, auth::Reviewer, manners::Manners, metrics::count_request, monitor, termination, tls::Keys,
 };
 
 /// The flags that every service binary takes.
@@ -111,20 +104,10 @@ impl Process {
 
     /// Serves until SIGINT or SIGTERM, or until a task dies.
     pub async fn serve(mut self, endpoints: Vec<Endpoint>) -> Result<(), ProcessError> {
-        if let Some(monitor) = self.monitor {
-            monitor.serve_http(monitor_routes(&endpoints), &self.environment, &mut self.tasks);
+        if let Some(listener) = self.monitor {
+            listener.serve_http(monitor::routes(&endpoints, &mut self.tasks), &self.environment, &mut self.tasks);
         }
         self.listener.serve(endpoints, &self.environment, &mut self.tasks).await?;
         self.tasks.run_until(self.termination).await.map_err(ProcessError::Task)
     }
-}
-
-fn monitor_routes(endpoints: &[Endpoint]) -> Router {
-    let readiness: Vec<_> = endpoints.iter().map(|endpoint| endpoint.ready.clone()).collect();
-    let ready = move || {
-        let is_ready = readiness.iter().all(|ready| *ready.borrow());
-        std::future::ready(if is_ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE })
-    };
-    let metrics = async || ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], render());
-    Router::new().route("/metrics", get(metrics)).route("/livez", get(StatusCode::OK)).route("/readyz", get(ready))
 }

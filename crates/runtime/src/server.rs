@@ -135,17 +135,22 @@ impl Listener {
         Ok(())
     }
 
-    /// Serves HTTP/1.1 to anyone, over TLS in an installation.
+    /// Serves HTTP/1.1 to anyone, over TLS in an installation. It has a thread of its own, since the API server and
+    /// the kubelet do not wait for a service that is busy.
     pub fn serve_http(self, routes: Router, environment: &Environment, tasks: &mut Tasks) {
         let stopping = tasks.stopping().cancelled_owned();
-        let serving = match &environment.installation {
-            Some(installation) => {
-                let listener = TlsListener::new(self.socket, installation.keys.http.clone());
-                axum::serve(listener, routes).with_graceful_shutdown(stopping).into_future().boxed()
-            }
-            None => axum::serve(self.socket, routes).with_graceful_shutdown(stopping).into_future().boxed(),
-        };
-        tasks.spawn_graceful("HTTP server", async { Ok(serving.await?) });
+        let keys = environment.installation.as_ref().map(|installation| installation.keys.http.clone());
+        // A socket wakes the runtime that it was made in.
+        let socket = self.socket.into_std();
+        tasks.spawn_apart("HTTP server", async move {
+            let socket = TcpListener::from_std(socket?)?;
+            Ok(match keys {
+                Some(keys) => {
+                    axum::serve(TlsListener::new(socket, keys), routes).with_graceful_shutdown(stopping).await
+                }
+                None => axum::serve(socket, routes).with_graceful_shutdown(stopping).await,
+            }?)
+        });
     }
 }
 
@@ -169,5 +174,35 @@ async fn report_changes(reporter: HealthReporter, mut readiness: Vec<Readiness>)
             return;
         }
         report(&reporter, &mut readiness).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        io::{Read, Write},
+        net::TcpStream,
+    };
+
+    use axum::routing::get;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn http_is_answered_while_the_main_thread_is_busy() {
+        let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into()).await.unwrap();
+        let (address, mut tasks) = (listener.address(), Tasks::default());
+        let unused = kube::Config::new(format!("http://{address}").parse().unwrap());
+        let environment = Environment::local(unused.try_into().unwrap());
+        listener.serve_http(Router::new().route("/", get("alive")), &environment, &mut tasks);
+        tokio::task::yield_now().await;
+
+        // These calls block the only thread of the test's runtime.
+        let (mut socket, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+        socket.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        socket.write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
+        socket.read_to_string(&mut answer).unwrap();
+        assert!(answer.ends_with("alive"), "{answer}");
+        tasks.run_until(async {}).await.unwrap();
     }
 }

@@ -1,10 +1,12 @@
 //! Supervision: if one task dies, the process exits.
 
-use std::{error::Error, io, time::Duration};
+use std::{error::Error, io, thread, time::Duration};
 
 use futures::FutureExt;
 use tokio::{
+    runtime,
     signal::unix::{SignalKind, signal},
+    sync::oneshot,
     task::JoinSet,
 };
 use tokio_util::sync::CancellationToken;
@@ -39,6 +41,21 @@ impl Tasks {
         task: impl Future<Output = Result<(), Fault>> + Send + 'static,
     ) {
         self.running.spawn(task.map(move |result| (name, result)));
+    }
+
+    /// The same on a thread and a runtime of its own, so that no other task can hold it up.
+    pub(crate) fn spawn_apart(
+        &mut self,
+        name: &'static str,
+        task: impl Future<Output = Result<(), Fault>> + Send + 'static,
+    ) {
+        let (sender, ended) = oneshot::channel();
+        let run = move || runtime::Builder::new_current_thread().enable_all().build()?.block_on(task);
+        let thread = thread::Builder::new().name(name.to_owned()).spawn(move || sender.send(run()));
+        self.spawn_graceful(name, async move {
+            thread?;
+            ended.await.map_err(|_| "its thread panicked")?
+        });
     }
 
     /// Runs until `stop` resolves or a task ends, and then stops the rest.

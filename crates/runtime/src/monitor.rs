@@ -1,0 +1,34 @@
+//! Metrics and probes.
+
+use std::{future::ready, sync::Arc, time::Duration};
+
+use axum::{Router, routing::get};
+use http::{StatusCode, header::CONTENT_TYPE};
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep};
+
+use crate::{Endpoint, Tasks, metrics::render};
+
+/// The probes have a thread of their own. A main thread that has done nothing for this long is hung, and not just busy.
+const HUNG_AFTER: Duration = Duration::from_secs(120);
+const PULSE: Duration = Duration::from_secs(10);
+
+fn verdict(is_well: bool) -> StatusCode {
+    if is_well { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }
+}
+
+pub(crate) fn routes(endpoints: &[Endpoint], tasks: &mut Tasks) -> Router {
+    let last_pulse = Arc::new(Mutex::new(Instant::now()));
+    let pulse = last_pulse.clone();
+    tasks.spawn("pulse", async move {
+        loop {
+            sleep(PULSE).await;
+            *pulse.lock() = Instant::now();
+        }
+    });
+    let live = move || ready(verdict(last_pulse.lock().elapsed() < HUNG_AFTER));
+    let readiness: Vec<_> = endpoints.iter().map(|endpoint| endpoint.ready.clone()).collect();
+    let is_ready = move || ready(verdict(readiness.iter().all(|ready| *ready.borrow())));
+    let metrics = async || ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], render());
+    Router::new().route("/metrics", get(metrics)).route("/livez", get(live)).route("/readyz", get(is_ready))
+}
