@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use anyhow::{Error, Result};
 use tranche_runtime::{Endpoint, Environment, Link, OutboundArgs, Tasks};
-use tranche_scheduler::DeployerArgs;
+use tranche_scheduler::{DeployerArgs, OnLostLease};
 
 #[derive(Default, clap::Args)]
 pub(crate) struct CheckArgs {
@@ -29,6 +29,8 @@ pub(crate) fn start(
     let link = link_to(address)?;
     let config = tranche_scheduler::Config {
         address,
+        socket: address,
+        on_lost_lease: OnLostLease::StartOver,
         executor: link.clone(),
         lease_namespace: lease_namespace.to_owned(),
         deployers: checks.deployers,

@@ -1,6 +1,6 @@
 //! `ExecutorService`.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 
@@ -30,6 +30,8 @@ use crate::{
 type Reply<T> = Result<Response<T>, Status>;
 
 pub(crate) struct Api {
+    /// Tells this process from other executors.
+    pub(crate) id: u64,
     pub(crate) cluster: Arc<Cluster>,
     pub(crate) lease: LeaseGuard,
     pub(crate) outbound: Outbound,
@@ -52,17 +54,32 @@ impl ExecutorService for Api {
     type FollowLogStream = BoxStream<'static, Result<v1::FollowLogResponse, Status>>;
     type WatchWorkloadsStream = BoxStream<'static, Result<v1::WatchWorkloadsResponse, Status>>;
 
-    async fn watch_workloads(&self, _: Request<v1::WatchWorkloadsRequest>) -> Reply<Self::WatchWorkloadsStream> {
+    async fn watch_workloads(&self, request: Request<v1::WatchWorkloadsRequest>) -> Reply<Self::WatchWorkloadsStream> {
         // Half a picture would show workloads without their pods, or leave some out as if deleted.
         if !self.cluster.has_news() {
             return Err(Status::unavailable("the executor is still reading the cluster"));
         }
         let cluster = self.cluster.clone();
         let (subscription, is_complete) = (cluster.feed.subscribe(|_| true), *cluster.readiness().borrow());
+        let (executor, by_namespace, mut told) = (self.id, request.get_ref().by_namespace, BTreeMap::new());
         let stream = subscription.into_stream(self.stopping.clone(), Seen::size, move |batch| {
-            let (read_error, hold_installed) = cluster.health();
-            let (read_error, synced) = (read_error.unwrap_or_default(), batch.synced && is_complete);
-            v1::WatchWorkloadsResponse { synced, read_error, hold_installed, ..Seen::message(batch) }
+            let (errors, hold_installed) = cluster.health();
+            // An outage is not over for the caller until it has been sent all that changed in it.
+            if batch.sequence != 0 {
+                told.clear();
+            }
+            told.extend(errors);
+            let mut unreadable_namespaces = told.clone();
+            let read_error =
+                if by_namespace { unreadable_namespaces.remove("") } else { told.values().next().cloned() };
+            v1::WatchWorkloadsResponse {
+                synced: batch.synced && is_complete,
+                read_error: read_error.unwrap_or_default(),
+                unreadable_namespaces,
+                hold_installed,
+                executor,
+                ..Seen::message(batch)
+            }
         });
         // A stream that began during a failure ends with it, and the caller then gets a true snapshot.
         let mut ready = self.cluster.readiness();
@@ -96,7 +113,13 @@ impl ExecutorService for Api {
         let namespace = wire.namespace.clone();
         check_namespace("goal.namespace", &namespace).map_err(invalid_field)?;
         let goal = Goal::try_from(wire).map_err(invalid_field)?;
-        self.cluster.check_readable()?;
+        if ![0, self.id].contains(&request.executor) {
+            return Err(Status::unavailable("the goal was decided from another executor's stream"));
+        }
+        self.cluster.check_readable(&namespace)?;
+        for workload in request.reread {
+            self.cluster.reread(&namespace, &reference(&namespace, Some(workload))?).await?;
+        }
         let (result, sequence) = match workloads::step(&self.cluster, &namespace, &goal).await? {
             Next::Write(()) => (v1::StepResult::Wrote, self.cluster.feed.flush()),
             Next::Wait => (v1::StepResult::Waiting, self.cluster.feed.last_urgent()),
@@ -148,8 +171,8 @@ impl ExecutorService for Api {
     async fn reap(&self, request: Request<v1::ReapRequest>) -> Reply<v1::ReapResponse> {
         let request = request.into_inner();
         self.lease.check(&request.leader).await?;
-        self.cluster.check_readable()?;
         let plan = plan_key(&request.namespace, &request.plan)?;
+        self.cluster.check_readable(&plan.namespace)?;
         let duration = |field: &str, value: Option<_>| {
             value.map(|value| from_duration(field, value)).transpose().map_err(invalid_field)
         };

@@ -12,7 +12,11 @@ mod uninstall;
 mod webhook;
 mod workloads;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{
+    hash::{BuildHasher, RandomState},
+    net::SocketAddr,
+    sync::Arc,
+};
 
 use tranche_core::plan::Period;
 use tranche_proto::v1::executor_service_server::{ExecutorServiceServer, SERVICE_NAME};
@@ -26,7 +30,8 @@ pub fn start(environment: &Environment, lease_namespace: &str, outbound: &Outbou
     let cluster = Cluster::start(environment.clone(), tasks);
     let lease = LeaseGuard::start(environment.client.clone(), lease_namespace, tasks);
     let (ready, outbound) = (cluster.readiness(), Outbound::new(environment.client.clone(), outbound));
-    let api = Arc::new(Api { cluster, lease, outbound, stopping: tasks.stopping() });
+    let api =
+        Arc::new(Api { id: RandomState::new().hash_one(()), cluster, lease, outbound, stopping: tasks.stopping() });
     // A goal carries two pod templates, each of which etcd allows to be over 1 MiB.
     let server = ExecutorServiceServer::from_arc(api).max_decoding_message_size(4 * MAX_REQUEST_BYTES);
     Endpoint { name: SERVICE_NAME, add_to: Box::new(|routes| routes.add_service(server)), ready }

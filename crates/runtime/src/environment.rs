@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use futures::future::join_all;
 use kube::{Api, Client, api::ApiResource};
+use parking_lot::Mutex;
 use tokio::sync::watch::Receiver;
 
 use crate::{
@@ -10,7 +12,7 @@ use crate::{
     auth::Reviewer,
     lean::Reads,
     tls::Keys,
-    watch::{Event, watch_all},
+    watch::{Event, Source},
 };
 
 #[derive(Clone)]
@@ -47,13 +49,36 @@ impl Environment {
         self.namespaces.is_empty() || self.namespaces.iter().any(|covered| covered == namespace)
     }
 
-    /// Follows a resource in all our namespaces, as [`crate::watch_named`] does one object.
-    pub async fn watch<R: Reads>(&self, resource: &ApiResource, handle: impl FnMut(Result<Event, String>)) {
-        let within = |namespace: &String| Api::namespaced_with(self.client.clone(), namespace, resource);
-        let apis = match self.namespaces.as_slice() {
-            [] => vec![Api::all_with(self.client.clone(), resource)],
-            namespaces => namespaces.iter().map(within).collect(),
-        };
-        watch_all::<R>(apis, None, handle).await;
+    /// The namespaces that are watched apart from each other. An empty name stands for the whole cluster.
+    pub fn scopes(&self) -> impl Iterator<Item = &str> {
+        self.namespaces.iter().map(String::as_str).chain(self.namespaces.is_empty().then_some(""))
+    }
+
+    /// The same environment, for one of its [`Self::scopes`].
+    pub fn confined_to(&self, scope: &str) -> Self {
+        Self { namespaces: Vec::from_iter((!scope.is_empty()).then(|| scope.to_owned())), ..self.clone() }
+    }
+
+    /// Follows a resource in each of our [`Self::scopes`], as [`crate::watch_named`] does one object.
+    /// Each is listed, and fails, by itself.
+    pub async fn watch_scopes<R: Reads>(
+        &self,
+        resource: &ApiResource,
+        handle: impl FnMut(&str, Result<Event, String>),
+    ) {
+        let (handle, turn) = (&Mutex::new(handle), tokio::sync::Mutex::default());
+        let watches = self.scopes().map(|scope| {
+            let api = match scope {
+                "" => Api::all_with(self.client.clone(), resource),
+                namespace => Api::namespaced_with(self.client.clone(), namespace, resource),
+            };
+            Source::of(api).run::<R>(&turn, move |event| handle.lock()(scope, event))
+        });
+        join_all(watches.collect::<Vec<_>>()).await;
+    }
+
+    /// The same, for a reader that need not know which scope an event is from.
+    pub async fn watch<R: Reads>(&self, resource: &ApiResource, mut handle: impl FnMut(Result<Event, String>)) {
+        self.watch_scopes::<R>(resource, |_, event| handle(event)).await;
     }
 }

@@ -176,6 +176,12 @@ impl<T: Record> Mirror<T> {
         (is_ahead || is_reread).then(|| self.store(sighting)).flatten()
     }
 
+    /// Whether the watch has yet to deliver this version of an object.
+    pub fn is_behind(&self, object: &DynamicObject) -> bool {
+        let (key, version) = identify(object);
+        version > self.watched_in(&key.namespace)
+    }
+
     /// Takes in that the object with this UID is gone.
     pub fn forget(&mut self, key: &Key, uid: &str) -> Option<Change<T>> {
         let entry = self.entries.get(key).filter(|entry| *entry.uid == *uid)?;
@@ -195,11 +201,14 @@ impl<T: Record> Mirror<T> {
 
     fn finish_listing(&mut self, versions: &BTreeMap<String, u64>) -> Vec<Change<T>> {
         let listed = self.listing.take().unwrap_or_default();
-        (self.watched, self.is_synced) = (versions.clone(), true);
+        self.watched.extend(versions.clone());
+        self.is_synced = true;
         let keys: HashSet<&Key> = listed.iter().map(|sighting| &sighting.key).collect();
         // The list says nothing of an object that we wrote after it was taken.
-        let is_gone =
-            |(key, entry): &(&Key, &Entry<T>)| !keys.contains(key) && entry.version <= self.watched_in(&key.namespace);
+        let is_gone = |(key, entry): &(&Key, &Entry<T>)| {
+            let listed_at = versions.get("").or(versions.get(&key.namespace));
+            !keys.contains(key) && listed_at.is_some_and(|version| entry.version <= *version)
+        };
         let gone: Vec<Key> = self.entries.iter().filter(is_gone).map(|(key, _)| key.clone()).collect();
         let mut changes: Vec<Change<T>> = gone.into_iter().filter_map(|key| self.replace(key, None)).collect();
         changes.extend(listed.into_iter().filter_map(|sighting| self.store(sighting)));
@@ -298,6 +307,17 @@ mod tests {
             assert_eq!(text(&mirror), wanted);
             // A slow reply does not bring it back either.
             mirror.learn(Sighting::of(&object("a", 7, "written")));
+            assert_eq!(text(&mirror), wanted);
+        }
+    }
+
+    #[test]
+    fn a_list_of_one_namespace_says_nothing_of_another() {
+        let mut mirror = Mirror::default();
+        mirror.apply(&Event::Apply(object("a", 3, "watched")));
+        for (namespace, wanted) in [("bank", Some("watched")), ("shop", None)] {
+            mirror.apply(&Event::Init);
+            mirror.apply(&Event::InitDone([(namespace.to_owned(), 9)].into()));
             assert_eq!(text(&mirror), wanted);
         }
     }

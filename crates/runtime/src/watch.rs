@@ -5,16 +5,19 @@
 
 use std::{collections::BTreeMap, pin::pin, time::Duration};
 
-use futures::{Stream, StreamExt, future::select_all};
+use futures::{Stream, StreamExt};
 use kube::{
     Api,
     api::{DynamicObject, ListMeta, ListParams, WatchEvent, WatchParams},
-    core::Request,
+    core::{Request, Selector, Status},
 };
-use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep, timeout},
+};
+use tranche_resources::names::API_VERSION;
 
 use crate::{
     api_message,
@@ -30,11 +33,13 @@ const BURST_GAP: Duration = Duration::from_millis(1);
 const PAGE: u32 = 250;
 /// How often a request may fail in a row before the resource counts as unreadable.
 const ATTEMPTS: u32 = 4;
+/// It also does once a request has gone unanswered for this long.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 pub enum Event {
     Init,
     InitApply(DynamicObject),
-    /// Has the list's version in each namespace watched, where an empty name stands for all.
+    /// Has the list's version in each namespace that it covers, where an empty name stands for all.
     InitDone(BTreeMap<String, u64>),
     Apply(DynamicObject),
     Delete(DynamicObject),
@@ -42,41 +47,31 @@ pub enum Event {
 
 /// Follows one object for ever. `Err` says that it cannot be read, and is followed by a fresh list once it can.
 pub async fn watch_named(api: Api<DynamicObject>, name: &str, handle: impl FnMut(Result<Event, String>)) {
-    watch_all::<Whole>(vec![api], Some(format!("metadata.name={name}")), handle).await;
+    let source = Source { fields: Some(format!("metadata.name={name}")), ..Source::of(api) };
+    source.run::<Whole>(&Mutex::default(), handle).await;
 }
 
-/// Several watches as one: a single list, and then all their changes.
-pub(crate) async fn watch_all<R: Reads>(
-    apis: Vec<Api<DynamicObject>>,
-    selector: Option<String>,
-    handle: impl FnMut(Result<Event, String>),
-) {
-    let (handle, mut failures) = (Mutex::new(handle), 0);
-    let tell = |event: Event| handle.lock()(Ok(event));
-    let sources: Vec<Source> = apis.into_iter().map(|api| Source { api, selector: selector.clone() }).collect();
-    loop {
-        let began = Instant::now();
-        let round = async {
-            tell(Event::Init);
-            let mut versions = Vec::new();
-            for source in &sources {
-                versions.push((source, source.list::<R>(&tell).await?));
-            }
-            let number = |(source, version): &(&Source, String)| {
-                (source.api.namespace().unwrap_or_default().to_owned(), version.parse().unwrap_or_default())
-            };
-            tell(Event::InitDone(versions.iter().map(number).collect()));
-            let watches = versions.into_iter().map(|(source, version)| Box::pin(source.follow::<R>(version, &tell)));
-            select_all(watches).await.0
-        };
-        if let Err(error) = round.await {
-            let (resource, cause) = (sources.first().map(|source| source.api.resource_url()), api_message(&error));
-            tracing::warn!(resource, cause, "cannot watch");
-            handle.lock()(Err(cause));
+/// Reads what matches once, with no more of each object than a watch would keep.
+pub async fn list_matching<R: Reads>(
+    api: Api<DynamicObject>,
+    selector: &Selector,
+    mut handle: impl FnMut(DynamicObject),
+) -> kube::Result<()> {
+    let source = Source { labels: Some(selector.to_string()), ..Source::of(api) };
+    let tell = |event| {
+        if let Ok(Event::InitApply(object)) = event {
+            handle(object);
         }
-        failures = if began.elapsed() < MAX_BACKOFF { failures + 1 } else { 1 };
-        pause(failures).await;
-    }
+    };
+    source.list::<R>(&Mutex::default(), tell).await.map(drop)
+}
+
+fn given_up(cause: String) -> kube::Error {
+    kube::Error::Api(Status::failure(&cause, "Timeout").with_code(408).boxed())
+}
+
+fn unanswered() -> kube::Error {
+    given_up(format!("the API server has not answered in {PATIENCE:?}"))
 }
 
 async fn pause(failures: u32) {
@@ -106,41 +101,103 @@ struct Page<'a> {
     items: Option<Vec<&'a RawValue>>,
 }
 
-struct Source {
+pub(crate) struct Source {
     api: Api<DynamicObject>,
-    selector: Option<String>,
+    fields: Option<String>,
+    labels: Option<String>,
 }
 
 impl Source {
+    pub(crate) fn of(api: Api<DynamicObject>) -> Self {
+        Self { api, fields: None, labels: None }
+    }
+
+    /// Lists and watches for ever. Sources that share a `turn` never mix the events of their lists.
+    pub(crate) async fn run<R: Reads>(self, turn: &Mutex<()>, mut handle: impl FnMut(Result<Event, String>)) {
+        let (mut failures, mut is_watch_failing) = (0, false);
+        loop {
+            let began = Instant::now();
+            let round = async {
+                // A list that no watch can follow would pass for a recovery.
+                if is_watch_failing {
+                    drop(self.open::<R>("0").await?);
+                }
+                let version = self.list::<R>(turn, &mut handle).await?;
+                let ended = self.follow::<R>(version, &mut |event| handle(Ok(event))).await;
+                is_watch_failing = ended.is_err();
+                ended
+            };
+            if let Err(error) = round.await {
+                let cause = api_message(&error);
+                tracing::warn!(resource = self.api.resource_url(), cause, "cannot watch");
+                handle(Err(cause));
+            }
+            failures = if began.elapsed() < MAX_BACKOFF { failures + 1 } else { 1 };
+            pause(failures).await;
+        }
+    }
+
     /// Returns the list's version.
-    async fn list<R: Reads>(&self, tell: &impl Fn(Event)) -> kube::Result<String> {
-        let mut params = ListParams { field_selector: self.selector.clone(), ..ListParams::default().limit(PAGE) };
+    async fn list<R: Reads>(
+        &self,
+        turn: &Mutex<()>,
+        mut handle: impl FnMut(Result<Event, String>),
+    ) -> kube::Result<String> {
+        let mut text = self.page(None, &mut handle).await?;
+        // Taken only now, so that a namespace which does not answer holds up no other.
+        let _turn = turn.lock().await;
+        handle(Ok(Event::Init));
+        loop {
+            let Page { metadata, items } = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
+            for item in items.into_iter().flatten() {
+                let item: Lean<R> = serde_json::from_str(item.get()).map_err(kube::Error::SerdeError)?;
+                handle(Ok(Event::InitApply(item.object)));
+            }
+            let Some(token) = metadata.continue_.filter(|token| !token.is_empty()) else {
+                let version = metadata.resource_version.unwrap_or_default();
+                let scope = self.api.namespace().unwrap_or_default().to_owned();
+                handle(Ok(Event::InitDone([(scope, version.parse().unwrap_or_default())].into())));
+                return Ok(version);
+            };
+            text = self.page(Some(token), &mut handle).await?;
+        }
+    }
+
+    /// A slow page is reported, and still waited for.
+    async fn page(
+        &self,
+        continue_token: Option<String>,
+        handle: &mut impl FnMut(Result<Event, String>),
+    ) -> kube::Result<String> {
+        let (field_selector, label_selector) = (self.fields.clone(), self.labels.clone());
+        let params = ListParams { field_selector, label_selector, continue_token, ..ListParams::default().limit(PAGE) };
         let (client, mut failures) = (self.api.clone().into_client(), 0);
         loop {
             let request = Request::new(self.api.resource_url()).list(&params).map_err(kube::Error::BuildRequest)?;
-            match client.request_text(request).await {
-                Ok(text) => {
-                    let Page { metadata, items } = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
-                    for item in items.into_iter().flatten() {
-                        let item: Lean<R> = serde_json::from_str(item.get()).map_err(kube::Error::SerdeError)?;
-                        tell(Event::InitApply(item.object));
-                    }
-                    (params.continue_token, failures) = (metadata.continue_.filter(|token| !token.is_empty()), 0);
-                    if params.continue_token.is_none() {
-                        return Ok(metadata.resource_version.unwrap_or_default());
-                    }
+            let mut reply = pin!(client.request_text(request));
+            let reply = match timeout(PATIENCE, &mut reply).await {
+                Ok(reply) => reply,
+                Err(_) => {
+                    handle(Err(api_message(&unanswered())));
+                    reply.await
                 }
-                Err(error) if may_pass(&error) && failures + 1 < ATTEMPTS => {
-                    failures += 1;
-                    pause(failures).await;
-                }
-                Err(error) => return Err(error),
+            };
+            failures += 1;
+            match reply {
+                Err(error) if may_pass(&error) && failures < ATTEMPTS => pause(failures).await,
+                other => return other,
             }
         }
     }
 
-    /// Ends when the version has expired, and the resource must be listed again.
-    async fn follow<R: Reads>(&self, mut version: String, tell: &impl Fn(Event)) -> kube::Result<()> {
+    /// The API server cuts a custom resource's watches short soon after its CRD changes. What they delivered
+    /// meanwhile lacks the fields that the CRD has gained, and would otherwise never be read again.
+    fn may_have_new_schema(&self, watch_lasted: Duration) -> bool {
+        self.api.resource_url().contains(API_VERSION) && watch_lasted.as_secs() < WATCH_SECONDS.into()
+    }
+
+    /// Ends when the resource must be listed again.
+    async fn follow<R: Reads>(&self, mut version: String, tell: &mut impl FnMut(Event)) -> kube::Result<()> {
         let mut failures = 0;
         loop {
             let (began, from) = (Instant::now(), version.clone());
@@ -150,18 +207,31 @@ impl Source {
             match result {
                 Err(kube::Error::Api(status)) if status.code == 410 => return Ok(()),
                 Err(error) if !may_pass(&error) || failures >= ATTEMPTS => return Err(error),
-                _ if failures > 0 => pause(failures.min(ATTEMPTS)).await,
+                Ok(()) if version != from && self.may_have_new_schema(began.elapsed()) => return Ok(()),
+                Ok(()) if failures >= ATTEMPTS => return Err(given_up("every watch ends at once".to_owned())),
+                _ if failures > 0 => pause(failures).await,
                 _ => {}
             }
         }
     }
 
-    async fn watch<R: Reads>(&self, version: &mut String, tell: &impl Fn(Event)) -> kube::Result<()> {
-        let params =
-            WatchParams { field_selector: self.selector.clone(), ..WatchParams::default().timeout(WATCH_SECONDS) };
+    async fn open<R: Reads>(
+        &self,
+        version: &str,
+    ) -> kube::Result<impl Stream<Item = kube::Result<WatchEvent<Lean<R>>>> + use<R>> {
+        let params = WatchParams {
+            field_selector: self.fields.clone(),
+            label_selector: self.labels.clone(),
+            ..WatchParams::default().timeout(WATCH_SECONDS)
+        };
         let request =
             Request::new(self.api.resource_url()).watch(&params, version).map_err(kube::Error::BuildRequest)?;
-        let mut events = pin!(self.api.clone().into_client().request_events::<Lean<R>>(request).await?);
+        let client = self.api.clone().into_client();
+        timeout(PATIENCE, client.request_events::<Lean<R>>(request)).await.map_err(|_| unanswered())?
+    }
+
+    async fn watch<R: Reads>(&self, version: &mut String, tell: &mut impl FnMut(Event)) -> kube::Result<()> {
+        let mut events = pin!(self.open::<R>(version).await?);
         while let Some(event) = next_after_rest(&mut events, R::REST).await.transpose()? {
             let (object, event): (_, fn(DynamicObject) -> Event) = match event {
                 WatchEvent::Added(item) | WatchEvent::Modified(item) => (item.object, Event::Apply),

@@ -21,9 +21,15 @@ pub struct Workloads {
     snapshot: BTreeSet<WorkloadKey>,
     is_synced: bool,
     read_error: Option<String>,
+    /// Why each of these namespaces cannot be read.
+    unreadable: BTreeMap<String, String>,
     pub hold_installed: bool,
+    /// Which executor the stream is from.
+    pub executor: u64,
     /// When the observations last became trustworthy.
-    pub since: Timestamp,
+    since: Timestamp,
+    /// The same, for the namespaces that have had an outage of their own.
+    recovered: BTreeMap<String, Timestamp>,
 }
 
 impl Workloads {
@@ -40,27 +46,36 @@ impl Workloads {
         self.since != Timestamp::default()
     }
 
-    /// Why the observations cannot be trusted, if they cannot.
-    pub fn outage(&self) -> Option<Waiting> {
-        let unreadable = self.read_error.clone().map(Waiting::ReadFailed);
+    /// Since when a namespace has been observed without a break.
+    pub fn since(&self, namespace: &str) -> Timestamp {
+        self.recovered.get(namespace).map_or(self.since, |recovered| self.since.max(*recovered))
+    }
+
+    /// Why the observations of a namespace cannot be trusted, if they cannot. An empty name asks what all have in common.
+    pub fn outage(&self, namespace: &str) -> Option<Waiting> {
+        let unreadable = self.read_error.as_ref().or(self.unreadable.get(namespace)).cloned().map(Waiting::ReadFailed);
         unreadable.or((!self.is_synced).then_some(Waiting::ExecutorUnavailable))
     }
 
     /// Takes in a message of the stream, or its breaking. Returns the workloads affected, or `None` for all.
     pub fn apply(&mut self, message: Option<v1::WatchWorkloadsResponse>) -> Option<Vec<WorkloadKey>> {
-        let before = (self.outage(), self.hold_installed);
+        let (outage, unreadable, hold_installed) = (self.outage(""), self.unreadable.clone(), self.hold_installed);
         let affected = match message {
             Some(message) => self.absorb(message),
             None => {
                 self.snapshot.clear();
+                self.unreadable.clear();
                 (self.is_synced, self.read_error) = (false, None);
                 Vec::new()
             }
         };
-        if before.0.is_some() && self.outage().is_none() {
+        if outage.is_some() && self.outage("").is_none() {
             self.since = Timestamp::now();
         }
-        (before == (self.outage(), self.hold_installed)).then_some(affected)
+        let recovered = unreadable.keys().filter(|namespace| !self.unreadable.contains_key(*namespace));
+        self.recovered.extend(recovered.map(|namespace| (namespace.clone(), Timestamp::now())));
+        (outage == self.outage("") && unreadable == self.unreadable && hold_installed == self.hold_installed)
+            .then_some(affected)
     }
 
     fn absorb(&mut self, message: v1::WatchWorkloadsResponse) -> Vec<WorkloadKey> {
@@ -86,7 +101,8 @@ impl Workloads {
             self.is_synced = true;
         }
         self.read_error = Some(message.read_error).filter(|error| !error.is_empty());
-        self.hold_installed = message.hold_installed;
+        self.unreadable = message.unreadable_namespaces;
+        (self.hold_installed, self.executor) = (message.hold_installed, message.executor);
         affected
     }
 }

@@ -30,7 +30,11 @@ impl Executor {
     }
 
     pub(crate) async fn watch(&self) -> Result<Response<Streaming<v1::WatchWorkloadsResponse>>, Status> {
-        self.client.clone().watch_workloads(v1::WatchWorkloadsRequest {}).await
+        self.client.clone().watch_workloads(v1::WatchWorkloadsRequest { by_namespace: true }).await
+    }
+
+    pub(crate) fn is_streaming(&self) -> bool {
+        self.sequence.borrow().is_some()
     }
 
     pub(crate) fn note_sequence(&self, sequence: Option<u64>) {
@@ -58,9 +62,24 @@ impl Executor {
             .map_err(|_| Status::unavailable("the executor did not answer in time"))?
     }
 
-    pub(crate) async fn step(&self, namespace: &str, goal: &Goal) -> Result<v1::StepResult, Status> {
-        let request = v1::StepRequest { leader: self.leader.clone(), goal: Some(v1::Goal::new(namespace, goal)) };
+    /// `executor` is the one whose stream the goal was decided from. No other will take it.
+    pub(crate) async fn step(&self, executor: u64, namespace: &str, goal: &Goal) -> Result<v1::StepResult, Status> {
+        let request = self.step_request(executor, namespace, goal);
         Ok(self.call(self.client.clone().step(request), |reply| reply.sequence).await?.result())
+    }
+
+    /// Has `executor` read a plan's workloads afresh, in a step toward nothing.
+    pub(crate) async fn reread(&self, executor: u64, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Status> {
+        let id = ObjectId { name: plan.name.clone(), uid: String::new() };
+        let goal = Goal { plan: id, rollout: None, targets: Vec::new(), max_unavailable: None };
+        let reread = workloads.iter().map(Into::into).collect();
+        let request = v1::StepRequest { reread, ..self.step_request(executor, &plan.namespace, &goal) };
+        self.call(self.client.clone().step(request), |reply| reply.sequence).await.map(drop)
+    }
+
+    fn step_request(&self, executor: u64, namespace: &str, goal: &Goal) -> v1::StepRequest {
+        let goal = Some(v1::Goal::new(namespace, goal));
+        v1::StepRequest { leader: self.leader.clone(), goal, reread: Vec::new(), executor }
     }
 
     pub(crate) async fn perform(&self, namespace: &str, task: &Task) -> Result<Reply, Status> {

@@ -1,6 +1,12 @@
 //! Leader election on a Lease. Every write is a compare-and-swap, and no other machine's clock is trusted.
 
-use std::{net::SocketAddr, pin::pin, time::Duration};
+use std::{
+    future::poll_fn,
+    net::SocketAddr,
+    pin::pin,
+    task::Poll,
+    time::{Duration, SystemTime},
+};
 
 use futures::StreamExt;
 use jiff::Timestamp;
@@ -12,11 +18,13 @@ use kube::{
 };
 use tokio::{
     sync::watch::{Receiver, Sender},
-    time::{Instant, sleep, timeout, timeout_at},
+    time::{Instant, sleep, sleep_until, timeout, timeout_at},
 };
 use tokio_util::sync::CancellationToken;
 use tranche_resources::names::LEASE;
 use tranche_runtime::{Fault, api_message, is_conflict, is_not_found};
+
+use crate::identity::{address_in, has_replaced};
 
 /// How long a standby waits, after the last renewal that it saw, before it takes over.
 const DURATION: Duration = Duration::from_secs(15);
@@ -29,21 +37,34 @@ pub(crate) struct Election {
     api: Api<Lease>,
     namespace: String,
     identity: String,
+    has_led: bool,
     other_leader: Sender<Option<SocketAddr>>,
+}
+
+/// How a time as leader ended.
+pub(crate) enum Ending {
+    Stopped,
+    Lost(Fault),
 }
 
 fn holder(lease: &Lease) -> &str {
     lease.spec.as_ref().and_then(|spec| spec.holder_identity.as_deref()).unwrap_or_default()
 }
 
+/// Resolves once a renewal is too old. Timers stand still while a machine sleeps, so each poll also reads the wall clock.
+async fn lapse((instant, time): (Instant, SystemTime)) {
+    let mut timer = pin!(sleep_until(instant + RENEW_DEADLINE));
+    let has_passed = || time.elapsed().is_ok_and(|age| age >= RENEW_DEADLINE);
+    poll_fn(|context| if has_passed() { Poll::Ready(()) } else { timer.as_mut().poll(context) }).await;
+}
+
 impl Election {
-    /// Only one process can listen on an address, so one that finds its own identity in the Lease knows that it was its earlier self's.
-    pub(crate) fn new(client: Client, namespace: &str, address: SocketAddr) -> Self {
-        let identity = format!("{}/{address}", rustix::system::uname().nodename().to_string_lossy());
+    pub(crate) fn new(client: Client, namespace: &str, identity: String) -> Self {
         Self {
             api: Api::namespaced(client, namespace),
             namespace: namespace.to_owned(),
             identity,
+            has_led: false,
             other_leader: Sender::new(None),
         }
     }
@@ -57,15 +78,22 @@ impl Election {
         self.other_leader.subscribe()
     }
 
-    /// Runs `work` for as long as we hold the Lease. Losing it is a fault, which ends the process.
-    pub(crate) async fn lead(&self, stopping: CancellationToken, work: impl Future<Output = ()>) -> Result<(), Fault> {
-        let Some(mut lease) = stopping.run_until_cancelled(self.acquire()).await.transpose()? else { return Ok(()) };
+    /// Runs `work` for as long as we hold the Lease.
+    pub(crate) async fn lead(
+        &mut self,
+        stopping: &CancellationToken,
+        work: impl Future<Output = ()>,
+    ) -> Result<Ending, Fault> {
+        let Some(mut lease) = stopping.run_until_cancelled(self.acquire()).await.transpose()? else {
+            return Ok(Ending::Stopped);
+        };
+        self.has_led = true;
         tracing::info!(identity = self.identity, "leading");
         tokio::select! {
             // A process that was frozen past its deadline learns so before it does any more work.
             biased;
-            fault = self.keep(&mut lease) => return Err(fault),
-            () = work => return Ok(()),
+            fault = self.keep(&mut lease) => return Ok(Ending::Lost(fault)),
+            () = work => return Ok(Ending::Stopped),
             () = stopping.cancelled() => {}
         }
         // Lets a standby take over at once. If this fails, it waits out the Lease instead.
@@ -75,7 +103,13 @@ impl Election {
             lease.spec.get_or_insert_default().holder_identity = None;
             self.api.replace(LEASE, &PostParams::default(), &lease).await?;
         }
-        Ok(())
+        Ok(Ending::Stopped)
+    }
+
+    /// Whether the Lease may be taken from `holder` with no wait.
+    fn is_free(&self, holder: &str) -> bool {
+        // Only at the start, so that two copies of one machine's memory cannot take it from each other for ever.
+        holder.is_empty() || holder == self.identity || !self.has_led && has_replaced(&self.identity, holder)
     }
 
     async fn acquire(&self) -> Result<Lease, Fault> {
@@ -84,17 +118,20 @@ impl Election {
             match self.api.get_opt(LEASE).await {
                 Ok(seen) => break seen,
                 Err(kube::Error::Api(busy)) if busy.code == 429 || busy.code >= 500 => sleep(RETRY).await,
+                // A machine that has just woken may have no network yet.
+                Err(_) if self.has_led => sleep(RETRY).await,
                 Err(error) => return Err(self.fault(&error)),
             }
         };
-        if let Some(leader) = seen.as_ref().map(holder).filter(|leader| !leader.is_empty() && *leader != self.identity)
-        {
+        if let Some(leader) = seen.as_ref().map(holder).filter(|leader| !self.is_free(leader)) {
             tracing::info!(leader, "standing by: another scheduler holds the Lease");
         }
         let mut expiry = Instant::now() + DURATION;
         loop {
-            let is_free = seen.as_ref().map(holder).is_none_or(|leader| leader.is_empty() || leader == self.identity);
-            let address = seen.as_ref().and_then(|lease| holder(lease).rsplit_once('/')?.1.parse().ok());
+            let is_free = seen.as_ref().map(holder).is_none_or(|leader| self.is_free(leader));
+            // A leader elsewhere with our own address cannot be reached.
+            let address = seen.as_ref().and_then(|lease| address_in(holder(lease)));
+            let address = address.filter(|address| Some(*address) != address_in(&self.identity));
             self.other_leader.send_replace(address.filter(|_| !is_free && Instant::now() < expiry));
             if is_free || Instant::now() >= expiry {
                 match self.write(seen.clone()).await {
@@ -115,12 +152,12 @@ impl Election {
 
     /// Renews until that fails for too long, and says why.
     async fn keep(&self, lease: &mut Lease) -> Fault {
-        let mut renewed = Instant::now();
+        let mut renewed = (Instant::now(), SystemTime::now());
         loop {
-            sleep(RENEW_EVERY).await;
             let renewal = async {
+                sleep(RENEW_EVERY).await;
                 loop {
-                    let began = Instant::now();
+                    let began = (Instant::now(), SystemTime::now());
                     match timeout(RENEW_EVERY, self.write(Some(lease.clone()))).await {
                         Ok(Ok(written)) => return Some((written, began)),
                         // A renewal whose reply was lost conflicts too, so look at who holds it.
@@ -133,10 +170,14 @@ impl Election {
                     }
                 }
             };
-            match timeout_at(renewed + RENEW_DEADLINE, renewal).await {
-                Ok(Some(fresh)) => (*lease, renewed) = fresh,
-                Ok(None) => return "another scheduler has taken the Lease".into(),
-                Err(_) => return format!("could not renew the Lease for {RENEW_DEADLINE:?}").into(),
+            let outcome = tokio::select! {
+                biased;
+                () = lapse(renewed) => return format!("could not renew the Lease for {RENEW_DEADLINE:?}").into(),
+                outcome = renewal => outcome,
+            };
+            match outcome {
+                Some(fresh) => (*lease, renewed) = fresh,
+                None => return "another scheduler has taken the Lease".into(),
             }
         }
     }

@@ -3,7 +3,9 @@
 mod api;
 mod calls;
 mod deployers;
+mod doubts;
 mod executor;
+mod identity;
 mod lease;
 mod metrics;
 mod pods;
@@ -14,41 +16,54 @@ mod report;
 mod scheduler;
 mod standby;
 mod store;
+mod terms;
 mod writes;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::net::SocketAddr;
 
-use axum::middleware::from_fn_with_state;
+use axum::{middleware::from_fn_with_state, routing::any};
 use tokio::sync::watch::{Receiver, Sender};
 use tonic::service::Routes;
-use tranche_proto::v1::scheduler_service_server::{SERVICE_NAME, SchedulerServiceServer};
-use tranche_runtime::{Endpoint, Environment, Link, MAX_REQUEST_BYTES, Tasks};
+use tranche_proto::v1::scheduler_service_server::SERVICE_NAME;
+use tranche_runtime::{Endpoint, Environment, Link, Tasks};
 
 pub use crate::deployers::DeployerArgs;
-use crate::{api::Api, lease::Election, scheduler::Scheduler, standby::Standby};
+use crate::{identity::identity, lease::Election, standby::Standby, terms::Terms};
 
+#[derive(Clone)]
 pub struct Config {
-    /// Where other schedulers reach this one. It is part of its identity in the Lease.
+    /// Where other schedulers reach this one. Its identity in the Lease ends with it.
     pub address: SocketAddr,
+    /// What it listens on.
+    pub socket: SocketAddr,
     pub executor: Link,
     pub lease_namespace: String,
+    pub on_lost_lease: OnLostLease,
     pub deployers: DeployerArgs,
+}
+
+#[derive(Clone, Copy)]
+pub enum OnLostLease {
+    /// For a process that something will restart.
+    Exit,
+    /// Stands for the Lease again, as a new process would.
+    StartOver,
 }
 
 /// Starts a scheduler. It acts once it holds the Lease, and until then passes calls on to the one that does.
 pub fn start(environment: &Environment, config: &Config, tasks: &mut Tasks) -> Endpoint {
-    let election = Election::new(environment.client.clone(), &config.lease_namespace, config.address);
-    let (scheduler, launches) = Scheduler::new(environment, config, election.identity(), tasks.stopping());
-    let scheduler = Arc::new(scheduler);
+    let identity = identity(config.address, config.socket);
+    let election = Election::new(environment.client.clone(), &config.lease_namespace, identity);
     let (standby, ready) = (Standby::new(environment, election.other_leader()), Sender::new(false));
-    let endpoint_ready = ready.subscribe();
-    tasks.spawn("readiness", report_readiness(scheduler.ready.subscribe(), election.other_leader(), ready));
-    let (leader, stopping) = (scheduler.clone(), tasks.stopping());
-    tasks.spawn_graceful("scheduler", async move { election.lead(stopping, leader.run(launches)).await });
+    let (endpoint_ready, leads, current) = (ready.subscribe(), Sender::new(false), Sender::new(None));
+    tasks.spawn("readiness", report_readiness(leads.subscribe(), election.other_leader(), ready));
+    let calls = any(terms::answer).with_state(current.subscribe());
+    let terms = Terms { environment: environment.clone(), config: config.clone(), election, current, leads };
+    tasks.spawn_graceful("scheduler", terms.run(tasks.stopping()));
 
-    let server = SchedulerServiceServer::new(Api(scheduler)).max_decoding_message_size(MAX_REQUEST_BYTES);
     let add_to = |routes: Routes| {
-        routes.add_service(server).into_axum_router().layer(from_fn_with_state(standby, standby::forward)).into()
+        let router = routes.into_axum_router().route(&format!("/{SERVICE_NAME}/{{*method}}"), calls);
+        router.layer(from_fn_with_state(standby, standby::forward)).into()
     };
     Endpoint { name: SERVICE_NAME, add_to: Box::new(add_to), ready: endpoint_ready }
 }

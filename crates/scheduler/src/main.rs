@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use clap::Parser;
 use tranche_runtime::{LeaseArgs, Link, Process, ServiceArgs};
-use tranche_scheduler::{Config, DeployerArgs};
+use tranche_scheduler::{Config, DeployerArgs, OnLostLease};
 
 /// Stores plans, runs their rollouts, and takes every command
 #[derive(Parser)]
@@ -35,6 +35,8 @@ async fn main() -> anyhow::Result<()> {
     let address = SocketAddr::new(args.advertise.unwrap_or(args.listen.ip()), process.address().port());
     let config = Config {
         address,
+        socket: process.address(),
+        on_lost_lease: OnLostLease::Exit,
         executor: args.executor,
         deployers: args.deployers,
         lease_namespace: args.lease.lease_namespace,

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tonic::{Code, Status};
 use tranche_core::{
-    goal::{Goal, ObjectId, Version},
+    goal::{Goal, Version},
     progression::{Action, Decision, Start},
     waiting::Waiting,
+    workload::WorkloadRef,
 };
 use tranche_proto::v1::StepResult;
 use tranche_runtime::{Key, Outcome, WorkloadKey};
@@ -15,11 +17,24 @@ use tranche_runtime::{Key, Outcome, WorkloadKey};
 use crate::{
     metrics::TURNS,
     scheduler::{Job, Scheduler},
-    store::Snapshot,
+    store::{Snapshot, Store},
 };
 
 /// A plan goes to the back of the queue after this many writes, so that it cannot starve the others.
 const WRITES_PER_TURN: usize = 32;
+
+/// A step that has had no answer. Dropped like that, as when a command's caller hangs up, it raises a doubt.
+struct Unanswered<'a> {
+    store: &'a Mutex<Store>,
+    namespace: &'a str,
+    workloads: &'a [WorkloadRef],
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        self.store.lock().doubts.raise(self.workloads.iter().map(|it| (self.namespace.to_owned(), it.clone())));
+    }
+}
 
 impl Scheduler {
     pub(crate) async fn work(&self, job: Job) -> Outcome {
@@ -45,7 +60,6 @@ impl Scheduler {
 
     /// Does all that can be done for a plan now. The caller holds its lock.
     pub(crate) async fn reconcile(&self, key: &Key) -> Result<Outcome, Status> {
-        self.make_sure(key).await?;
         let mut fetched = None;
         for _ in 0..WRITES_PER_TURN {
             let snapshot = self.store.lock().snapshot(key);
@@ -66,26 +80,26 @@ impl Scheduler {
         Ok(Outcome::After(Duration::ZERO))
     }
 
-    /// The plan counts as unsure from the start, since a command's caller may hang up at any point.
-    async fn step(&self, plan: &Key, goal: &Goal) -> Result<StepResult, Status> {
-        self.store.lock().unsure.insert(plan.clone());
-        let result = self.executor.step(&plan.namespace, goal).await;
-        if !result.as_ref().is_err_and(|status| is_transient(status) && status.code() != Code::Aborted) {
-            self.store.lock().unsure.remove(plan);
+    async fn step(
+        &self,
+        executor: u64,
+        namespace: &str,
+        workloads: &[WorkloadRef],
+        goal: &Goal,
+    ) -> Result<StepResult, Status> {
+        let mut unanswered = Unanswered { store: &self.store, namespace, workloads };
+        let result = self.executor.step(executor, namespace, goal).await;
+        if !result.as_ref().is_err_and(may_have_written) {
+            unanswered.workloads = &[];
         }
         result
     }
 
-    /// A step toward nothing has the executor find out what became of a write that got no answer.
-    async fn make_sure(&self, plan: &Key) -> Result<(), Status> {
-        let is_unsure = {
-            let store = self.store.lock();
-            store.unsure.contains(plan) && store.workloads.outage().is_none()
-        };
-        if is_unsure {
-            let id = ObjectId { name: plan.name.clone(), uid: String::new() };
-            self.step(plan, &Goal { plan: id, rollout: None, targets: Vec::new(), max_unavailable: None }).await?;
-        }
+    async fn reread(&self, executor: u64, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Status> {
+        let began = self.store.lock().doubts.mark();
+        self.executor.reread(executor, plan, workloads).await?;
+        let doubts = &mut self.store.lock().doubts;
+        workloads.iter().for_each(|workload| doubts.settle(&(plan.namespace.clone(), workload.clone()), began));
         Ok(())
     }
 
@@ -97,6 +111,9 @@ impl Scheduler {
         fetched: &mut Option<Version>,
     ) -> Result<bool, Status> {
         let (key, namespace) = (&snapshot.key, &snapshot.key.namespace);
+        if snapshot.must_reread(decision) {
+            return self.reread(snapshot.executor, key, &snapshot.members).await.map(|()| true);
+        }
         if let Some((number, progress)) = &decision.record {
             let rollout = snapshot.rollouts.iter().find(|rollout| rollout.number == *number);
             let rollout = rollout.ok_or_else(|| Status::internal("a decision names no known rollout"))?;
@@ -115,7 +132,7 @@ impl Scheduler {
             self.post_notice(namespace, notice);
         }
         if let Some(goal) = &decision.goal {
-            match self.step(key, goal).await? {
+            match self.step(snapshot.executor, namespace, &snapshot.members, goal).await? {
                 StepResult::Wrote => return Ok(true),
                 StepResult::Arrived => {}
                 StepResult::Waiting | StepResult::Unspecified => return Ok(false),
@@ -173,9 +190,19 @@ impl Scheduler {
     }
 
     async fn sweep(&self, key: &WorkloadKey) -> Result<Outcome, Status> {
-        let decision = self.store.lock().sweep(key);
+        let (namespace, workloads) = (&key.0, std::slice::from_ref(&key.1));
+        let decide = || {
+            let store = self.store.lock();
+            (store.sweep(key), store.workloads.executor)
+        };
+        let (mut decision, executor) = decide();
+        // No plan names the workload, so no doubt about it would have been raised. Sweeps are rare.
+        if let Some(goal) = &decision.goal {
+            self.reread(executor, &Key::new(namespace, &goal.plan.name), workloads).await?;
+            (decision, _) = decide();
+        }
         let result = match &decision.goal {
-            Some(goal) => self.executor.step(&key.0, goal).await?,
+            Some(goal) => self.step(executor, namespace, workloads, goal).await?,
             None => StepResult::Arrived,
         };
         if let Some(notice) = &decision.notice {
@@ -188,4 +215,12 @@ impl Scheduler {
 /// Whether it is only a race lost or a peer away, which nobody need be told of.
 pub(crate) fn is_transient(status: &Status) -> bool {
     matches!(status.code(), Code::Aborted | Code::NotFound | Code::Unavailable | Code::Cancelled | Code::Unknown)
+}
+
+/// Whether a step that failed like this leaves it open what became of its write. The other codes are refusals.
+fn may_have_written(status: &Status) -> bool {
+    matches!(
+        status.code(),
+        Code::Unavailable | Code::Cancelled | Code::Unknown | Code::Internal | Code::DeadlineExceeded
+    )
 }

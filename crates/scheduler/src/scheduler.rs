@@ -73,10 +73,14 @@ impl Scheduler {
         environment: &Environment,
         config: &crate::Config,
         identity: String,
+        ready: Sender<bool>,
         stopping: CancellationToken,
     ) -> (Self, UnboundedReceiver<Launch>) {
         let (launcher, launches) = unbounded_channel();
-        let store = Store { deployers: Arc::new(config.deployers.defaults(config.address)), ..Store::default() };
+        let mut store = Store { deployers: Arc::new(config.deployers.defaults(config.address)), ..Store::default() };
+        for resource in [plan_resource(), rollout_resource()] {
+            store.outages.expect(environment, &resource.plural);
+        }
         let scheduler = Self {
             environment: environment.clone(),
             publishers: Mutex::default(),
@@ -86,7 +90,7 @@ impl Scheduler {
             queue: Queue::fair(Job::namespace),
             flushes: Queue::fair(|plan| &plan.namespace),
             feed: Feed::new(0),
-            ready: Sender::new(false),
+            ready,
             stopping,
             locks: Mutex::default(),
             user: OnceCell::new(),
@@ -102,11 +106,11 @@ impl Scheduler {
         };
         tokio::join!(
             self.follow_resource(plan_resource(), |store, event| {
-                let changes = store.plans.apply(&event);
+                let changes = store.plans.apply(event);
                 changes.iter().for_each(|change| self.on_plan(store, change));
             }),
             self.follow_resource(rollout_resource(), |store, event| {
-                store.rollouts.apply(&event).iter().for_each(|change| self.on_rollout(store, change));
+                store.rollouts.apply(event).iter().for_each(|change| self.on_rollout(store, change));
             }),
             follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
             work,
@@ -151,25 +155,38 @@ impl Scheduler {
         }
     }
 
-    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, Event)) {
+    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, &Event)) {
         self.environment
-            .watch::<Whole>(&resource, |event| {
-                let Ok(event) = event else { return };
+            .watch_scopes::<Whole>(&resource, |scope, event| {
                 let mut store = self.store.lock();
-                apply(&mut store, event);
-                if store.is_synced() && !*self.ready.borrow() {
-                    // A first snapshot that lacked some plans would have readers take them for deleted.
-                    for key in store.all_plans() {
-                        let snapshot = store.snapshot(&key);
-                        self.report(&snapshot, &snapshot.decide());
-                        // The last leader's last step may never have been answered.
-                        let is_in_flight = snapshot.history().newest().is_some_and(|newest| !newest.progress.settled);
-                        store.unsure.extend(is_in_flight.then_some(snapshot.key));
-                    }
-                    self.ready.send_replace(true);
+                event.iter().for_each(|event| apply(&mut store, event));
+                if store.outages.note(scope, &resource.plural, &event) {
+                    self.on_outages(&mut store, scope);
                 }
             })
             .await;
+    }
+
+    /// A watch of `scope` has begun to work, or to fail.
+    fn on_outages(&self, store: &mut Store, scope: &str) {
+        // These plans may be new to us, and the last leader's last step may never have been answered.
+        store.doubt_all(scope);
+        self.on_everything(store, scope);
+        if store.is_synced() && !*self.ready.borrow() {
+            // A first snapshot that lacked some plans would have readers take them for deleted.
+            for key in store.all_plans("") {
+                let snapshot = store.snapshot(&key);
+                self.report(&snapshot, &snapshot.decide());
+            }
+            self.ready.send_replace(true);
+        }
+    }
+
+    /// Queues all the work in a namespace, or in all if it is empty.
+    fn on_everything(&self, store: &Store, scope: &str) {
+        store.all_plans(scope).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        let workloads = store.workloads.keys().filter(|(namespace, _)| scope.is_empty() || namespace == scope);
+        workloads.for_each(|key| self.on_workload(store, key.clone()));
     }
 
     pub(crate) fn on_plan(&self, store: &Store, change: &Change<PlanRecord>) {
@@ -201,12 +218,15 @@ impl Scheduler {
     fn on_workloads(&self, mut message: Option<v1::WatchWorkloadsResponse>) {
         let sequence = message.as_ref().map(|message| message.sequence);
         let mut store = self.store.lock();
+        // The next stream may be from an executor whose watches have not seen what this one wrote.
+        if message.is_none() && self.executor.is_streaming() {
+            store.doubt_all("");
+        }
         store.pods.apply(message.as_mut()).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
-        let affected = store.workloads.apply(message).unwrap_or_else(|| {
-            store.all_plans().into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
-            store.workloads.keys().cloned().collect()
-        });
-        affected.into_iter().for_each(|key| self.on_workload(&store, key));
+        match store.workloads.apply(message) {
+            Some(affected) => affected.into_iter().for_each(|key| self.on_workload(&store, key)),
+            None => self.on_everything(&store, ""),
+        }
         self.executor.note_sequence(sequence);
     }
 }

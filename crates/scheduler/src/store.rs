@@ -1,11 +1,12 @@
 //! The scheduler's picture of plans, rollouts and workloads.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
 use jiff::Timestamp;
+use tonic::Status;
 use tranche_core::{
     checks::{CheckPod, DeployerDefaults, Reply},
     plan::Plan,
@@ -14,10 +15,11 @@ use tranche_core::{
     waiting::Waiting,
     workload::{Observation, WorkloadRef},
 };
-use tranche_runtime::{Key, Mirror, WorkloadKey, Workloads};
+use tranche_runtime::{Key, Mirror, Outages, WorkloadKey, Workloads};
 
 use crate::{
     calls::Calls,
+    doubts::Doubts,
     pods::CheckPods,
     records::{PlanRecord, RolloutRecord},
 };
@@ -28,8 +30,9 @@ pub(crate) struct Store {
     pub(crate) rollouts: Mirror<RolloutRecord>,
     /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
     pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
-    /// The plans for which a write may have landed that the observations do not show yet.
-    pub(crate) unsure: HashSet<Key>,
+    /// Of the watches of plans and rollouts.
+    pub(crate) outages: Outages,
+    pub(crate) doubts: Doubts,
     pub(crate) workloads: Workloads,
     pub(crate) pods: CheckPods,
     pub(crate) calls: Calls,
@@ -43,6 +46,11 @@ pub(crate) struct Snapshot {
     pub(crate) rollouts: Vec<Arc<Rollout>>,
     /// Why nothing can be decided, if that is so.
     pub(crate) outage: Option<Waiting>,
+    /// The workloads that the plan and its newest rollout name.
+    pub(crate) members: Vec<WorkloadRef>,
+    /// The executor that observed them.
+    pub(crate) executor: u64,
+    is_in_doubt: bool,
     workloads: Vec<Arc<Observation>>,
     pods: Vec<Arc<CheckPod>>,
     replies: BTreeMap<String, Reply>,
@@ -87,11 +95,43 @@ impl Snapshot {
             None => decide(&self.situation()),
         }
     }
+
+    /// Whether the workloads must be read afresh, and `decision` made again. A plan at rest costs no read.
+    pub(crate) fn must_reread(&self, decision: &Decision) -> bool {
+        let Decision { record, calls, goal, then, .. } = decision;
+        let acts = record.is_some() || !calls.is_empty() || goal.is_some() || then.is_some();
+        let is_in_flight = self.history().newest().is_some_and(|newest| !newest.progress.settled);
+        self.is_in_doubt && self.outage.is_none() && (acts || is_in_flight)
+    }
 }
 
 impl Store {
     pub(crate) fn is_synced(&self) -> bool {
-        self.plans.is_synced() && self.rollouts.is_synced()
+        self.plans.is_synced() && self.rollouts.is_synced() && self.outages.are_known()
+    }
+
+    /// Why nothing in a namespace can be decided, if that is so. A plan that cannot be read might say `paused`.
+    fn outage(&self, namespace: &str) -> Option<Waiting> {
+        let own = self.outages.cause(namespace).map(|cause| Waiting::ReadFailed(cause.to_owned()));
+        own.or_else(|| self.workloads.outage(namespace))
+    }
+
+    /// To be asked before saying that a plan or a rollout does not exist.
+    pub(crate) fn check_readable(&self, namespace: &str) -> Result<(), Status> {
+        let unavailable = |cause: &str| Status::unavailable(Waiting::ReadFailed(cause.to_owned()).to_string());
+        self.outages.cause(namespace).map(unavailable).map_or(Ok(()), Err)
+    }
+
+    /// Doubts each workload that a plan or a rollout names, in one namespace or, if that is empty, in all.
+    pub(crate) fn doubt_all(&mut self, namespace: &str) {
+        let planned = self.plans.range(namespace, None).filter_map(|(key, it)| Some((key, it.plan.as_ref().ok()?)));
+        let past = self.rollouts.range(namespace, None);
+        let past = past.filter_map(|(key, it)| Some((key, &it.rollout.as_ref().ok()?.plan)));
+        let members = |(key, plan): (&Key, &Plan)| {
+            let namespace = key.namespace.clone();
+            plan.members().into_iter().map(move |member| (namespace.clone(), member))
+        };
+        self.doubts.raise(planned.chain(past).flat_map(members));
     }
 
     /// A stored rollout, with any progress that has been deferred.
@@ -114,7 +154,9 @@ impl Store {
         let members: BTreeSet<WorkloadRef> = plans.flat_map(Plan::members).collect();
         Snapshot {
             key: key.clone(),
-            outage: unreadable.or_else(|| self.workloads.outage()),
+            outage: unreadable.or_else(|| self.outage(&key.namespace)),
+            executor: self.workloads.executor,
+            is_in_doubt: members.iter().any(|member| self.doubts.has(&(key.namespace.clone(), member.clone()))),
             workloads: members
                 .iter()
                 .filter_map(|member| self.workloads.get(&key.namespace, member).map(Arc::new))
@@ -126,22 +168,28 @@ impl Store {
             replies: self.calls.replies(key),
             deployers: self.deployers.clone(),
             hold_installed: self.workloads.hold_installed,
-            observed_since: self.workloads.since,
+            observed_since: self.workloads.since(&key.namespace).max(self.outages.recovered(&key.namespace)),
+            members: members.into_iter().collect(),
             plan,
             rollouts,
         }
     }
 
-    /// Of the plans that release a workload, the one that has labelled it, or else the oldest.
+    /// Of the plans that release a workload: the one whose label or claim it has, or else one that has released it
+    /// before, or else the oldest.
     fn first_plan_for(&self, namespace: &str, workload: &WorkloadRef) -> Option<String> {
         let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(|plan| plan.workload() == *workload);
-        // Creation times are in whole seconds, and a tie must not unseat the plan that got there first.
-        let labelled = self.workloads.get(namespace, workload).and_then(|seen| seen.plan);
         let named = Key::new(namespace, &workload.name);
+        let (label, claim) = self.workloads.get(namespace, workload).map(|it| (it.plan, it.claim)).unwrap_or_default();
+        let rank = |(name, record): &(&str, &Arc<PlanRecord>)| {
+            let has_marked = label.as_deref() == Some(name) || claim.as_ref() == Some(&record.uid);
+            let plan = named.sibling(name);
+            let mut past = self.rollouts.children(&plan).flat_map(|(_, record)| &record.rollout);
+            let has_released = past.any(|rollout| rollout.plan.workload() == *workload);
+            (!has_marked, !has_released, record.created, plan.name.clone())
+        };
         let plans = self.plans.children(&named).filter(|(_, record)| releases(record));
-        plans
-            .min_by_key(|(name, record)| (record.created, Some(*name) != labelled.as_deref(), *name))
-            .map(|(name, _)| name.to_owned())
+        plans.min_by_key(rank).map(|(name, _)| name.to_owned())
     }
 
     /// The plans that name a workload, or whose rollouts do.
@@ -151,15 +199,15 @@ impl Store {
         self.plans.children(workload).map(|(name, _)| name).chain(past).map(|name| workload.sibling(name)).collect()
     }
 
-    /// Every plan that exists or has rollouts.
-    pub(crate) fn all_plans(&self) -> BTreeSet<Key> {
-        let past = self.rollouts.range("", None).map(|(key, record)| key.sibling(&record.plan));
-        self.plans.range("", None).map(|(key, _)| key.clone()).chain(past).collect()
+    /// Every plan that exists or has rollouts, in one namespace or, if that is empty, in all.
+    pub(crate) fn all_plans(&self, namespace: &str) -> BTreeSet<Key> {
+        let past = self.rollouts.range(namespace, None).map(|(key, record)| key.sibling(&record.plan));
+        self.plans.range(namespace, None).map(|(key, _)| key.clone()).chain(past).collect()
     }
 
     /// What to do about marks of ours on a workload that no plan stands behind.
     pub(crate) fn sweep(&self, (namespace, workload): &WorkloadKey) -> Decision {
-        let Some(seen) = self.workloads.get(namespace, workload).filter(|_| self.workloads.outage().is_none()) else {
+        let Some(seen) = self.workloads.get(namespace, workload).filter(|_| self.outage(namespace).is_none()) else {
             return Decision::default();
         };
         let plans = self.plans_of(&Key::new(namespace, &workload.name));

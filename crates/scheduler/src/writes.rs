@@ -157,7 +157,10 @@ impl Scheduler {
     pub(crate) fn rollout(&self, key: &Key) -> Result<Arc<Rollout>, Status> {
         let store = self.store.lock();
         let missing = || Status::not_found(format!("there is no rollout {} in namespace {}", key.name, key.namespace));
-        let record = store.rollouts.get(key).ok_or_else(missing)?;
+        let record = store
+            .rollouts
+            .get(key)
+            .ok_or_else(|| store.check_readable(&key.namespace).err().unwrap_or_else(missing))?;
         let stored = record.rollout.as_ref().map(|stored| store.latest(key, stored));
         stored.map_err(|fault| Status::failed_precondition(format!("rollout {} cannot be read: {fault}", key.name)))
     }

@@ -33,6 +33,12 @@ impl Api {
         caller.visibility("list", namespaces).await
     }
 
+    /// To be asked before saying that there is no plan.
+    fn check_readable(&self, namespace: &str) -> Result<(), Status> {
+        let unavailable = |cause: &str| Status::unavailable(format!("cannot read plans: {cause}"));
+        self.board.state.lock().outages.cause(namespace).map(unavailable).map_or(Ok(()), Err)
+    }
+
     fn statuses(&self) -> Result<&Feed<Key, Packed<v1::PlanStatus>>, Status> {
         let is_ready = *self.board.ready.borrow();
         is_ready
@@ -49,8 +55,10 @@ impl StatusService for Api {
         let v1::GetStatusRequest { namespace, plan } = request.into_inner();
         check_namespace("namespace", &namespace).and(check_plan_name("plan", &plan)).map_err(invalid_field)?;
         let status = self.statuses()?.get(&Key::new(&namespace, &plan));
-        let status =
-            status.ok_or_else(|| Status::not_found(format!("there is no plan {plan} in namespace {namespace}")))?;
+        let Some(status) = status else {
+            self.check_readable(&namespace)?;
+            return Err(Status::not_found(format!("there is no plan {plan} in namespace {namespace}")));
+        };
         Ok(Response::new(v1::GetStatusResponse { status: Some(status.get()) }))
     }
 
@@ -74,6 +82,9 @@ impl StatusService for Api {
                 size,
             )
         });
+        if statuses.is_empty() {
+            self.check_readable(namespace)?;
+        }
         Ok(Response::new(v1::ListStatusesResponse { statuses, next_page_token }))
     }
 
@@ -81,8 +92,10 @@ impl StatusService for Api {
         let (caller, v1::GetSummaryRequest { namespace, filter }) = Caller::with(request)?;
         check_scope(&namespace)?;
         let (view, is_visible) = (View::new(filter, true)?, self.visibility(&caller, &namespace).await?);
-        let mut summary =
-            v1::GetSummaryResponse { stale: self.board.state.lock().staleness().is_some(), ..Default::default() };
+        let mut summary = v1::GetSummaryResponse {
+            stale: self.board.state.lock().staleness(&namespace).is_some(),
+            ..Default::default()
+        };
         self.statuses()?.read(|all| {
             let within = all.iter().filter(|(key, _)| namespace.is_empty() || key.namespace == namespace);
             let visible = within.filter(|(key, _)| is_visible(&key.namespace)).map(|(_, status)| status.get());

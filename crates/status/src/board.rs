@@ -19,7 +19,7 @@ use tranche_proto::v1::{
 };
 use tranche_resources::plan_resource;
 use tranche_runtime::{
-    Connection, Environment, Feed, Key, Mirror, Packed, Queue, WorkloadKey, Workloads, follow,
+    Connection, Environment, Feed, Key, Mirror, Outages, Packed, Queue, WorkloadKey, Workloads, follow,
     metrics::{Gauges, register},
 };
 
@@ -45,6 +45,8 @@ pub(crate) struct Board {
 pub(crate) struct State {
     pub(crate) entries: BTreeMap<Key, Entry>,
     pub(crate) plans: Mirror<StoredStatus>,
+    /// Of the watch of plans.
+    pub(crate) outages: Outages,
     pub(crate) outbox: Outbox,
     workloads: Workloads,
     /// Which plans show which workloads.
@@ -115,7 +117,9 @@ impl Board {
 
     pub(crate) async fn follow_executor(self: Arc<Self>, channel: Connection) {
         let open = || async {
-            ExecutorServiceClient::new(channel.clone()).watch_workloads(v1::WatchWorkloadsRequest {}).await
+            ExecutorServiceClient::new(channel.clone())
+                .watch_workloads(v1::WatchWorkloadsRequest { by_namespace: true })
+                .await
         };
         follow("executor", open, |message| {
             let mut state = self.state.lock();
@@ -134,19 +138,22 @@ impl Board {
     }
 
     pub(crate) async fn follow_plans(self: Arc<Self>) {
+        let resource = plan_resource();
+        self.state.lock().outages.expect(&self.environment, &resource.plural);
         self.environment
-            .watch::<StoredStatus>(&plan_resource(), |event| {
-                let Ok(event) = event else { return };
+            .watch_scopes::<StoredStatus>(&resource, |scope, event| {
                 let mut state = self.state.lock();
-                let affected = state.plans.apply(&event).into_iter().map(|change| change.key).collect();
-                self.refresh(&state, affected, false);
+                let changes = event.iter().flat_map(|event| state.plans.apply(event));
+                let affected = changes.map(|change| change.key).collect();
+                let is_for_all = state.outages.note(scope, &resource.plural, &event);
+                self.refresh(&state, affected, is_for_all);
             })
             .await;
     }
 
     fn refresh(&self, state: &State, mut keys: Vec<Key>, is_for_all: bool) {
         // The stored statuses are needed first, or a restart would move every transition time.
-        if !state.has_heard || !state.plans.is_synced() {
+        if !state.has_heard || !state.plans.is_synced() || !state.outages.are_known() {
             return;
         }
         if is_for_all || !*self.ready.borrow() {
@@ -165,12 +172,14 @@ impl Board {
 }
 
 impl State {
-    /// Why what is known may be out of date.
-    pub(crate) fn staleness(&self) -> Option<String> {
+    /// Why what is known of a namespace may be out of date. An empty name asks what all have in common.
+    pub(crate) fn staleness(&self, namespace: &str) -> Option<String> {
         if !self.is_scheduler_synced {
             return Some("the scheduler cannot be reached, so no rollout moves".to_owned());
         }
-        self.workloads.outage().map(|outage| outage.to_string())
+        let unreadable = |cause| format!("the status service cannot read plans: {cause}");
+        let outage = self.workloads.outage(namespace).map(|outage| outage.to_string());
+        outage.or_else(|| self.outages.cause(namespace).map(unreadable))
     }
 
     pub(crate) fn is_publishing(&self) -> bool {
@@ -225,7 +234,7 @@ impl State {
 
     /// A plan's status, given the last one that was worked out.
     fn work_out(&self, key: &Key, earlier: Option<v1::PlanStatus>) -> Option<v1::PlanStatus> {
-        let (staleness, progress) = (self.staleness(), self.entries.get(key)?.progress.get());
+        let (staleness, progress) = (self.staleness(&key.namespace), self.entries.get(key)?.progress.get());
         let seen: Vec<Option<Observation>> =
             members(&progress).map(|member| self.workloads.get(&key.namespace, &member)).collect();
         let seen: Vec<Option<&Observation>> = seen.iter().map(Option::as_ref).collect();

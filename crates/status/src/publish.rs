@@ -56,7 +56,7 @@ impl Board {
     }
 
     async fn write_status(&self, key: &Key, are_details_due: bool) -> Result<Outcome, kube::Error> {
-        let (wanted, version) = {
+        let (wanted, precondition) = {
             let state = self.state.lock();
             let stored = state.plans.get(key).filter(|_| state.is_publishing());
             let pair = self.feed.get(key).map(|status| status.get()).zip(stored);
@@ -71,12 +71,17 @@ impl Board {
                 self.details.push_within(key.clone(), DETAIL_DELAY);
                 return Ok(Outcome::Done);
             }
-            (wanted.into_status(), state.plans.version(key))
+            // Without the watch the latest version is never learnt, and the conditions would stay as they last were.
+            let precondition = match state.outages.cause(&key.namespace) {
+                Some(_) => json!({"uid": status.uid}),
+                None => json!({"resourceVersion": state.plans.version(key)}),
+            };
+            (wanted.into_status(), precondition)
         };
         let api: Api<DynamicObject> =
             Api::namespaced_with(self.environment.client.clone(), &key.namespace, &plan_resource());
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
-        let patch = Patch::Merge(json!({"metadata": {"resourceVersion": version}, "status": wanted}));
+        let patch = Patch::Merge(json!({"metadata": precondition, "status": wanted}));
         match api.patch_status(&key.name, &params, &patch).await {
             Ok(plan) => {
                 self.state.lock().plans.learn(Sighting::of(&plan));

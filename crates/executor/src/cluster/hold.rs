@@ -45,10 +45,7 @@ impl Cluster {
     pub(super) async fn follow_hold(self: Arc<Self>) {
         let policy = loop {
             let found = hold_resources(&self.client()).await;
-            self.update_health(|health| match &found {
-                Ok(_) => drop(health.errors.remove("discovery")),
-                Err(error) => drop(health.errors.insert("discovery".to_owned(), api_message(error))),
-            });
+            self.update_health(|health| health.discovery_error = found.as_ref().err().map(api_message));
             match found {
                 Ok(resources) => break resources,
                 Err(_) => tokio::time::sleep(DISCOVERY_RETRY).await,

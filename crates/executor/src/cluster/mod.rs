@@ -11,6 +11,8 @@ mod pod_set_feed;
 mod pod_sets;
 mod pods;
 mod records;
+mod reread;
+mod set_pod_feed;
 mod subjects;
 mod trouble;
 
@@ -34,7 +36,7 @@ use tokio::sync::watch::{Receiver, Sender};
 use tonic::Status;
 use tranche_core::workload::{self, WorkloadRef};
 
-use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Queue, Reads, Sighting, Tasks, Whole};
+use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Outages, Queue, Reads, Sighting, Tasks, Whole};
 
 pub(crate) use self::{
     check_pods::CheckPodRecord,
@@ -49,18 +51,20 @@ pub(crate) struct Cluster {
     environment: Environment,
     picture: Mutex<Picture>,
     health: Mutex<Health>,
-    /// True once every resource has been listed.
+    /// True once every resource has been listed, in each namespace that can be read.
     ready: Sender<bool>,
     pub(crate) feed: Feed<Subject, Seen>,
     doubts: doubts::Doubts,
+    rosters: set_pod_feed::Rosters,
     /// Deleted pods that are still in the feed.
     departed: Queue<Subject>,
 }
 
 #[derive(Clone, Default, PartialEq)]
 struct Health {
-    /// Why a resource cannot be read, by its name.
-    errors: BTreeMap<String, String>,
+    outages: Outages,
+    /// Why it is not known which kinds of hold the cluster serves.
+    discovery_error: Option<String>,
     hold: hold::HoldParts,
 }
 
@@ -93,6 +97,7 @@ impl Cluster {
             feed,
             departed: Queue::default(),
             doubts: doubts::Doubts::default(),
+            rosters: set_pod_feed::Rosters::default(),
         });
         tasks.spawn("deployment watch", cluster.clone().follow::<DeploymentRecord>());
         tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
@@ -122,19 +127,22 @@ impl Cluster {
         self.ready.subscribe()
     }
 
-    /// Why the cluster cannot be read, if it cannot, and whether the hold policy is installed.
-    pub(crate) fn health(&self) -> (Option<String>, bool) {
+    /// Why each namespace that cannot be read cannot, where an empty name stands for all, and whether the hold is installed.
+    pub(crate) fn health(&self) -> (BTreeMap<String, String>, bool) {
         let health = self.health.lock();
-        (health.errors.values().next().cloned(), health.hold.is_installed())
+        let mut errors = health.outages.causes();
+        errors.extend(health.discovery_error.clone().map(|cause| (String::new(), cause)));
+        (errors, health.hold.is_installed())
     }
 
     /// Whether there is a picture to give, or else a reason why not.
     pub(crate) fn has_news(&self) -> bool {
-        *self.ready.borrow() || self.health().0.is_some()
+        *self.ready.borrow() || !self.health().0.is_empty()
     }
 
-    pub(crate) fn check_readable(&self) -> Result<(), Status> {
-        match self.health().0 {
+    pub(crate) fn check_readable(&self, namespace: &str) -> Result<(), Status> {
+        let errors = self.health().0;
+        match errors.get("").or(errors.get(namespace)) {
             Some(error) => Err(Status::unavailable(format!("cannot read the cluster: {error}"))),
             None if *self.ready.borrow() => Ok(()),
             None => Err(Status::unavailable("the executor is still reading the cluster")),
@@ -170,7 +178,7 @@ impl Cluster {
         let mut health = self.health.lock();
         let before = health.clone();
         edit(&mut health);
-        if is_listed && health.hold.are_known() {
+        if is_listed && health.outages.are_known() && health.hold.are_known() {
             self.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
         }
         if *health != before {
@@ -180,31 +188,27 @@ impl Cluster {
     }
 
     async fn follow<T: Watched + Kind>(self: Arc<Self>) {
-        self.follow_resource::<Whole>(T::resource(), |event| self.update::<T>(|mirror| mirror.apply(event))).await;
+        self.follow_resource::<Whole>(T::resource(), |_, event| self.update::<T>(|mirror| mirror.apply(event))).await;
     }
 
     /// One watch feeds the three kinds of pod that are kept.
     async fn follow_pods(self: Arc<Self>) {
-        self.follow_resource::<pods::SetPods>(Pod::resource(), |event| {
+        self.follow_resource::<pods::SetPods>(Pod::resource(), |scope, event| {
             self.on_pod_event(event);
             self.update_members(|mirror| mirror.apply(event));
-            let mut picture = self.picture();
-            let affected = picture.absorb_pod_event(event);
-            self.announce(&picture, affected);
+            self.count_set_pods(&mut self.picture(), scope, event);
         })
         .await;
     }
 
-    async fn follow_resource<R: Reads>(&self, resource: ApiResource, apply: impl Fn(&Event)) {
-        let handle = |event: Result<Event, String>| match event {
-            Ok(event) => {
-                apply(&event);
-                if matches!(event, Event::InitDone(_)) {
-                    self.update_health(|health| drop(health.errors.remove(&resource.plural)));
-                }
+    async fn follow_resource<R: Reads>(&self, resource: ApiResource, apply: impl Fn(&str, &Event)) {
+        self.health.lock().outages.expect(&self.environment, &resource.plural);
+        let handle = |scope: &str, event: Result<Event, String>| {
+            event.iter().for_each(|event| apply(scope, event));
+            if matches!(event, Ok(Event::InitDone(_)) | Err(_)) {
+                self.update_health(|health| _ = health.outages.note(scope, &resource.plural, &event));
             }
-            Err(cause) => self.update_health(|health| drop(health.errors.insert(resource.plural.clone(), cause))),
         };
-        self.environment.watch::<R>(&resource, handle).await;
+        self.environment.watch_scopes::<R>(&resource, handle).await;
     }
 }

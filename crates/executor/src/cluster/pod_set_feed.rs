@@ -63,6 +63,14 @@ impl Cluster {
         self.update_pod_sets(|sets| edit(&mut sets.members), |pod| &pod.owner.workload);
     }
 
+    pub(super) fn learn_revision(&self, revision: &DynamicObject) {
+        self.update_revisions(|mirror| mirror.learn(Sighting::of(revision)).into_iter().collect());
+    }
+
+    fn update_revisions(&self, edit: impl FnOnce(&mut Mirror<RevisionRecord>) -> Vec<Change<RevisionRecord>>) {
+        self.update_pod_sets(|sets| edit(&mut sets.revisions), |revision| &revision.owner.workload);
+    }
+
     fn update_sets(&self, kind: Kind, edit: impl FnOnce(&mut Mirror<PodSetRecord>) -> Vec<Change<PodSetRecord>>) {
         self.update_pod_sets(|sets| edit(sets.of_kind_mut(kind)), |set| &set.state.workload);
     }
@@ -83,16 +91,15 @@ impl Cluster {
     }
 
     pub(super) async fn follow_pod_sets(self: Arc<Self>, kind: Kind) {
-        self.follow_resource::<Whole>(resource_of(kind), |event| self.update_sets(kind, |mirror| mirror.apply(event)))
-            .await;
+        self.follow_resource::<Whole>(resource_of(kind), |_, event| {
+            self.update_sets(kind, |mirror| mirror.apply(event))
+        })
+        .await;
     }
 
     pub(super) async fn follow_revisions(self: Arc<Self>) {
-        self.follow_resource::<Whole>(ApiResource::erase::<ControllerRevision>(&()), |event| {
-            self.update_pod_sets(
-                |sets| sets.revisions.apply(event),
-                |revision: &RevisionRecord| &revision.owner.workload,
-            );
+        self.follow_resource::<Whole>(ApiResource::erase::<ControllerRevision>(&()), |_, event| {
+            self.update_revisions(|mirror| mirror.apply(event));
         })
         .await;
     }

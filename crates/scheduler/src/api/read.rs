@@ -10,7 +10,9 @@ use crate::scheduler::Scheduler;
 
 pub(super) fn get_plan(scheduler: &Scheduler, request: &v1::GetPlanRequest) -> Result<v1::GetPlanResponse, Status> {
     let key = plan_key(&request.namespace, &request.plan)?;
-    let plan = scheduler.store.lock().plans.get(&key).ok_or_else(|| no_plan(scheduler, &key))?.to_wire(&key);
+    let store = scheduler.store.lock();
+    let missing = || store.check_readable(&key.namespace).err().unwrap_or_else(|| no_plan(scheduler, &key));
+    let plan = store.plans.get(&key).ok_or_else(missing)?.to_wire(&key);
     Ok(v1::GetPlanResponse { plan: Some(plan) })
 }
 
@@ -31,6 +33,9 @@ pub(super) async fn list_plans(
         .filter(|(key, _)| is_visible(&key.namespace))
         .map(|(key, record)| (key.clone(), record.to_wire(key)));
     let (plans, next_page_token) = page(plans, size);
+    if plans.is_empty() {
+        store.check_readable(&request.namespace)?;
+    }
     Ok(v1::ListPlansResponse { plans, next_page_token })
 }
 
@@ -55,6 +60,7 @@ pub(super) fn list_rollouts(
         before.map_err(|_| invalid_field(Violation::new("page_token", "is not one that this list returned")))?;
     let snapshot = scheduler.store.lock().snapshot(&key);
     if snapshot.plan.is_none() && snapshot.rollouts.is_empty() {
+        scheduler.store.lock().check_readable(&key.namespace)?;
         return Err(no_plan(scheduler, &key));
     }
     let older = snapshot.history().newest_first().filter(|rollout| before.is_none_or(|before| rollout.number < before));

@@ -78,7 +78,8 @@ async fn verdict(scope: &Scope<'_>, method: &str, name: &str, token: Option<&str
     } else {
         String::new()
     };
-    let namespace = if method.ends_with("WatchProgress") { String::new() } else { scope.namespace.clone() };
+    let has_namespace = !["WatchProgress", "WatchWorkloads"].iter().any(|name| method.ends_with(name));
+    let namespace = if has_namespace { scope.namespace.clone() } else { String::new() };
     let (request, path) = (Call { namespace, name: name.to_owned(), manifest }, format!("/tranche.v1.{method}"));
     let mut client = Grpc::new(connect(scope, service, token));
     let result = client

@@ -82,7 +82,7 @@ fn a_leader_that_cannot_renew_stops_before_its_successor_begins() {
         scope.until("Rollout", "web-2", |rollout| rollout["status"]["phase"] == "Complete").await;
         let token = system.kubectl(&["create", "token", "tranche-scheduler"]).await;
         let mut executor = ExecutorServiceClient::new(connect(&scope, &world.executor, Some(token.trim())));
-        let refusal = executor.step(v1::StepRequest { leader: deposed, goal: None }).await.unwrap_err();
+        let refusal = executor.step(v1::StepRequest { leader: deposed, ..Default::default() }).await.unwrap_err();
         assert!(refusal.message().contains("does not hold the Lease"), "{refusal}");
     });
 }

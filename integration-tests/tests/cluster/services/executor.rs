@@ -23,7 +23,7 @@ async fn refused_step(scope: &Scope<'_>, leader: &str, intents: &[Option<Intent>
         max_unavailable: None,
         targets: intents.iter().map(target).collect(),
     };
-    let request = v1::StepRequest { leader: leader.to_owned(), goal: Some(goal) };
+    let request = v1::StepRequest { leader: leader.to_owned(), goal: Some(goal), ..Default::default() };
     let result = ExecutorServiceClient::new(channel(&scope.world.executor)).step(request).await;
     assert_eq!(scope.get("Deployment", "web").await["metadata"]["generation"], 1);
     result.map(drop)

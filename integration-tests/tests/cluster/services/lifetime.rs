@@ -46,7 +46,7 @@ fn sigterm_ends_open_watches_exits_zero_and_frees_the_lease() {
         let mut rollout = world.commands().watch_rollout(request).await.unwrap().into_inner();
         let _statuses = world.statuses().watch_statuses(v1::WatchStatusesRequest::default()).await.unwrap();
         let mut executor = ExecutorServiceClient::new(channel(&world.executor));
-        let _workloads = executor.watch_workloads(v1::WatchWorkloadsRequest {}).await.unwrap();
+        let _workloads = executor.watch_workloads(v1::WatchWorkloadsRequest::default()).await.unwrap();
         rollout.message().await.unwrap().unwrap();
         assert!(lease_holder(world).await.is_some());
 

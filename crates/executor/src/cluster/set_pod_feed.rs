@@ -1,0 +1,100 @@
+//! Feeds the counts of ReplicaSets' pods.
+
+use std::{
+    collections::{HashMap, HashSet},
+    mem::take,
+};
+
+use kube::{
+    ResourceExt,
+    api::{DynamicObject, ObjectMeta},
+};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tranche_runtime::Event;
+
+use super::{Cluster, Picture};
+
+/// The counts take a list for the whole cluster's. That of one namespace is given to them as the changes it amounts to.
+#[derive(Default)]
+pub(super) struct Rosters(Mutex<HashMap<String, Roster>>);
+
+/// The UIDs of a namespace's pods.
+#[derive(Default)]
+struct Roster {
+    counted: HashSet<String>,
+    listed: HashSet<String>,
+}
+
+impl Roster {
+    fn changes(&mut self, event: &Event) -> Vec<Event> {
+        match event {
+            Event::Init => {
+                self.listed.clear();
+                Vec::new()
+            }
+            Event::InitApply(pod) => {
+                self.listed.extend(pod.uid());
+                self.changes(&Event::Apply(pod.clone()))
+            }
+            Event::InitDone(_) => {
+                let listed = take(&mut self.listed);
+                let deleted = |uid: String| {
+                    let metadata = ObjectMeta { uid: Some(uid), ..ObjectMeta::default() };
+                    Event::Delete(DynamicObject { types: None, metadata, data: Value::Null })
+                };
+                self.counted.extract_if(|uid| !listed.contains(uid)).map(deleted).collect()
+            }
+            Event::Apply(pod) => {
+                self.counted.extend(pod.uid());
+                vec![Event::Apply(pod.clone())]
+            }
+            Event::Delete(pod) => {
+                self.counted.remove(&pod.uid().unwrap_or_default());
+                vec![Event::Delete(pod.clone())]
+            }
+        }
+    }
+}
+
+impl Cluster {
+    pub(super) fn count_set_pods(&self, picture: &mut Picture, scope: &str, event: &Event) {
+        let affected = if scope.is_empty() {
+            picture.absorb_pod_event(event)
+        } else {
+            picture.pods.is_synced |= matches!(event, Event::InitDone(_));
+            let changes = self.rosters.0.lock().entry(scope.to_owned()).or_default().changes(event);
+            changes.iter().flat_map(|change| picture.absorb_pod_event(change)).collect()
+        };
+        self.announce(picture, affected);
+    }
+
+    /// Takes in a pod that was read, unless the watch is past it and may have told of its deletion.
+    pub(super) fn learn_set_pod(&self, pod: DynamicObject) {
+        let mut picture = self.picture();
+        // The same watch feeds both, and only a mirror knows how far it has come.
+        if picture.check_pods.is_behind(&pod) {
+            let scope = self.environment.scopes().find(|scope| pod.metadata.namespace.as_deref() == Some(scope));
+            self.count_set_pods(&mut picture, scope.unwrap_or_default(), &Event::Apply(pod));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_list_deletes_the_pods_that_it_lacks() {
+        let pod = |uid: &str| serde_json::from_value(json!({"metadata": {"uid": uid}})).unwrap();
+        let mut roster = Roster::default();
+        let abandoned_list = [Event::Init, Event::InitApply(pod("gone"))];
+        for event in abandoned_list.into_iter().chain([Event::Init, Event::InitApply(pod("kept"))]) {
+            roster.changes(&event);
+        }
+        let changes = roster.changes(&Event::InitDone(Default::default()));
+        assert!(matches!(&changes[..], [Event::Delete(pod)] if pod.uid().unwrap() == "gone"));
+    }
+}
