@@ -12,7 +12,8 @@ namespaces: []
 # What pauses a workload when its template changes: policy, webhook, or auto for the policy where it is served.
 hold: auto
 
-# The networks, hosts and *.domains that gates and notifications may call. Empty means any but link-local ones.
+# The networks, hosts and *.domains that gates and notifications may call.
+# Empty means any but link-local ones, loopback and Tranche's own services.
 allowedAddresses: []
 
 log: info

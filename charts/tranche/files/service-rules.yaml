@@ -21,6 +21,9 @@ executor:
     - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch]}
     - {apiGroups: [""], resources: [secrets], resourceNames: [tranche-tls, tranche-authority], verbs: [get, list, watch, patch]}
     - {apiGroups: [""], resources: [configmaps], resourceNames: [tranche-ca], verbs: [get, list, watch, patch]}
+    # So that checks and notifications are kept from Tranche's own addresses.
+    - {apiGroups: [""], resources: [services], verbs: [list, watch]}
+    - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   cluster:
     - apiGroups: [admissionregistration.k8s.io]
       resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings, mutatingwebhookconfigurations]
@@ -34,3 +37,7 @@ status:
     - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
     # For the URLs of notifications.
     - {apiGroups: [""], resources: [secrets], verbs: [get]}
+  own:
+    # So that checks and notifications are kept from Tranche's own addresses.
+    - {apiGroups: [""], resources: [services], verbs: [list, watch]}
+    - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}

@@ -1,5 +1,5 @@
 {{- $scheduler := printf "system:serviceaccount:%s:tranche-scheduler" .Release.Namespace -}}
-# A plan gives its author nothing new. The scheduler makes the same checks of its own callers.
+# A plan gives its author no new right. The scheduler makes the same checks of its own callers.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -29,7 +29,7 @@ use crate::{api::Api, certificates::Certificates, cluster::Cluster, lease::Lease
 pub fn start(environment: &Environment, lease_namespace: &str, outbound: &OutboundArgs, tasks: &mut Tasks) -> Endpoint {
     let cluster = Cluster::start(environment.clone(), tasks);
     let lease = LeaseGuard::start(environment.client.clone(), lease_namespace, tasks);
-    let (ready, outbound) = (cluster.readiness(), Outbound::new(environment.client.clone(), outbound));
+    let (ready, outbound) = (cluster.readiness(), Outbound::start(environment, outbound, tasks));
     let api =
         Arc::new(Api { id: RandomState::new().hash_one(()), cluster, lease, outbound, stopping: tasks.stopping() });
     // A goal carries two pod templates, each of which etcd allows to be over 1 MiB.

@@ -27,7 +27,8 @@ pub fn start(
     tasks.spawn("workload stream", board.clone().follow_executor(executor.connect(&environment.credentials)));
     tasks.spawn("plan watch", board.clone().follow_plans());
     tasks.spawn("publisher", board.clone().publish());
-    tasks.spawn("notifications", board.clone().notify(Outbound::new(environment.client.clone(), outbound)));
+    let outbound = Outbound::start(environment, outbound, tasks);
+    tasks.spawn("notifications", board.clone().notify(outbound));
     let ready = board.ready.subscribe();
     let server = StatusServiceServer::new(Api { board, stopping: tasks.stopping() })
         .max_decoding_message_size(MAX_REQUEST_BYTES);

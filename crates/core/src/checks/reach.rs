@@ -53,6 +53,21 @@ impl Reach {
         };
         if self.0.is_empty() { is_ordinary } else { self.0.iter().any(lists) }
     }
+
+    /// The same from an installation's pod. Its loopback, and Tranche's own services, are out of a plan's author's
+    /// reach otherwise, so an entry opens them only if it can have been meant for nothing else.
+    pub fn permits_in_installation(&self, host: &str, address: IpAddr, is_own_service: bool) -> bool {
+        let (name, address) = (canonical(host), address.to_canonical());
+        // A connection to the unspecified address goes to loopback.
+        let is_guarded = is_own_service || address.is_loopback() || address.is_unspecified();
+        let singles_out = |entry: &Destination| match entry {
+            Destination::Network(network) if is_own_service => *network == IpNet::from(address),
+            Destination::Network(network) => network.contains(&address) && network.network().is_loopback(),
+            Destination::Host(listed) => name == *listed,
+            Destination::Domain(_) => false,
+        };
+        self.permits(host, address) && (!is_guarded || self.0.iter().any(singles_out))
+    }
 }
 
 #[cfg(test)]
@@ -79,6 +94,34 @@ mod tests {
         ] {
             let reach = Reach(list.split_whitespace().map(|entry| entry.parse().unwrap()).collect());
             assert_eq!(reach.permits(host, address.parse().unwrap()), expected, "{list}: {host} at {address}");
+        }
+    }
+
+    #[test]
+    fn an_installation_calls_loopback_and_its_own_services_only_if_they_are_singled_out() {
+        const OWN: &str = "10.0.0.7";
+        for (list, host, address, expected) in [
+            ("", "ci.example.com", "192.0.2.1", true),
+            ("", "localhost", "127.0.0.1", false),
+            ("", "ci.example.com", "127.9.9.9", false),
+            ("", "", "::1", false),
+            ("", "", "::ffff:127.0.0.1", false),
+            ("", "", "0.0.0.0", false),
+            ("", "", "::", false),
+            ("0.0.0.0/0", "", "127.0.0.1", false),
+            ("0.0.0.0/0", "", "0.0.0.0", false),
+            ("*.example.com", "ci.example.com", "127.0.0.1", false),
+            ("127.0.0.0/8", "", "127.0.0.1", true),
+            ("localhost", "localhost", "::1", true),
+            ("", "ci.example.com", OWN, false),
+            ("10.0.0.0/8 *.svc", "tranche-status.system.svc", OWN, false),
+            ("10.0.0.0/8", "", "10.0.0.8", true),
+            (OWN, "", OWN, true),
+            ("tranche-status.system.svc", "tranche-status.system.svc", OWN, true),
+        ] {
+            let reach = Reach(list.split_whitespace().map(|entry| entry.parse().unwrap()).collect());
+            let permitted = reach.permits_in_installation(host, address.parse().unwrap(), address == OWN);
+            assert_eq!(permitted, expected, "{list}: {host} at {address}");
         }
     }
 

@@ -25,8 +25,11 @@ use super::{SYSTEM, Scope, Service, chart::Chart, eventually};
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 /// With `TRANCHE_HOLD=webhook`, it is an installation: with TLS, the chart's rights, and the webhook as its hold.
-static SHARED: LazyLock<World> =
-    LazyLock::new(|| RUNTIME.block_on(World::start(env::var("TRANCHE_HOLD").ok().map(|hold| json!({"hold": hold})))));
+static SHARED: LazyLock<World> = LazyLock::new(|| {
+    RUNTIME.block_on(World::start(
+        env::var("TRANCHE_HOLD").ok().map(|hold| json!({"hold": hold, "allowedAddresses": ["127.0.0.1"]})),
+    ))
+});
 
 pub(crate) struct World {
     pub(crate) client: Client,
@@ -92,6 +95,10 @@ impl World {
                 own = chart.kubeconfig_of(&program).await;
                 let namespaces = values["namespaces"].as_array().into_iter().flatten();
                 args.extend(namespaces.map(|it| format!("--namespace={}", it.as_str().unwrap())));
+                let allowed = values["allowedAddresses"].as_array().filter(|_| name != "scheduler");
+                args.extend(
+                    allowed.into_iter().flatten().map(|it| format!("--allow-address={}", it.as_str().unwrap())),
+                );
                 args.push(format!("--installation={SYSTEM}"));
             }
             args.push(format!("--kubeconfig={}", own.display()));

@@ -1,31 +1,33 @@
 //! HTTP requests that plans ask for: to permitted addresses only, with no redirects, and with secrets kept out of errors.
 
-use std::{error::Error, io, net::SocketAddr, sync::Arc};
+mod guard;
+mod own_services;
+mod secrets;
+
+use std::error::Error;
 
 use http::{HeaderName, HeaderValue};
-use k8s_openapi::api::core::v1::Secret;
-use kube::{Api, ResourceExt};
-use reqwest::{
-    Certificate, RequestBuilder,
-    dns::{Addrs, Name, Resolve, Resolving},
-    redirect::Policy,
-};
+use reqwest::{Certificate, RequestBuilder, redirect::Policy};
 use tokio::sync::OnceCell;
 use tranche_core::{
     checks::{Destination, Reach, Request, Url},
     plan::{SecretSource, url_fault},
     rollout::clipped,
 };
-use tranche_resources::names::SECRET_LABEL;
 
-use crate::api_message;
+use self::{
+    guard::{FORBIDDEN, Guard},
+    own_services::OwnServices,
+    secrets::Secrets,
+};
+use crate::{Environment, Tasks};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
-const FORBIDDEN: &str = "its address is not one that this installation may call";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct OutboundArgs {
-    /// A network, host or *.domain that gates and notifications may call. With none: any but link-local ones
+    /// A network, host or *.domain that gates and notifications may call. With none: any but link-local ones,
+    /// and in an installation, loopback and Tranche's own services
     #[arg(long, env = "TRANCHE_ALLOW_ADDRESS", value_name = "ADDRESS", value_delimiter = ',')]
     allow_address: Vec<Destination>,
 }
@@ -38,7 +40,7 @@ pub enum OutboundError {
 }
 
 pub struct Outbound {
-    cluster: kube::Client,
+    secrets: Secrets,
     guard: Guard,
     /// For requests with no CA of their own. It is made on first use, since it holds the system's certificates.
     shared: OnceCell<reqwest::Client>,
@@ -54,12 +56,16 @@ pub struct Exchange {
 }
 
 impl Outbound {
-    pub fn new(cluster: kube::Client, args: &OutboundArgs) -> Self {
-        Self { cluster, guard: Guard(Arc::new(Reach(args.allow_address.clone()))), shared: OnceCell::new() }
+    pub fn start(environment: &Environment, args: &OutboundArgs, tasks: &mut Tasks) -> Self {
+        let client = &environment.client;
+        let own = environment.installation.as_ref().map(|it| OwnServices::follow(client, &it.namespace, tasks));
+        let guard = Guard::new(Reach(args.allow_address.clone()), own);
+        Self { secrets: Secrets::new(client.clone()), guard, shared: OnceCell::new() }
     }
 
     pub async fn prepare(&self, namespace: &str, request: &Request) -> Result<Exchange, OutboundError> {
         let refused = |cause: &str| OutboundError::Refused(format!("the request cannot be made: {cause}"));
+        self.guard.until_ready().await.map_err(OutboundError::Unanswered)?;
         let mut secrets = Vec::new();
         let text = match &request.url {
             Url::Plain(url) => url.clone(),
@@ -74,7 +80,7 @@ impl Outbound {
             secrets.extend(parts.into_iter().filter(|part| part.len() > 1).map(String::from));
         }
         // An address in the URL is never resolved, so the guard would not see it.
-        if host.trim_matches(['[', ']']).parse().is_ok_and(|address| !self.guard.0.permits("", address)) {
+        if host.trim_matches(['[', ']']).parse().is_ok_and(|address| !self.guard.permits("", address)) {
             return Err(refused(FORBIDDEN));
         }
         let mut headers = http::HeaderMap::new();
@@ -119,20 +125,8 @@ impl Outbound {
         built.map_err(|error| OutboundError::Refused(format!("TLS cannot be set up: {}", root_cause(&error))))
     }
 
-    /// A Secret that is missing and one that is not labelled read the same, so that a plan cannot probe for others.
     async fn secret(&self, namespace: &str, source: &SecretSource) -> Result<String, OutboundError> {
-        let (name, key) = (&source.secret_key_ref.name, &source.secret_key_ref.key);
-        let secret = Api::<Secret>::namespaced(self.cluster.clone(), namespace).get_opt(name).await;
-        let secret = secret.map_err(|error| format!("cannot read Secret {name}: {}", api_message(&error)));
-        let value = secret.and_then(|secret| {
-            let secret = secret.filter(|secret| secret.labels().contains_key(SECRET_LABEL));
-            let secret = secret.ok_or_else(|| format!("there is no Secret {name} with the label {SECRET_LABEL}"))?;
-            let bytes = secret.data.unwrap_or_default().remove(key).map(|bytes| bytes.0);
-            let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-            text.ok_or_else(|| format!("Secret {name} has no text under the key {key}"))
-        });
-        // A file that a Secret is made from usually ends in a newline.
-        value.map(|text| text.trim().to_owned()).map_err(OutboundError::Unanswered)
+        self.secrets.text(namespace, source).await.map_err(OutboundError::Unanswered)
     }
 }
 
@@ -182,22 +176,4 @@ impl Exchange {
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
-}
-
-/// Checks the very addresses that are then connected to, so a name cannot change its answer in between.
-#[derive(Clone)]
-struct Guard(Arc<Reach>);
-
-impl Resolve for Guard {
-    fn resolve(&self, name: Name) -> Resolving {
-        let reach = self.0.clone();
-        Box::pin(async move {
-            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
-            let permitted: Vec<SocketAddr> = found.filter(|it| reach.permits(name.as_str(), it.ip())).collect();
-            if permitted.is_empty() {
-                return Err(io::Error::other(FORBIDDEN).into());
-            }
-            Ok(Box::new(permitted.into_iter()) as Addrs)
-        })
-    }
 }

@@ -1,0 +1,56 @@
+//! Keeps requests to the addresses that may be called.
+
+use std::{
+    io,
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+};
+
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use tranche_core::checks::Reach;
+
+use super::own_services::OwnServices;
+
+pub(super) const FORBIDDEN: &str = "its address is not one that this installation may call";
+
+/// Checks the very addresses that are then connected to, so a name cannot change its answer in between.
+#[derive(Clone)]
+pub(super) struct Guard {
+    reach: Arc<Reach>,
+    /// `None` outside an installation, where loopback is the user's own machine.
+    own: Option<OwnServices>,
+}
+
+impl Guard {
+    pub(super) fn new(reach: Reach, own: Option<OwnServices>) -> Self {
+        Self { reach: Arc::new(reach), own }
+    }
+
+    pub(super) async fn until_ready(&self) -> Result<(), String> {
+        match &self.own {
+            Some(own) => own.until_known().await,
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn permits(&self, host: &str, address: IpAddr) -> bool {
+        match &self.own {
+            Some(own) => self.reach.permits_in_installation(host, address, own.has(address)),
+            None => self.reach.permits(host, address),
+        }
+    }
+}
+
+impl Resolve for Guard {
+    fn resolve(&self, name: Name) -> Resolving {
+        let guard = self.clone();
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let permitted: Vec<SocketAddr> = found.filter(|it| guard.permits(name.as_str(), it.ip())).collect();
+            if permitted.is_empty() {
+                return Err(io::Error::other(FORBIDDEN).into());
+            }
+            Ok(Box::new(permitted.into_iter()) as Addrs)
+        })
+    }
+}
