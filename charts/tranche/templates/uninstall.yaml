@@ -19,7 +19,13 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+{{- if .Values.namespaces }}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], resourceNames: [tranche-uninstall], verbs: [delete]}
+{{- /* A hook in a namespace that is gone would fail. These grant nothing until the role exists, and the Job deletes them. */}}
+{{- include "tranche.bindings" (list . "tranche-uninstall" (dict "helm.sh/resource-policy" "keep")) }}
+{{- else }}
 {{- include "tranche.bindings" (list . "tranche-uninstall" $annotations) }}
+{{- end }}
 ---
 apiVersion: batch/v1
 kind: Job

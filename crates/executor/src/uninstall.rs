@@ -2,11 +2,18 @@
 
 use std::time::Duration;
 
+use futures::future::join_all;
 use jiff::Timestamp;
-use k8s_openapi::{api::events::v1::Event, apimachinery::pkg::apis::meta::v1::MicroTime};
-use kube::{Api, api::PostParams};
+use k8s_openapi::{
+    api::{apps::v1::Deployment, events::v1::Event, rbac::v1::RoleBinding},
+    apimachinery::pkg::apis::meta::v1::MicroTime,
+};
+use kube::{
+    Api,
+    api::{DeleteParams, ListParams, PostParams},
+};
 use serde_json::json;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tonic::{Code, Status};
 use tranche_core::{
     drivers::Next,
@@ -19,9 +26,49 @@ use crate::{cluster::Cluster, workloads};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_millis(200);
+/// Our role is made just before we start, and takes a moment to come into force.
+const RIGHTS_DELAY: Duration = Duration::from_secs(5);
+/// What gives us our rights in a listed namespace. Helm leaves it for us, since a hook fails if its namespace is gone.
+const BINDING: &str = "tranche-uninstall";
+
+/// One namespace's failure does not stop the rest.
+pub async fn uninstall(environment: &Environment) -> Result<(), Fault> {
+    let each = environment.scopes().map(|scope| async move {
+        match scope {
+            "" => let_all_go(environment).await,
+            namespace => {
+                let left = leave(&environment.confined_to(namespace), namespace).await;
+                left.map_err(|fault| format!("namespace {namespace}: {fault}").into())
+            }
+        }
+    });
+    let faults: Vec<String> = join_all(each).await.into_iter().filter_map(|it| Some(it.err()?.to_string())).collect();
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("; ").into()) }
+}
+
+async fn leave(environment: &Environment, namespace: &str) -> Result<(), Fault> {
+    let (client, began) = (&environment.client, Instant::now());
+    let deployments = Api::<Deployment>::namespaced(client.clone(), namespace);
+    // A namespace that is deleted takes our binding with it, so that reads as a refusal too.
+    while let Err(kube::Error::Api(refusal)) = deployments.list_metadata(&ListParams::default().limit(1)).await
+        && refusal.code == 403
+    {
+        if began.elapsed() > RIGHTS_DELAY {
+            tracing::warn!(namespace, cause = refusal.message, "passed over: any labels there stay");
+            return Ok(());
+        }
+        sleep(RETRY).await;
+    }
+    let_all_go(environment).await?;
+    let bindings = Api::<RoleBinding>::namespaced(client.clone(), namespace);
+    if let Err(error) = bindings.delete(BINDING, &DeleteParams::default()).await {
+        tracing::warn!(namespace, cause = api_message(&error), "cannot delete the RoleBinding {BINDING}");
+    }
+    Ok(())
+}
 
 /// One workload's failure does not stop the rest.
-pub async fn uninstall(environment: &Environment) -> Result<(), Fault> {
+async fn let_all_go(environment: &Environment) -> Result<(), Fault> {
     let mut tasks = Tasks::default();
     let cluster = Cluster::start(environment.clone(), &mut tasks);
     timeout(PATIENCE, cluster.readiness().wait_for(|ready| *ready)).await.map_err(|_| "cannot read the cluster")??;
