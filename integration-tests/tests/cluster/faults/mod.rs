@@ -1,5 +1,8 @@
 //! The real services against the real control plane, with faults on every link. docs/faults.md has the long runs.
 
+mod blind;
+mod floods;
+mod handover;
 mod lag;
 mod long_life;
 mod mixed;
@@ -8,10 +11,10 @@ mod proxy;
 mod relay;
 mod sweep;
 
-use std::env;
+use std::{env, fs};
 
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use tonic::{Code, Status};
 
@@ -37,23 +40,11 @@ impl Links {
             Relay::start(address(&world.executor)).await,
             Relay::start(address(&world.scheduler)).await,
         ];
-        let behind_proxy = async |name: &str, service: &Mutex<Service>, peers: &[(&str, &Relay)]| {
-            let (proxy, path) = (Proxy::start(world.client.clone()).await, world.kubeconfig.with_file_name(name));
-            let kubeconfig = json!({
-                "current-context": "proxy",
-                "contexts": [{"name": "proxy", "context": {"cluster": "proxy"}}],
-                "clusters": [{"name": "proxy", "cluster": {"server": proxy.url}}],
-            });
-            std::fs::write(&path, kubeconfig.to_string()).unwrap();
-            let mut flags = vec![format!("--kubeconfig={}", path.display())];
-            flags.extend(peers.iter().map(|(peer, relay)| format!("--{peer}={}", relay.url)));
-            block_in_place(|| service.lock().restart_replacing(&flags));
-            proxy
-        };
-        let executor = behind_proxy("executor", &world.executor, &[]).await;
-        let scheduler = behind_proxy("scheduler", &world.scheduler, &[("executor", &relays[0])]).await;
-        let status =
-            behind_proxy("status", &world.status, &[("executor", &relays[1]), ("scheduler", &relays[2])]).await;
+        let via = |peer: &str, relay: &Relay| format!("--{peer}={}", relay.url);
+        let executor = behind_proxy(world, &world.executor, Vec::new()).await;
+        let scheduler = behind_proxy(world, &world.scheduler, vec![via("executor", &relays[0])]).await;
+        let peers = vec![via("executor", &relays[1]), via("scheduler", &relays[2])];
+        let status = behind_proxy(world, &world.status, peers).await;
         world.until_serving().await;
         Self { scheduler, executor, status, relays }
     }
@@ -61,6 +52,18 @@ impl Links {
     fn proxies(&self) -> [&Proxy; 3] {
         [&self.scheduler, &self.executor, &self.status]
     }
+}
+
+/// Restarts a service with a proxy between it and the API server. It keeps its credentials, for its peers.
+async fn behind_proxy(world: &World, service: &Mutex<Service>, mut flags: Vec<String>) -> Proxy {
+    let proxy = Proxy::start(world.client.clone()).await;
+    let mut config: Value = serde_saphyr::from_str(&fs::read_to_string(service.lock().kubeconfig()).unwrap()).unwrap();
+    config["clusters"][0]["cluster"] = json!({"server": proxy.url});
+    let path = world.kubeconfig.with_file_name(format!("proxied-{}", service.lock().pid.as_raw_nonzero()));
+    fs::write(&path, config.to_string()).unwrap();
+    flags.push(format!("--kubeconfig={}", path.display()));
+    block_in_place(|| service.lock().restart_replacing(&flags));
+    proxy
 }
 
 /// Gives a command until it gets an answer, as a client should.

@@ -38,9 +38,11 @@ pub(super) enum Fault {
     ExpiredWatch,
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Asked {
     pub(super) is_write: bool,
     pub(super) path: String,
+    pub(super) body: String,
 }
 
 type Rule = Box<dyn FnMut(&Asked) -> Option<Fault> + Send>;
@@ -83,6 +85,29 @@ impl Proxy {
 
     pub(super) fn set_rule(&self, rule: impl FnMut(&Asked) -> Option<Fault> + Send + 'static) {
         *self.shared.rule.lock() = Box::new(rule);
+    }
+
+    /// Sets a rule, and keeps each request from now on that `is_kept` picks.
+    pub(super) fn record(
+        &self,
+        is_kept: impl Fn(&Asked) -> bool + Send + 'static,
+        rule: fn(&Asked) -> Option<Fault>,
+    ) -> Arc<Mutex<Vec<Asked>>> {
+        let kept = Arc::<Mutex<Vec<Asked>>>::default();
+        let shared = kept.clone();
+        self.set_rule(move |asked| {
+            shared.lock().extend(is_kept(asked).then(|| asked.clone()));
+            rule(asked)
+        });
+        kept
+    }
+
+    /// Ends every watch, and from then on fails each read whose path has all of `parts`.
+    pub(super) fn refuse_reads(&self, parts: &'static [&str]) {
+        self.set_rule(|asked| {
+            (!asked.is_write && parts.iter().all(|part| asked.path.contains(part))).then_some(Fault::ServerError)
+        });
+        self.end_watches(Fault::DroppedWatch);
     }
 
     /// Delays every event of every watch.
@@ -131,8 +156,9 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     let (mut parts, body) = request.into_parts();
     let Ok(body) = to_bytes(body, usize::MAX).await else { return refuse(400, "BadRequest") };
     let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
-    let fault = shared.rule.lock()(&Asked { is_write: parts.method != Method::GET, path: parts.uri.to_string() });
     let (request, text) = (format!("{} {}", parts.method, parts.uri), String::from_utf8_lossy(&body));
+    let asked = Asked { is_write: parts.method != Method::GET, path: parts.uri.to_string(), body: text.to_string() };
+    let fault = shared.rule.lock()(&asked);
     let is_by_uid = text.contains(r#""uid":""#) && (parts.method == Method::DELETE || request.contains("/pods/"));
     if !(matches!(parts.method, Method::GET | Method::POST) || text.contains("resourceVersion") || is_by_uid) {
         shared.unconditional.lock().extend((!request.contains("dryRun")).then_some(request));
@@ -150,6 +176,7 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     }
 
     parts.headers.remove("host");
+    parts.headers.remove("authorization");
     let Ok(response) = shared.client.send(http::Request::from_parts(parts, body.into())).await else {
         return refuse(503, "ServiceUnavailable");
     };

@@ -82,6 +82,10 @@ impl Service {
         format!("{}://{}", if is_installed { "https" } else { "http" }, self.address)
     }
 
+    pub(crate) fn kubeconfig(&self) -> &str {
+        self.args.iter().find_map(|arg| arg.strip_prefix("--kubeconfig=")).unwrap()
+    }
+
     /// Another replica.
     pub(crate) fn twin(&self, flags: &[&str]) -> Self {
         let args = self.args.iter().cloned().chain(flags.iter().map(|flag| flag.to_string())).collect();

@@ -121,3 +121,22 @@ fn of_two_plans_for_one_workload_the_older_wins() {
         assert_eq!(scope.get("Deployment", "web").await["metadata"]["labels"]["tranche.dev/plan"], "another");
     });
 }
+
+#[test]
+fn an_older_plan_that_is_pointed_at_a_managed_workload_yields_to_the_incumbent() {
+    in_namespace(async |scope| {
+        scope.plan("elder", "workload: {name: absent}").await;
+        // Creation times are in whole seconds.
+        let_time_pass(&scope, "1s").await;
+        let app = App::new("web", 5);
+        adopt(&scope, &app, CANARY).await;
+        scope.plan("elder", "workload: {name: web}").await;
+        let status = scope.until_status("elder", "at the new spec", |status| status.observed_generation == 2).await;
+        let message = status.waiting.unwrap().message;
+        assert!(message.contains("plan web already releases"), "{message}");
+
+        scope.apply(&app.version("v2").0).await;
+        scope.pass("web-2", GATE).await;
+        scope.until_ready("web-2").await;
+    });
+}

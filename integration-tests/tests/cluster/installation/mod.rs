@@ -3,6 +3,8 @@
 mod access;
 mod authors;
 mod chart;
+mod namespaces;
+mod reach;
 mod replicas;
 mod upkeep;
 

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod executor;
+mod lease;
 mod lifetime;
 mod lists;
 mod malformed;
@@ -35,7 +36,7 @@ async fn health(service: &Mutex<Service>, name: &str) -> ServingStatus {
     HealthClient::new(channel(service)).check(request).await.unwrap().into_inner().status()
 }
 
-async fn lease_holder(world: &World) -> Option<String> {
+pub(crate) async fn lease_holder(world: &World) -> Option<String> {
     let leases = Api::<Lease>::namespaced(world.client.clone(), DEFAULT_LEASE_NAMESPACE);
     leases.get(LEASE).await.unwrap().spec.unwrap().holder_identity
 }
