@@ -11,6 +11,14 @@ const STYLE_ANNOTATION: &str = "rollouts.kruise.io/rolling-style";
 const NO_TRAFFIC: &str = "traffic routing is not supported, so requests follow the share of pods";
 const NO_EXTRA_WORKLOAD: &str = "new pods replace old ones, instead of running beside them in a second Deployment";
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// Ends by itself after a last step of 100%.
+    Canary,
+    /// Waits after every step, since the old version is still there to return to.
+    BlueGreen,
+}
+
 pub(crate) fn convert(rollout: &Field, inputs: &Inputs) -> Option<Converted> {
     let mut metadata = Metadata::read(rollout)?;
     let spec = rollout.get("spec");
@@ -31,9 +39,9 @@ pub(crate) fn convert(rollout: &Field, inputs: &Inputs) -> Option<Converted> {
     let blue_green = strategy.get("blueGreen");
     if blue_green.is_set() {
         blue_green.approximate("blue-green is not supported: the steps become batches, whose pods serve at once");
-        steps(&blue_green, &mut plan);
+        steps(&blue_green, Style::BlueGreen, &mut plan);
     } else {
-        steps(strategy.get("canary").required()?, &mut plan);
+        steps(strategy.get("canary").required()?, Style::Canary, &mut plan);
     }
     Some(vec![plan::object(&spec, &metadata, &plan)].into())
 }
@@ -53,7 +61,7 @@ fn workload(reference: &Field, inputs: &Inputs) -> Option<PlanSpec> {
     Some(plan::for_workload(kind, name))
 }
 
-fn steps(settings: &Field, plan: &mut PlanSpec) {
+fn steps(settings: &Field, style: Style, plan: &mut PlanSpec) {
     for key in ["trafficRoutings", "trafficRoutingRef"] {
         settings.get(key).lose_if_used(NO_TRAFFIC);
     }
@@ -64,7 +72,8 @@ fn steps(settings: &Field, plan: &mut PlanSpec) {
     for (index, step) in steps.iter().enumerate() {
         let total = total(step);
         total.inspect(|total| plan::advance(plan, *total, step));
-        plan::then(plan, pause(&step.get("pause"), index + 1 == steps.len() && total == Some(Amount::ALL)));
+        let ends_at_all = index + 1 == steps.len() && total == Some(Amount::ALL);
+        plan::then(plan, pause(&step.get("pause"), ends_at_all && style == Style::Canary));
     }
     let tolerate = settings.get("failureThreshold").parse();
     plan.batches.iter_mut().for_each(|batch| batch.tolerate = tolerate);
@@ -83,13 +92,13 @@ fn total(step: &Field) -> Option<Amount> {
     replicas.required()?.parse()
 }
 
-fn pause(pause: &Field, ends_at_all: bool) -> Option<GateSpec> {
+fn pause(pause: &Field, ends_by_itself: bool) -> Option<GateSpec> {
     let duration = pause.get("duration");
     if duration.is_set() {
         return plan::wait(duration.period()?);
     }
-    if ends_at_all && pause.is_set() {
+    if ends_by_itself && pause.is_set() {
         pause.note("adds no approval, since Kruise does not wait for one after a last step of 100%");
     }
-    (!ends_at_all).then(plan::approval)
+    (!ends_by_itself).then(plan::approval)
 }

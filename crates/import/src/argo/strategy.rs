@@ -22,6 +22,7 @@ pub(super) fn convert(strategy: &Field, inputs: &Inputs, plan: &mut PlanSpec) ->
 }
 
 fn canary(settings: &Field, inputs: &Inputs, plan: &mut PlanSpec) -> Value {
+    let full_weight = full_weight(&settings.get("trafficRouting").get("maxTrafficWeight"));
     settings.get("trafficRouting").lose_if_used(NO_TRAFFIC);
     for key in ["canaryService", "stableService"] {
         settings.get(key).lose_if_used(NO_PINNING);
@@ -30,7 +31,7 @@ fn canary(settings: &Field, inputs: &Inputs, plan: &mut PlanSpec) -> Value {
     let starting_step = background.get("startingStep").count().unwrap_or_default() as usize;
     let mut first_watched_batch = None;
     for (index, field) in settings.get("steps").items().iter().enumerate() {
-        step(field, inputs, plan);
+        step(field, full_weight, inputs, plan);
         if index == starting_step {
             first_watched_batch = Some(plan.batches.len().max(1));
         }
@@ -41,12 +42,41 @@ fn canary(settings: &Field, inputs: &Inputs, plan: &mut PlanSpec) -> Value {
     rolling_update(settings)
 }
 
-fn step(step: &Field, inputs: &Inputs, plan: &mut PlanSpec) {
+/// The weight that stands for all the traffic.
+fn full_weight(field: &Field) -> u32 {
+    let given = weight_of(field);
+    if given == Some(0) {
+        field.error("must be above 0");
+    }
+    given.filter(|weight| *weight > 0).unwrap_or(100)
+}
+
+/// Not a `Count`, since a weight may be far above any number of pods.
+fn weight_of(field: &Field) -> Option<u32> {
+    let text = field.scalar()?;
+    field.check(text.parse().map_err(|_| format!("{text:?} is not a whole number from 0 to {}", u32::MAX)))
+}
+
+/// A weight as a whole percentage. It is rounded down, but never to nothing.
+fn share(weight: &Field, full_weight: u32) -> Option<Amount> {
+    let given = weight_of(weight)?;
+    if given > full_weight && full_weight != 100 {
+        return weight.fail(format!("{given} is more than the maxTrafficWeight of {full_weight}"));
+    }
+    let (hundredfold, full) = (u64::from(given) * 100, u64::from(full_weight));
+    let percent = (hundredfold / full).max(u64::from(given > 0));
+    if percent * full != hundredfold {
+        weight.approximate(format!("{given} of {full_weight} is not a whole percentage, so it becomes {percent}%"));
+    }
+    weight.check(format!("{percent}%").parse())
+}
+
+fn step(step: &Field, full_weight: u32, inputs: &Inputs, plan: &mut PlanSpec) {
     if step.value.as_object().is_none_or(|actions| actions.is_empty()) {
         return step.error("must be a step such as {setWeight: 20} or {pause: {}}");
     }
     let weight = step.get("setWeight");
-    if let Some(total) = weight.count().and_then(|percent| weight.check(format!("{percent}%").parse())) {
+    if let Some(total) = share(&weight, full_weight) {
         plan::advance(plan, total, &weight);
     }
     // A bare `pause:` is kept too, so that a gate cannot vanish.

@@ -88,3 +88,24 @@ fn mistakes_are_refused() {
         refused(&[text], "", expected);
     }
 }
+
+#[test]
+fn a_weight_is_a_share_of_the_maximum() {
+    let rollout = |weight: u32, maximum: u32| {
+        canary(&format!("trafficRouting: {{maxTrafficWeight: {maximum}}}, steps: [{{setWeight: {weight}}}]"))
+    };
+    for (weight, maximum, total, is_rounded) in [
+        (100, 1000, "10%", false),
+        (1000, 1000, "100%", false),
+        (5, 10, "50%", false),
+        (1, 1000, "1%", true),
+        (999, 1000, "99%", true),
+        (1_000_000_000, 2_000_000_000, "50%", false),
+    ] {
+        let imported = imported(&[&rollout(weight, maximum)], "--allow-lossy");
+        assert_eq!(plan(&imported)["batches"][0]["to"], total);
+        assert_eq!(imported.warnings.iter().any(|it| it.path.ends_with("setWeight")), is_rounded, "{weight}");
+    }
+    refused(&[rollout(11, 10)], "", "setWeight: 11 is more than the maxTrafficWeight of 10");
+    refused(&[rollout(0, 0)], "", "maxTrafficWeight: must be above 0");
+}

@@ -58,3 +58,16 @@ fn mistakes_are_refused() {
     refused(&[advanced], "", "a CloneSet of apps.kruise.io/v1alpha1 is not supported");
     refused(&[rollout("v1beta1", "steps: [{pause: {}}]")], "", "steps[0].replicas: is missing");
 }
+
+#[test]
+fn blue_green_waits_after_its_last_step_too() {
+    let approved = "{to: 100%, after: [{approval: {}}]}";
+    for (steps, expected) in [
+        ("{replicas: 100%}", format!("[{approved}]")),
+        ("{replicas: 100%}, {replicas: 100%, pause: {}}", format!("[{approved}, {approved}]")),
+        ("{replicas: 100%, pause: {duration: 0}}", "[{to: 100%}]".to_owned()),
+    ] {
+        let text = rollout("v1beta1", &format!("steps: [{steps}]")).replace("canary", "blueGreen");
+        assert_eq!(plan(&lossy(&[&text], "spec.strategy.blueGreen"))["batches"], yaml(&expected), "{steps}");
+    }
+}
