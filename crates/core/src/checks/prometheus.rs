@@ -11,6 +11,9 @@ pub fn read_sample(status: u16, body: &[u8]) -> Result<f64, String> {
     if status != 200 {
         return Err(format!("the query got status {status}"));
     }
+    if let Some(cause) = incompleteness(&answer) {
+        return Err(format!("the answer may be incomplete: {cause}"));
+    }
     let result = &answer["data"]["result"];
     let sample = match answer["data"]["resultType"].as_str().filter(|_| answer["status"] == "success") {
         Some("scalar") => result,
@@ -27,6 +30,15 @@ pub fn read_sample(status: u16, body: &[u8]) -> Result<f64, String> {
         Some(value) => Err(format!("the query gave {value}")),
         None => Err("the query gave no number".to_owned()),
     }
+}
+
+/// A warning means that a store did not answer, or that samples were left out. An info is only advice
+/// on the query, which some servers list among the warnings. VictoriaMetrics has a flag instead.
+fn incompleteness(answer: &Value) -> Option<&str> {
+    let warnings = answer["warnings"].as_array().into_iter().flatten();
+    let mut texts = warnings.map(|warning| warning.as_str().unwrap_or("it has a warning"));
+    let flag = (answer["isPartial"] == true).then_some("it is marked as partial");
+    texts.find(|text| !text.starts_with("PromQL info")).or(flag)
 }
 
 #[cfg(test)]
@@ -59,6 +71,24 @@ mod tests {
             (302, answer("scalar", json!([1.5, "0"])), Err("the query got status 302")),
         ] {
             assert_eq!(super::read_sample(status, body.to_string().as_bytes()), expected.map_err(String::from));
+        }
+    }
+
+    #[test]
+    fn an_answer_from_part_of_the_data_is_no_sample() {
+        let advice = "PromQL info: metric might not be a counter";
+        for (field, value, cause) in [
+            ("warnings", json!(["store eu is unreachable"]), Some("store eu is unreachable")),
+            ("warnings", json!([advice, "PromQL warning: bad bucket"]), Some("PromQL warning: bad bucket")),
+            ("isPartial", json!(true), Some("it is marked as partial")),
+            ("warnings", json!([advice]), None),
+            ("warnings", json!([]), None),
+            ("infos", json!([advice]), None),
+            ("isPartial", json!(false), None),
+        ] {
+            let body = json!({"status": "success", "data": {"resultType": "scalar", "result": [1, "0"]}, field: value});
+            let expected = cause.map_or(Ok(0.0), |cause| Err(format!("the answer may be incomplete: {cause}")));
+            assert_eq!(super::read_sample(200, body.to_string().as_bytes()), expected);
         }
     }
 }

@@ -33,7 +33,10 @@ fn it_takes_count_good_readings_and_puts_up_with_the_limit() {
 #[test]
 fn no_number_is_ever_a_pass() {
     let error = Answer::Body(400, json!({"status": "error", "error": "who is hunter2?"}).to_string());
+    let data = json!({"resultType": "scalar", "result": [1, "0"]});
+    let partial = json!({"status": "success", "data": data, "warnings": ["store hunter2 is unreachable"]});
     for (answer, cause) in [
+        (Answer::Body(200, partial.to_string()), "the answer may be incomplete: store [secret] is unreachable"),
         (Answer::series(&["0.02"]), "0.02 is above the maximum of 0.01"),
         (Answer::series(&[]), "no data for 1s: the query matched no series"),
         (Answer::series(&["NaN"]), "no data for 1s: the query gave NaN"),
