@@ -27,7 +27,9 @@ def release(channel: grpc.Channel, namespace: str, plan: str, images: dict[str, 
     scheduler = scheduler_pb2_grpc.SchedulerServiceStub(channel)
     start = scheduler_pb2.StartRolloutRequest(namespace=namespace, plan=plan, images=images)
     rollout = scheduler.StartRollout(start).rollout
-    watch = scheduler_pb2.WatchRolloutRequest(namespace=namespace, plan=plan, rollout=rollout.name)
+    watch = scheduler_pb2.WatchRolloutRequest(
+        namespace=namespace, plan=plan, rollout=rollout.name, rollout_uid=rollout.uid
+    )
     for update in scheduler.WatchRollout(watch):
         rollout = update.rollout
         print(f"{rollout.name}: {rollout.message or update.waiting.message}", flush=True)

@@ -19,6 +19,9 @@ pub(crate) struct Args {
     /// The rollout, which a deployer pod is told
     #[arg(long, env = "TRANCHE_ROLLOUT", value_name = "NAME")]
     rollout: String,
+    /// The UID that the rollout must have, which a deployer pod is told too
+    #[arg(long, env = "TRANCHE_ROLLOUT_UID", value_name = "UID")]
+    rollout_uid: Option<String>,
 }
 
 /// Outlasts a restart of the scheduler, since giving up would fail the rollout. The pod's deadline bounds it.
@@ -26,6 +29,7 @@ pub(super) async fn run(client: &Client, args: Args, format: Option<Format>) -> 
     let request = v1::DeployRolloutRequest {
         namespace: client.namespace.clone(),
         rollout: args.rollout,
+        rollout_uid: args.rollout_uid.unwrap_or_default(),
         until: Some(args.until.into()),
     };
     let mut last = String::new();

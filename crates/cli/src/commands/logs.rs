@@ -18,13 +18,14 @@ pub(crate) struct Args {
 }
 
 pub(super) async fn run(client: &Client, args: Args) -> Result<()> {
-    let v1::Rollout { namespace, name: rollout, gates, deployer, .. } = find(client, &args.target).await?;
+    let v1::Rollout { namespace, name: rollout, uid: rollout_uid, gates, deployer, .. } =
+        find(client, &args.target).await?;
     let pods = gates.iter().flat_map(|gate| &gate.pod).chain(&deployer);
     let unstarted = pods.filter(|pod| pod.phase() == v1::PodPhase::Pending && args.gate.is_none());
     output::warn(
         unstarted.map(|pod| format!("waiting for pod {} to start; `tranche status` says why it has not", pod.name)),
     );
-    let request = v1::ReadLogRequest { namespace, rollout, gate: args.gate.unwrap_or_default() };
+    let request = v1::ReadLogRequest { namespace, rollout, rollout_uid, gate: args.gate.unwrap_or_default() };
     let mut stream = client.scheduler.call(async |stub| stub.read_log(request).await).await?;
     let mut pending = Vec::new();
     while let Some(chunk) = stream.message().await.map_err(|status| client.scheduler.explain(&status))? {

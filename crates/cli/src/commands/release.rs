@@ -48,6 +48,9 @@ pub(super) async fn start(client: &Client, args: StartArgs, format: Option<Forma
     let request = v1::StartRolloutRequest { namespace: client.namespace.clone(), plan: args.plan, images };
     let response = client.scheduler.call(async |stub| stub.start_rollout(request).await).await?;
     let rollout = response.rollout.context("the server named no rollout")?;
+    if rollout.phase() == v1::Phase::Failed {
+        return wait::conclude(&rollout, format);
+    }
     let verb = if rollout.is_finished() { "has already released" } else { "releases" };
     let summary = format!("rollout {} {verb} {}", rollout.name, text::images(&rollout));
     conclude(client, &rollout, summary, &args.then, format).await
@@ -84,6 +87,10 @@ async fn conclude(
     }
     if !then.wait {
         return Ok(Exit::Success);
+    }
+    // Its record may be gone by the time that a wait looks for it.
+    if rollout.is_finished() {
+        return wait::conclude(rollout, format);
     }
     wait::run(client, wait::Args::for_rollout(rollout, then.timeout), format).await
 }

@@ -16,6 +16,9 @@ pub(crate) struct Target {
     /// The rollout that is meant, so that a newer one is not steered by mistake. Left out: the newest
     #[arg(long, value_name = "NAME")]
     rollout: Option<String>,
+    /// The UID that the rollout must have, since a plan that is made again uses the same names
+    #[arg(long, value_name = "UID")]
+    rollout_uid: Option<String>,
 }
 
 pub(super) enum Action {
@@ -32,7 +35,8 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
     // The requests and responses are alike, but each has a type of its own.
     macro_rules! send {
         ($method:ident, $request:ident $(, $field:ident: $value:expr)?) => {{
-            let request = v1::$request { namespace: before.namespace, rollout: before.name.clone(), $($field: $value)? };
+            let (namespace, rollout, rollout_uid) = (before.namespace, before.name.clone(), before.uid);
+            let request = v1::$request { namespace, rollout, rollout_uid, $($field: $value)? };
             let response = client.scheduler.call(async |stub| stub.$method(request).await).await?;
             response.rollout.context("the server named no rollout")?
         }};
@@ -60,7 +64,7 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
 }
 
 /// Asks the scheduler, since the status service may still show an earlier rollout.
-pub(super) async fn find(client: &Client, Target { plan, rollout }: &Target) -> Result<v1::Rollout> {
+pub(super) async fn find(client: &Client, Target { plan, rollout, rollout_uid }: &Target) -> Result<v1::Rollout> {
     let namespace = client.namespace.clone();
     let found = match rollout {
         Some(name) => {
@@ -68,7 +72,7 @@ pub(super) async fn find(client: &Client, Target { plan, rollout }: &Target) -> 
                 Rollout::plan_in(name) == Some(plan),
                 "{name} is not a rollout of plan {plan}; `tranche history {plan}` lists them"
             );
-            let request = v1::GetRolloutRequest { namespace, rollout: name.clone() };
+            let request = v1::GetRolloutRequest { namespace, rollout: name.clone(), ..Default::default() };
             client.scheduler.call(async |stub| stub.get_rollout(request).await).await?.rollout
         }
         None => {
@@ -76,7 +80,14 @@ pub(super) async fn find(client: &Client, Target { plan, rollout }: &Target) -> 
             client.scheduler.call(async |stub| stub.list_rollouts(request).await).await?.rollouts.pop()
         }
     };
-    found.with_context(|| format!("plan {plan} has no rollout yet; `tranche status {plan}` says why"))
+    let found = found.with_context(|| format!("plan {plan} has no rollout yet; `tranche status {plan}` says why"))?;
+    ensure!(
+        rollout_uid.as_ref().is_none_or(|uid| *uid == found.uid),
+        "rollout {} is not the one that --rollout-uid names: its UID is {}",
+        found.name,
+        found.uid
+    );
+    Ok(found)
 }
 
 fn awaited_gate(rollout: &v1::Rollout) -> Result<String> {

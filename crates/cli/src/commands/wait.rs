@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// The rollout's name. With neither this nor --image: that of the workload's present template
     #[arg(long, value_name = "NAME")]
     rollout: Option<String>,
+    /// The UID that the rollout must have, since a plan that is made again uses the same names
+    #[arg(long, requires = "rollout", value_name = "UID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    rollout_uid: Option<String>,
     /// Give up after this long, such as 10m. With it, the plan and the server need not exist yet
     #[arg(long, value_name = "DURATION")]
     timeout: Option<Period>,
@@ -30,7 +33,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn for_rollout(rollout: &v1::Rollout, timeout: Option<Period>) -> Self {
-        Self { plan: rollout.plan.clone(), images: Vec::new(), rollout: Some(rollout.name.clone()), timeout }
+        let v1::Rollout { plan, name, uid, .. } = rollout.clone();
+        Self { plan, images: Vec::new(), rollout: Some(name), rollout_uid: Some(uid), timeout }
     }
 }
 
@@ -65,10 +69,11 @@ pub(super) async fn run(client: &Client, args: Args, format: Option<Format>) -> 
         namespace: client.namespace.clone(),
         plan: args.plan,
         rollout: args.rollout.unwrap_or_default(),
+        rollout_uid: args.rollout_uid.unwrap_or_default(),
         images: by_container(args.images)?,
     };
     let is_bounded = args.timeout.is_some();
-    let mut waiter = Waiter { client, request, format, is_bounded, has_connected: false, uid: None, progress: None };
+    let mut waiter = Waiter { client, request, format, is_bounded, has_connected: false, progress: None };
     let patience = args.timeout.map_or(Duration::MAX, Period::get);
     tokio::time::timeout(patience, waiter.until_ended()).await.unwrap_or_else(|_| {
         output::warn([format!("timed out: {}", waiter.progress.as_deref().unwrap_or("the server has not answered"))]);
@@ -83,8 +88,6 @@ struct Waiter<'a> {
     /// Without a timeout, a misspelt plan or address would be waited for for ever.
     is_bounded: bool,
     has_connected: bool,
-    /// The rollout's, once it has appeared.
-    uid: Option<String>,
     progress: Option<String>,
 }
 
@@ -92,12 +95,12 @@ impl Waiter<'_> {
     async fn until_ended(&mut self) -> Result<Exit> {
         loop {
             let status = match self.follow().await {
-                Ok(rollout) => return self.conclude(&rollout),
+                Ok(rollout) => return conclude(&rollout, self.format),
                 Err(status) => status,
             };
             let cause = self.client.scheduler.explain(&status);
             let is_missing = status.code() == Code::NotFound;
-            if status.code() == Code::FailedPrecondition || (is_missing && self.uid.is_some()) {
+            if status.code() == Code::FailedPrecondition || (is_missing && !self.request.rollout_uid.is_empty()) {
                 output::warn([format!("failed: {cause}")]);
                 return Ok(Exit::Failed);
             }
@@ -137,7 +140,11 @@ impl Waiter<'_> {
     /// Ensures that no later rollout is taken for this one after a reconnection.
     fn pin(&mut self, rollout: &v1::Rollout) -> Result<(), Status> {
         self.request.rollout.clone_from(&rollout.name);
-        if *self.uid.get_or_insert_with(|| rollout.uid.clone()) != rollout.uid {
+        if self.request.rollout_uid.is_empty() {
+            self.request.rollout_uid.clone_from(&rollout.uid);
+        }
+        // A server that does not know the field ignores it.
+        if self.request.rollout_uid != rollout.uid {
             return Err(Status::failed_precondition(format!("rollout {} was deleted with its plan", rollout.name)));
         }
         Ok(())
@@ -150,14 +157,15 @@ impl Waiter<'_> {
         }
         self.progress = Some(progress);
     }
+}
 
-    fn conclude(&self, rollout: &v1::Rollout) -> Result<Exit> {
-        let verdict = format!("rollout {} is {}: {}", rollout.name, text::phase(rollout), rollout.message);
-        output::answer(self.format, &data::rollout(rollout), [verdict])?;
-        Ok(match (rollout.phase(), rollout.outcome()) {
-            (v1::Phase::Complete, _) => Exit::Success,
-            (_, v1::Outcome::Superseded) => Exit::Superseded,
-            _ => Exit::Failed,
-        })
-    }
+/// Prints how a finished rollout ended, and gives the exit code for that.
+pub(super) fn conclude(rollout: &v1::Rollout, format: Option<Format>) -> Result<Exit> {
+    let verdict = format!("rollout {} is {}: {}", rollout.name, text::phase(rollout), rollout.message);
+    output::answer(format, &data::rollout(rollout), [verdict])?;
+    Ok(match (rollout.phase(), rollout.outcome()) {
+        (v1::Phase::Complete, _) => Exit::Success,
+        (_, v1::Outcome::Superseded) => Exit::Superseded,
+        _ => Exit::Failed,
+    })
 }

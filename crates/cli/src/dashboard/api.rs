@@ -90,9 +90,10 @@ async fn history(
 async fn changes(
     State(client): Services,
     Path((namespace, rollout)): Path<(String, String)>,
+    Query(Shown { uid: rollout_uid, .. }): Query<Shown>,
 ) -> Result<Json<Value>, Refusal> {
-    let changes =
-        client.scheduler.stub().get_rollout(v1::GetRolloutRequest { namespace, rollout }).await?.into_inner().changes;
+    let request = v1::GetRolloutRequest { namespace, rollout, rollout_uid };
+    let changes = client.scheduler.stub().get_rollout(request).await?.into_inner().changes;
     Ok(Json(changes.iter().map(|it| json!({"path": it.path, "before": it.before, "after": it.after})).collect()))
 }
 
@@ -105,23 +106,33 @@ enum Command {
     Abort,
 }
 
-#[derive(Deserialize)]
-struct Gate {
-    #[serde(default)]
+/// What the page had on the screen.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shown {
+    uid: String,
     gate: String,
 }
 
 async fn steer(
     State(client): Services,
     Path((namespace, rollout, command)): Path<(String, String, Command)>,
-    Query(Gate { gate }): Query<Gate>,
+    Query(Shown { uid: rollout_uid, gate }): Query<Shown>,
 ) -> Result<StatusCode, Refusal> {
     let mut scheduler = client.scheduler.stub();
     match command {
-        Command::Approve => drop(scheduler.approve_gate(v1::ApproveGateRequest { namespace, rollout, gate }).await?),
-        Command::Pause => drop(scheduler.pause_rollout(v1::PauseRolloutRequest { namespace, rollout }).await?),
-        Command::Resume => drop(scheduler.resume_rollout(v1::ResumeRolloutRequest { namespace, rollout }).await?),
-        Command::Abort => drop(scheduler.abort_rollout(v1::AbortRolloutRequest { namespace, rollout }).await?),
+        Command::Approve => {
+            drop(scheduler.approve_gate(v1::ApproveGateRequest { namespace, rollout, rollout_uid, gate }).await?)
+        }
+        Command::Pause => {
+            drop(scheduler.pause_rollout(v1::PauseRolloutRequest { namespace, rollout, rollout_uid }).await?)
+        }
+        Command::Resume => {
+            drop(scheduler.resume_rollout(v1::ResumeRolloutRequest { namespace, rollout, rollout_uid }).await?)
+        }
+        Command::Abort => {
+            drop(scheduler.abort_rollout(v1::AbortRolloutRequest { namespace, rollout, rollout_uid }).await?)
+        }
     }
     Ok(StatusCode::NO_CONTENT)
 }

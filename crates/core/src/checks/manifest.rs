@@ -99,6 +99,7 @@ pub(crate) fn deployer_pod(
     let ours = [
         ("TRANCHE_PLAN", &rollout.plan_id.name),
         ("TRANCHE_ROLLOUT", &rollout.id.name),
+        ("TRANCHE_ROLLOUT_UID", &rollout.id.uid),
         ("TRANCHE_NAMESPACE", &variables.namespace),
         ("TRANCHE_SERVER", &defaults.server),
     ];

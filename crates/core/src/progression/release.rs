@@ -6,6 +6,7 @@ use super::{Situation, decide};
 use crate::{
     rollout::{Phase, Rollout},
     waiting::Waiting,
+    workload::Observation,
 };
 
 #[derive(Debug, PartialEq)]
@@ -46,7 +47,12 @@ pub fn find_release<'a>(
         let is_planned = situation
             .stored
             .is_some_and(|stored| stored.plan.is_ok_and(|plan| plan.workload() == rollout.plan.workload()));
-        is_planned && seen.is_some_and(|seen| seen.uid == rollout.target.uid && seen.template.is(rollout.revision()))
+        // Taking a version down may have put the stable template in place of its own.
+        let has_template = |seen: &Observation| {
+            let is_stable = history.stable(&seen.uid).is_some_and(|stable| seen.template.is(stable.revision()));
+            seen.template.is(rollout.revision()) || is_stable && seen.restored_by.as_ref() == Some(&rollout.id.uid)
+        };
+        is_planned && seen.is_some_and(|seen| seen.uid == rollout.target.uid && has_template(seen))
     };
     let Some(latest) = history.newest_first().find(|rollout| has_images(rollout)) else { return Release::NotYet };
     let is_newest = history.newest().is_some_and(|newest| newest.number == latest.number);

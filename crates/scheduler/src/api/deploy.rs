@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::{Stream, stream};
 use tonic::Status;
 use tranche_core::{
+    goal::ObjectId,
     plan::Amount,
     rollout::{Command, Rollout},
 };
@@ -22,22 +23,23 @@ pub(super) async fn deploy(
     let key = rollout_key(&request.namespace, &request.rollout)?;
     let until = request.until.map_or(Ok(Amount::ALL), |until| until.read("until")).map_err(invalid_field)?;
     authorize(&scheduler, &caller, &key).await?;
-    let asked = steer(&scheduler, &caller, &key.namespace, &key.name, Command::Deploy(until), None).await?;
+    let asked = steer(&scheduler, &caller, &key, &request.rollout_uid, Command::Deploy(until), None).await?;
     let wanted = scheduler.rollout(&key)?.progress.asked.len();
     let changes = Changes::of(scheduler, key.sibling(&asked.plan));
-    Ok(stream::try_unfold((changes, key, false), move |(mut changes, key, is_over)| async move {
+    let id = ObjectId { name: asked.name, uid: asked.uid };
+    Ok(stream::try_unfold((changes, id, false), move |(mut changes, id, is_over)| async move {
         if is_over {
             return Ok(None);
         }
         changes.next().await?;
-        let rollout = changes.scheduler.rollout(&key)?;
+        let rollout = changes.rollout(&id)?;
         let reached = rollout.has_paced(wanted);
         if !reached && rollout.progress.is_finished() {
             let cause = rollout.progress.message.as_deref().unwrap_or_default();
-            return Err(Status::failed_precondition(format!("rollout {} has ended: {cause}", key.name)));
+            return Err(Status::failed_precondition(format!("rollout {} has ended: {cause}", id.name)));
         }
-        let rollout = Some(v1::Rollout::new(&key.namespace, &rollout));
-        Ok(Some((v1::DeployRolloutResponse { rollout, waiting: changes.waiting(), reached }, (changes, key, reached))))
+        let rollout = Some(v1::Rollout::new(&changes.plan.namespace, &rollout));
+        Ok(Some((v1::DeployRolloutResponse { rollout, waiting: changes.waiting(), reached }, (changes, id, reached))))
     }))
 }
 

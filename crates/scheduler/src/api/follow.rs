@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::{Stream, stream};
-use tonic::Status;
+use tonic::{Code, Status};
 use tranche_core::{
+    goal::ObjectId,
     plan::Violation,
     progression::{Release, find_release},
     rollout::Rollout,
@@ -21,14 +22,14 @@ use crate::{
 /// Wakes a stream whenever one plan's progress changes.
 pub(super) struct Changes {
     pub(super) scheduler: Arc<Scheduler>,
-    job: Job,
+    pub(super) plan: Key,
     subscription: Subscription<Job, Report>,
 }
 
 impl Changes {
     pub(super) fn of(scheduler: Arc<Scheduler>, plan: Key) -> Self {
-        let (job, wanted) = (Job::Plan(plan.clone()), Job::Plan(plan));
-        Self { subscription: scheduler.feed.subscribe(move |other| *other == wanted), scheduler, job }
+        let wanted = Job::Plan(plan.clone());
+        Self { subscription: scheduler.feed.subscribe(move |other| *other == wanted), scheduler, plan }
     }
 
     /// The first call returns at once.
@@ -38,14 +39,27 @@ impl Changes {
     }
 
     pub(super) fn waiting(&self) -> Option<v1::Waiting> {
-        self.scheduler.feed.get(&self.job)?.progress()?.waiting
+        self.scheduler.feed.get(&Job::Plan(self.plan.clone()))?.progress()?.waiting
+    }
+
+    /// The rollout as it is now, and never a later one of its name.
+    pub(super) fn rollout(&self, id: &ObjectId) -> Result<Arc<Rollout>, Status> {
+        match self.scheduler.rollout(&self.plan.sibling(&id.name)) {
+            Ok(rollout) if rollout.id == *id => Ok(rollout),
+            Err(status) if status.code() != Code::NotFound => Err(status),
+            _ => Err(Status::failed_precondition(format!(
+                "rollout {} is no longer on record; it may have been deleted with its plan",
+                id.name
+            ))),
+        }
     }
 }
 
 struct Follower {
     key: Key,
+    name: Option<String>,
     /// Set as soon as the release has a rollout, so that no later one is taken for it.
-    rollout: Option<String>,
+    pinned: Option<ObjectId>,
     images: BTreeMap<String, String>,
     changes: Changes,
     last: Option<v1::WatchRolloutResponse>,
@@ -63,9 +77,14 @@ pub(super) async fn follow(
             format!("must be one of the plan's, such as {}-2", key.name),
         )));
     }
+    let pinned = match (&rollout, request.rollout_uid) {
+        (_, uid) if uid.is_empty() => None,
+        (Some(name), uid) => Some(ObjectId { name: name.clone(), uid }),
+        (None, _) => return Err(invalid_field(Violation::new("rollout_uid", "needs `rollout`, the rollout's name"))),
+    };
     Session::open(&scheduler, &key).await.catch_up().await?;
     let changes = Changes::of(scheduler, key.clone());
-    let follower = Follower { key, rollout, images: request.images, changes, last: None };
+    let follower = Follower { key, name: rollout, pinned, images: request.images, changes, last: None };
     Ok(stream::try_unfold(follower, async |mut follower| Ok(follower.next().await?.map(|message| (message, follower)))))
 }
 
@@ -87,12 +106,16 @@ impl Follower {
         let snapshot = self.changes.scheduler.store.lock().snapshot(&self.key);
         snapshot.plan.as_ref().ok_or_else(|| no_plan(&self.changes.scheduler, &self.key))?;
         let situation = snapshot.situation();
-        let rollout = match find_release(&situation, self.rollout.as_deref(), &self.images) {
+        let name = self.pinned.as_ref().map(|id| id.name.as_str()).or(self.name.as_deref());
+        let release = find_release(&situation, name, &self.images);
+        // After the snapshot, so that a rollout which is still there now is the one in it.
+        self.pinned.as_ref().map(|id| self.changes.rollout(id)).transpose()?;
+        let rollout = match release {
             Release::Found(rollout) => Some(rollout),
             Release::NotYet => None,
             Release::Never(cause) => return Err(Status::failed_precondition(cause)),
         };
-        self.rollout = rollout.map(|rollout| rollout.id.name.clone()).or(self.rollout.take());
+        self.pinned = self.pinned.take().or(rollout.map(|rollout| rollout.id.clone()));
 
         Ok(v1::WatchRolloutResponse {
             rollout: rollout.map(|rollout| v1::Rollout::new(&self.key.namespace, rollout)),

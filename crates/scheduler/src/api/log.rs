@@ -7,7 +7,7 @@ use tonic::Status;
 use tranche_core::{goal::ObjectId, rollout::PodPhase};
 use tranche_proto::v1;
 
-use super::{follow::Changes, rollout_key, session::refused};
+use super::{check_uid, follow::Changes, rollout_key, session::refused};
 use crate::scheduler::Scheduler;
 
 type Log = BoxStream<'static, Result<v1::ReadLogResponse, Status>>;
@@ -16,12 +16,13 @@ type Log = BoxStream<'static, Result<v1::ReadLogResponse, Status>>;
 pub(super) fn read(scheduler: Arc<Scheduler>, request: v1::ReadLogRequest) -> Result<Log, Status> {
     let key = rollout_key(&request.namespace, &request.rollout)?;
     let rollout = scheduler.rollout(&key)?;
+    check_uid(&key.name, &rollout.id.uid, &request.rollout_uid)?;
     rollout.find_run(&request.gate).map_err(refused)?;
     let mut changes = Changes::of(scheduler.clone(), key.sibling(&rollout.plan_id.name));
     let log = async move {
         loop {
             changes.next().await?;
-            let run = scheduler.rollout(&key)?.find_run(&request.gate).map_err(refused)?.clone();
+            let run = changes.rollout(&rollout.id)?.find_run(&request.gate).map_err(refused)?.clone();
             if let Some(tail) = run.log_tail {
                 return Ok::<Log, Status>(stream::iter([Ok(v1::ReadLogResponse { data: tail.into() })]).boxed());
             }

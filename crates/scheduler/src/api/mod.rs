@@ -47,6 +47,16 @@ fn rollout_key(namespace: &str, rollout: &str) -> Result<Key, Status> {
     Ok(Key::new(namespace, rollout))
 }
 
+/// Names repeat once a plan is deleted and made again. An empty `wanted` stands for any rollout of the name.
+fn check_uid(name: &str, uid: &str, wanted: &str) -> Result<(), Status> {
+    if wanted.is_empty() || wanted == uid {
+        return Ok(());
+    }
+    Err(Status::failed_precondition(format!(
+        "rollout {name} is not the one meant, since it has another UID; its plan may have been deleted and made again"
+    )))
+}
+
 fn no_plan(scheduler: &Scheduler, key: &Key) -> Status {
     if !scheduler.environment.covers(&key.namespace) {
         return Status::not_found(format!("this installation does not cover namespace {}", key.namespace));
@@ -81,7 +91,11 @@ impl SchedulerService for Api {
     }
 
     async fn get_rollout(&self, request: Request<v1::GetRolloutRequest>) -> Reply<v1::GetRolloutResponse> {
-        read::get_rollout(self.leader()?, request.get_ref()).map(Response::new)
+        let response = read::get_rollout(self.leader()?, request.get_ref())?;
+        if let Some(found) = &response.rollout {
+            check_uid(&found.name, &found.uid, &request.get_ref().rollout_uid)?;
+        }
+        Ok(Response::new(response))
     }
 
     async fn list_rollouts(&self, request: Request<v1::ListRolloutsRequest>) -> Reply<v1::ListRolloutsResponse> {
@@ -97,33 +111,37 @@ impl SchedulerService for Api {
     }
 
     async fn pause_rollout(&self, request: Request<v1::PauseRolloutRequest>) -> Reply<v1::PauseRolloutResponse> {
-        let (caller, v1::PauseRolloutRequest { namespace, rollout }) = Caller::with(request)?;
-        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Pause, None).await?;
+        let (caller, v1::PauseRolloutRequest { namespace, rollout, rollout_uid }) = Caller::with(request)?;
+        let key = rollout_key(&namespace, &rollout)?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Pause, None).await?;
         Ok(Response::new(v1::PauseRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn resume_rollout(&self, request: Request<v1::ResumeRolloutRequest>) -> Reply<v1::ResumeRolloutResponse> {
-        let (caller, v1::ResumeRolloutRequest { namespace, rollout }) = Caller::with(request)?;
-        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Resume, None).await?;
+        let (caller, v1::ResumeRolloutRequest { namespace, rollout, rollout_uid }) = Caller::with(request)?;
+        let key = rollout_key(&namespace, &rollout)?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Resume, None).await?;
         Ok(Response::new(v1::ResumeRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn approve_gate(&self, request: Request<v1::ApproveGateRequest>) -> Reply<v1::ApproveGateResponse> {
-        let (caller, v1::ApproveGateRequest { namespace, rollout, gate }) = Caller::with(request)?;
-        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Approve(gate), None).await?;
+        let (caller, v1::ApproveGateRequest { namespace, rollout, rollout_uid, gate }) = Caller::with(request)?;
+        let key = rollout_key(&namespace, &rollout)?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Approve(gate), None).await?;
         Ok(Response::new(v1::ApproveGateResponse { rollout: Some(rollout) }))
     }
 
     async fn promote_rollout(&self, request: Request<v1::PromoteRolloutRequest>) -> Reply<v1::PromoteRolloutResponse> {
-        let (caller, v1::PromoteRolloutRequest { namespace, rollout, reason }) = Caller::with(request)?;
-        let rollout =
-            steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Promote, Some(reason)).await?;
+        let (caller, v1::PromoteRolloutRequest { namespace, rollout, rollout_uid, reason }) = Caller::with(request)?;
+        let key = rollout_key(&namespace, &rollout)?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Promote, Some(reason)).await?;
         Ok(Response::new(v1::PromoteRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn abort_rollout(&self, request: Request<v1::AbortRolloutRequest>) -> Reply<v1::AbortRolloutResponse> {
-        let (caller, v1::AbortRolloutRequest { namespace, rollout }) = Caller::with(request)?;
-        let rollout = steer::steer(self.leader()?, &caller, &namespace, &rollout, Command::Abort, None).await?;
+        let (caller, v1::AbortRolloutRequest { namespace, rollout, rollout_uid }) = Caller::with(request)?;
+        let key = rollout_key(&namespace, &rollout)?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Abort, None).await?;
         Ok(Response::new(v1::AbortRolloutResponse { rollout: Some(rollout) }))
     }
 

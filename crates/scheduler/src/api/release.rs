@@ -4,14 +4,14 @@ use tonic::Status;
 use tranche_core::{
     plan::{Violation, check_text},
     progression::{self, Undo},
-    rollout::{Phase, Refusal},
+    rollout::{Phase, Refusal, Rollout},
     waiting::Waiting,
 };
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::Caller;
 
 use super::{
-    plan_key, rollout_key,
+    check_uid, plan_key, rollout_key,
     session::{Session, refused},
 };
 use crate::{scheduler::Scheduler, store::Snapshot};
@@ -30,17 +30,21 @@ pub(super) async fn start(
     let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images).await?;
 
     let after = session.settle().await?;
-    let is_new =
-        after.history().newest().map(|newest| newest.number) != before.history().newest().map(|newest| newest.number);
-    let Some(rollout) = after.history().newest().filter(|newest| newest.revision().is(&revision)) else {
+    // One that ran during this call is its result, even if it has already failed or been overtaken.
+    let was_over = |rollout: &Rollout| {
+        before.history().newest_first().any(|known| known.id == rollout.id && known.progress.is_finished())
+    };
+    let has_images = |rollout: &&Rollout| rollout.revision().is(&revision);
+    let ours = after.history().newest_first().take_while(|rollout| !was_over(rollout)).find(has_images);
+    let Some(rollout) = ours.or(after.history().newest().filter(has_images)) else {
         return Err(Status::failed_precondition(format!(
             "the images are set, but no rollout has started: {}",
             obstacle(&after)
         )));
     };
     match rollout.progress.phase {
-        Phase::Failed => Err(Status::failed_precondition(obstacle(&after))),
-        Phase::Complete if !is_new && rollout.plan.pair().is_some() => {
+        Phase::Failed if ours.is_none() => Err(Status::failed_precondition(obstacle(&after))),
+        Phase::Complete if ours.is_none() && rollout.plan.pair().is_some() => {
             Err(refused(Refusal::NotNow(format!("{} has already rolled this template out", rollout.id.name))))
         }
         _ => Ok(v1::StartRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, rollout)) }),
@@ -74,7 +78,9 @@ pub(super) async fn retry(
     let key = rollout_key(&request.namespace, &request.rollout)?;
     let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
     let snapshot = session.catch_up().await?;
-    let start = progression::retry(&snapshot.situation(), &*scheduler.rollout(&key)?).map_err(refused)?;
+    let failed = scheduler.rollout(&key)?;
+    check_uid(&key.name, &failed.id.uid, &request.rollout_uid)?;
+    let start = progression::retry(&snapshot.situation(), &failed).map_err(refused)?;
     let template = snapshot.history().version_of(&start.revision).template;
     let template = match template {
         Some(recorded) => Some(recorded),

@@ -6,10 +6,10 @@ use tranche_core::{
     rollout::{Command, Refusal},
 };
 use tranche_proto::{invalid_field, v1};
-use tranche_runtime::Caller;
+use tranche_runtime::{Caller, Key};
 
 use super::{
-    rollout_key,
+    check_uid,
     session::{ATTEMPTS, Session, refused},
 };
 use crate::scheduler::Scheduler;
@@ -26,21 +26,22 @@ fn check_given(field: &str, text: &str) -> Result<(), Status> {
 pub(super) async fn steer(
     scheduler: &Scheduler,
     caller: &Caller,
-    namespace: &str,
-    name: &str,
+    key: &Key,
+    uid: &str,
     command: Command,
     reason: Option<String>,
 ) -> Result<v1::Rollout, Status> {
-    let key = rollout_key(namespace, name)?;
+    let namespace = &key.namespace;
     if let Command::Approve(gate) = &command {
         check_given("gate", gate)?;
     }
     reason.as_deref().map(|reason| check_given("reason", reason)).transpose()?;
-    let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
+    let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(key)?.plan_id.name)).await;
     let act = session.act(caller, reason).await?;
     let mut attempts = 1;
     loop {
-        let (snapshot, rollout) = (session.snapshot(), scheduler.rollout(&key)?);
+        let (snapshot, rollout) = (session.snapshot(), scheduler.rollout(key)?);
+        check_uid(&key.name, &rollout.id.uid, uid)?;
         let progress = rollout
             .steer(&command, act.clone(), snapshot.valid_plan().is_some_and(Plan::is_paused))
             .map_err(refused)?;
@@ -48,7 +49,7 @@ pub(super) async fn steer(
             return Ok(v1::Rollout::new(namespace, &rollout));
         }
         if let Some(newest) = snapshot.history().newest().filter(|newest| newest.number != rollout.number) {
-            return Err(refused(Refusal::NotNewest(key.name, newest.id.name.clone())));
+            return Err(refused(Refusal::NotNewest(key.name.clone(), newest.id.name.clone())));
         }
         match scheduler.record(namespace, &rollout, &progress).await {
             Err(status) if status.code() == Code::Aborted && attempts < ATTEMPTS => attempts += 1,

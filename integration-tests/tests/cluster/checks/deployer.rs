@@ -115,6 +115,7 @@ fn a_deployer_gets_the_plans_settings_over_the_installations() {
             ("B", "stock"),
             ("TRANCHE_PLAN", "web"),
             ("TRANCHE_ROLLOUT", "web-3"),
+            ("TRANCHE_ROLLOUT_UID", &scope.rollout("web-3").await.uid),
             ("TRANCHE_NAMESPACE", &scope.namespace),
             ("TRANCHE_SERVER", &server),
         ] {

@@ -4,6 +4,7 @@ mod bombs;
 mod demo;
 mod files;
 mod look;
+mod namesakes;
 mod serve;
 mod steer;
 mod wait;
@@ -17,6 +18,7 @@ use tokio::{
     time::timeout,
 };
 
+pub(crate) use self::namesakes::make_again;
 use crate::harness::{App, PATIENCE, Ran, Scope, binary};
 
 const CANARY: &str = "batches: [{to: 1, after: [{approval: {}}]}]";

@@ -2,7 +2,7 @@
 
 use super::{CANARY, GATE, Running, assert_exit, assert_has, web};
 use crate::{
-    harness::{Scope, in_namespace},
+    harness::{Answer, Scope, Server, in_namespace},
     in_place::{adopt, hold_at_gate},
 };
 
@@ -62,5 +62,23 @@ fn a_missing_plan_is_awaited_only_with_a_timeout() {
         let wait = wait_until_line(&scope, &["--timeout", "10m"], "there is no plan web").await;
         adopt(&scope, &web(), CANARY).await;
         assert_eq!(wait.finish().await.0, Some(0));
+    });
+}
+
+#[test]
+fn a_release_that_fails_at_once_is_3_with_its_rollout() {
+    in_namespace(async |scope| {
+        let server = Server::start(&[Answer::Status(403)]).await;
+        adopt(&scope, &web(), &format!("before: [{{webhook: {{url: '{}'}}}}]", server.url)).await;
+        // Whether it has failed by the time that `start` is answered is a race, so there are several tries.
+        for number in 2..=7 {
+            let image = format!("app=localhost/app:v{number}");
+            let ran = scope.tranche(&["start", "web", "--image", &image, "--wait", "-o", "json"]).await;
+            assert_eq!(ran.code, 3, "{ran:?}");
+            let rollout: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+            assert_eq!([&rollout["name"], &rollout["outcome"]], [&format!("web-{number}"), "GateFailed"]);
+        }
+        let again = ["start", "web", "--image", "app=localhost/app:v7", "--wait"];
+        assert_exit(&scope.tranche(&again).await, 1, "web-7 failed");
     });
 }

@@ -6,14 +6,14 @@ use serde_json::json;
 
 pub(crate) use self::browser::Browser;
 use crate::{
-    cli::Running,
+    cli::{Running, make_again},
     harness::{Answer, App, Scope, Server, in_installation, in_namespace, with_user},
     in_place::{CANARY, adopt, hold_at_gate},
 };
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>";
 
-fn http() -> reqwest::Client {
+pub(crate) fn http() -> reqwest::Client {
     reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 
@@ -116,6 +116,23 @@ fn markup_in_a_gates_name_and_a_pods_log_shows_as_text() {
         browser.screenshot("failure-dark").await;
         let found = browser.eval("return [document.images.length, document.querySelector('.steps b').innerText]").await;
         assert_eq!(found, json!([0, MARKUP]));
+        browser.close().await;
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium: scripts/test runs it"]
+fn a_button_from_before_the_plan_was_made_again_is_refused() {
+    in_namespace(async |scope| {
+        hold_at_gate(&scope, &App::new("web", 3), CANARY).await;
+        let (dashboard, browser) = (Dashboard::start(&scope, &["-n", &scope.namespace]).await, Browser::start().await);
+        browser.open(&dashboard.link).await;
+        browser.choose("web").await;
+        browser.until_text("Approve").await;
+        browser.eval("window.stale = document.querySelector('[data-action=approve]').cloneNode(true)").await;
+        make_again(&scope).await;
+        browser.eval("document.querySelector('main').append(window.stale); window.stale.click()").await;
+        browser.until_text("another UID").await;
         browser.close().await;
     });
 }

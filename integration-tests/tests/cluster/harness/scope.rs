@@ -230,7 +230,11 @@ impl Scope<'_> {
     }
 
     pub(crate) async fn rollout(&self, rollout: &str) -> v1::Rollout {
-        let request = v1::GetRolloutRequest { namespace: self.namespace.clone(), rollout: rollout.to_owned() };
+        let request = v1::GetRolloutRequest {
+            namespace: self.namespace.clone(),
+            rollout: rollout.to_owned(),
+            ..Default::default()
+        };
         self.world.commands().get_rollout(request).await.unwrap().into_inner().rollout.unwrap()
     }
 
@@ -239,6 +243,7 @@ impl Scope<'_> {
             namespace: self.namespace.clone(),
             rollout: rollout.to_owned(),
             gate: gate.to_owned(),
+            ..Default::default()
         };
         self.world.commands().approve_gate(request).await.map(drop)
     }
@@ -254,6 +259,7 @@ impl Scope<'_> {
             namespace: self.namespace.clone(),
             rollout: rollout.to_owned(),
             reason: "a hotfix".to_owned(),
+            ..Default::default()
         };
         self.world.commands().promote_rollout(request).await.map(drop)
     }
@@ -279,7 +285,8 @@ macro_rules! commands {
     ($($name:ident: $method:ident($request:ident)),*) => {
         impl Scope<'_> {$(
             pub(crate) async fn $name(&self, rollout: &str) -> Result<(), Status> {
-                let request = v1::$request { namespace: self.namespace.clone(), rollout: rollout.to_owned() };
+                let (namespace, rollout) = (self.namespace.clone(), rollout.to_owned());
+                let request = v1::$request { namespace, rollout, ..Default::default() };
                 self.world.commands().$method(request).await.map(drop)
             }
         )*}

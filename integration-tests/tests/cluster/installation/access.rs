@@ -208,6 +208,7 @@ fn callers_see_only_their_namespaces_and_cannot_get_around_an_approval() {
             namespace,
             rollout: "web-2".to_owned(),
             gate: GATE.to_owned(),
+            ..Default::default()
         });
         let admin = json!({"username": "admin", "groups": ["system:masters"]}).to_string();
         forged

@@ -31,6 +31,7 @@ fn a_standby_passes_a_call_on_with_its_callers_name_and_rights() {
                 namespace: scope.namespace.clone(),
                 rollout: "web-2".to_owned(),
                 gate: GATE.to_owned(),
+                ..Default::default()
             };
             SchedulerServiceClient::new(connect(&scope, &standby, Some(&token))).approve_gate(request).await
         };

@@ -77,6 +77,7 @@ fn a_second_scheduler_stands_by_and_then_finishes_the_rollout() {
             namespace: scope.namespace.clone(),
             rollout: "web-1".to_owned(),
             gate: HALFWAY.to_owned(),
+            ..Default::default()
         };
         eventually("it to be ready", async || same(health(&second, "").await, ServingStatus::Serving)).await;
         // Only the leader knows of any gate.

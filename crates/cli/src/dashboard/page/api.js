@@ -8,7 +8,7 @@
  *   user: string | null, message: string | null, pod: PodRun | null, readings: Reading[],
  *   min?: number | null, max?: number | null}} Gate
  * @typedef {{number: number, goal: number, done: boolean}} Batch
- * @typedef {{name: string, cause: string, phase: string, outcome: string | null, message: string | null,
+ * @typedef {{name: string, uid: string, cause: string, phase: string, outcome: string | null, message: string | null,
  *   createTime: string, deadline: string | null, paused: object | null, aborted: object | null, batches: Batch[],
  *   milestones: {reason: string, message: string}[], gates: Gate[], deployer: PodRun | null, targets: {images: Record<string, string>}[]}} Rollout
  * @typedef {{reason: string, message: string, gate: string | null, until: string | null}} Waiting

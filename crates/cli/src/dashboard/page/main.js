@@ -97,25 +97,26 @@ function route() {
 /** @param {ReturnType<typeof freshView>} opened */
 async function loadDetails(opened) {
   const plan = opened.plans?.get(opened.key);
-  const stage = `${plan?.rollout?.name} ${plan?.rollout?.phase}`;
+  const stage = `${plan?.rollout?.uid} ${plan?.rollout?.phase}`;
   if (!plan?.rollout || stage === opened.loadedAt) return;
   opened.loadedAt = stage;
-  const paths = [`plans/${opened.key}/history`, `changes/${plan.namespace}/${plan.rollout.name}`];
+  const { name, uid } = plan.rollout;
+  const paths = [`plans/${opened.key}/history`, `changes/${plan.namespace}/${name}?uid=${uid}`];
   const [history, changes] = await Promise.all(paths.map(async (path) => (await call(path)).json()));
   if (opened.loadedAt === stage) Object.assign(opened, { history, changes });
   redraw();
 }
 
 /** @param {DOMStringMap} button */
-async function act({ action, rollout = "", gate = "" }) {
+async function act({ action, rollout = "", uid = "", gate = "" }) {
   const opened = view;
   if (action === "more") {
     opened.limit += PAGE_ROWS;
-  } else if (action === "abort" && opened.confirming !== rollout) {
-    opened.confirming = rollout;
+  } else if (action === "abort" && opened.confirming !== uid) {
+    opened.confirming = uid;
     setTimeout(() => (opened.confirming = ""), CONFIRM_MS);
   } else {
-    const path = `rollouts/${opened.key.split("/")[0]}/${rollout}/${action}?${new URLSearchParams({ gate })}`;
+    const path = `rollouts/${opened.key.split("/")[0]}/${rollout}/${action}?${new URLSearchParams({ uid, gate })}`;
     opened.refusal = await call(path, { method: "POST" }).then(() => "", describe);
   }
   redraw();

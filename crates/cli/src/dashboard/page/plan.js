@@ -79,21 +79,21 @@ function subline({ waiting, rollout, next }) {
  * Each names the rollout and the gate on the screen, so that it cannot act on a later one.
  * @param {Status} plan
  * @param {Rollout} rollout
- * @param {string} confirming The rollout whose abort awaits a second press.
+ * @param {string} confirming The UID of the rollout whose abort awaits a second press.
  * @returns {Element[]}
  */
 function actions({ waiting }, rollout, confirming) {
   /** @type {(action: string, label: string, kind?: string, gate?: string) => Element} */
   const button = (action, label, kind = "", gate = "") => {
-    const data = { "data-action": action, "data-rollout": rollout.name, "data-gate": gate };
-    return h("button", { id: `${action}-${rollout.name}-${gate}`, class: kind, ...data }, label);
+    const data = { "data-action": action, "data-rollout": rollout.name, "data-uid": rollout.uid, "data-gate": gate };
+    return h("button", { id: `${action}-${rollout.uid}-${gate}`, class: kind, ...data }, label);
   };
   const isLive = rollout.batches.length > 0 && !rollout.outcome && !rollout.aborted;
   const canAbort = isLive || waiting?.reason === "FailureHeld";
   return [
     waiting?.reason === "AwaitingApproval" && button("approve", "Approve", "primary", waiting.gate ?? ""),
     isLive && (rollout.paused ? button("resume", "Resume", "primary") : button("pause", "Pause")),
-    canAbort && button("abort", confirming === rollout.name ? "Confirm abort" : "Abort", "danger"),
+    canAbort && button("abort", confirming === rollout.uid ? "Confirm abort" : "Abort", "danger"),
   ].filter((button) => button !== false);
 }
 
