@@ -3146,6 +3146,7 @@ spec:
                 - time
                 - user
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               asked:
                 description: How far the deployer has asked to go, each time.
                 items:
@@ -3228,6 +3229,7 @@ spec:
                 - phase
                 - requestedAt
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               failingSince:
                 description: Since when new pods have been crashing or unable to pull their image.
                 format: date-time
@@ -3332,6 +3334,7 @@ spec:
                       - phase
                       - requestedAt
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     readings:
                       description: The last 20 readings.
                       items:
@@ -3350,6 +3353,7 @@ spec:
                         - good
                         - time
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                     startedAt:
                       format: date-time
@@ -3376,6 +3380,7 @@ spec:
                   - startedAt
                   - state
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               halfDone:
                 description: The first half of a pair's current batch is done.
@@ -3409,6 +3414,7 @@ spec:
                 - size
                 - time
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               message:
                 description: Why it ended, in words.
                 nullable: true
@@ -3437,6 +3443,7 @@ spec:
                   - time
                   - warning
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               overflow:
                 description: >-
@@ -3459,6 +3466,7 @@ spec:
                 - time
                 - user
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               phase:
                 description: It only moves forward.
                 enum:
@@ -3487,6 +3495,7 @@ spec:
                 - time
                 - user
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
               reason:
                 description: Why it ended.
                 enum:
@@ -3557,6 +3566,7 @@ spec:
                   - upgraded
                   - upgradedReady
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
             required:
             - batchesDone
@@ -3570,6 +3580,7 @@ spec:
             - settled
             - targets
             type: object
+            x-kubernetes-preserve-unknown-fields: true
         required:
         - spec
         title: Rollout

@@ -1,7 +1,7 @@
 //! How far a rollout has come. The doc comments here become the CRD's descriptions.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, transform::RecursiveTransform};
 use serde::{Deserialize, Serialize};
 
 use super::{Act, GateRecord, PodRun};
@@ -13,7 +13,8 @@ const MAX_MESSAGE_BYTES: usize = 1024;
 
 /// How far the rollout has come. Only the scheduler writes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(transform = RecursiveTransform(keep_unknown_fields))]
 pub struct Progress {
     /// It only moves forward.
     pub phase: Phase,
@@ -73,6 +74,15 @@ pub struct Progress {
     pub milestones: Vec<Milestone>,
 }
 
+/// A downgrade puts this CRD back too. The API server would then hide what a later version
+/// stored, and the rollout would go on without it.
+fn keep_unknown_fields(schema: &mut Schema) {
+    if schema.get("properties").is_some() {
+        schema.remove("additionalProperties");
+        schema.insert("x-kubernetes-preserve-unknown-fields".to_owned(), true.into());
+    }
+}
+
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
 )]
@@ -130,7 +140,7 @@ pub enum Keep {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PodCounts {
     /// How many pods there will be in the end.
     pub size: u32,
@@ -148,6 +158,7 @@ pub struct PodCounts {
 
 /// The best that the current step has done, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Mark {
     pub time: Timestamp,
     /// Available pods of the wanted version, less the pods that still have to go.
@@ -157,6 +168,7 @@ pub struct Mark {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Milestone {
     pub sequence: u32,
     pub time: Timestamp,

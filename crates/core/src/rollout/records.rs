@@ -4,8 +4,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::plan::{Check, Gate};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct GateRecord {
     pub id: String,
     pub state: GateState,
@@ -60,6 +62,11 @@ impl GateRecord {
         }
     }
 
+    /// Whether `gate` is a metric that has had its `count` of good readings.
+    pub(crate) fn has_enough(&self, gate: &Gate) -> bool {
+        matches!(&gate.check, Check::Metric(metric) if self.successes >= metric.count().0)
+    }
+
     pub(crate) fn close(&mut self, state: GateState, now: Timestamp) {
         (self.state, self.finished_at, self.next_at) = (state, Some(now), None);
     }
@@ -81,6 +88,7 @@ impl GateState {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Reading {
     pub time: Timestamp,
     /// The number, as text. Left out when there was none.
@@ -92,7 +100,7 @@ pub struct Reading {
 
 /// One pod of a gate or a deployer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PodRun {
     pub name: String,
     /// The pod is not let start until this is recorded, so that it runs at most once.

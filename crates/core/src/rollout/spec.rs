@@ -82,6 +82,7 @@ pub struct PairStart {
 
 /// Who gave a command, and when.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Act {
     pub user: String,
     pub time: Timestamp,

@@ -45,6 +45,7 @@ fn breaks(path: &str, old: &Value, new: &Value) -> Vec<String> {
             "minimum" | "minLength" | "minItems" | "minProperties" => {
                 is.is_null() || bounds.is_some_and(|(was, is)| is <= was)
             }
+            "x-kubernetes-preserve-unknown-fields" => is == true || is == was,
             "pattern" | "format" => is.is_null() || is == was,
             _ => is == was,
         };

@@ -4,6 +4,7 @@
 
 mod api;
 mod crds;
+mod later;
 mod round_trips;
 mod stored;
 
