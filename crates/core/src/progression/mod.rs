@@ -1,5 +1,6 @@
 //! Decides what a plan does next. It knows strategies, counts and revisions, and no kind of workload.
 
+mod cancel;
 mod checks;
 mod clock;
 mod in_place;
@@ -117,7 +118,10 @@ impl Start {
 
 pub fn decide(situation: &Situation) -> Decision {
     let chores = checks::tend(situation);
-    if chores.record.is_some() { chores } else { steer(situation).unless_premature(situation).with_chores(chores) }
+    if chores.record.is_some() {
+        return chores;
+    }
+    steer(situation).unless_cancelled(situation).unless_premature(situation).with_chores(chores)
 }
 
 fn steer(situation: &Situation) -> Decision {

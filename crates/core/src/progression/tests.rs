@@ -5,7 +5,7 @@ use serde_json::json;
 use super::*;
 use crate::{
     checks::Task,
-    rollout::{Command, Phase},
+    rollout::{Command, Phase, PodPhase},
     workload::{Hold, Pods, RevisionPods},
 };
 
@@ -116,6 +116,15 @@ impl Bench {
 
     fn reason(&mut self) -> &'static str {
         self.settle().waiting.map_or("Ready", |waiting| waiting.reason())
+    }
+
+    /// Answers the queries that are being made.
+    fn read(&mut self, reply: &Reply) -> &mut Self {
+        let calls = self.settle().calls;
+        assert!(!calls.is_empty(), "no reading is due");
+        self.replies = calls.into_iter().map(|call| (call.id, reply.clone())).collect();
+        self.settle();
+        self
     }
 
     fn newest(&self) -> &Progress {
@@ -250,4 +259,148 @@ fn only_progress_between_ungated_batches_may_be_stored_late() {
         can_defer
     };
     assert_eq!([2, 4, 6, 10].map(&mut may_wait), [true, false, true, false]);
+}
+
+const GOOD: Reply = Reply::Sample(0.0);
+
+fn no_data() -> Reply {
+    Reply::Unanswered("the query got status 503".to_owned())
+}
+
+/// Two new pods, and a `during` check that has had one good reading and takes one every 10 s.
+fn watched(mut spec: serde_json::Value) -> Bench {
+    spec["during"] = json!([{"metric": {"address": "http://prom", "query": "errors", "max": 1, "every": "10s"}}]);
+    let mut bench = Bench::new(spec);
+    bench.ship("v2").pods(&[("v1", 8, 8), ("v2", 2, 2)]).read(&GOOD);
+    bench
+}
+
+#[test]
+fn a_blind_check_begins_no_gate_until_it_reads_a_number() {
+    let mut bench = watched(json!({"batches": [{"to": 2}], "after": [{"webhook": {"url": "http://ci.example"}}]}));
+    assert_eq!(bench.after(10).read(&no_data()).pods(&[("v2", 10, 10)]).reason(), "AwaitingMetric");
+    assert_eq!((bench.newest().batches_done, bench.settle().calls), (1, Vec::new()));
+    assert_eq!(bench.after(10).read(&GOOD).reason(), "AwaitingWebhook");
+}
+
+#[test]
+fn a_query_that_hangs_is_not_sight() {
+    let mut bench = watched(json!({"batches": [{"to": 2}]}));
+    let asking = bench.after(10).settle();
+    assert_eq!((bench.reason(), asking.wake), ("BatchInProgress", Some(bench.now + Duration::from_secs(2))));
+    assert_eq!(bench.after(2).pods(&[("v2", 10, 10)]).reason(), "AwaitingMetric");
+    assert_eq!(bench.read(&GOOD).reason(), "Preparing");
+}
+
+#[test]
+fn an_answer_that_has_waited_out_an_outage_or_a_freeze_is_not_sight() {
+    for (seconds, is_outage) in [(20, true), (3600, false)] {
+        let mut bench = watched(json!({"batches": [{"to": 2}]}));
+        bench.replies = [(bench.after(10).settle().calls.remove(0).id, GOOD)].into();
+        bench.after(seconds).pods(&[("v2", 10, 10)]);
+        if is_outage {
+            bench.observed_since = bench.now;
+        }
+        assert_eq!(bench.reason(), "AwaitingMetric");
+        assert_eq!(bench.read(&GOOD).reason(), "Preparing");
+    }
+}
+
+#[test]
+fn a_blind_rollout_that_is_overtaken_after_its_last_gate_has_not_succeeded() {
+    let mut bench = watched(json!({"batches": [{"to": 2}], "after": [{"approval": {}}]}));
+    assert_eq!(bench.pods(&[("v2", 10, 10)]).reason(), "AwaitingApproval");
+    bench.after(10).read(&no_data()).steer(&Command::Approve("after-1".to_owned())).ship("v3").settle();
+    assert_eq!(bench.rollouts[1].progress.reason, Some(Outcome::Superseded));
+}
+
+#[test]
+fn the_deadline_leaves_out_time_spent_blind_and_no_more() {
+    let mut bench = watched(json!({"batches": [{"to": 2}], "progressDeadline": "35s"}));
+    // Each round has 10 s of sight, and 60 s without.
+    for _ in 0..3 {
+        for _ in 0..6 {
+            assert_eq!(bench.after(10).read(&no_data()).reason(), "AwaitingMetric");
+        }
+        assert_eq!(bench.after(10).read(&GOOD).reason(), "BatchInProgress");
+    }
+    assert_eq!(bench.after(4).reason(), "BatchInProgress");
+    bench.after(1).settle();
+    assert_eq!(bench.newest().reason, Some(Outcome::ProgressDeadlineExceeded));
+}
+
+#[test]
+fn blindness_ends_in_the_no_data_timeout_or_a_promotion() {
+    let mut bench = watched(json!({"batches": [{"to": 2}], "progressDeadline": "35s"}));
+    bench.after(10).read(&no_data()).after(300).read(&no_data());
+    assert_eq!(bench.newest().reason, Some(Outcome::GateFailed));
+
+    let mut bench = watched(json!({"batches": [{"to": 2}], "progressDeadline": "35s"}));
+    assert_eq!(bench.after(10).read(&no_data()).after(60).steer(&Command::Promote).reason(), "BatchInProgress");
+}
+
+#[test]
+fn a_deployer_is_not_told_to_go_on_while_a_check_has_no_data() {
+    let mut bench = watched(json!({"batches": [{"to": 2}]}));
+    assert!(bench.rollouts[1].has_paced(1));
+    assert!(!bench.after(10).read(&no_data()).rollouts[1].has_paced(1));
+}
+
+#[test]
+fn an_accepted_abort_ends_whatever_holds_the_rollout() {
+    type Obstacle = fn(&mut Observation);
+    let obstacles: [(&str, Obstacle, bool); 6] = [
+        ("SelectorOverlap", |seen| seen.overlaps = vec!["api".to_owned()], false),
+        ("WorkloadPaused", |seen| seen.hold = Some(Hold::User), true),
+        ("VerifyFailed", |seen| seen.max_surge = 0, true),
+        ("VerifyFailed", |seen| seen.plan = Some("other".to_owned()), false),
+        ("WorkloadDeleting", |seen| seen.deleting = true, false),
+        ("SelectingAll", |seen| seen.selects_all = true, false),
+    ];
+    for (reason, obstruct, can_go_back) in obstacles {
+        let mut bench = Bench::new(json!({"batches": [{"to": 2, "after": [{"pod": {"image": "tool"}}]}]}));
+        bench.ship("v2").pods(&[("v1", 8, 8), ("v2", 2, 2)]).settle();
+        obstruct(&mut bench.seen);
+        assert_eq!(bench.reason(), reason);
+        let goal = bench.steer(&Command::Abort).settle().goal;
+        assert_eq!((bench.newest().reason, goal.is_some()), (Some(Outcome::RolloutCancelled), can_go_back), "{reason}");
+    }
+}
+
+#[test]
+fn an_abort_ends_a_paused_rollout_whose_deployer_got_in_first() {
+    let mut bench = Bench::new(json!({"deployer": {"image": "tool"}}));
+    bench.ship("v2").settle();
+    bench.steer(&Command::Pause).steer(&Command::Abort);
+    Arc::make_mut(&mut bench.rollouts[1]).progress.deployer.as_mut().unwrap().phase = PodPhase::Succeeded;
+    bench.settle();
+    assert_eq!(bench.newest().reason, Some(Outcome::RolloutCancelled));
+}
+
+#[test]
+fn a_failure_is_found_though_its_template_has_been_put_back() {
+    let mut bench = Bench::new(json!({}));
+    bench.ship("v2").settle();
+    Arc::make_mut(&mut bench.rollouts[1]).id.uid = "second".to_owned();
+    bench.steer(&Command::Abort).ship("v1").seen.restored_by = Some("second".to_owned());
+    bench.settle();
+    bench.with(|it| assert_eq!(find_release(it, None, &BTreeMap::new()), Release::Found(&bench.rollouts[1])));
+}
+
+#[test]
+fn every_part_of_a_status_refuses_fields_that_it_does_not_know() {
+    let time = "2026-01-01T00:00:00Z";
+    let pod = json!({"name": "pod", "phase": "Running", "requestedAt": time});
+    let reading = json!({"time": time, "good": true});
+    let mut status = json!(Progress::default());
+    status["gates"] = json!([{"id": "a", "state": "Waiting", "startedAt": time, "pod": pod, "readings": [reading]}]);
+    status["lastProgress"] = json!({"time": time, "score": 0, "size": 1});
+    let spec = json!(Bench::new(json!({})).rollouts[0].spec());
+    let read = |status: &serde_json::Value| Rollout::from_json(String::new(), Timestamp::UNIX_EPOCH, &spec, status);
+    read(&status).unwrap();
+    for place in ["/gates/0/pod", "/gates/0/readings/0", "/lastProgress"] {
+        let mut later = status.clone();
+        later.pointer_mut(place).unwrap()["veto"] = json!(true);
+        assert!(read(&later).is_err(), "{place}");
+    }
 }

@@ -109,6 +109,9 @@ impl<'a> Turn<'a> {
             if let Some(failure) = self.lasting_failure(strategy) {
                 return Err(Failure(Outcome::PodsFailing, failure));
             }
+            if let Some(waiting) = self.blindness().filter(|_| !self.has_begun(&step)) {
+                return Ok(Some(Work { targets: strategy.stand(&step, self), waiting, score: None }));
+            }
             let work = self.take(&step, strategy)?;
             match &work {
                 Some(Work { score: Some(score), waiting, .. }) => {
@@ -123,15 +126,19 @@ impl<'a> Turn<'a> {
                 return Ok(work);
             }
         }
-        self.close_during();
         self.progress.failing_since = None;
         Ok(strategy.finish(self))
+    }
+
+    /// Whether it is a gate that is under way. Its result is still wanted, though no step may follow it.
+    fn has_begun(&self, step: &Step) -> bool {
+        matches!(step, Step::Gate(gate) if self.progress.gate(&gate.id).is_some())
     }
 
     fn take(&mut self, step: &Step, strategy: &impl Strategy) -> Result<Option<Work>, Failure> {
         let waiting = match step {
             Step::Gate(gate) => self.pass(gate)?,
-            Step::Verdict(gate) => Some(self.await_verdict(gate)),
+            Step::Verdict(gate) => self.await_verdict(gate),
             Step::Deployer => Some(self.await_deployer()),
             Step::Prepare => {
                 self.progress.begin(self.clock.now);

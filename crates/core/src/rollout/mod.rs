@@ -68,7 +68,7 @@ impl Rollout {
         })
     }
 
-    /// Reads a stored rollout. One with anything in its spec that this version does not know is refused.
+    /// Reads a stored rollout. One with anything in it that this version does not know is refused, and so never rewritten.
     pub fn from_json(uid: String, created: Timestamp, spec: &Value, status: &Value) -> Result<Self, Vec<Violation>> {
         let spec = decode("spec", spec).map_err(|violation| vec![violation])?;
         let progress: Option<Progress> = decode("status", status).map_err(|violation| vec![violation])?;
@@ -149,8 +149,15 @@ impl Rollout {
 
     /// When it fails for lack of progress, while that clock runs.
     pub fn deadline(&self) -> Option<Timestamp> {
-        let mark = self.progress.last_progress.filter(|_| self.is_gated() && !self.progress.is_finished())?;
+        let is_running = self.is_gated() && !self.progress.is_finished() && !self.lacks_data();
+        let mark = self.progress.last_progress.filter(|_| is_running)?;
         mark.time.checked_add(self.plan.progress_deadline().get()).ok()
+    }
+
+    /// Whether the latest reading of a `during` check gave no number.
+    fn lacks_data(&self) -> bool {
+        let is_blank = |record: &GateRecord| record.state == GateState::Waiting && record.no_data_since.is_some();
+        self.during().any(|gate| self.progress.gate(&gate.id).is_some_and(is_blank))
     }
 
     /// Its batches at the last recorded size.
@@ -162,17 +169,18 @@ impl Rollout {
         }
     }
 
-    /// The first step that `progress` has not done. `None` past the last.
+    /// The first step that `progress` has not done. `None` past the last, which is to close the `during` checks.
     pub(crate) fn next_step(&self, progress: &Progress) -> Option<Step> {
-        self.steps().into_iter().find(|step| match step {
-            Step::Gate(gate) => progress.gate(&gate.id).is_none_or(|record| !record.state.is_open()),
+        let is_shut = |gate: &Gate| progress.gate(&gate.id).is_none_or(|record| !record.state.is_open());
+        let undone = self.steps().into_iter().find(|step| match step {
+            Step::Gate(gate) => is_shut(gate),
             Step::Prepare => !progress.prepared,
             Step::Batch(index) => *index >= progress.batches_done as usize,
             Step::Deployer => progress.deployer.as_ref().is_none_or(|run| run.phase != PodPhase::Succeeded),
             Step::Verdict(gate) => progress.gate(&gate.id).is_none_or(|record| {
-                let has_enough = matches!(&gate.check, Check::Metric(metric) if record.successes >= metric.count().0);
-                !(record.state.is_open() || record.state == GateState::Waiting && has_enough)
+                !(record.state.is_open() || record.state == GateState::Waiting && record.has_enough(gate))
             }),
-        })
+        });
+        undone.or_else(|| self.during().find(is_shut).map(Step::Verdict))
     }
 }

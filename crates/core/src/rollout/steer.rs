@@ -182,8 +182,8 @@ impl Rollout {
 
     /// Whether it has gone as far as a deployer's first `asks` requests, checks on the way included.
     pub fn has_paced(&self, asks: usize) -> bool {
-        let is_at_check =
-            matches!(self.next_step(&self.progress), Some(Step::Verdict(gate)) if gate.batches_before <= asks);
+        let is_at_check = matches!(self.next_step(&self.progress), Some(Step::Verdict(gate)) if gate.batches_before <= asks)
+            || self.lacks_data() && !self.progress.is_finished();
         self.progress.batches_done as usize >= asks && !is_at_check && self.progress.phase != Phase::Failed
     }
 

@@ -1,5 +1,7 @@
 //! Pod gates, deployers, webhooks and metrics.
 
+mod aborts;
+mod blind;
 mod deployer;
 mod install;
 mod metric;

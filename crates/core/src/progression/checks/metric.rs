@@ -1,15 +1,19 @@
 //! Metric gates and `during` checks.
 
+use std::time::Duration;
+
 use super::{Verdict, variables};
 use crate::{
     checks::{Reply, Task},
     plan::{Check, Gate, MetricSpec, Place},
     progression::{clock::later, walk::Turn},
-    rollout::{GateRecord, Reading, clipped},
+    rollout::{GateRecord, GateState, Reading, clipped},
     waiting::Waiting,
 };
 
 const KEPT_READINGS: usize = 20;
+/// How late a reading may be, so that an ordinary query does not stop the rollout each time it is made.
+pub(super) const LEEWAY: Duration = Duration::from_secs(2);
 
 impl Turn<'_> {
     /// Takes a reading if one is due. Unless `may_pass`, it goes on reading however many are good.
@@ -22,13 +26,20 @@ impl Turn<'_> {
     ) -> Verdict {
         let now = self.clock.now;
         let due = *record.next_at.get_or_insert(later(record.started_at, spec.initial_delay().get()));
-        let purpose = format!("{}/{due}", gate.id);
+        // An answer that has sat out an outage says nothing of the present, so the query is made again.
+        let purpose = format!("{}/{}", gate.id, due.max(self.situation.observed_since));
+        let may_be_old = now > later(due, spec.timeout().get() + LEEWAY);
+        let pending = |record: &GateRecord| Verdict::Pending(awaiting(gate, Some(record), record.message.clone()));
         let reply = if self.clock.has_reached(due) { self.call(&purpose, self.query(spec)) } else { None };
         let sample = match reply {
+            Some(Reply::Sample(value)) if may_be_old && out_of_bounds(spec, *value).is_none() => {
+                record.next_at = Some(now);
+                return pending(record);
+            }
             Some(Reply::Sample(value)) => Ok(*value),
             Some(Reply::Refused(cause)) => return Verdict::Failed(cause.clone()),
             Some(Reply::Unanswered(cause) | Reply::Struggling { cause, .. }) => Err(cause.clone()),
-            _ => return Verdict::Pending(awaiting(gate, Some(record))),
+            _ => return pending(record),
         };
         let fault = sample.clone().map_or_else(Some, |value| out_of_bounds(spec, value));
         let value = sample.as_ref().ok().map(f64::to_string);
@@ -50,15 +61,18 @@ impl Turn<'_> {
                 }
             }
         }
-        if may_pass && record.successes >= spec.count().0 {
-            Verdict::Passed
-        } else {
-            Verdict::Pending(awaiting(gate, Some(record)))
-        }
+        if may_pass && record.has_enough(gate) { Verdict::Passed } else { pending(record) }
     }
 
-    pub(in crate::progression) fn await_verdict(&self, gate: &Gate) -> Waiting {
-        awaiting(gate, self.progress.gate(&gate.id))
+    /// A `during` check that has had its `count` comes up again only after the last step, and all of them pass then.
+    pub(in crate::progression) fn await_verdict(&mut self, gate: &Gate) -> Option<Waiting> {
+        let record = self.progress.gate(&gate.id);
+        if !record.is_some_and(|record| record.state == GateState::Waiting && record.has_enough(gate)) {
+            return Some(awaiting(gate, record, record.and_then(|record| record.message.clone())));
+        }
+        let unclosed = self.progress.gates.iter_mut().filter(|record| record.state == GateState::Waiting);
+        unclosed.for_each(|record| record.close(GateState::Passed, self.clock.now));
+        None
     }
 
     fn query(&self, spec: &MetricSpec) -> Task {
@@ -74,12 +88,8 @@ fn out_of_bounds(spec: &MetricSpec, value: f64) -> Option<String> {
     below.or_else(|| spec.max.filter(|max| value > *max).map(|max| format!("{value} is above the maximum of {max}")))
 }
 
-fn awaiting(gate: &Gate, record: Option<&GateRecord>) -> Waiting {
-    Waiting::AwaitingMetric {
-        gate: gate.id.clone(),
-        title: gate.title(),
-        good: record.map_or(0, |record| record.successes),
-        count: if let Check::Metric(spec) = &gate.check { spec.count().0 } else { 0 },
-        trouble: record.and_then(|record| record.message.clone()),
-    }
+pub(super) fn awaiting(gate: &Gate, record: Option<&GateRecord>, trouble: Option<String>) -> Waiting {
+    let count = if let Check::Metric(spec) = &gate.check { spec.count().0 } else { 0 };
+    let good = record.map_or(0, |record| record.successes).min(count);
+    Waiting::AwaitingMetric { gate: gate.id.clone(), title: gate.title(), good, count, trouble }
 }

@@ -3,6 +3,7 @@
 mod chores;
 mod metric;
 mod pods;
+mod sight;
 mod webhook;
 
 use std::time::Duration;
@@ -141,7 +142,7 @@ impl<'a> Turn<'a> {
             Some(PodRun { phase: PodPhase::Running | PodPhase::Succeeded, .. }) => self.progress.begin(self.clock.now),
             _ => {}
         }
-        let done = self.progress.batches_done as usize;
+        let (done, sight) = (self.progress.batches_done as usize, self.sight());
         for gate in self.rollout.during().filter(|gate| gate.batches_before <= done) {
             let known = self.progress.gate(&gate.id).cloned();
             let mut record = known.unwrap_or_else(|| GateRecord::new(&gate.id, self.clock.now));
@@ -154,14 +155,8 @@ impl<'a> Turn<'a> {
                 _ => drop(self.pass(&gate)?),
             }
         }
+        self.excuse_blindness(sight);
         Ok(())
-    }
-
-    /// The `during` checks have lasted to the end.
-    pub(super) fn close_during(&mut self) {
-        let now = self.clock.now;
-        let unclosed = self.progress.gates.iter_mut().filter(|record| record.state == GateState::Waiting);
-        unclosed.for_each(|record| record.close(GateState::Passed, now));
     }
 
     /// Asks for a call, and gives its reply once there is one. `purpose` tells it from the rollout's other calls.
