@@ -15,6 +15,7 @@ executor:
     - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [""], resources: [pods/log, secrets], verbs: [get]}
     - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+    - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
     # Some clusters ask for these of whoever sets an owner reference.
     - {apiGroups: [apps, tranche.dev], resources: [deployments/finalizers, rollouts/finalizers], verbs: [update]}
   own:

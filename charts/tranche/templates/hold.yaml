@@ -32,10 +32,16 @@ webhooks:
       matchExpressions:
         - {key: tranche.dev/plan, operator: Exists}
     rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets, daemonsets], operations: [UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets, daemonsets], operations: [CREATE, UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [replicasets], operations: [CREATE]}
     # A write that these rule out works while Tranche is down.
     matchConditions:
+      - name: first-install-or-from-backup
+        expression: >-
+          oldObject != null || {{ $asked }} in ['tranche', 'user']
+          || request.kind.kind == 'Deployment' && !object.metadata.?annotations[?'deployment.kubernetes.io/revision'].hasValue()
+          || request.kind.kind == 'ReplicaSet' && size(object.metadata.?ownerReferences.orValue([])) == 0
+          && !object.spec.template.metadata.?labels[?'tranche.dev/plan'].hasValue()
       - name: not-letting-go
         expression: >-
           {{ $isNewTemplate }} || !({{ $asked }} in ['released', 'detached'])

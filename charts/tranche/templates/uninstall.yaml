@@ -18,6 +18,7 @@ rules:
   - {apiGroups: [apps], resources: [deployments/finalizers], verbs: [update]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
 {{- if .Values.namespaces }}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], resourceNames: [tranche-uninstall], verbs: [delete]}

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    plan::{Amount, Order},
+    plan::{Amount, CanaryOwner, Order},
     workload::{Revision, Template, WorkloadRef},
 };
 
@@ -66,6 +66,8 @@ pub struct Split {
     pub overflow: bool,
     pub attempt: String,
     pub may_restore: bool,
+    pub may_make_room: bool,
+    pub canary_owner: Option<CanaryOwner>,
 }
 
 impl Split {
@@ -82,6 +84,8 @@ impl Split {
             overflow: false,
             attempt: String::new(),
             may_restore: false,
+            may_make_room: false,
+            canary_owner: None,
         }
     }
 }

@@ -11,6 +11,7 @@ pub mod labels;
 pub mod manifest;
 pub mod plan;
 pub mod progression;
+mod restart;
 pub mod rollout;
 mod template;
 pub mod waiting;

@@ -9,6 +9,9 @@ use sha2::{Digest, Sha256};
 
 use crate::workload::{HASH_LABEL, Revision};
 
+/// The `metadata.uid` that makes a ReplicaSet's template differ from its Deployment's. Pods do not inherit that field.
+pub const DISGUISE: &str = "held-by-tranche";
+
 /// Below this many bytes, packing saves too little.
 const WORTH_PACKING: usize = 1024;
 
@@ -48,7 +51,7 @@ impl Template {
     /// Leaves out what differs between a Deployment's template and its set's.
     pub fn new(mut json: Value) -> Self {
         if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
-            metadata.remove("creationTimestamp");
+            metadata.retain(|field, value| field != "creationTimestamp" && (field != "uid" || value != DISGUISE));
             if let Some(labels) = metadata.get_mut("labels").and_then(Value::as_object_mut) {
                 labels.remove(HASH_LABEL);
             }

@@ -38,7 +38,7 @@ pub enum Waiting {
          give them distinct selectors, or set `onOverlap: Warn` to go on regardless"
     )]
     SelectorOverlap { workload: WorkloadRef, other: String },
-    #[error("the older plan {other} already releases {workload}; delete one of them (`onOverlap` does not apply)")]
+    #[error("plan {other} already releases {workload}; delete one of them (`onOverlap` does not apply)")]
     #[strum(serialize = "SelectorOverlap")]
     DuplicatePlan { workload: WorkloadRef, other: String },
     #[error("{0}")]
@@ -97,6 +97,20 @@ pub enum Waiting {
         "as of {0}, the template is a failed, tested or undone one, so it does not start by itself; `tranche retry` starts it"
     )]
     RevisionBarred(String),
+    #[error("restarting the stable version: {ready} of {goal} pods ready{}", aside(.trouble))]
+    Restarting { ready: u32, goal: u32, trouble: Option<String> },
+    #[error("release {release:?} did not ship: {rollout} did not complete, and another version runs; release again")]
+    ReleaseNotShipped { release: String, rollout: String },
+    #[error(
+        "{workload} was restored from a backup in mid-rollout or after a failure, so its pods stay as they are; once all \
+         is restored, {}",
+        if *.has_stable {
+            "`tranche retry` goes on from the first gate, and `tranche undo` goes back"
+        } else {
+            "`tranche retry` releases it to every pod without approvals, since no earlier version is on record"
+        }
+    )]
+    RestoredFromBackup { workload: WorkloadRef, has_stable: bool },
 }
 
 fn aside(trouble: &Option<String>) -> String {
@@ -121,6 +135,8 @@ impl Waiting {
             | Self::Reverting { .. }
             | Self::Reverted { .. }
             | Self::FailureHeld { .. }
+            | Self::ReleaseNotShipped { .. }
+            | Self::RestoredFromBackup { .. }
             | Self::RevisionBarred(_) => PlanState::Stalled,
             _ => PlanState::Progressing,
         }
@@ -138,6 +154,8 @@ impl Waiting {
                 | Self::DuplicatePlan { .. }
                 | Self::VerifyFailed(_)
                 | Self::HoldMissing
+                | Self::ReleaseNotShipped { .. }
+                | Self::RestoredFromBackup { .. }
                 | Self::RevisionBarred(_)
         )
     }

@@ -1,11 +1,14 @@
 //! Workloads as the scheduler sees them: counts and revisions, whatever the kind.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use crate::template::Template;
+pub use crate::{
+    restart::{Marker, Restart},
+    template::{DISGUISE, Template},
+};
 
 /// The label by which Kubernetes tells a Deployment's revisions apart.
 pub const HASH_LABEL: &str = "pod-template-hash";
@@ -124,6 +127,12 @@ pub struct Observation {
     pub untidy: bool,
     pub restored_by: Option<String>,
     pub restarts_on_template: bool,
+    pub min_ready: Duration,
+    pub progress_deadline: Option<Duration>,
+    pub from_backup: bool,
+    pub restart: Option<Restart>,
+    pub altered_set: Option<String>,
+    pub lost: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -139,8 +148,14 @@ pub struct RevisionPods {
 pub struct Pods {
     pub desired: u32,
     pub available: u32,
+    /// Those that are ready, which `minReadySeconds` may not count as available yet.
+    pub ready: u32,
     /// Those that exist and have not ended, including those that are stopping.
     pub alive: u32,
+    /// Those that there is no room for: the cluster refuses to create them, or no node takes them.
+    pub unplaced: u32,
+    /// The longest grace period among those that are stopping.
+    pub grace: Duration,
     /// Those that are crashing or cannot pull their image.
     pub failing: u32,
     /// What is wrong with one of them.
@@ -176,12 +191,20 @@ impl Observation {
         chosen.fold(Pods::default(), |sum, RevisionPods { pods, .. }| Pods {
             desired: sum.desired + pods.desired,
             available: sum.available + pods.available,
+            ready: sum.ready + pods.ready,
             alive: sum.alive + pods.alive,
+            unplaced: sum.unplaced + pods.unplaced,
+            grace: sum.grace.max(pods.grace),
             failing: sum.failing + pods.failing,
             failure: sum.failure.or_else(|| pods.failure.clone()),
             refusal: sum.refusal.or_else(|| pods.refusal.clone()),
             delay: sum.delay.or_else(|| pods.delay.clone()),
         })
+    }
+
+    /// Whether it is a DaemonSet that lets no pod be unavailable, and so can only be rolled by its own controller.
+    pub(crate) fn only_surges(&self) -> bool {
+        self.workload.kind == Kind::DaemonSet && self.size > 0 && self.max_unavailable == 0
     }
 
     /// Whether Kubernetes has the workload to itself.

@@ -5,8 +5,13 @@
 use axum::{Json, Router, extract::DefaultBodyLimit, routing::post};
 use k8s_openapi::ByteString;
 use serde_json::{Value, json};
-use tranche_core::{drivers::pod_set::FULL_PARTITION, workload::Kind};
-use tranche_resources::names::{HOLD_LABEL, PARTITION_LABEL, PLAN_LABEL};
+use tranche_core::{
+    drivers::pod_set::{ANY_ORDER, FULL_PARTITION},
+    workload::{HASH_LABEL, Kind},
+};
+use tranche_resources::names::{BACKUP_LABEL, HOLD_LABEL, PARTITION_LABEL, PLAN_LABEL};
+
+use crate::deployment::annotations::REVISION;
 
 /// A review holds an object twice, and the API server takes objects of up to 3 MiB.
 const MAX_REVIEW_BYTES: usize = 7 << 20;
@@ -17,52 +22,85 @@ pub(crate) fn routes() -> Router {
 
 async fn review(Json(review): Json<Value>) -> Json<Value> {
     let request = &review["request"];
-    let patch = Value::from(hold(
-        request["kind"]["kind"].as_str().and_then(|kind| kind.parse().ok()).unwrap_or_default(),
-        &request["oldObject"],
-        &request["object"],
-    ))
+    let patch = Value::from(match request["kind"]["kind"].as_str().unwrap_or_default().parse() {
+        Ok(kind) => hold(kind, &request["oldObject"], &request["object"]),
+        Err(_) => hide(&request["object"]["metadata"]),
+    })
     .to_string();
     let response =
         json!({"uid": request["uid"], "allowed": true, "patchType": "JSONPatch", "patch": ByteString(patch.into())});
     Json(json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}))
 }
 
+fn add(path: &str, value: Value) -> Value {
+    json!({"op": "add", "path": path, "value": value})
+}
+
+fn label(name: &str, value: Value) -> Value {
+    add(&format!("/metadata/labels/{}", name.replace('/', "~1")), value)
+}
+
+/// Keeps a restored ReplicaSet from being adopted.
+fn hide(metadata: &Value) -> Vec<Value> {
+    let (plan, hash) = (&metadata["labels"][PLAN_LABEL], metadata["labels"][HASH_LABEL].as_str().unwrap_or_default());
+    let labels = json!({BACKUP_LABEL: "true", PLAN_LABEL: plan, HASH_LABEL: hash});
+    Vec::from_iter(metadata["ownerReferences"][0].is_null().then(|| add("/metadata/labels", labels)))
+}
+
 fn hold(kind: Kind, old: &Value, new: &Value) -> Vec<Value> {
     let (old_labels, labels) = (&old["metadata"]["labels"], &new["metadata"]["labels"]);
     let [before, asked] = [old_labels, labels].map(|labels| labels[HOLD_LABEL].as_str().unwrap_or_default());
-    let (was_held, is_letting_go) = (matches!(before, "tranche" | "user"), matches!(asked, "released" | "detached"));
-    let add = |path: &str, value: Value| json!({"op": "add", "path": path, "value": value});
-    let label = |name: &str, value: Value| add(&format!("/metadata/labels/{}", name.replace('/', "~1")), value);
+    let is_held = |label: &str| matches!(label, "tranche" | "user");
+    let is_letting_go = matches!(asked, "released" | "detached");
 
     let mut patch = Vec::from_iter(labels.is_null().then(|| add("/metadata/labels", json!({}))));
     // `kubectl replace` drops the labels that its manifest lacks.
     if !is_letting_go && labels[PLAN_LABEL].is_null() && old_labels[PLAN_LABEL].is_string() {
         patch.push(label(PLAN_LABEL, old_labels[PLAN_LABEL].clone()));
     }
-    let is_new_template = new["spec"]["template"] != old["spec"]["template"];
-    if !is_new_template && (!was_held || is_letting_go) {
+    let is_first_install = kind == Kind::Deployment && new["metadata"]["annotations"][REVISION].is_null();
+    let is_from_backup = old.is_null() && !is_first_install && is_held(asked);
+    let is_new_template = if old.is_null() {
+        is_first_install || is_from_backup
+    } else {
+        new["spec"]["template"] != old["spec"]["template"]
+    };
+    if !is_new_template && (!is_held(before) || is_letting_go) {
         return patch;
     }
+    patch.extend(is_from_backup.then(|| label(BACKUP_LABEL, json!("true"))));
+
     let strategy = &new["spec"]["updateStrategy"];
+    let partition_labels = [labels, old_labels].map(|labels| labels[PARTITION_LABEL].as_str());
     let is_on_delete = strategy["type"] == "OnDelete";
+    let is_owners_on_delete = is_on_delete && !partition_labels.contains(&Some(ANY_ORDER));
     let is_paused =
         new["spec"]["paused"] == true || is_on_delete || strategy["rollingUpdate"]["partition"].as_i64() > Some(0);
-    let is_owners = is_paused && before != "tranche" && asked != "tranche" || kind == Kind::StatefulSet && is_on_delete;
+    let is_owners =
+        is_paused && before != "tranche" && asked != "tranche" || kind == Kind::StatefulSet && is_owners_on_delete;
     patch.push(label(HOLD_LABEL, json!(if is_owners { "user" } else { "tranche" })));
+
+    let partition_label = partition_labels.into_iter().flatten().next();
+    let wanted = partition_label.filter(|_| !is_new_template);
+    let partition = wanted.and_then(|text| text.parse().ok()).unwrap_or(FULL_PARTITION);
     match kind {
         Kind::Deployment => patch.push(add("/spec/paused", json!(true))),
-        Kind::DaemonSet => patch.push(add("/spec/updateStrategy/type", json!("OnDelete"))),
-        Kind::StatefulSet if is_on_delete => {}
+        Kind::DaemonSet => {
+            let should_roll = partition == 0 && !is_owners;
+            patch.push(add("/spec/updateStrategy/type", json!(if should_roll { "RollingUpdate" } else { "OnDelete" })));
+            patch.extend(partition_label.map(|_| label(PARTITION_LABEL, json!(partition.to_string()))));
+        }
+        Kind::StatefulSet if is_owners_on_delete => {}
+        Kind::StatefulSet if wanted == Some(ANY_ORDER) => {
+            patch.extend([
+                add("/spec/updateStrategy", json!({"type": "OnDelete"})),
+                label(PARTITION_LABEL, json!(ANY_ORDER)),
+            ]);
+        }
         Kind::StatefulSet => {
-            let wanted = [labels, old_labels].into_iter().find_map(|labels| labels[PARTITION_LABEL].as_str());
-            let partition =
-                wanted.filter(|_| !is_new_template).and_then(|text| text.parse().ok()).unwrap_or(FULL_PARTITION);
-            patch.extend(
-                strategy["rollingUpdate"].is_null().then(|| add("/spec/updateStrategy/rollingUpdate", json!({}))),
-            );
-            patch.push(add("/spec/updateStrategy/rollingUpdate/partition", json!(partition)));
-            patch.push(label(PARTITION_LABEL, json!(partition.to_string())));
+            let mut strategy = strategy.clone();
+            (strategy["type"], strategy["rollingUpdate"]["partition"]) = (json!("RollingUpdate"), json!(partition));
+            patch.extend([add("/spec/updateStrategy", strategy), label(PARTITION_LABEL, json!(partition.to_string()))]);
         }
     }
     patch

@@ -7,7 +7,7 @@ use tranche_core::{
 };
 
 use crate::{
-    plan::{read_order, write_order},
+    plan::{read_canary_owner, read_order, write_canary_owner, write_order},
     scalar::{non_empty, required},
     v1::{self, target_goal},
 };
@@ -94,6 +94,8 @@ impl From<&Intent> for target_goal::Intent {
                 overflow: split.overflow,
                 may_restore: split.may_restore,
                 attempt: split.attempt.clone(),
+                may_make_room: split.may_make_room,
+                canary_owner: write_canary_owner(split.canary_owner),
             }),
             Intent::Release { version, exclusive, forget } => {
                 Self::Release(v1::Release { version: Some(version.into()), exclusive: *exclusive, forget: *forget })
@@ -135,6 +137,8 @@ impl TryFrom<target_goal::Intent> for Intent {
                 overflow: split.overflow,
                 may_restore: split.may_restore,
                 attempt: split.attempt,
+                may_make_room: split.may_make_room,
+                canary_owner: read_canary_owner("split.canary_owner", split.canary_owner)?,
             })),
             Wire::Release(v1::Release { version, exclusive, forget }) => {
                 Self::Release { version: required("release.version", version)?.try_into()?, exclusive, forget }

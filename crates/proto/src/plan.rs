@@ -1,8 +1,9 @@
 //! Plans, both ways. Errors name fields as a plan file does.
 
 use tranche_core::plan::{
-    Amount, BatchSpec, BudgetSpec, Check, Count, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap,
-    Order, PairSpec, Period, PlanSpec, RecreateSpec, StrategySpec, Text, Violation, WorkloadSpec,
+    Amount, BatchSpec, BudgetSpec, CanaryOwner, Check, Count, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure,
+    OnOverlap, Order, PairSpec, Period, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, Text, Violation,
+    WorkloadSpec,
 };
 
 use crate::{
@@ -66,9 +67,27 @@ fn write_strategy(spec: &StrategySpec) -> v1::Strategy {
             replicas: pair.replicas.map(|count| count.0),
             order: write_order(pair.order),
         }),
-        _ => strategy::Kind::Rolling(v1::Rolling {}),
+        _ => strategy::Kind::Rolling(v1::Rolling {
+            canary_owner: write_canary_owner(spec.rolling.and_then(|rolling| rolling.canary_owner)),
+        }),
     };
     v1::Strategy { kind: Some(kind) }
+}
+
+pub(crate) fn write_canary_owner(owner: Option<CanaryOwner>) -> i32 {
+    i32::from(match owner {
+        None => v1::CanaryOwner::Unspecified,
+        Some(CanaryOwner::Rollout) => v1::CanaryOwner::Rollout,
+        Some(CanaryOwner::Deployment) => v1::CanaryOwner::Deployment,
+    })
+}
+
+pub(crate) fn read_canary_owner(field: &str, owner: i32) -> Result<Option<CanaryOwner>, Violation> {
+    Ok(match known(field, owner)? {
+        v1::CanaryOwner::Unspecified => None,
+        v1::CanaryOwner::Rollout => Some(CanaryOwner::Rollout),
+        v1::CanaryOwner::Deployment => Some(CanaryOwner::Deployment),
+    })
 }
 
 pub(crate) fn write_order(order: Option<Order>) -> i32 {
@@ -164,7 +183,10 @@ pub(crate) fn read_each<W, T>(
 fn read_strategy(wire: v1::Strategy) -> Result<StrategySpec, Violation> {
     let mut spec = StrategySpec::default();
     match required("spec.strategy", wire.kind)? {
-        strategy::Kind::Rolling(_) => spec.rolling = Some(Empty {}),
+        strategy::Kind::Rolling(rolling) => {
+            let canary_owner = read_canary_owner("spec.strategy.rolling.canaryOwner", rolling.canary_owner)?;
+            spec.rolling = Some(RollingSpec { canary_owner });
+        }
         strategy::Kind::Recreate(recreate) => {
             spec.recreate = Some(RecreateSpec {
                 between: read_each("spec.strategy.recreate.between", recreate.between, read_gate)?,

@@ -107,6 +107,7 @@ fn cause(cause: Cause) -> v1::Cause {
         Cause::Revert => v1::Cause::Revert,
         Cause::Undo => v1::Cause::Undo,
         Cause::Install => v1::Cause::Install,
+        Cause::Restart => v1::Cause::Restart,
     }
 }
 
@@ -125,6 +126,7 @@ fn outcome(outcome: Outcome) -> v1::Outcome {
         Outcome::Released => v1::Outcome::Released,
         Outcome::Adopted => v1::Outcome::Adopted,
         Outcome::RolledBack => v1::Outcome::RolledBack,
+        Outcome::Restarted => v1::Outcome::Restarted,
         Outcome::Aborted => v1::Outcome::Aborted,
         Outcome::Superseded => v1::Outcome::Superseded,
         Outcome::ProgressDeadlineExceeded => v1::Outcome::ProgressDeadlineExceeded,

@@ -1,12 +1,14 @@
 //! Workloads and observations, both ways.
 
+use std::time::Duration;
+
 use tranche_core::{
     plan::{Violation, check_object_name},
-    workload::{Hold, Kind, Observation, Pods, Revision, RevisionPods, WorkloadRef},
+    workload::{Hold, Kind, Marker, Observation, Pods, Restart, Revision, RevisionPods, WorkloadRef},
 };
 
 use crate::{
-    scalar::{known, non_empty, required},
+    scalar::{known, non_empty, required, to_duration},
     v1,
 };
 
@@ -58,6 +60,9 @@ impl From<&Observation> for v1::Observation {
             delay: text(&pods.delay),
             borrowed: *borrowed,
             names: names.clone(),
+            ready: pods.ready,
+            unplaced: pods.unplaced,
+            grace: unless_zero(pods.grace),
         };
         let hold = match seen.hold {
             None => v1::Hold::Unspecified,
@@ -89,7 +94,40 @@ impl From<&Observation> for v1::Observation {
             template: Some((&seen.template).into()),
             revisions: seen.revisions.iter().map(pods).collect(),
             untidy: seen.untidy,
+            min_ready: unless_zero(seen.min_ready),
+            progress_deadline: seen.progress_deadline.map(to_duration),
+            from_backup: seen.from_backup,
+            restart: seen.restart.clone().map(Into::into),
+            altered_set: text(&seen.altered_set),
+            lost: text(&seen.lost),
         }
+    }
+}
+
+fn unless_zero(duration: Duration) -> Option<prost_types::Duration> {
+    (!duration.is_zero()).then(|| to_duration(duration))
+}
+
+fn read_duration(wire: Option<prost_types::Duration>) -> Option<Duration> {
+    wire?.try_into().ok()
+}
+
+impl From<Restart> for v1::Restart {
+    fn from(Restart { markers, unmarked_digest }: Restart) -> Self {
+        let marker = |Marker { container, name, value }| v1::RestartMarker {
+            container: container.unwrap_or_default(),
+            name,
+            value,
+        };
+        Self { markers: markers.into_iter().map(marker).collect(), unmarked_digest }
+    }
+}
+
+impl From<v1::Restart> for Restart {
+    fn from(v1::Restart { markers, unmarked_digest }: v1::Restart) -> Self {
+        let marker =
+            |v1::RestartMarker { container, name, value }| Marker { container: non_empty(container), name, value };
+        Self { markers: markers.into_iter().map(marker).collect(), unmarked_digest }
     }
 }
 
@@ -107,6 +145,9 @@ impl TryFrom<v1::Observation> for Observation {
                 failure: non_empty(pods.failure),
                 refusal: non_empty(pods.refusal),
                 delay: non_empty(pods.delay),
+                ready: pods.ready,
+                unplaced: pods.unplaced,
+                grace: read_duration(pods.grace).unwrap_or_default(),
             },
             borrowed: pods.borrowed,
             names: pods.names,
@@ -140,6 +181,12 @@ impl TryFrom<v1::Observation> for Observation {
             template: required("template", seen.template)?.into(),
             revisions: seen.revisions.into_iter().map(pods).collect(),
             untidy: seen.untidy,
+            min_ready: read_duration(seen.min_ready).unwrap_or_default(),
+            progress_deadline: read_duration(seen.progress_deadline),
+            from_backup: seen.from_backup,
+            restart: seen.restart.map(Into::into),
+            altered_set: non_empty(seen.altered_set),
+            lost: non_empty(seen.lost),
         })
     }
 }

@@ -1,9 +1,11 @@
 //! Labels, annotations and object names. They are stored in clusters, so none may change.
 
-/// On a workload, puts it under the hold policy. On a rollout, names its plan.
+/// On a workload, puts it under the hold policy. On a rollout, or a ReplicaSet that we are steering, names its plan.
 pub const PLAN_LABEL: &str = "tranche.dev/plan";
 pub const HOLD_LABEL: &str = "tranche.dev/hold";
-/// On a held StatefulSet, the partition that the hold gives it.
+/// The hold puts it on a held workload or an unreleased ReplicaSet that is created as from a backup.
+pub const BACKUP_LABEL: &str = "tranche.dev/from-backup";
+/// On a held StatefulSet or DaemonSet, how far the hold lets its controller go.
 pub const PARTITION_LABEL: &str = "tranche.dev/partition";
 /// The UID of the rollout that put a workload's stable template back.
 pub const RESTORED_ANNOTATION: &str = "tranche.dev/restored-by";

@@ -1,10 +1,12 @@
-//! How etcd, the API server and the controller manager are run.
+//! How the programs of the control plane are run.
 
 use std::{
     env,
     net::{Ipv4Addr, TcpListener},
     process::Command,
 };
+
+use serde_json::json;
 
 use crate::{
     error::{Error, IoContext},
@@ -15,6 +17,9 @@ use crate::{
 
 const CONTROLLERS: &str = "deployment,replicaset,statefulset,daemonset,garbagecollector,\
                            namespace,serviceaccount,resourcequota,disruption";
+
+/// The `schedulerName` of the pods that the real scheduler places. The simulated kubelet binds the others.
+pub const REAL_SCHEDULER: &str = "kube-scheduler";
 
 /// Each of these makes objects wait for a controller: for a namespace's default service account,
 /// for a new node's taint to be lifted, for a claim's finalizer to be removed.
@@ -124,8 +129,34 @@ impl ControlPlane {
     }
 
     pub(crate) fn start_controller_manager(&self, scratch: &Scratch) -> Result<Process, Error> {
+        Process::spawn("kube-controller-manager", self.controllers(CONTROLLERS, scratch), scratch)
+    }
+
+    pub(crate) fn start_autoscaler(&self, scratch: &Scratch) -> Result<Process, Error> {
+        let mut command = self.controllers("horizontalpodautoscaling", scratch);
+        command.arg("--horizontal-pod-autoscaler-sync-period=1s");
+        Process::spawn("autoscaler", command, scratch)
+    }
+
+    /// Blocks while the program is looked for.
+    pub(crate) fn start_scheduler(&self, scratch: &Scratch) -> Result<Process, Error> {
+        let settings = json!({
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": "kubeconfig", "qps": 2000, "burst": 4000},
+            "leaderElection": {"leaderElect": false},
+            "podMaxBackoffSeconds": 1,
+            "profiles": [{"schedulerName": REAL_SCHEDULER}],
+        });
+        scratch.write("scheduler.yaml", &settings.to_string())?;
+        let mut command = server_command(&Located::find(Program::Scheduler)?, scratch);
+        command.args(["--config=scheduler.yaml", "--secure-port=0"]);
+        Process::spawn("kube-scheduler", command, scratch)
+    }
+
+    fn controllers(&self, names: &str, scratch: &Scratch) -> Command {
         let mut command = server_command(&self.controller_manager, scratch);
-        command.arg(format!("--controllers={CONTROLLERS}")).args([
+        command.arg(format!("--controllers={names}")).args([
             "--kubeconfig=kubeconfig",
             "--leader-elect=false",
             "--secure-port=0",
@@ -133,7 +164,7 @@ impl ControlPlane {
             "--kube-api-qps=2000",
             "--kube-api-burst=4000",
         ]);
-        Process::spawn("kube-controller-manager", command, scratch)
+        command
     }
 }
 

@@ -11,6 +11,7 @@
 //! | `sandbox.tranche.dev/start-after` | `500ms` | Ready only this long after it was first seen |
 //! | `sandbox.tranche.dev/stop-after` | `2s` | Terminating for this long, whatever its grace period |
 //! | `sandbox.tranche.dev/state` | `ready`, `unready`, `crashing`, `unpullable` | Stays in that state |
+//! | `sandbox.tranche.dev/state` | `lost` | As on a node that has died: not ready, and it never finishes stopping |
 //!
 //! A ConfigMap named `sandbox` maps image tags to states, as in `v1: crashing`. It governs pods
 //! in its namespace whose first container has that tag, if they have no `state` annotation and
@@ -28,6 +29,7 @@ mod readiness;
 mod sandbox;
 mod scratch;
 
+pub use control_plane::REAL_SCHEDULER;
 pub use error::Error;
 pub use programs::{Program, install, locate};
 pub use sandbox::Sandbox;

@@ -32,7 +32,7 @@ pub struct Sandbox {
     client: Client,
     // Dropped in this order: the directory waits for the processes that write to it.
     _kubelet: Kubelet,
-    /// etcd, the API server and the controller manager.
+    /// etcd, the API server, the controller manager, and whatever was added to those.
     processes: Mutex<Vec<Process>>,
     control_plane: ControlPlane,
     ports: Ports,
@@ -82,6 +82,19 @@ impl Sandbox {
 
     pub async fn controller_manager_pid(&self) -> u32 {
         self.processes.lock().await[2].id()
+    }
+
+    /// Adds the real scheduler. It places the pods whose `schedulerName` is [`crate::REAL_SCHEDULER`], on nodes that
+    /// the caller makes.
+    pub async fn start_scheduler(&self) -> Result<(), Error> {
+        self.processes.lock().await.push(self.control_plane.start_scheduler(&self.scratch)?);
+        Ok(())
+    }
+
+    /// Adds the controller of HorizontalPodAutoscalers, which looks once a second. The caller provides the metrics.
+    pub async fn start_autoscaler(&self) -> Result<(), Error> {
+        self.processes.lock().await.push(self.control_plane.start_autoscaler(&self.scratch)?);
+        Ok(())
     }
 
     /// Kills the API server, and returns once another serves on its port.

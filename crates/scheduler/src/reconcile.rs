@@ -152,7 +152,9 @@ impl Scheduler {
 
     /// Fetching the template refreshes the observation, so the rollout is created only if it is still wanted after that.
     async fn start(&self, namespace: &str, start: &Start, fetched: &mut Option<Version>) -> Result<(), Status> {
-        match fetched.take().filter(|version| version.revision == start.revision).and_then(|version| version.template) {
+        let fetched_template =
+            fetched.take().filter(|version| version.revision == start.revision).and_then(|it| it.template);
+        match start.template.clone().or(fetched_template) {
             Some(template) => drop(self.create_rollout(namespace, &start.clone().into_spec(template, None)).await?),
             None => {
                 let version = self.executor.template(namespace, &start.workload, Some(&start.revision)).await?;

@@ -12,6 +12,7 @@ use crate::model::{Millis, Shape, Tag};
 
 pub(crate) const WAIT: Millis = 5000;
 pub(crate) const GOOD_READINGS: u32 = 2;
+pub(crate) const READ_EVERY: Millis = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Method {
@@ -31,6 +32,12 @@ pub struct Case {
     pub(crate) shape: Shape,
     pub(crate) size: u32,
     pub(crate) pod_delay: Millis,
+    pub(crate) min_ready: Millis,
+    /// How many pods a quota allows beyond the size.
+    pub(crate) spare_room: Option<u32>,
+    pub(crate) has_disruption_budget: bool,
+    /// The workload is held from its creation, with this template.
+    pub(crate) first_install: Option<Tag>,
     /// The running totals before the last batch. With a deployer, what it asks for.
     pub(crate) totals: Vec<Amount>,
     pub(crate) tolerates: bool,
@@ -79,6 +86,10 @@ pub(crate) enum Fault {
     Lag,
     /// Checks fail, or give no answer.
     BadCheck,
+    /// Most writes of a ReplicaSet's status fail.
+    StaleStatus,
+    /// An executor that dies is followed by one that was already running, and whose watches lag.
+    WarmFailover,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,6 +102,25 @@ pub(crate) enum Action {
     Scale(u32),
     KillPod(usize),
     FlapPod(usize),
+    /// Every pod is unready for a while.
+    FlapAll,
+    /// It stays unready until it is replaced.
+    BreakPod(usize),
+    FreezeControllers,
+    /// The source of metrics gives no answer for a while.
+    BlindMetrics,
+    /// A later action creates it again.
+    DeleteWorkload {
+        is_orphaning: bool,
+    },
+    /// With the plan's label in its manifest, it is held.
+    CreateWorkload {
+        is_labelled: bool,
+    },
+    /// Everything is lost, and then restored from a backup in a random order.
+    Restore {
+        has_statuses: bool,
+    },
     KillCheckPod,
     /// Approves the gate last seen, by an operator who may not have noticed a newer rollout.
     Approve,
@@ -136,12 +166,31 @@ impl Case {
             is_ordered: rng.random_bool(0.5),
         };
         let totals = [Count(1), Percent(rng.random_range(10..50)), Percent(rng.random_range(50..100))];
-        let faults = [Fault::Crash, Fault::LostReply, Fault::Refusal, Fault::Lag, Fault::BadCheck];
+        let faults = [
+            Fault::Crash,
+            Fault::LostReply,
+            Fault::Refusal,
+            Fault::Lag,
+            Fault::BadCheck,
+            Fault::StaleStatus,
+            Fault::WarmFailover,
+        ];
+        let (is_deployment, is_pair) =
+            (matches!(method, Rolling | Recreate), matches!(method, IncreaseFirst | DecreaseFirst));
         let mut case = Self {
             method,
             seed,
             shape,
-            size: rng.random_range(1..=10),
+            size: match rng.random_range(0..500) {
+                0 => rng.random_range(101..=120),
+                1..10 => rng.random_range(11..=40),
+                _ => rng.random_range(1..=10),
+            },
+            min_ready: pick(rng, &[0, 0, 0, 0, 1500, 20_000]),
+            spare_room: pick(rng, &[None, None, None, Some(0), Some(1)]).filter(|_| !is_pair),
+            has_disruption_budget: rng.random_bool(0.25),
+            first_install: Some(pick(rng, &[Tag(0), Tag(0), Tag(Tag::BROKEN)]))
+                .filter(|_| is_deployment && rng.random_bool(0.06)),
             pod_delay: pick(rng, &[0, 0, 200, 3000]),
             totals: totals.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
             tolerates: rng.random_bool(0.15),
@@ -166,17 +215,17 @@ impl Case {
             let check = pick(rng, &[Approval, Approval, Approval, Wait, Pod, RetriedPod, Webhook, Metric]);
             self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check }));
         }
-        self.gates.extend(rng.random_bool(0.1).then_some(Gate { place: Place::During, check: Metric }));
+        self.gates.extend(rng.random_bool(0.15).then_some(Gate { place: Place::During, check: Metric }));
     }
 
     fn add_script(&mut self, rng: &mut SmallRng) {
         use Action::*;
         for number in 1..=rng.random_range(2..=16) {
             let tag = Tag(number + pick(rng, &[0, 0, 0, 0, 0, 0, Tag::BROKEN, Tag::CRASHING]));
-            let action = match rng.random_range(0..20) {
+            let action = match rng.random_range(0..22) {
                 _ if number == 1 => Release(tag),
                 0..5 if self.order().is_none() => Release(tag),
-                5..8 if self.order().is_none() => Scale(rng.random_range(0..=10)),
+                5..8 if self.order().is_none() => Scale(rng.random_range(0..=self.size.max(10))),
                 8..11 => Approve,
                 11 => Abort,
                 12 => KillPod(rng.random_range(0..20)),
@@ -185,10 +234,23 @@ impl Case {
                 15 => pick(rng, &[Pause, Resume, Promote]),
                 16 => pick(rng, &[Revert, Reapply, Undo]),
                 17 => pick(rng, &[PausePlan(true), PausePlan(false), PauseWorkload(true), PauseWorkload(false)]),
+                18 => pick(rng, &[FlapAll, FlapAll, BreakPod(0), BreakPod(5)]),
+                19 => pick(rng, &[FreezeControllers, BlindMetrics]),
                 _ => pick(rng, &[Retry, Abort, Undo, Approve]),
             };
             let longest = pick(rng, &[5, 40, 150, 400]);
             self.script.push((rng.random_range(0..longest), action));
+        }
+        let (at, gap) = (rng.random_range(1..=self.script.len()), rng.random_range(0..150));
+        match rng.random_range(0..100) {
+            0..10 if self.order().is_none() => {
+                self.script.insert(at, (gap, Restore { has_statuses: rng.random_bool(0.3) }))
+            }
+            10..16 if self.order().is_none() && !self.shape.kind.owns_pods() => {
+                let again = (rng.random_range(0..60), CreateWorkload { is_labelled: rng.random_bool(0.5) });
+                self.script.splice(at..at, [(gap, DeleteWorkload { is_orphaning: rng.random_bool(0.5) }), again]);
+            }
+            _ => {}
         }
         if rng.random_bool(0.25) {
             let keep = pick(rng, &[None, None, Some(Keep::Stable), Some(Keep::New)]);
@@ -247,7 +309,7 @@ impl Check {
             Self::RetriedPod => json!({"pod": {"onFailure": "Retry"}}),
             Self::Webhook => json!({"webhook": {"url": "http://ci.example", "retries": 2}}),
             Self::Metric => json!({"metric": {
-                "address": "http://metrics.example", "query": "errors", "max": 1, "count": GOOD_READINGS, "every": "20s",
+                "address": "http://metrics.example", "query": "errors", "max": 1, "count": GOOD_READINGS, "every": format!("{READ_EVERY}ms"),
             }}),
         }
     }

@@ -60,13 +60,16 @@ impl World<'_> {
             }
             Task::DeletePod(id) => self.stop_check_pods(|pod| pod.id == id),
             Task::ReadLogTail(_) => return Reply::Log(String::new()),
+            Task::Query { .. } if self.cluster.now < self.operator.metrics_down_until => {
+                return Reply::Unanswered("the query got status 503".to_owned());
+            }
             Task::Post { .. } | Task::Query { .. } if is_silent => return Reply::Unanswered("timed out".to_owned()),
             Task::Post { idempotency_key, .. } => {
                 self.checker.on_post(call, &idempotency_key, !is_bad);
                 return Reply::Status(if is_bad { 400 } else { 200 });
             }
             Task::Query { .. } => {
-                self.checker.on_reading(call, !is_bad);
+                self.checker.on_reading(call, !is_bad, self.cluster.now);
                 return Reply::Sample(if is_bad { 2.0 } else { 0.0 });
             }
             Task::FindPod(_) | Task::AdoptPod { .. } => {}

@@ -4,14 +4,15 @@ use tranche_core::{
     checks::CheckPod,
     drivers::{
         Next,
-        deployment::{self, Edit, HoldLabel, Owner},
+        deployment::{self, Deletion, Edit, HoldLabel, Owner},
         pod_set,
     },
     goal::{Goal, Intent},
 };
 
 use crate::{
-    model::{Marks, Objects, Set, Tag, Workload},
+    case::Fault,
+    model::{Marks, Naming, Objects, Set, Tag, Workload},
     views::index_of,
     world::{Failed, Service, World},
 };
@@ -26,21 +27,21 @@ pub(crate) struct Executor {
     doubt: Option<Subject>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Subject {
     Workload(usize),
     /// By its name's parts.
-    Set(usize, Tag, bool),
+    Set(usize, Tag, Naming),
     Pod(u32),
 }
 
 impl Set {
     fn subject(&self) -> Subject {
-        Subject::Set(self.workload, self.tag, self.is_native)
+        Subject::Set(self.workload, self.tag, self.naming)
     }
 
     fn is(&self, subject: Subject) -> bool {
-        matches!(subject, Subject::Set(workload, tag, is_native) if (workload, tag, is_native) == (self.workload, self.tag, self.is_native))
+        self.subject() == subject
     }
 }
 
@@ -74,7 +75,32 @@ impl World<'_> {
     pub(crate) fn restart_executor(&mut self) {
         let check_pods = self.check_pods.iter().map(|run| run.pod.clone()).filter(|pod| !pod.gone).collect();
         self.executor = Executor { seen: self.cluster.objects.clone(), check_pods, has_news: true, doubt: None };
-        self.leader.observed_since = self.now();
+        (self.leader.observed_since, self.leader.is_sure) = (self.now(), false);
+        self.stream();
+    }
+
+    /// The other executor takes over, with whatever its own watches have delivered so far.
+    pub(crate) fn fail_over(&mut self) {
+        self.restart_executor();
+        std::mem::swap(&mut self.executor.seen, &mut self.standby);
+        self.executor.has_news = true;
+        self.stream();
+        self.tally.add("failovers to a warm executor");
+    }
+
+    /// Brings one of the standby executor's caches up to date.
+    pub(crate) fn feed_standby(&mut self) -> bool {
+        let (standby, stored, has_news) = (&mut self.standby, &self.cluster.objects, &mut false);
+        self.case.faults.contains(&Fault::WarmFailover)
+            && (deliver(&mut standby.workloads, &stored.workloads, has_news)
+                || deliver(&mut standby.pods, &stored.pods, has_news)
+                || deliver(&mut standby.sets, &stored.sets, has_news))
+    }
+
+    /// Reads the workloads, their sets and their pods afresh, as the scheduler asks when it has a doubt.
+    pub(crate) fn reread(&mut self) {
+        self.executor.seen.clone_from(&self.cluster.objects);
+        (self.executor.doubt, self.executor.has_news) = (None, true);
         self.stream();
     }
 
@@ -90,12 +116,15 @@ impl World<'_> {
         self.settle_doubt();
         if let Some(story) = &mut self.story {
             story.goals.push(goal.clone());
-            story.observations.push(self.executor.seen.observe(0));
+            story.observations.extend(self.executor.seen.observe(0));
         }
         let mut next = Next::Arrived;
         for target in &goal.targets {
             let index = index_of(&target.workload.name);
-            next = if target.workload.kind.owns_pods() {
+            let is_abandoning = matches!(target.intent, Intent::Abandon { .. });
+            next = if self.executor.seen.workloads[index].uid.is_none() && !is_abandoning {
+                Next::Wait
+            } else if target.workload.kind.owns_pods() {
                 match self.next_for_pod_set(goal, &target.intent) {
                     Next::Write(write) => Next::Write(self.write_pod_set(write)?),
                     Next::Wait => Next::Wait,
@@ -114,7 +143,7 @@ impl World<'_> {
         Ok(next)
     }
 
-    pub(crate) fn settle_doubt(&mut self) {
+    fn settle_doubt(&mut self) {
         if let Some(subject) = self.executor.doubt.take() {
             self.learn(subject);
         }
@@ -133,7 +162,17 @@ impl World<'_> {
     }
 
     fn next_for_deployment(&mut self, goal: &Goal, intent: &Intent, index: usize) -> Next<deployment::Write> {
+        let deletion = if self.operator.has_orphaned { Deletion::Orphaning } else { Deletion::Cascading };
         let next = |seen: &Objects| {
+            if let Intent::Abandon { .. } = intent {
+                let is_left = |set: &&Set| {
+                    set.borrower.is_some() && (set.parent.is_none() || set.parent != seen.workloads[0].uid)
+                };
+                return deployment::abandon(
+                    &Vec::from_iter(seen.sets.iter().filter(is_left).map(|it| seen.replica_set(it))),
+                    deletion,
+                );
+            }
             let source = matches!(intent, Intent::Transfer(_)).then(|| seen.deployment(1));
             deployment::next(goal, intent, &seen.deployment(index), source.as_ref())
         };
@@ -185,9 +224,11 @@ impl World<'_> {
     /// `None` deletes it.
     fn edit_set(&mut self, name: &str, edit: impl FnOnce(Set) -> Option<Set>) -> Result<(), Failed> {
         let seen = *self.executor.seen.sets.iter().find(|set| set.name() == name).ok_or(Failed::Conflict)?;
-        self.send(seen.subject(), |World { cluster, .. }| {
+        self.send(seen.subject(), |World { cluster, checker, rollouts, .. }| {
             let at = cluster.objects.sets.iter().position(|set| set.version == seen.version).ok_or(Failed::Conflict)?;
-            match edit(seen) {
+            let edited = edit(seen);
+            checker.on_our_set_write(Some(&seen), edited.as_ref(), &cluster.objects, rollouts);
+            match edited {
                 Some(edited) => cluster.update_set(at, |set| *set = edited),
                 None => cluster.delete_sets(|set| set.uid == seen.uid),
             }
@@ -198,27 +239,54 @@ impl World<'_> {
     fn write_deployment(&mut self, index: usize, write: deployment::Write) -> Result<(), Failed> {
         use deployment::Write;
         self.tell(format_args!("executor: {write:?}"));
-        let Workload { shape, spec, .. } = self.executor.seen.workloads[index];
+        let Workload { shape, spec, uid: parent, .. } = self.executor.seen.workloads[index];
         let sized_for = Some((spec.size, spec.size + shape.budget(spec.size).0));
         match write {
             Write::Deployment { name, edit } => self.edit_workload(index_of(&name), |workload| apply(edit, workload)),
-            Write::CreateSet { hash, template, replicas, owner } => {
+            Write::CreateSet { hash, template, replicas, owner, disguised: is_disguised } => {
                 let (tag, borrower) = (Tag::of_template(&template), borrower(&owner));
-                let is_native = hash == tag.revision(true).hash;
-                let set = Set { workload: index, tag, is_native, replicas, borrower, sized_for, ..Set::default() };
-                self.send(set.subject(), |World { cluster, .. }| {
-                    let is_free = !cluster.objects.sets.iter().any(|other| other.is(set.subject()));
-                    is_free.then(|| cluster.create_set(set)).ok_or(Failed::Conflict)
+                let naming =
+                    [Naming::Native, Naming::AfterCollision].into_iter().find(|it| tag.revision(*it).hash == hash);
+                let naming = naming.unwrap_or_default();
+                let set = Set {
+                    workload: index,
+                    parent,
+                    tag,
+                    naming,
+                    replicas,
+                    borrower,
+                    sized_for,
+                    is_disguised,
+                    ..Set::default()
+                };
+                self.send(set.subject(), |World { cluster, checker, rollouts, .. }| {
+                    if cluster.objects.sets.iter().any(|other| other.is(set.subject())) {
+                        return Err(Failed::Conflict);
+                    }
+                    // The garbage collector takes a set whose owners are gone.
+                    if parent == cluster.objects.workloads[index].uid
+                        || borrower.is_some_and(|uid| rollouts.iter().any(|it| it.id.uid == uid.to_string()))
+                    {
+                        checker.on_our_set_write(None, Some(&set), &cluster.objects, rollouts);
+                        cluster.create_set(set);
+                    }
+                    Ok(())
                 })
             }
-            Write::UpdateSet { name, replicas, owner } => self.edit_set(&name, |set| {
-                let is_returning = owner == Owner::Deployment && set.borrower.is_some() && set.tag == spec.template;
-                let is_numbered = set.is_numbered && !is_returning;
-                Some(Set { replicas, borrower: borrower(&owner), sized_for, is_numbered, is_orphan: false, ..set })
+            Write::UpdateSet { name, replicas, owner, disguised: is_disguised } => self.edit_set(&name, |set| {
+                let was_ours = set.borrower.is_some() || set.is_hidden || set.is_disguised;
+                let is_returning = owner == Owner::Deployment && was_ours;
+                let is_numbered = if is_returning { set.tag != spec.template } else { set.is_numbered };
+                let borrower = borrower(&owner);
+                let plain = Set { is_orphan: false, is_hidden: false, nudge: None, ..set };
+                Some(Set { parent, replicas, borrower, sized_for, is_numbered, is_disguised, ..plain })
             }),
             Write::DeleteSet { name } => self.edit_set(&name, |_| None),
-            // No pod is ever refused here, and no workload deleted.
-            Write::NudgeSet { .. } | Write::FreeSet { .. } => Err(Failed::Conflict),
+            Write::FreeSet { name } => self.edit_set(&name, |set| Some(Set { borrower: None, parent: None, ..set })),
+            Write::NudgeSet { name, attempt } => {
+                let nudge = Some(std::array::from_fn(|at| attempt.as_bytes().get(at).copied().unwrap_or(0)));
+                self.edit_set(&name, |set| Some(Set { nudge, ..set }))
+            }
         }
     }
 
@@ -228,13 +296,15 @@ impl World<'_> {
         if let Write::DeletePod(pod) = &write {
             let uid = pod.uid.parse().unwrap_or_default();
             let seen = self.executor.seen.pods.iter().find(|pod| pod.uid == uid).copied();
-            return self.send(Subject::Pod(uid), |World { cluster, .. }| {
-                let is_unchanged = seen.is_some_and(|seen| cluster.objects.pods.contains(&seen));
-                is_unchanged.then(|| cluster.stop_pod(uid)).ok_or(Failed::Conflict)
+            return self.send(Subject::Pod(uid), |World { cluster, checker, .. }| {
+                seen.filter(|seen| cluster.objects.pods.contains(seen)).ok_or(Failed::Conflict)?;
+                checker.on_our_pod_deletion();
+                cluster.stop_pod(uid);
+                Ok(())
             });
         }
         self.edit_workload(0, |Workload { spec, marks, .. }| {
-            let bare = Marks { partition: None, restored_by: None, ..*marks };
+            let bare = Marks { partition: None, restored_by: None, is_from_backup: false, ..*marks };
             match write {
                 Write::Labels { plan, hold } => *marks = Marks { is_planned: plan.is_some(), hold, ..bare },
                 Write::Partition(partition) => marks.partition = Some(partition),
@@ -256,7 +326,10 @@ impl World<'_> {
 
 fn apply(edit: Edit, Workload { spec, marks, .. }: &mut Workload) {
     match edit {
-        Edit::Labels { plan, hold } => (marks.is_planned, marks.hold) = (plan.is_some(), hold),
+        Edit::Labels { plan, hold } => {
+            (marks.is_planned, marks.hold) = (plan.is_some(), hold);
+            marks.is_from_backup &= hold == Some(HoldLabel::User);
+        }
         Edit::Template(template) => (spec.template, marks.owns_spec) = (Tag::of_template(&template), true),
         Edit::Disown => marks.owns_spec = false,
         Edit::Claim { empty, .. } => {

@@ -5,11 +5,13 @@
 mod case;
 mod checker;
 mod checks;
+mod disasters;
 mod executor;
 pub mod model;
 mod operator;
 mod scheduler;
 mod shrink;
+mod tally;
 mod versions;
 mod views;
 mod world;
@@ -18,5 +20,6 @@ pub use crate::{
     case::{Case, Method},
     checker::Violation,
     shrink::shrink,
-    world::{Story, Tally, run},
+    tally::{Promise, Tally},
+    world::{Story, run},
 };

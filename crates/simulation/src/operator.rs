@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rand::RngExt;
 use tranche_core::{
     plan::Plan,
     progression::{Undo, check_keep, retry, undo},
@@ -11,7 +12,10 @@ use tranche_core::{
 
 use crate::{
     case::Action,
-    model::{PodState, Spec, Tag},
+    disasters::Saved,
+    model::{Millis, Pod, PodState, Spec, Tag},
+    scheduler::StoredPlan,
+    views::FIRST_PLAN_UID,
     world::{Failed, World},
 };
 
@@ -21,6 +25,10 @@ pub(crate) struct Operator {
     /// The rollout and the gate that last asked for an approval.
     last_asked: Option<(u32, String)>,
     last_released: Tag,
+    pub(crate) metrics_down_until: Millis,
+    pub(crate) has_orphaned: bool,
+    /// What has yet to be restored.
+    pub(crate) backup: Vec<Saved>,
 }
 
 impl World<'_> {
@@ -28,10 +36,16 @@ impl World<'_> {
         self.tell(format_args!("== {action:?}"));
         let newest = self.leader.rollouts.last().cloned();
         let number = newest.as_ref().map_or(0, |rollout| rollout.number);
-        let is_pair = self.case.order().is_some();
+        let (is_pair, is_absent) = (self.case.order().is_some(), self.cluster.objects.workloads[0].uid.is_none());
         match action {
             Action::Release(tag) if is_pair => self.start_pair(tag),
-            _ if self.plan.is_none() => {}
+            // People wait for a restore to be over.
+            _ if self.plan.is_none() || !self.operator.backup.is_empty() => {}
+            Action::CreateWorkload { is_labelled } if is_absent => self.create_workload(is_labelled),
+            _ if is_absent => {}
+            Action::CreateWorkload { .. } => {}
+            Action::DeleteWorkload { is_orphaning } => self.delete_workload(is_orphaning),
+            Action::Restore { has_statuses } => self.lose_cluster(has_statuses),
             Action::Revert | Action::Reapply | Action::PauseWorkload(_) if is_pair => {}
             Action::Release(tag) => {
                 self.operator.last_released = tag;
@@ -46,12 +60,21 @@ impl World<'_> {
                 let tag = success.map_or(Tag(0), |rollout| Tag::of(rollout.revision()));
                 self.set_template(tag);
             }
+            // With no pods to try, any first version is installed.
+            Action::Scale(0) if !self.checker.has_stable => {}
             Action::Scale(size) => {
                 self.checker.on_scale(size);
                 self.cluster.edit(0, |spec| spec.size = size);
+                self.fit_quota();
             }
-            Action::KillPod(nth) => self.disrupt(nth, PodState::StoppingUntil),
-            Action::FlapPod(nth) => self.disrupt(nth, PodState::UnreadyUntil),
+            Action::KillPod(nth) => self.disrupt(nth, 0, PodState::StoppingUntil),
+            Action::FlapPod(nth) => self.disrupt(nth, 0, PodState::BlinkingUntil),
+            Action::FlapAll => {
+                (0..self.cluster.objects.pods.len()).for_each(|nth| self.disrupt(nth, 10_000, PodState::BlinkingUntil))
+            }
+            Action::BreakPod(nth) => self.disrupt(nth, 0, |_| PodState::Broken),
+            Action::FreezeControllers => self.cluster.frozen_until = self.cluster.now + 15_000,
+            Action::BlindMetrics => self.operator.metrics_down_until = self.cluster.now + 100_000,
             Action::KillCheckPod => self.stop_check_pods(|_| true),
             Action::Approve => self.approve(),
             Action::Pause => drop(self.steer(number, &Command::Pause)),
@@ -66,7 +89,7 @@ impl World<'_> {
             Action::PauseWorkload(is_paused) => self.cluster.edit(0, |spec| spec.paused = is_paused),
             Action::DeletePlan(keep) => self.delete_plan(keep),
             Action::KillScheduler => self.restart_scheduler(),
-            Action::KillExecutor => self.restart_executor(),
+            Action::KillExecutor => self.lose_executor(),
             Action::Depose => {
                 self.deposed = Some((self.leader.clone(), 8));
                 self.restart_scheduler();
@@ -76,7 +99,10 @@ impl World<'_> {
 
     pub(crate) fn apply_plan(&mut self, is_paused: bool) {
         match Plan::from_json(&self.case.plan(is_paused)) {
-            Ok(plan) => self.plan = Some(Arc::new(plan)),
+            Ok(plan) => {
+                let uid = self.plan.as_ref().map_or(FIRST_PLAN_UID.to_string(), |stored| stored.uid.clone());
+                self.plan = Some(Arc::new(StoredPlan { uid, plan }));
+            }
             Err(faults) => self.checker.fail("the case is valid", format_args!("{faults:?}")),
         }
     }
@@ -91,11 +117,13 @@ impl World<'_> {
         self.apply_plan(false);
     }
 
-    fn disrupt(&mut self, nth: usize, state: fn(u64) -> PodState) {
-        let (until, pods) = (self.cluster.soon(), &mut self.cluster.objects.pods);
-        if let Some(pod) = nth.checked_rem(pods.len()).map(|at| &mut pods[at]).filter(|pod| pod.is_wanted()) {
-            pod.state = state(until);
-            self.checker.on_disruption();
+    fn disrupt(&mut self, nth: usize, longer: Millis, state: fn(Millis) -> PodState) {
+        let (state, pods) = (state(self.cluster.soon() + longer), &mut self.cluster.objects.pods);
+        let Some(pod) = nth.checked_rem(pods.len()).map(|at| &mut pods[at]) else { return };
+        // Only a pod that has served can blink.
+        if pod.is_wanted() && (pod.has_served() || !matches!(state, PodState::BlinkingUntil(_))) {
+            pod.state = state;
+            self.checker.on_disruption(state);
         }
     }
 
@@ -115,7 +143,7 @@ impl World<'_> {
         let rollout = self.leader.rollouts.last().filter(|it| it.number == number).ok_or(Failed::Conflict)?.clone();
         self.checker.on_command(&rollout, command);
         let act = Act { user: "operator".to_owned(), time: self.now(), reason: None };
-        let is_plan_paused = self.leader.plan.as_ref().is_some_and(|plan| plan.is_paused());
+        let is_plan_paused = self.leader.plan.as_ref().is_some_and(|stored| stored.plan.is_paused());
         let progress = rollout.steer(command, act, is_plan_paused).map_err(|_| Failed::Conflict)?;
         if progress == rollout.progress { Ok(()) } else { self.record(number, progress) }
     }
@@ -130,14 +158,17 @@ impl World<'_> {
     fn start_by_command(&mut self, action: Action) {
         self.catch_up();
         let situation = self.leader.situation(self.now());
-        let start = match (action, situation.history.newest()) {
-            (Action::Retry, Some(newest)) => retry(&situation, newest).ok(),
+        let start = match action {
+            Action::Retry => retry(&situation, situation.history.newest()).ok(),
             _ => match undo(&situation, None) {
-                Ok(Undo::Start(start, _)) => Some(*start),
+                Ok(Undo::Start(start)) => Some(*start),
                 Ok(Undo::Unchanged) | Err(_) => None,
             },
         };
-        start.map(|start| self.create(start));
+        if let Some(start) = start {
+            self.checker.on_choice();
+            self.create(start).ok();
+        }
     }
 
     fn delete_plan(&mut self, keep: Option<Keep>) {
@@ -160,7 +191,16 @@ impl World<'_> {
     pub(crate) fn unblock(&mut self) -> bool {
         let Spec { size, paused, partition, .. } = self.cluster.objects.workloads[0].spec;
         let is_left_paused = self.case.order().is_none() && (paused || partition > 0) && !self.checker.is_taken_over;
+        let is_ailing = |pod: &Pod| pod.state == PodState::Broken && pod.tag.is_healthy();
         let action = match &self.leader.waiting {
+            _ if let Some(nth) = self.cluster.objects.pods.iter().position(is_ailing) => {
+                self.disrupt(nth, 0, PodState::StoppingUntil);
+                return true;
+            }
+            _ if self.cluster.objects.workloads[0].uid.is_none() => {
+                self.create_workload(false);
+                return true;
+            }
             _ if self.plan.is_none() && is_left_paused && self.cluster.next_pod_timer().is_none() => {
                 self.tell(format_args!("== resume without a plan"));
                 self.checker.is_taken_over = true;
@@ -173,6 +213,13 @@ impl World<'_> {
             Some(Waiting::PlanPaused) => Action::PausePlan(false),
             Some(Waiting::WorkloadPaused(_)) => Action::PauseWorkload(false),
             Some(Waiting::FailureHeld { .. }) => Action::Abort,
+            Some(Waiting::RestoredFromBackup { .. }) => {
+                if self.rng.random_bool(0.5) {
+                    Action::Retry
+                } else {
+                    Action::Undo
+                }
+            }
             _ if size == 0 && self.case.order().is_none() => Action::Scale(2),
             _ => return false,
         };

@@ -8,20 +8,25 @@ use tranche_core::{
     drivers::Next,
     plan::Plan,
     progression::{Action, Decision, Situation, Start, Stored, decide, sweep},
-    rollout::{History, Progress, Rollout},
+    rollout::{Cause, History, Progress, Rollout},
     waiting::Waiting,
     workload::Observation,
 };
 
 use crate::{
     model::Tag,
-    views::{NAMESPACE, PLAN, PLAN_UID},
+    views::{NAMESPACE, PLAN},
     world::{Failed, Service, World},
 };
 
+pub(crate) struct StoredPlan {
+    pub(crate) uid: String,
+    pub(crate) plan: Plan,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Scheduler {
-    pub(crate) plan: Option<Arc<Plan>>,
+    pub(crate) plan: Option<Arc<StoredPlan>>,
     /// The rollouts as it last saw them stored. Each `Arc` stands for a resource version.
     stored: Vec<Arc<Rollout>>,
     /// The same, with any progress that it has yet to store.
@@ -37,8 +42,8 @@ pub(crate) struct Scheduler {
     pub(crate) is_due: bool,
     pub(crate) wake: Option<Timestamp>,
     pub(crate) waiting: Option<Waiting>,
-    /// Its last step was answered, so its observations include all that it has had written.
-    is_sure: bool,
+    /// Its last step was answered, by the same executor, so its observations include all that it has had written.
+    pub(crate) is_sure: bool,
     /// The start whose template it has just fetched.
     fetched: Option<Start>,
 }
@@ -48,7 +53,7 @@ impl Scheduler {
         Situation {
             namespace: NAMESPACE,
             name: PLAN,
-            stored: self.plan.as_deref().map(|plan| Stored { uid: PLAN_UID, plan: Ok(plan) }),
+            stored: self.plan.as_deref().map(|StoredPlan { uid, plan }| Stored { uid, plan: Ok(plan) }),
             history: History(&self.rollouts),
             workloads: &self.workloads,
             pods: &self.pods,
@@ -61,7 +66,7 @@ impl Scheduler {
         }
     }
 
-    pub(crate) fn see_plan(&mut self, plan: &Option<Arc<Plan>>) -> bool {
+    pub(crate) fn see_plan(&mut self, plan: &Option<Arc<StoredPlan>>) -> bool {
         let is_behind = self.plan.as_ref().map(Arc::as_ptr) != plan.as_ref().map(Arc::as_ptr);
         if is_behind {
             (self.plan, self.is_due) = (plan.clone(), true);
@@ -108,7 +113,8 @@ impl World<'_> {
         let has_news = std::mem::take(&mut self.executor.has_news);
         if has_news {
             let seen = &self.executor.seen;
-            self.leader.workloads = (0..seen.workloads.len()).map(|index| Arc::new(seen.observe(index))).collect();
+            self.leader.workloads =
+                (0..seen.workloads.len()).filter_map(|index| seen.observe(index).map(Arc::new)).collect();
             self.leader.pods = self.executor.check_pods.iter().cloned().map(Arc::new).collect();
             self.leader.is_due = true;
         }
@@ -122,8 +128,7 @@ impl World<'_> {
             return false;
         }
         if !std::mem::replace(&mut self.leader.is_sure, true) {
-            self.settle_doubt();
-            self.stream();
+            self.reread();
         }
         let decision = self.decide();
         self.leader.wake = decision.wake;
@@ -232,7 +237,7 @@ impl World<'_> {
             let at = world.rollouts.iter().position(|rollout| Arc::ptr_eq(rollout, &known)).ok_or(Failed::Conflict)?;
             world.rollouts[at] = Arc::new(with_progress(&known, progress).ok_or(Failed::Conflict)?);
             world.story.iter_mut().for_each(|story| story.rollouts.push(world.rollouts[at].clone()));
-            world.checker.on_record(&known, &world.rollouts[at], world.cluster.now);
+            world.checker.on_record(&known, &world.rollouts[at], &world.cluster);
             if let Some(outcome) = world.rollouts[at].progress.reason.filter(|_| !known.progress.is_finished()) {
                 world.tally.add(outcome.into());
             }
@@ -249,7 +254,10 @@ impl World<'_> {
             let uid = world.cluster.next_number().to_string();
             let rollout = Rollout::new(uid, world.now(), spec, Progress::default()).map_err(|_| Failed::Conflict)?;
             world.tally.add(if rollout.is_gated() { "releases" } else { "adoptions and rollbacks" });
-            world.checker.on_create(&rollout);
+            if rollout.cause == Cause::Install {
+                world.tally.add("first installs");
+            }
+            world.checker.on_create(&rollout, &world.cluster.objects);
             world.rollouts.insert(at, Arc::new(rollout));
             Ok(())
         })

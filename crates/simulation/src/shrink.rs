@@ -30,9 +30,13 @@ fn simpler(case: &Case) -> Vec<Case> {
     if case.gates.iter().all(|gate| !(1..=case.totals.len()).contains(&gate.batches_before())) {
         cases.extend(without_each(&case.totals).map(|totals| Case { totals, ..same() }));
     }
-    cases.extend((1..case.size).map(|size| Case { size, ..same() }));
+    cases.extend((1..case.size.min(12)).map(|size| Case { size, ..same() }));
     cases.extend([
         Case { pod_delay: 0, ..same() },
+        Case { min_ready: 0, ..same() },
+        Case { spare_room: None, ..same() },
+        Case { has_disruption_budget: false, ..same() },
+        Case { first_install: None, ..same() },
         Case { tolerates: false, ..same() },
         Case { has_deployer: false, ..same() },
         Case { holds_failures: false, ..same() },

@@ -5,19 +5,20 @@ use std::sync::LazyLock;
 use serde_json::json;
 use tranche_core::workload::{Revision, Template};
 
-use crate::model::Tag;
+use crate::model::{Naming, Tag};
 
 struct Known {
     template: Template,
-    /// By the hash that we give its set, and by the one that Kubernetes does.
-    revisions: [Revision; 2],
+    /// By each [`Naming`].
+    revisions: [Revision; 3],
 }
 
 static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
     let known = |number: u8| {
         let template = Template::new(json!({"spec": {"containers": [{"name": "app", "image": format!("v{number}")}]}}));
         let ours = template.revision();
-        Known { template, revisions: [ours.clone(), Revision { hash: format!("{number}bcd"), ..ours }] }
+        let named = |suffix: &str| Revision { hash: format!("{number}{suffix}"), ..ours.clone() };
+        Known { template, revisions: [ours.clone(), named("bcd"), named("cdf")] }
     };
     (0..=u8::MAX).map(known).collect()
 });
@@ -27,8 +28,8 @@ impl Tag {
         &KNOWN[usize::from(self.0)].template
     }
 
-    pub(crate) fn revision(self, is_native: bool) -> &'static Revision {
-        &KNOWN[usize::from(self.0)].revisions[usize::from(is_native)]
+    pub(crate) fn revision(self, naming: Naming) -> &'static Revision {
+        &KNOWN[usize::from(self.0)].revisions[naming as usize]
     }
 
     pub(crate) fn of(revision: &Revision) -> Self {

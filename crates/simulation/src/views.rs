@@ -1,6 +1,6 @@
 //! The model's objects, as the executor would digest them.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use jiff::Timestamp;
 use tranche_core::{
@@ -12,13 +12,14 @@ use tranche_core::{
     workload::{Kind, Observation, Pods, WorkloadRef},
 };
 
-use crate::model::{Millis, Objects, Pod, Set, Workload};
+use crate::model::{Millis, Naming, Objects, Pod, PodState, Set, Workload};
 
 pub(crate) const NAMESPACE: &str = "shop";
 pub(crate) const PLAN: &str = "web";
-pub(crate) const PLAN_UID: &str = "plan";
+/// A restore gives the plan another.
+pub(crate) const FIRST_PLAN_UID: u32 = 0;
 
-/// The workloads' names, which are also their UIDs. The second is a pair's source.
+/// The workloads' names. The second is a pair's source.
 const NAMES: [&str; 2] = ["web", "old"];
 
 pub(crate) fn index_of(name: &str) -> usize {
@@ -31,22 +32,29 @@ pub(crate) fn timestamp(time: Millis) -> Timestamp {
 
 impl Set {
     pub(crate) fn name(&self) -> String {
-        [NAMES[self.workload], &self.tag.revision(self.is_native).hash].join("-")
+        [NAMES[self.workload], &self.tag.revision(self.naming).hash].join("-")
     }
 }
 
 impl Objects {
-    pub(crate) fn observe(&self, index: usize) -> Observation {
-        let is_deployment = self.workloads[index].shape.kind == Kind::Deployment;
-        if is_deployment { self.deployment(index).observe() } else { self.pod_set().observe() }
+    /// `None` while it does not exist.
+    pub(crate) fn observe(&self, index: usize) -> Option<Observation> {
+        let Workload { uid, shape, marks, .. } = self.workloads[index];
+        let seen =
+            || if shape.kind == Kind::Deployment { self.deployment(index).observe() } else { self.pod_set().observe() };
+        let from_backup = marks.is_from_backup || self.sets.iter().any(|set| set.is_hidden);
+        uid.map(|_| Observation { from_backup, ..seen() })
     }
 
     pub(crate) fn deployment(&self, index: usize) -> Deployment {
-        let Workload { shape, spec, marks, status, .. } = self.workloads[index];
+        let Workload { uid, shape, spec, marks, status, .. } = self.workloads[index];
+        let is_own = |set: &&Set| set.workload == index && (set.parent == uid || set.is_hidden);
         let (surge, unavailable) = shape.budget(spec.size);
         Deployment {
             name: NAMES[index].to_owned(),
-            uid: NAMES[index].to_owned(),
+            uid: uid.unwrap_or_default().to_string(),
+            min_ready: Duration::from_millis(self.min_ready),
+            has_disruption_budget: self.has_disruption_budget,
             size: spec.size,
             surge,
             unavailable,
@@ -55,79 +63,94 @@ impl Objects {
             paused: spec.paused,
             hold: marks.hold,
             plan: marks.is_planned.then(|| PLAN.to_owned()),
-            claim: marks.is_claimed.then(|| PLAN_UID.to_owned()),
+            claim: marks.is_claimed.then(|| FIRST_PLAN_UID.to_string()),
             owns_too_much: marks.owns_spec && !marks.is_claimed,
-            template: spec.template.revision(false).clone(),
-            sets: self.sets.iter().filter(|set| set.workload == index).map(|set| self.replica_set(set)).collect(),
+            template: spec.template.revision(Naming::Ours).clone(),
+            sets: self.sets.iter().filter(is_own).map(|set| self.replica_set(set)).collect(),
             ..Deployment::default()
         }
     }
 
-    fn replica_set(&self, set: &Set) -> ReplicaSet {
+    pub(crate) fn replica_set(&self, set: &Set) -> ReplicaSet {
         let pods = self.pods.iter().filter(|pod| pod.place == set.uid);
         let failing = pods.clone().filter(|pod| pod.is_crashing()).count() as u32;
         ReplicaSet {
             name: set.name(),
             created: timestamp(set.created_second * 1000),
-            revision: set.tag.revision(set.is_native).clone(),
-            owner: set.borrower.map_or(Owner::Deployment, |uid| Owner::Rollout(uid.to_string())),
+            revision: set.tag.revision(set.naming).clone(),
+            owner: match set.borrower {
+                Some(uid) => Owner::Rollout(uid.to_string()),
+                None if set.is_hidden => Owner::Rollout(String::new()),
+                None => Owner::Deployment,
+            },
             pods: Pods {
                 desired: set.replicas,
-                available: set.ready,
+                available: set.available,
+                ready: set.ready,
+                grace: pods.clone().map(|pod| self.grace(pod)).max().unwrap_or_default(),
                 alive: pods.count() as u32,
+                unplaced: if set.is_refused { set.replicas.saturating_sub(set.counted) } else { 0 },
+                refusal: set.is_refused.then(|| "exceeded quota".to_owned()),
                 failing,
                 ..Pods::default()
             },
-            ready: set.ready,
+            disguised: set.is_disguised,
             observed: set.is_observed && set.counted <= set.replicas && !set.is_orphan,
             sized_for: set.sized_for,
             numbered: set.is_numbered,
-            nudged: None,
+            nudged: set.nudge.map(|text| String::from_utf8_lossy(&text).trim_end_matches('\0').to_owned()),
         }
     }
 
+    fn grace(&self, pod: &Pod) -> Duration {
+        Duration::from_millis(if pod.is_wanted() { 0 } else { self.pod_delay })
+    }
+
     pub(crate) fn pod_set(&self) -> PodSet {
-        let Workload { shape, spec, marks, status, .. } = self.workloads[0];
+        let Workload { uid, shape, spec, marks, status, .. } = self.workloads[0];
         let is_stateful = shape.kind == Kind::StatefulSet;
         let member = |pod: &Pod| Member {
             id: ObjectId { name: String::new(), uid: pod.uid.to_string() },
             index: if is_stateful { pod.place } else { 0 },
-            revision: pod.tag.revision(true).clone(),
+            revision: pod.tag.revision(Naming::Native).clone(),
             ready: pod.is_ready(),
+            available: pod.is_available(),
             stopping: !pod.is_wanted(),
             failure: pod.is_crashing().then(|| "keeps crashing".to_owned()),
-            delay: None,
+            node: if is_stateful { String::new() } else { pod.place.to_string() },
+            grace: self.grace(pod),
+            ..Member::default()
         };
-        let wanted = self.pods.iter().filter(|pod| pod.is_wanted()).count() as u32;
-        PodSet {
+        let set = PodSet {
             workload: WorkloadRef { kind: shape.kind, name: NAMES[0].to_owned() },
-            uid: NAMES[0].to_owned(),
-            size: if is_stateful { spec.size } else { spec.size.max(wanted) },
+            uid: uid.unwrap_or_default().to_string(),
+            size: spec.size,
+            min_ready: Duration::from_millis(self.min_ready),
+            asked: marks.partition,
             unavailable: shape.budget(spec.size).1,
-            available: status.available,
             observed: status.is_observed,
             paused: spec.paused || spec.partition > 0,
             hold: marks.hold,
             plan: marks.is_planned.then(|| PLAN.to_owned()),
             owns_too_much: marks.owns_spec,
             restored_by: marks.restored_by.map(|uid| uid.to_string()),
-            template: spec.template.revision(status.is_observed).clone(),
+            template: spec.template.revision(if status.is_observed { Naming::Native } else { Naming::Ours }).clone(),
             ordinals: is_stateful.then(|| Ordinals {
                 partition: spec.partition,
-                asked: marks.partition,
-                fallback: status.current.revision(true).clone(),
+                has_own_budget: false,
+                fallback: status.current.revision(Naming::Native).clone(),
                 is_ordered: shape.is_ordered,
             }),
-            pods: self.pods.iter().map(member).collect(),
             ..PodSet::default()
-        }
+        };
+        set.with_pods(self.pods.iter().map(member).collect())
     }
 }
 
-/// One line of a story: each workload, each set as replicas/ready, and each pod.
+/// One line of a story: each workload, each set as replicas/available, and each pod.
 impl fmt::Display for Objects {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Workload { spec, marks, status, .. } in &self.workloads {
+        for Workload { spec, marks, status, .. } in self.workloads.iter().filter(|it| it.uid.is_some()) {
             let pause = if spec.paused { " paused".to_owned() } else { format!(" p{}", spec.partition) };
             write!(
                 f,
@@ -136,25 +159,20 @@ impl fmt::Display for Objects {
             )?;
         }
         for set in &self.sets {
-            write!(
-                f,
-                "v{}={}/{}{} ",
-                set.tag.0,
-                set.replicas,
-                set.ready,
-                if set.borrower.is_some() { "b" } else { "" }
-            )?;
+            let marks =
+                [(set.borrower.is_some(), "b"), (set.is_disguised, "d"), (set.is_hidden, "h"), (set.is_refused, "q")];
+            let marks: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
+            write!(f, "v{}={}/{}{marks} ", set.tag.0, set.replicas, set.available)?;
         }
         let mut pods: Vec<&Pod> = self.pods.iter().collect();
         pods.sort_by_key(|pod| pod.place);
-        let state = |pod: &Pod| {
-            if pod.is_ready() {
-                ""
-            } else if pod.is_wanted() {
-                "?"
-            } else {
-                "x"
-            }
+        let state = |pod: &Pod| match pod.state {
+            PodState::Available => "",
+            PodState::WarmingUntil(_) => "+",
+            PodState::BlinkingUntil(_) => "~",
+            PodState::StartingUntil(_) => "?",
+            PodState::Broken => "!",
+            PodState::StoppingUntil(_) => "x",
         };
         pods.iter().try_for_each(|pod| write!(f, " {}{}", pod.tag.0, state(pod)))
     }

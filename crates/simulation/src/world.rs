@@ -1,46 +1,27 @@
 //! One run: everything takes turns in a random order, and time jumps when nothing can move.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use jiff::Timestamp;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use tranche_core::{goal::Goal, plan::Plan, rollout::Rollout, workload::Observation};
+use tranche_core::{goal::Goal, rollout::Rollout, workload::Observation};
 
 use crate::{
     case::{Case, Fault},
     checker::{Checker, Violation},
     checks::Run,
     executor::{Executor, deliver},
-    model::{Cluster, Millis, Spec, Tag},
+    model::{Cluster, Marks, Millis, Objects, Spec, Tag},
     operator::Operator,
-    scheduler::Scheduler,
+    scheduler::{Scheduler, StoredPlan},
+    tally::Tally,
     views::timestamp,
 };
 
 /// A run that has not settled this many steps after its script never will.
-const MAX_STEPS: u32 = 20_000;
+const MAX_STEPS: u32 = 60_000;
 const STEP: Millis = 10;
 const FAULT_RATE: f64 = 0.06;
-
-/// How often each thing has happened.
-#[derive(Debug, Default, PartialEq)]
-pub struct Tally(BTreeMap<&'static str, u64>);
-
-impl Tally {
-    pub(crate) fn add(&mut self, what: &'static str) {
-        *self.0.entry(what).or_default() += 1;
-    }
-
-    pub fn count(&self, what: &str) -> u64 {
-        self.0.get(what).copied().unwrap_or(0)
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|(what, count)| writeln!(f, "{count:>10} {what}"))
-    }
-}
 
 /// What happened in a run. The values that it keeps make realistic input for other tests.
 #[derive(Debug, Default, PartialEq)]
@@ -69,10 +50,12 @@ pub(crate) struct World<'a> {
     pub(crate) case: &'a Case,
     pub(crate) rng: SmallRng,
     pub(crate) cluster: Cluster,
-    pub(crate) plan: Option<Arc<Plan>>,
+    pub(crate) plan: Option<Arc<StoredPlan>>,
     pub(crate) rollouts: Vec<Arc<Rollout>>,
     pub(crate) check_pods: Vec<Run>,
     pub(crate) executor: Executor,
+    /// The caches of the executor that is not in use.
+    pub(crate) standby: Objects,
     pub(crate) leader: Scheduler,
     /// A scheduler that has lost the Lease, and how many turns it has before it notices.
     pub(crate) deposed: Option<(Scheduler, u32)>,
@@ -91,13 +74,14 @@ pub(crate) struct World<'a> {
 /// Takes a turn, and says whether there was anything to do.
 type Actor = fn(&mut World) -> bool;
 
-const ACTOR_COUNT: usize = 15;
+const ACTOR_COUNT: usize = 17;
 
 const ACTORS: [Actor; ACTOR_COUNT] = [
     |world| (0..world.cluster.objects.workloads.len()).any(|index| world.cluster.sync_workload(index)),
-    |World { cluster, rng, .. }| {
+    |World { cluster, rng, faults, .. }| {
         let (sets, first) = (cluster.objects.sets.len(), rng.random_range(0..60));
-        (0..sets).any(|nth| cluster.sync_set((first + nth) % sets))
+        let may_report = !faults.contains(&Fault::StaleStatus) || rng.random_bool(0.25);
+        (0..sets).any(|nth| cluster.sync_set((first + nth) % sets, may_report))
     },
     |world| world.cluster.run_kubelet(),
     |world| world.run_check_pods(),
@@ -114,6 +98,8 @@ const ACTORS: [Actor; ACTOR_COUNT] = [
     |world| world.schedule_deposed(),
     |world| world.flush(),
     |world| world.call(),
+    |world| world.feed_standby(),
+    |world| world.restore_next(),
 ];
 
 /// Runs a case to its end. With a `story`, everything that happens is added to it.
@@ -126,6 +112,7 @@ pub fn run(case: &Case, tally: &mut Tally, story: Option<&mut Story>) -> Result<
         rollouts: Vec::new(),
         check_pods: Vec::new(),
         executor: Executor::default(),
+        standby: Objects::default(),
         leader: Scheduler::default(),
         deposed: None,
         operator: Operator::default(),
@@ -139,7 +126,9 @@ pub fn run(case: &Case, tally: &mut Tally, story: Option<&mut Story>) -> Result<
     };
     world.set_up()?;
     world.play()?;
-    world.wind_down()
+    world.wind_down()?;
+    world.tally.absorb_checks(&world.checker.tally);
+    Ok(())
 }
 
 impl World<'_> {
@@ -193,14 +182,34 @@ impl World<'_> {
             self.cluster.add(case.shape, Spec { paused: true, ..running });
         }
         self.cluster.add(case.shape, running);
-        self.cluster.settle();
-        self.cluster.pod_delay = case.pod_delay;
+        match case.first_install {
+            Some(template) => {
+                let marks = Marks { is_planned: true, ..Marks::default() };
+                self.cluster.create(0, Spec { template, ..running }, marks, false);
+            }
+            None => self.cluster.settle(),
+        }
+        let objects = &mut self.cluster.objects;
+        (objects.pod_delay, objects.min_ready) = (case.pod_delay, case.min_ready);
+        objects.has_disruption_budget = case.has_disruption_budget;
+        self.standby = objects.clone();
+        self.fit_quota();
         if !is_pair {
             self.apply_plan(false);
         }
         self.restart_executor();
         self.restart_scheduler();
-        self.settle()
+        if case.first_install.is_some() { Ok(()) } else { self.settle() }
+    }
+
+    /// A quota is raised along with the size.
+    pub(crate) fn fit_quota(&mut self) {
+        let needed = self.case.spare_room.map(|spare| self.cluster.objects.workloads[0].spec.size + spare);
+        self.cluster.quota = self.cluster.quota.max(needed);
+    }
+
+    pub(crate) fn lose_executor(&mut self) {
+        if self.faults.contains(&Fault::WarmFailover) { self.fail_over() } else { self.restart_executor() }
     }
 
     fn play(&mut self) -> Result<(), Violation> {
@@ -241,7 +250,7 @@ impl World<'_> {
 
     fn settle(&mut self) -> Result<(), Violation> {
         for _ in 0..MAX_STEPS {
-            if !(self.take_step()? || self.is_scripted() && self.unblock() || self.jump()) {
+            if !(self.take_step()? || self.is_scripted() && self.unblock() || self.jump() || self.lift_quota()) {
                 return Ok(());
             }
         }
@@ -275,19 +284,21 @@ impl World<'_> {
             }
             total -= std::mem::take(&mut weights[actor]);
         }
-        self.checker.on_quiet(&self.cluster.objects, &self.rollouts, &self.leader.waiting);
+        if !self.cluster.is_frozen() {
+            self.checker.on_quiet(&self.cluster, &self.rollouts, &self.leader.waiting);
+        }
         self.checker.verdict().map(|()| false)
     }
 
     fn end_step(&mut self) -> Result<(), Violation> {
         match self.dying.take() {
             Some(Service::Scheduler) => self.restart_scheduler(),
-            Some(Service::Executor) => self.restart_executor(),
+            Some(Service::Executor) => self.lose_executor(),
             None => {}
         }
         self.checker.on_step(&self.cluster.objects);
         for change in std::mem::take(&mut self.cluster.changes) {
-            self.checker.on_pod_change(change, &self.cluster.objects, &self.rollouts);
+            self.checker.on_pod_change(change, &self.cluster, &self.rollouts);
         }
         self.checker.verdict()
     }

@@ -1,6 +1,6 @@
 //! A slice of the simulation. docs/faults.md has the command for a long run.
 
-use tranche_simulation::{Case, Story, Tally, run};
+use tranche_simulation::{Case, Promise, Story, Tally, run};
 
 #[test]
 fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
@@ -11,10 +11,15 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
         }
     }
     let faults = ["crashes", "lost replies", "refused requests", "conflicts"];
+    let events = ["first installs", "restores", "deleted workloads", "failovers to a warm executor"];
     let successes = ["Released", "RolledBack", "Tested"];
     let failures = ["Aborted", "Superseded", "GateFailed", "PodsFailing", "ProgressDeadlineExceeded", "PlanDeleted"];
-    for what in faults.into_iter().chain(successes).chain(failures) {
+    for what in faults.into_iter().chain(events).chain(successes).chain(failures) {
         assert!(tally.count(what) > 0, "no {what} in\n{tally}");
+    }
+    for promise in [Promise::Capacity, Promise::Gates, Promise::Progress] {
+        let (all, excused) = tally.checks_of(promise);
+        assert!(all > 1000 && excused * 20 <= all, "too much of {promise:?} goes unchecked:\n{tally}");
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::sync::watch::Sender;
 use tranche_core::{
     conditions::{Standing, conditions},
     waiting::PlanState,
-    workload::{Observation, WorkloadRef},
+    workload::{Observation, Revision, WorkloadRef},
 };
 use tranche_proto::v1::{
     self, executor_service_client::ExecutorServiceClient, scheduler_service_client::SchedulerServiceClient,
@@ -265,10 +265,22 @@ impl State {
     }
 }
 
+/// The revision that failed, if the template has been put back since. The template's pods are then the old ones.
+fn taken_back(progress: &v1::PlanProgress, workload: &Observation) -> Option<Revision> {
+    let has_failed = |rollout: &&v1::Rollout| rollout.phase() == v1::Phase::Failed;
+    let is_put_back =
+        |rollout: &&v1::Rollout| workload.hold.is_none() || workload.restored_by.as_ref() == Some(&rollout.uid);
+    let rollout = progress.rollout.as_ref().filter(has_failed).filter(is_put_back)?;
+    rollout.targets.first()?.revision.clone().map(Revision::from)
+}
+
 fn target(progress: &v1::PlanProgress, seen: &[Option<&Observation>]) -> Option<v1::TargetStatus> {
     let workload = (*seen.first()?)?;
     let (size, new, old) = match seen.get(1) {
-        None => (workload.size, workload.pods_of(&workload.template), workload.pods_besides(&workload.template)),
+        None => {
+            let new = taken_back(progress, workload).unwrap_or_else(|| workload.template.clone());
+            (workload.size, workload.pods_of(&new), workload.pods_besides(&new))
+        }
         Some(source) => {
             let planned =
                 progress.rollout.as_ref().and_then(|rollout| rollout.targets.first()?.pods).map(|pods| pods.size);

@@ -2942,9 +2942,19 @@ spec:
                         type: array
                     type: object
                   rolling:
-                    additionalProperties: false
                     description: In place, within the workload's maxSurge and maxUnavailable.
                     nullable: true
+                    properties:
+                      canaryOwner:
+                        description: >-
+                          Who controls a Deployment's first new pods. The default is Deployment under a
+                          disruption budget, or else Rollout.
+                        enum:
+                        - Rollout
+                        - Deployment
+                        - null
+                        nullable: true
+                        type: string
                     type: object
                 type: object
                 x-kubernetes-validations:

@@ -53,6 +53,7 @@ spec:
                 - Revert
                 - Undo
                 - Install
+                - Restart
                 type: string
               number:
                 description: Its place in the plan's history, from 1.
@@ -2957,9 +2958,19 @@ spec:
                             type: array
                         type: object
                       rolling:
-                        additionalProperties: false
                         description: In place, within the workload's maxSurge and maxUnavailable.
                         nullable: true
+                        properties:
+                          canaryOwner:
+                            description: >-
+                              Who controls a Deployment's first new pods. The default is Deployment under a
+                              disruption budget, or else Rollout.
+                            enum:
+                            - Rollout
+                            - Deployment
+                            - null
+                            nullable: true
+                            type: string
                         type: object
                     type: object
                     x-kubernetes-validations:
@@ -3052,6 +3063,26 @@ spec:
                 description: The workloads released. There is one.
                 items:
                   properties:
+                    found:
+                      description: >-
+                        After a restore from a backup, the pods that were found running. They stay
+                        while the gates are passed again.
+                      nullable: true
+                      properties:
+                        new:
+                          description: Those of the workload's template.
+                          format: uint32
+                          minimum: 0.0
+                          type: integer
+                        old:
+                          description: All the others.
+                          format: uint32
+                          minimum: 0.0
+                          type: integer
+                      required:
+                      - new
+                      - old
+                      type: object
                     name:
                       description: The workload's name.
                       type: string
@@ -3074,7 +3105,9 @@ spec:
                       - target
                       type: object
                     replaces:
-                      description: In place, the revision to fall back on. For an undo, the one being left.
+                      description: >-
+                        In place, the revision to fall back on. For an undo, the one being left. For an
+                        adoption, the one that comes next.
                       nullable: true
                       properties:
                         digest:
@@ -3515,6 +3548,7 @@ spec:
                 - DeployerFailed
                 - RolloutTimeout
                 - RolloutCancelled
+                - Restarted
                 - null
                 nullable: true
                 type: string

@@ -14,6 +14,10 @@ use tranche_runtime::api_message;
 
 use crate::{args::Globals, output};
 
+const CANARY_OWNER: &str = "  # If a Vertical Pod Autoscaler or Linkerd's metrics should see the first new pods, add:
+  # strategy: {rolling: {canaryOwner: Deployment}}
+";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The workload, as deploy/NAME, sts/NAME or ds/NAME
@@ -74,10 +78,11 @@ fn first_plan(
         }
         _ => {
             let shares = [("25%", 8), ("50%", 4)].into_iter().filter(|(_, from_size)| size >= *from_size);
+            let owner = if *kind == Kind::Deployment { CANARY_OWNER } else { "" };
             let later: String =
                 shares.map(|(share, _)| format!("    - to: {share}\n      after:\n        - wait: 2m\n")).collect();
             format!(
-                "  batches:\n    # One pod, until someone runs `tranche approve`.\n    - to: 1\n      after:\n        - approval: {{}}\n{later}    - to: 100%\n"
+                "{owner}  batches:\n    # One pod, until someone runs `tranche approve`.\n    - to: 1\n      after:\n        - approval: {{}}\n{later}    - to: 100%\n"
             )
         }
     };
@@ -85,6 +90,13 @@ fn first_plan(
     format!(
         "{head}\nmetadata:\n  name: {name:?}\n  namespace: {namespace:?}\nspec:\n  workload:\n    kind: {kind}\n    name: {workload:?}\n{steps}"
     )
+}
+
+#[test]
+fn the_hint_about_owners_works_once_it_is_uncommented() {
+    let text = first_plan("shop", &WorkloadRef::deployment("web"), 4, false).replace("# strategy", "strategy");
+    let strategy = manifest::parse(&text).unwrap().remove(0).plan.spec().strategy.clone().unwrap();
+    assert_eq!(strategy.rolling.unwrap().canary_owner, Some(tranche_core::plan::CanaryOwner::Deployment));
 }
 
 #[test]

@@ -31,7 +31,15 @@ pub(super) enum Action {
 }
 
 pub(super) async fn run(client: &Client, target: &Target, action: Action, format: Option<Format>) -> Result<()> {
-    let before = find(client, target).await?;
+    let before = match (look_up(client, target).await?, &action) {
+        // A plan may have been restored without its rollouts.
+        (None, Action::Retry) => v1::Rollout {
+            namespace: client.namespace.clone(),
+            name: Rollout::name_of(&target.plan, 0),
+            ..Default::default()
+        },
+        (found, _) => found.with_context(|| target.absence())?,
+    };
     // The requests and responses are alike, but each has a type of its own.
     macro_rules! send {
         ($method:ident, $request:ident $(, $field:ident: $value:expr)?) => {{
@@ -60,11 +68,22 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
             (after, done)
         }
     };
-    output::answer(format, &data::rollout(&after), [format!("rollout {} {done}", before.name)])
+    let subject = if before.number == 0 { format!("plan {}", target.plan) } else { format!("rollout {}", before.name) };
+    output::answer(format, &data::rollout(&after), [format!("{subject} {done}")])
+}
+
+impl Target {
+    fn absence(&self) -> String {
+        format!("plan {0} has no rollout yet; `tranche status {0}` says why", self.plan)
+    }
+}
+
+pub(super) async fn find(client: &Client, target: &Target) -> Result<v1::Rollout> {
+    look_up(client, target).await?.with_context(|| target.absence())
 }
 
 /// Asks the scheduler, since the status service may still show an earlier rollout.
-pub(super) async fn find(client: &Client, Target { plan, rollout, rollout_uid }: &Target) -> Result<v1::Rollout> {
+async fn look_up(client: &Client, Target { plan, rollout, rollout_uid }: &Target) -> Result<Option<v1::Rollout>> {
     let namespace = client.namespace.clone();
     let found = match rollout {
         Some(name) => {
@@ -80,14 +99,14 @@ pub(super) async fn find(client: &Client, Target { plan, rollout, rollout_uid }:
             client.scheduler.call(async |stub| stub.list_rollouts(request).await).await?.rollouts.pop()
         }
     };
-    let found = found.with_context(|| format!("plan {plan} has no rollout yet; `tranche status {plan}` says why"))?;
+    let Some(found) = found else { return Ok(None) };
     ensure!(
         rollout_uid.as_ref().is_none_or(|uid| *uid == found.uid),
         "rollout {} is not the one that --rollout-uid names: its UID is {}",
         found.name,
         found.uid
     );
-    Ok(found)
+    Ok(Some(found))
 }
 
 fn awaited_gate(rollout: &v1::Rollout) -> Result<String> {

@@ -16,6 +16,7 @@ pub(crate) fn next_step(status: &v1::PlanStatus) -> Option<String> {
         "Paused" if status.rollout.as_ref().is_some_and(|rollout| rollout.paused.is_some()) => tranche("resume"),
         "Reverted" | "Reverting" | "FailureHeld" if has_failed_pod => tranche("logs"),
         "Reverted" | "RevisionBarred" => format!("release a fix, or {}", tranche("retry")),
+        "RestoredFromBackup" => format!("{}, or {}", tranche("retry"), tranche("undo")),
         "FailureHeld" => tranche("abort"),
         // The message names a pod's trouble after a semicolon.
         "BatchInProgress" | "RollingBack" | "Reverting" | "ProgressDeadlineExceeded"

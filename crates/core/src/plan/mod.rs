@@ -30,8 +30,8 @@ pub use self::{
     rules::name_rule,
     scalar::{Amount, Count, Period, Text},
     spec::{
-        BatchSpec, BudgetSpec, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order, PairSpec,
-        PlanSpec, RecreateSpec, StrategySpec, WorkloadSpec,
+        BatchSpec, BudgetSpec, CanaryOwner, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure, OnOverlap, Order,
+        PairSpec, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec,
     },
     steps::{Check, Gate, Step},
     validate::{Violation, check_namespace, check_object_name, check_plan_name, check_text, url_fault},
@@ -97,7 +97,7 @@ impl Plan {
     pub fn for_rollout(&self, size: u32, recreates: bool) -> Self {
         let spec = &self.spec;
         let mut strategy = spec.strategy.clone().unwrap_or_else(|| StrategySpec {
-            rolling: (!recreates).then(Empty::default),
+            rolling: (!recreates).then(RollingSpec::default),
             recreate: recreates.then(RecreateSpec::default),
             pair: None,
         });
@@ -152,6 +152,18 @@ impl Plan {
 
     pub fn recreates(&self) -> bool {
         self.spec.strategy.as_ref().is_some_and(|strategy| strategy.recreate.is_some())
+    }
+
+    pub(crate) fn canary_owner(&self) -> Option<CanaryOwner> {
+        self.spec.strategy.as_ref()?.rolling?.canary_owner
+    }
+
+    /// This plan with `own`, the workload's progress deadline, if it sets none and that is longer than the default.
+    pub(crate) fn at_least_as_patient_as(mut self, own: Option<Duration>) -> Self {
+        let longer = own.filter(|own| *own > DEFAULT_DEADLINE.get()).map(|own| own.min(limits::MAX_PERIOD));
+        self.spec.progress_deadline =
+            self.spec.progress_deadline.or(longer.map(|own| Period::from_secs(own.as_secs())));
+        self
     }
 
     /// The gates and batches in order. It has the last batch only in a rollout's copy.

@@ -107,7 +107,7 @@ pub struct BudgetSpec {
 pub struct StrategySpec {
     /// In place, within the workload's maxSurge and maxUnavailable.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rolling: Option<Empty>,
+    pub rolling: Option<RollingSpec>,
     /// In place, with no pod running between the versions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recreate: Option<RecreateSpec>,
@@ -119,6 +119,20 @@ pub struct StrategySpec {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "{}")]
 pub struct Empty {}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "{} or {canaryOwner: Deployment}")]
+pub struct RollingSpec {
+    /// Who controls a Deployment's first new pods. The default is Deployment under a disruption budget, or else Rollout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub canary_owner: Option<CanaryOwner>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum CanaryOwner {
+    Rollout,
+    Deployment,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "{} or {between: [gates]}")]

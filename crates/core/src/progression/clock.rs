@@ -1,16 +1,21 @@
 //! The timers of a rollout: the progress deadline, and the patience for failing pods.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
 use super::Situation;
-use crate::rollout::{Mark, Progress};
+use crate::{
+    rollout::{Mark, Progress},
+    workload::Observation,
+};
 
 /// Reads timers, and remembers the first that has yet to fire.
 pub(super) struct Clock {
     pub(super) now: Timestamp,
     observed_since: Timestamp,
+    /// The time that Kubernetes itself gives the pods that are stopping or warming up. It is no lack of progress.
+    allowance: Duration,
     pub(super) wake: Option<Timestamp>,
 }
 
@@ -20,7 +25,12 @@ pub(super) fn later(start: Timestamp, by: Duration) -> Timestamp {
 
 impl Clock {
     pub(super) fn new(situation: &Situation) -> Self {
-        Self { now: situation.now, observed_since: situation.observed_since, wake: None }
+        let allowance = |seen: &Arc<Observation>| {
+            let pods = seen.pods();
+            pods.grace + if pods.ready > pods.available { seen.min_ready } else { Duration::ZERO }
+        };
+        let allowance = situation.workloads.iter().map(allowance).max().unwrap_or_default();
+        Self { now: situation.now, observed_since: situation.observed_since, allowance, wake: None }
     }
 
     pub(super) fn has_reached(&mut self, time: Timestamp) -> bool {
@@ -45,8 +55,8 @@ impl Clock {
             _ => fresh,
         };
         progress.last_progress = Some(mark);
-        progress.overflow = progress.overflow || self.has_lasted(mark.time, deadline / 3);
-        self.has_lasted(mark.time, deadline)
+        progress.overflow = progress.overflow || self.has_lasted(mark.time, deadline / 3 + self.allowance);
+        self.has_lasted(mark.time, deadline + self.allowance)
     }
 
     /// A token that changes 1, 2, 4 ... 256 seconds after the last progress, and then no more.

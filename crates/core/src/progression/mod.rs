@@ -26,7 +26,7 @@ use crate::{
     checks::{Call, CheckPod, DeployerDefaults, Reply},
     goal::{Goal, Intent, ObjectId, Target},
     plan::{OnOverlap, Plan},
-    rollout::{Act, Cause, History, Outcome, PairStart, Progress, Rollout, RolloutSpec, TargetSpec},
+    rollout::{Act, Cause, Found, History, Outcome, PairStart, Progress, Rollout, RolloutSpec, TargetSpec},
     waiting::Waiting,
     workload::{Observation, Revision, Template, WorkloadRef},
 };
@@ -46,7 +46,7 @@ pub struct Situation<'a> {
     /// How the calls that the last decision asked for went, by id.
     pub replies: &'a BTreeMap<String, Reply>,
     pub deployers: &'a DeployerDefaults,
-    /// An older plan for the same workload.
+    /// Another plan for the same workload, which goes first.
     pub rival: Option<&'a str>,
     pub hold_installed: bool,
     /// Since when workloads have been observed without a break. No deadline counts the time before.
@@ -87,23 +87,26 @@ pub enum Action {
     Prune(Vec<String>),
 }
 
-/// A rollout to create. It lacks only its pod template.
+/// A rollout to create.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Start {
     pub cause: Cause,
     pub workload: WorkloadRef,
     pub revision: Revision,
+    /// `None` if it is to be read from the workload.
+    pub template: Option<Template>,
     number: u32,
     plan_id: ObjectId,
     plan: Plan,
     uid: String,
     replaces: Option<Revision>,
     pair: Option<PairStart>,
+    found: Option<Found>,
 }
 
 impl Start {
     pub fn into_spec(self, template: Template, requested: Option<Act>) -> RolloutSpec {
-        let Self { cause, workload, revision, number, plan_id, plan, uid, replaces, pair } = self;
+        let Self { cause, workload, revision, number, plan_id, plan, uid, replaces, pair, found, .. } = self;
         RolloutSpec {
             plan_name: plan_id.name,
             plan_uid: plan_id.uid,
@@ -111,7 +114,7 @@ impl Start {
             cause,
             requested,
             plan: plan.written(),
-            targets: vec![TargetSpec { name: workload.name, uid, revision, template, replaces, pair }],
+            targets: vec![TargetSpec { name: workload.name, uid, revision, template, replaces, pair, found }],
         }
     }
 }
@@ -134,6 +137,14 @@ fn steer(situation: &Situation) -> Decision {
     if let Some(rollout) = newest.filter(|rollout| rollout.progress.keep.is_some()) {
         // The deletion that this was recorded for did not happen.
         return Decision::recording(rollout, Progress { keep: None, ..rollout.progress.clone() });
+    }
+    let has_found_plan =
+        |it: &&Rollout| it.plan_id.uid != stored.uid && it.progress.is_finished() && it.may_be_restored();
+    if let Some(rollout) = newest.filter(has_found_plan) {
+        // From here on, deleting the plan does not leave it waiting for one.
+        let mut progress = rollout.progress.clone();
+        progress.note(now.max(rollout.created), "RestoredFromBackup", "it was restored from a backup");
+        return Decision::recording(rollout, progress);
     }
     match (stored.plan, newest) {
         (Ok(plan), Some(newest)) if !can_follow(plan, &newest.plan) => {
@@ -266,9 +277,9 @@ impl<'a> Context<'a> {
         if self.plan.spec().on_overlap == Some(OnOverlap::Warn) {
             decision.warning = observation.and_then(|observation| self.overlap(observation));
         }
+        decision.waiting = decision.waiting.or_else(|| self.unshipped());
         if decision.then.is_none() && !is_in_flight {
-            let template = observation.map(|observation| &observation.template);
-            let prunable = self.situation.history.prunable(self.plan.history_limit(), template);
+            let prunable = self.situation.history.prunable(self.plan.history_limit(), observation);
             decision.then = (!prunable.is_empty()).then_some(Action::Prune(prunable));
         }
         decision
@@ -301,6 +312,13 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// Whoever waits for the plan to be ready takes that for the success of its `release`.
+    fn unshipped(self) -> Option<Waiting> {
+        let release = self.plan.release()?;
+        let rollout = self.situation.history.unshipped(release)?.id.name.clone();
+        Some(Waiting::ReleaseNotShipped { release: release.to_owned(), rollout })
+    }
+
     /// Why a rollout must stand still, if someone said so.
     fn pause(self, progress: &Progress) -> Option<Waiting> {
         let by_command = progress.paused.as_ref().map(|act| Waiting::Paused(act.user.clone()));
@@ -315,10 +333,16 @@ impl<'a> Context<'a> {
             revision: observation.template.clone(),
             number: self.situation.history.next_number(),
             plan_id: self.situation.plan_id(),
-            plan: self.plan.for_rollout(size, observation.recreates),
+            plan: self
+                .plan
+                .clone()
+                .at_least_as_patient_as(observation.progress_deadline)
+                .for_rollout(size, observation.recreates),
             uid: observation.uid.clone(),
             replaces: None,
             pair: None,
+            template: None,
+            found: None,
         }
     }
 }

@@ -1,10 +1,14 @@
 //! The commands that start a rollout or end a plan, checked against the situation.
 
-use super::{Context, Situation, Start, decide, in_place, pair};
+use super::{
+    Context, Situation, Start, decide,
+    in_place::{self, backup},
+    pair,
+};
 use crate::{
     rollout::{Cause, Keep, Outcome, Phase, Refusal, Rollout},
     waiting::Waiting,
-    workload::{Observation, Template, WorkloadRef},
+    workload::{Observation, WorkloadRef},
 };
 
 impl From<Waiting> for Refusal {
@@ -27,24 +31,29 @@ fn is_restored(seen: &Observation, newest: &Rollout, stable: &Rollout) -> bool {
     is_by_it && newest.progress.is_finished() && !newest.has_succeeded()
 }
 
-/// A new rollout of the revision that `rollout`, the newest, failed on or left.
-pub fn retry(situation: &Situation, rollout: &Rollout) -> Result<Start, Refusal> {
+/// A new rollout of the revision that `rollout`, the newest, failed on or left. After a restore there may be none.
+pub fn retry(situation: &Situation, rollout: Option<&Rollout>) -> Result<Start, Refusal> {
     let history = situation.history;
-    if let Some(newest) = history.newest().filter(|newest| newest.number != rollout.number) {
+    if let Some((rollout, newest)) = rollout.zip(history.newest()).filter(|(it, newest)| newest.number != it.number) {
         return Err(Refusal::NotNewest(rollout.id.name.clone(), newest.id.name.clone()));
     }
     let (context, seen) = subject(situation)?;
     if let Some(mismatch) = context.release_mismatch(seen) {
         return Err(mismatch.into());
     }
+    if backup::awaits_choice(situation, seen) {
+        return Ok(backup::go_on(context, seen));
+    }
+    let rollout = rollout.ok_or(Refusal::NothingToRetry)?;
     if let Some(stable) = history.stable(&seen.uid).filter(|stable| is_restored(seen, rollout, stable)) {
         return Ok(Start {
             revision: rollout.revision().clone(),
+            template: Some(rollout.target.template.clone()),
             ..in_place::start(context, Cause::Retry, seen, stable)?
         });
     }
     if context.plan.pair().is_none() {
-        history.barrier_to(&seen.uid, &seen.template).ok_or(Refusal::NothingToRetry)?;
+        history.barrier_of(seen).ok_or(Refusal::NothingToRetry)?;
         if history.stable(&seen.uid).is_none() {
             return Ok(context.start(Cause::Install, seen, seen.size));
         }
@@ -64,7 +73,7 @@ pub fn retry(situation: &Situation, rollout: &Rollout) -> Result<Start, Refusal>
 pub enum Undo {
     /// The workload already has that template.
     Unchanged,
-    Start(Box<Start>, Template),
+    Start(Box<Start>),
 }
 
 /// A rollback to rollout `number`, or else to the previous successful revision.
@@ -72,6 +81,9 @@ pub fn undo(situation: &Situation, number: Option<u32>) -> Result<Undo, Refusal>
     let (context, seen) = subject(situation)?;
     if context.plan.pair().is_some() {
         return Err(Refusal::IsPair);
+    }
+    if backup::awaits_choice(situation, seen) && number.is_none() {
+        return Ok(Undo::Start(Box::new(backup::go_back(context, seen)?)));
     }
     let stable = situation.history.stable(&seen.uid).ok_or(Refusal::NothingToUndo)?;
     // What is undone is the release that someone made, even if its template has been replaced.
@@ -83,14 +95,18 @@ pub fn undo(situation: &Situation, number: Option<u32>) -> Result<Undo, Refusal>
     }
     let start = Start {
         revision: wanted.revision().clone(),
+        template: Some(wanted.target.template.clone()),
         replaces: Some(if wanted.revision().is(&seen.template) { current } else { &seen.template }.clone()),
         ..context.start(Cause::Undo, seen, seen.size)
     };
-    Ok(Undo::Start(Box::new(start), wanted.target.template.clone()))
+    Ok(Undo::Start(Box::new(start)))
 }
 
 /// The version to record for a plan's deletion. Without a choice, there must be only one.
 pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Keep>, Refusal> {
+    if let Some((_, seen)) = subject(situation).ok().filter(|(_, seen)| backup::awaits_choice(situation, seen)) {
+        return Err(backup::reason(situation, seen).into());
+    }
     let Some(newest) = situation.history.newest() else { return Ok(None) };
     let progress = &newest.progress;
     let is_between = if newest.plan.pair().is_some() {

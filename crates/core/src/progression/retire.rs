@@ -3,12 +3,17 @@
 //! Rollouts have no owner reference to their plan. If they had, deleting the plan would hand
 //! borrowed pods to the workload at once, and Kubernetes could spread an unapproved version.
 
-use super::{Action, Context, Decision, Situation, end, in_place, pair};
+use std::time::Duration;
+
+use super::{Action, Context, Decision, Situation, clock::later, end, in_place, pair};
 use crate::{
     goal::{Goal, Intent, ObjectId, Target},
     rollout::{Act, Cause, Command, Keep, Outcome, Rollout},
     workload::{Observation, WorkloadRef},
 };
+
+/// How long rollouts that come from a backup wait for their plan to follow.
+const TIME_TO_RESTORE: Duration = Duration::from_secs(3600);
 
 /// Something to tell the owner of a workload that has no plan any more.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +46,11 @@ impl Notice {
 pub(super) fn retire(situation: &Situation) -> Decision {
     let Some(newest) = situation.history.newest() else { return Decision::default() };
     let context = Context::new(situation, &newest.plan, false);
+    let is_astray = situation.observation(&newest.plan.workload()).is_none_or(|seen| seen.uid != newest.target.uid);
+    let due = later(newest.created, TIME_TO_RESTORE);
+    if situation.stored.is_none() && is_astray && newest.may_be_restored() && situation.now < due {
+        return Decision { wake: Some(due), ..Decision::default() };
+    }
     let decision =
         if newest.plan.pair().is_some() { retire_pair(context, newest) } else { retire_in_place(context, newest) };
     let is_busy = decision.record.is_some() || decision.waiting.is_some();
@@ -87,6 +97,13 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
         let targets: Vec<Target> = intents.into_iter().map(|intent| intent.on(&workload)).collect();
         Decision { goal: situation.goal(targets), ..Decision::default() }
     };
+    if let Some(seen) =
+        situation.observation(&workload).filter(|seen| seen.from_backup && seen.uid != newest.target.uid)
+    {
+        let stable = in_place::backup::stable(situation, seen).map(|stable| stable.revision);
+        let detach = Intent::Detach { stable, exclusive: newest.plan.recreates() };
+        return Decision { notice: Some(Notice::left_paused(seen)), ..doing(vec![detach]) };
+    }
     let Some(seen) = situation.observation(&workload).filter(|seen| seen.uid == newest.target.uid) else {
         return Decision { goal: situation.goal(vec![in_place::abandon(context, newest)]), ..Decision::default() };
     };
@@ -112,8 +129,8 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
 
 /// Removes a label or a claim that no plan or rollout stands behind, without lifting a pause.
 pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -> Decision {
-    // A manifest may bring the label before it brings the plan.
-    let label = seen.plan.clone().filter(|_| !is_label_in_use && !seen.plan_label_foreign);
+    // A manifest or a restore may bring the label before it brings the plan.
+    let label = seen.plan.clone().filter(|_| !is_label_in_use && !seen.plan_label_foreign && !seen.from_backup);
     let claim = seen.claim.clone().filter(|_| !is_claim_in_use);
     let is_half_swept = seen.plan.is_none() && seen.claim.is_none() && seen.untidy;
     let detach =
@@ -135,7 +152,7 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
 
 /// Takes every mark of ours off a workload, as Tranche is removed. No pause is lifted.
 pub fn uninstall(seen: &Observation) -> Decision {
-    let decision = sweep(&Observation { plan_label_foreign: false, ..seen.clone() }, false, false);
+    let decision = sweep(&Observation { plan_label_foreign: false, from_backup: false, ..seen.clone() }, false, false);
     let (resume, namespace) = (seen.workload.resumption(), &seen.namespace);
     let plan = seen.plan.as_deref().unwrap_or_default();
     let message = format!(

@@ -104,7 +104,7 @@ impl Bench {
                 Decision { then: Some(Action::Start(start)), .. } => {
                     let wanted =
                         ["v1", "v2", "v3"].map(template).into_iter().find(|it| it.revision() == start.revision);
-                    let spec = start.into_spec(wanted.unwrap(), None);
+                    let spec = start.clone().into_spec(start.template.or(wanted).unwrap(), None);
                     self.rollouts
                         .push(Rollout::new(String::new(), self.now, spec, Progress::default()).unwrap().into());
                 }
@@ -352,7 +352,7 @@ fn an_accepted_abort_ends_whatever_holds_the_rollout() {
     let obstacles: [(&str, Obstacle, bool); 6] = [
         ("SelectorOverlap", |seen| seen.overlaps = vec!["api".to_owned()], false),
         ("WorkloadPaused", |seen| seen.hold = Some(Hold::User), true),
-        ("VerifyFailed", |seen| seen.max_surge = 0, true),
+        ("VerifyFailed", |seen| seen.recreates = true, true),
         ("VerifyFailed", |seen| seen.plan = Some("other".to_owned()), false),
         ("WorkloadDeleting", |seen| seen.deleting = true, false),
         ("SelectingAll", |seen| seen.selects_all = true, false),

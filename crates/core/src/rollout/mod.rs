@@ -15,7 +15,7 @@ pub use self::{
     history::History,
     progress::{Keep, Mark, Milestone, Outcome, Phase, PodCounts, Progress, clipped},
     records::{GateRecord, GateState, PodFailure, PodPhase, PodRun, Reading},
-    spec::{Act, Cause, PairStart, RolloutSpec, TargetSpec},
+    spec::{Act, Cause, Found, PairStart, RolloutSpec, TargetSpec},
     steer::{Command, Refusal},
 };
 use crate::{
@@ -106,6 +106,14 @@ impl Rollout {
             && news.all(|milestone| milestone.reason == BATCH_AVAILABLE)
             && matches!(self.next_step(progress), Some(Step::Batch(_)))
             && known.without_counts() == progress.without_counts()
+    }
+
+    /// Whether it may have come from a backup, and has not been worked on since: nothing in its record is as new as it is.
+    pub(crate) fn may_be_restored(&self) -> bool {
+        let Progress { milestones, started_at, .. } = &self.progress;
+        let latest = milestones.last().map(|last| last.time).max(*started_at);
+        // The two times come from different clocks.
+        latest.is_none_or(|latest| self.created.duration_since(latest).as_secs() > 60)
     }
 
     /// Whether its revision is one to stay on, or to return to.

@@ -113,14 +113,18 @@ pub enum Outcome {
     DeployerFailed,
     RolloutTimeout,
     RolloutCancelled,
+    Restarted,
 }
 
 impl Outcome {
     fn phase(self) -> Phase {
         match self {
-            Self::Released | Self::Adopted | Self::RolledBack | Self::Tested | Self::FailedCancellation => {
-                Phase::Complete
-            }
+            Self::Released
+            | Self::Adopted
+            | Self::RolledBack
+            | Self::Tested
+            | Self::FailedCancellation
+            | Self::Restarted => Phase::Complete,
             _ => Phase::Failed,
         }
     }

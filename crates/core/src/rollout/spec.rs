@@ -43,12 +43,13 @@ pub enum Cause {
     Revert,
     Undo,
     Install,
+    Restart,
 }
 
 impl Cause {
     /// Whether the rollout returns to a revision that has succeeded before, and so has no gates.
     pub fn is_rollback(self) -> bool {
-        matches!(self, Self::Revert | Self::Undo)
+        matches!(self, Self::Revert | Self::Undo | Self::Restart)
     }
 }
 
@@ -63,12 +64,24 @@ pub struct TargetSpec {
     pub revision: Revision,
     /// Its pod template.
     pub template: Template,
-    /// In place, the revision to fall back on. For an undo, the one being left.
+    /// In place, the revision to fall back on. For an undo, the one being left. For an adoption, the one that comes next.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Revision>,
     /// For a pair, where its members start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pair: Option<PairStart>,
+    /// After a restore from a backup, the pods that were found running. They stay while the gates are passed again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<Found>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Found {
+    /// Those of the workload's template.
+    pub new: u32,
+    /// All the others.
+    pub old: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,12 +4,13 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
 use kube::{ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::drivers::deployment::HoldLabel;
-use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
+use tranche_resources::names::{BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 
 pub(super) struct Marks {
     pub(super) plan: Option<String>,
     pub(super) hold: Option<HoldLabel>,
     pub(super) plan_label_foreign: bool,
+    pub(super) from_backup: bool,
     /// Our field managers own more than our labels.
     pub(super) owns_too_much: bool,
 }
@@ -21,6 +22,7 @@ impl Marks {
             |manager: &str| object.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(manager));
         Self {
             plan_label_foreign: object.managed_fields().iter().any(is_foreign_labeller),
+            from_backup: object.labels().contains_key(BACKUP_LABEL),
             owns_too_much: has_entry(GUEST_MANAGER) || has_entry(MANAGER) && plan.is_none() && hold.is_none(),
             hold: hold.and_then(|label| label.parse().ok()),
             plan,

@@ -26,6 +26,7 @@ use k8s_openapi::api::{
     apps::v1::{Deployment, ReplicaSet},
     autoscaling::v2::HorizontalPodAutoscaler,
     core::v1::Pod,
+    policy::v1::PodDisruptionBudget,
 };
 use kube::{
     Api, Client,
@@ -58,6 +59,8 @@ pub(crate) struct Cluster {
     rosters: set_pod_feed::Rosters,
     /// Deleted pods that are still in the feed.
     departed: Queue<Subject>,
+    /// StatefulSets and DaemonSets, by namespace, that time alone will change.
+    ageing: Queue<(String, WorkloadRef)>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -83,7 +86,13 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(DeploymentRecord: Deployment, SetRecord: ReplicaSet, Pod: Pod, AutoscalerRecord: HorizontalPodAutoscaler);
+kinds!(
+    DeploymentRecord: Deployment,
+    SetRecord: ReplicaSet,
+    Pod: Pod,
+    AutoscalerRecord: HorizontalPodAutoscaler,
+    records::BudgetRecord: PodDisruptionBudget
+);
 
 impl Cluster {
     pub(crate) fn start(environment: Environment, tasks: &mut Tasks) -> Arc<Self> {
@@ -96,16 +105,19 @@ impl Cluster {
             ready: Sender::new(false),
             feed,
             departed: Queue::default(),
+            ageing: Queue::default(),
             doubts: doubts::Doubts::default(),
             rosters: set_pod_feed::Rosters::default(),
         });
-        tasks.spawn("deployment watch", cluster.clone().follow::<DeploymentRecord>());
+        tasks.spawn("deployment watch", cluster.clone().follow_deployments());
         tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
         tasks.spawn("pod watch", cluster.clone().follow_pods());
         tasks.spawn("stateful set watch", cluster.clone().follow_pod_sets(workload::Kind::StatefulSet));
         tasks.spawn("daemon set watch", cluster.clone().follow_pod_sets(workload::Kind::DaemonSet));
         tasks.spawn("revision watch", cluster.clone().follow_revisions());
         tasks.spawn("autoscaler watch", cluster.clone().follow::<AutoscalerRecord>());
+        tasks.spawn("disruption budget watch", cluster.clone().follow::<records::BudgetRecord>());
+        tasks.spawn("ageing pods", cluster.clone().follow_clock());
         tasks.spawn("departed pods", cluster.clone().forget_departed());
         tasks.spawn("hold policy watch", cluster.clone().follow_hold());
         cluster
@@ -189,6 +201,14 @@ impl Cluster {
 
     async fn follow<T: Watched + Kind>(self: Arc<Self>) {
         self.follow_resource::<Whole>(T::resource(), |_, event| self.update::<T>(|mirror| mirror.apply(event))).await;
+    }
+
+    async fn follow_deployments(self: Arc<Self>) {
+        self.follow_resource::<Whole>(DeploymentRecord::resource(), |_, event| {
+            self.picture().note_deletion(event);
+            self.update::<DeploymentRecord>(|mirror| mirror.apply(event));
+        })
+        .await;
     }
 
     /// One watch feeds the three kinds of pod that are kept.

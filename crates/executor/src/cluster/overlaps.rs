@@ -46,7 +46,7 @@ impl Footprint {
         parse(&self.selector_json())
     }
 
-    fn labels(&self) -> BTreeMap<String, String> {
+    pub(super) fn labels(&self) -> BTreeMap<String, String> {
         serde_json::from_str(&self.labels).unwrap_or_default()
     }
 

@@ -1,7 +1,11 @@
 //! Joins the digests of Deployments, their sets, pods and autoscalers.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
+use kube::{ResourceExt, core::SelectorExt};
 use tranche_core::{
     drivers::deployment::{Deletion, Deployment, ReplicaSet},
     workload::{Kind, Observation},
@@ -10,9 +14,10 @@ use tranche_runtime::{Change, Event, Key, Mirror, Record};
 
 use super::{
     AutoscalerRecord, CheckPodRecord, DeploymentRecord, SetRecord,
-    overlaps::{Footprint, Index},
+    overlaps::{self, Footprint, Index},
     pod_sets::PodSets,
     pods::SetPods,
+    records::BudgetRecord,
 };
 
 #[derive(Default)]
@@ -23,6 +28,7 @@ pub(crate) struct Picture {
     pub(crate) pod_sets: PodSets,
     pub(crate) check_pods: Mirror<CheckPodRecord>,
     autoscalers: Mirror<AutoscalerRecord>,
+    budgets: Mirror<BudgetRecord>,
     footprints: Index,
     /// The older Deployments that each one overlaps.
     overlaps: HashMap<Key, Vec<String>>,
@@ -52,6 +58,17 @@ impl Watched for AutoscalerRecord {
     }
 }
 
+impl Watched for BudgetRecord {
+    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
+        &mut picture.budgets
+    }
+
+    fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
+        let held = picture.deployments.range(&change.key.namespace, None).filter(|(_, it)| it.state.hold.is_some());
+        held.map(|(key, _)| key.clone()).collect()
+    }
+}
+
 impl Watched for DeploymentRecord {
     fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
         &mut picture.deployments
@@ -59,10 +76,6 @@ impl Watched for DeploymentRecord {
 
     fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
         let Change { key, before, after } = change;
-        if let Some(gone) = before.as_ref().filter(|before| after.is_none() && before.state.hold.is_some()) {
-            let deletion = if gone.is_orphaning { Deletion::Orphaning } else { Deletion::Cascading };
-            picture.deletions.insert(key.clone(), deletion);
-        }
         let mut affected = vec![key.clone()];
         if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
             before.iter().for_each(|record| picture.footprints.remove(key, &record.footprint));
@@ -80,7 +93,19 @@ impl Picture {
             && self.sets.is_synced()
             && self.pods.is_synced
             && self.autoscalers.is_synced()
+            && self.budgets.is_synced()
             && self.pod_sets.is_synced()
+    }
+
+    /// Only a watch that delivers a deletion has shown what led up to it. A list that lacks the Deployment has not.
+    pub(super) fn note_deletion(&mut self, event: &Event) {
+        let Event::Delete(object) = event else { return };
+        let key = Key::new(&object.namespace().unwrap_or_default(), &object.name_any());
+        let is_it = |record: &&Arc<DeploymentRecord>| object.metadata.uid.as_ref() == Some(&record.state.uid);
+        if let Some(gone) = self.deployments.get(&key).filter(is_it).filter(|gone| gone.state.hold.is_some()) {
+            let deletion = if gone.is_orphaning { Deletion::Orphaning } else { Deletion::Cascading };
+            self.deletions.insert(key, deletion);
+        }
     }
 
     pub(super) fn absorb<T: Watched>(&mut self, changes: &[Change<T>]) -> BTreeSet<Key> {
@@ -112,12 +137,19 @@ impl Picture {
 
     /// A Deployment with its sets and their pods, as the driver wants it.
     pub(crate) fn deployment(&self, key: &Key) -> Option<Deployment> {
-        let state = &self.deployments.get(key)?.state;
-        let sets = self
-            .sets
-            .children(key)
-            .filter(|(_, set)| set.deployment.as_ref().is_some_and(|owner| owner.uid == state.uid));
-        Some(Deployment { sets: sets.map(|(_, set)| self.with_pods(set)).collect(), ..state.clone() })
+        let DeploymentRecord { state, footprint, .. } = &**self.deployments.get(key)?;
+        let is_own = |set: &SetRecord| {
+            set.hidden_labels.is_some() || set.deployment.as_ref().is_some_and(|it| it.uid == state.uid)
+        };
+        let sets = self.sets.children(key).filter(|(_, set)| is_own(set));
+        let selects = |budget: &BudgetRecord| overlaps::parse(&budget.selector).matches(&footprint.labels());
+        Some(Deployment {
+            sets: sets.map(|(_, set)| self.with_pods(set)).collect(),
+            // It matters only in a rollout.
+            has_disruption_budget: state.hold.is_some()
+                && self.budgets.range(&key.namespace, None).any(|(_, it)| selects(it)),
+            ..state.clone()
+        })
     }
 
     fn with_pods(&self, record: &SetRecord) -> ReplicaSet {
@@ -146,6 +178,9 @@ impl Picture {
         Some(Observation {
             namespace: key.namespace.clone(),
             release: record.release.clone(),
+            progress_deadline: Some(record.progress_deadline),
+            restart: record.restart.as_deref().cloned(),
+            from_backup: record.from_backup || self.sets.children(key).any(|(_, set)| set.hidden_labels.is_some()),
             controller: record.controller.clone(),
             autoscaler: self.autoscalers.children(key).next().map(|(name, _)| name.to_owned()),
             selects_all: record.footprint.selects_all,

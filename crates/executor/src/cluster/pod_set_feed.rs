@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use jiff::Timestamp;
 use k8s_openapi::api::{apps::v1::ControllerRevision, core::v1::Pod};
 use kube::{
     Api,
@@ -12,7 +13,7 @@ use kube::{
 };
 use tonic::Status;
 use tranche_core::workload::{Kind, WorkloadRef};
-use tranche_runtime::{Change, Key, Mirror, Sighting, Whole, kube_status};
+use tranche_runtime::{Change, Key, Mirror, Outcome, Sighting, Whole, kube_status};
 
 use super::{
     Cluster, Picture, overlaps,
@@ -86,8 +87,26 @@ impl Cluster {
             .iter()
             .flat_map(|change| change.records().map(|record| (&change.key.namespace, workload_of(record))));
         for (namespace, workload) in affected.collect::<BTreeSet<_>>() {
-            announce(&self.feed, (namespace.clone(), workload.clone()), pod_sets.observe(namespace, workload));
+            self.announce_pod_set(pod_sets, (namespace.clone(), workload.clone()));
         }
+    }
+
+    fn announce_pod_set(&self, sets: &PodSets, key: (String, WorkloadRef)) {
+        // Asked first, so that a moment that passes in between is not missed.
+        if let Some(time) = sets.next_change(&key.0, &key.1) {
+            let delay = Timestamp::now().duration_until(time).try_into().unwrap_or_default();
+            self.ageing.push_after(key.clone(), delay);
+        }
+        let seen = sets.observe(&key.0, &key.1);
+        announce(&self.feed, key, seen);
+    }
+
+    pub(super) async fn follow_clock(self: Arc<Self>) {
+        let look_again = |key: (String, WorkloadRef)| {
+            self.announce_pod_set(&self.picture().pod_sets, key);
+            async { Outcome::Done }
+        };
+        self.ageing.run(1, look_again).await;
     }
 
     pub(super) async fn follow_pod_sets(self: Arc<Self>, kind: Kind) {

@@ -52,6 +52,9 @@ struct Tally {
 struct Trouble {
     failure: Option<String>,
     delay: Option<String>,
+    is_unplaced: bool,
+    /// How long it was given to stop, once it has been told to.
+    grace: Duration,
 }
 
 /// The same watch also feeds the pods of checks, StatefulSets and DaemonSets.
@@ -67,7 +70,16 @@ impl Reads for SetPods {
         const CONDITION: Fields =
             Only(&[("type", All), ("status", All), ("reason", All), ("message", All), ("lastTransitionTime", All)]);
         Only(&[
-            ("spec", Only(&[("containers", CONTAINER), ("initContainers", CONTAINER), ("schedulingGates", All)])),
+            (
+                "spec",
+                Only(&[
+                    ("containers", CONTAINER),
+                    ("initContainers", CONTAINER),
+                    ("schedulingGates", All),
+                    ("nodeName", All),
+                    ("terminationGracePeriodSeconds", All),
+                ]),
+            ),
             (
                 "status",
                 Only(&[
@@ -112,6 +124,9 @@ impl SetPods {
         let Some(Tally { alive, troubles, .. }) = self.known.sets.get(&id(set)) else { return };
         let failures = || troubles.values().filter_map(|trouble| trouble.failure.as_ref());
         (pods.alive, pods.failing) = (*alive, failures().count().try_into().unwrap_or(u32::MAX));
+        let unplaced = troubles.values().filter(|trouble| trouble.is_unplaced).count();
+        pods.unplaced = pods.unplaced.saturating_add(unplaced.try_into().unwrap_or(u32::MAX)).min(pods.desired);
+        pods.grace = troubles.values().map(|trouble| trouble.grace).max().unwrap_or_default();
         pods.failure = failures().next().cloned();
         pods.delay = troubles.values().find_map(|trouble| trouble.delay.clone());
     }
@@ -127,8 +142,13 @@ impl Census {
             Some(format!("{} {trouble}", object.name_any()))
         };
         let after = owner.map(|set| {
-            let trouble =
-                Trouble { failure: named(trouble::failure(&object.data)), delay: named(trouble::delay(&object.data)) };
+            let trouble = Trouble {
+                failure: named(trouble::failure(&object.data)),
+                delay: named(trouble::delay(&object.data)),
+                is_unplaced: object.metadata.deletion_timestamp.is_none()
+                    && trouble::unschedulable(&object.data).is_some(),
+                grace: trouble::grace(object),
+            };
             (id(&set.uid), trouble)
         });
         let trouble_in = |set: &Id| self.sets.get(set).and_then(|tally| tally.troubles.get(&pod)).cloned();

@@ -1,4 +1,6 @@
-//! What is kept of each Deployment, ReplicaSet and autoscaler.
+//! What is kept of each Deployment, ReplicaSet, autoscaler and disruption budget.
+
+use std::time::Duration;
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
@@ -7,9 +9,11 @@ use serde_json::Value;
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, ReplicaSet, budget},
     goal::ObjectId,
-    workload::{HASH_LABEL, Pods, Revision, Template},
+    workload::{DISGUISE, HASH_LABEL, Pods, Restart, Revision, Template},
 };
-use tranche_resources::names::{API_VERSION, CLAIM_ANNOTATION, NUDGE_ANNOTATION, RELEASE_ANNOTATION, ROLLOUT_KIND};
+use tranche_resources::names::{
+    API_VERSION, BACKUP_LABEL, CLAIM_ANNOTATION, NUDGE_ANNOTATION, PLAN_LABEL, RELEASE_ANNOTATION, ROLLOUT_KIND,
+};
 use tranche_runtime::Record;
 
 use super::{marks::Marks, overlaps::Footprint};
@@ -20,7 +24,9 @@ pub(crate) struct DeploymentRecord {
     /// Without its sets.
     pub(crate) state: Deployment,
     pub(crate) footprint: Footprint,
-    pub(crate) min_ready_seconds: u32,
+    pub(super) progress_deadline: Duration,
+    pub(super) restart: Option<Box<Restart>>,
+    pub(super) from_backup: bool,
     pub(super) release: Option<String>,
     pub(super) controller: Option<String>,
     pub(super) is_orphaning: bool,
@@ -34,7 +40,7 @@ impl Record for DeploymentRecord {
         let rolling = &spec["strategy"]["rollingUpdate"];
         let (surge, unavailable) =
             if recreates { (0, 0) } else { budget(size, &rolling["maxSurge"], &rolling["maxUnavailable"]) };
-        let Marks { plan, hold, plan_label_foreign, owns_too_much } = Marks::on(object);
+        let Marks { plan, hold, plan_label_foreign, from_backup, owns_too_much } = Marks::on(object);
         let claim = object.annotations().get(CLAIM_ANNOTATION).cloned();
         let is_deleting = object.metadata.deletion_timestamp.is_some();
         let state = Deployment {
@@ -44,6 +50,8 @@ impl Record for DeploymentRecord {
             surge,
             unavailable,
             recreates,
+            min_ready: seconds(&spec["minReadySeconds"]),
+            has_disruption_budget: false,
             observed: is_observed(object),
             deleting: is_deleting,
             paused: spec["paused"] == true,
@@ -58,7 +66,9 @@ impl Record for DeploymentRecord {
         Some(Self {
             state,
             footprint: Footprint::new(spec, created(object), is_deleting),
-            min_ready_seconds: count(&spec["minReadySeconds"]),
+            progress_deadline: seconds(&spec["progressDeadlineSeconds"]),
+            restart: Restart::of(&spec["template"]).map(Box::new),
+            from_backup,
             release: object.annotations().get(RELEASE_ANNOTATION).cloned(),
             controller: controller(object).map(|owner| format!("{}/{}", owner.kind, owner.name)),
             is_orphaning: is_deleting && object.finalizers().iter().any(|finalizer| finalizer == "orphan"),
@@ -71,10 +81,16 @@ pub(crate) struct SetRecord {
     /// Without what only its pods can tell.
     pub(crate) state: ReplicaSet,
     pub(crate) uid: String,
-    /// The Deployment among its owners. `None` once that has been deleted.
+    /// Its place in the Deployment's history, or 0.
+    pub(crate) number: u32,
+    /// Its pods have a plan's label, so its Deployment may select by that.
+    pub(crate) keeps_plan_label: bool,
+    /// The Deployment among its owners. `None` once that has been deleted. A hidden set knows only its name.
     pub(crate) deployment: Option<ObjectId>,
     /// The name of the rollout that has borrowed it.
     pub(crate) rollout: Option<String>,
+    /// As JSON, the labels that the hold took off it when it was restored, so that no Deployment would adopt it.
+    pub(crate) hidden_labels: Option<Box<str>>,
     /// Owners that are neither, which our writes must leave in place.
     pub(crate) other_owners: Vec<OwnerReference>,
 }
@@ -96,6 +112,10 @@ impl Record for SetRecord {
             conditions.find(|condition| condition["type"] == "ReplicaFailure" && condition["status"] == "True");
         let digest = template_of(object).revision().digest;
         let rollout = controller.filter(|owner| is_rollout(owner));
+        let refusal = failure.and_then(|condition| condition["message"].as_str()).map(without_pod_name);
+        let is_out_of_quota = refusal.as_ref().is_some_and(|cause| cause.contains("exceeded quota"));
+        let metadata = &object.data["spec"]["template"]["metadata"];
+        let is_hidden = controller.is_none() && object.labels().contains_key(BACKUP_LABEL);
         let state = ReplicaSet {
             name: object.name_any(),
             created: created(object),
@@ -103,26 +123,43 @@ impl Record for SetRecord {
                 hash: object.labels().get(HASH_LABEL).cloned().unwrap_or_else(|| digest.clone()),
                 digest,
             },
-            owner: rollout.map_or(Owner::Deployment, |owner| Owner::Rollout(owner.uid.clone())),
+            owner: match rollout {
+                Some(owner) => Owner::Rollout(owner.uid.clone()),
+                None if is_hidden => Owner::Rollout(String::new()),
+                None => Owner::Deployment,
+            },
             pods: Pods {
                 desired,
                 available: count(&status["availableReplicas"]),
-                refusal: failure.and_then(|condition| condition["message"].as_str()).map(without_pod_name),
+                ready: count(&status["readyReplicas"]),
+                unplaced: if is_out_of_quota { desired.saturating_sub(count(&status["replicas"])) } else { 0 },
+                refusal,
                 ..Pods::default()
             },
-            ready: count(&status["readyReplicas"]),
+            disguised: metadata["uid"] == DISGUISE,
             // A set whose rollout was just deleted has no controller until the Deployment adopts it.
-            observed: is_observed(object) && count(&status["replicas"]) <= desired && controller.is_some(),
+            observed: is_observed(object)
+                && count(&status["replicas"]) <= desired
+                && (controller.is_some() || is_hidden),
             sized_for: annotation(DESIRED_REPLICAS).zip(annotation(MAX_REPLICAS)),
             numbered: annotations.contains_key(REVISION),
             nudged: annotations.get(NUDGE_ANNOTATION).cloned(),
         };
         let owners = object.owner_references().iter();
         let deployment = owners.clone().find(|owner| is_deployment(owner));
+        let by_name = || {
+            let name = state.name.strip_suffix(&state.revision.hash)?.strip_suffix('-').filter(|_| is_hidden)?;
+            Some(ObjectId { name: name.to_owned(), uid: String::new() })
+        };
         Some(Self {
+            deployment: deployment
+                .map(|owner| ObjectId { name: owner.name.clone(), uid: owner.uid.clone() })
+                .or_else(by_name),
             state,
             uid: object.uid()?,
-            deployment: deployment.map(|owner| ObjectId { name: owner.name.clone(), uid: owner.uid.clone() }),
+            keeps_plan_label: metadata["labels"][PLAN_LABEL].is_string(),
+            number: annotation(REVISION).unwrap_or_default(),
+            hidden_labels: is_hidden.then(|| metadata["labels"].to_string().into()),
             rollout: rollout.map(|owner| owner.name.clone()),
             other_owners: owners.filter(|owner| !is_rollout(owner) && !is_deployment(owner)).cloned().collect(),
         })
@@ -154,6 +191,20 @@ impl Record for AutoscalerRecord {
     }
 }
 
+/// A PodDisruptionBudget that works from its pods' controllers' sizes.
+#[derive(PartialEq)]
+pub(crate) struct BudgetRecord {
+    pub(super) selector: Value,
+}
+
+impl Record for BudgetRecord {
+    fn digest(object: &DynamicObject) -> Option<Self> {
+        let spec = &object.data["spec"];
+        let counts_sizes = !spec["maxUnavailable"].is_null() || spec["minAvailable"].is_string();
+        (counts_sizes && spec["selector"].is_object()).then(|| Self { selector: spec["selector"].clone() })
+    }
+}
+
 pub(crate) fn template_of(object: &DynamicObject) -> Template {
     Template::new(object.data["spec"]["template"].clone())
 }
@@ -166,7 +217,11 @@ pub(super) fn count(value: &Value) -> u32 {
     value.as_u64().and_then(|count| count.try_into().ok()).unwrap_or_default()
 }
 
-fn created(object: &DynamicObject) -> Timestamp {
+pub(super) fn seconds(value: &Value) -> Duration {
+    Duration::from_secs(count(value).into())
+}
+
+pub(super) fn created(object: &DynamicObject) -> Timestamp {
     object.creation_timestamp().map(|time| time.0).unwrap_or_default()
 }
 

@@ -1,5 +1,8 @@
 //! What is wrong with a pod, in words that follow its name.
 
+use std::time::Duration;
+
+use kube::api::DynamicObject;
 use serde_json::Value;
 use tranche_core::rollout::clipped;
 
@@ -47,10 +50,28 @@ pub(super) fn failure(pod: &Value) -> Option<String> {
     })
 }
 
+/// The scheduler's reason, if it has found no node for the pod.
+pub(super) fn unschedulable(pod: &Value) -> Option<&str> {
+    let condition = items(&pod["status"]["conditions"]).find(|condition| condition["reason"] == "Unschedulable")?;
+    Some(text(&condition["message"]))
+}
+
+/// Whether its node has fallen silent. A kubelet says why a pod is not ready, and the node controller does not.
+pub(super) fn is_lost(pod: &Value) -> bool {
+    let ready = items(&pod["status"]["conditions"]).find(|condition| condition["type"] == "Ready");
+    ready.is_some_and(|ready| ready["status"] != "True" && text(&ready["reason"]).is_empty())
+}
+
+/// How long a pod was given to stop. It is zero until the pod is told to.
+pub(super) fn grace(pod: &DynamicObject) -> Duration {
+    // The kubelet's own deletion sets it to 0 a moment before the pod goes.
+    let usual = pod.data["spec"]["terminationGracePeriodSeconds"].as_u64().unwrap_or_default();
+    Duration::from_secs(pod.metadata.deletion_grace_period_seconds.map_or(0, |given| given.unsigned_abs().max(usual)))
+}
+
 /// What keeps a pod from starting, though it may pass.
 pub(super) fn obstacle(pod: &Value) -> Option<String> {
-    let unschedulable = items(&pod["status"]["conditions"]).find(|condition| condition["reason"] == "Unschedulable");
-    let unscheduled = unschedulable.map(|condition| format!("cannot be scheduled: {}", text(&condition["message"])));
+    let unscheduled = unschedulable(pod).map(|cause| format!("cannot be scheduled: {cause}"));
     let unstarted = || {
         let mut waits = container_statuses(pod).map(|status| &status["state"]["waiting"]);
         let waiting = waits.find(|waiting| text(&waiting["reason"]).ends_with("Error"))?;
@@ -61,7 +82,8 @@ pub(super) fn obstacle(pod: &Value) -> Option<String> {
 
 /// Why a pod is not ready, short of a failure.
 pub(super) fn delay(pod: &Value) -> Option<String> {
-    obstacle(pod).or_else(|| probe(pod)).or_else(|| creation(pod))
+    let lost = is_lost(pod).then(|| format!("is on node {}, which is not responding", text(&pod["spec"]["nodeName"])));
+    lost.or_else(|| obstacle(pod)).or_else(|| probe(pod)).or_else(|| creation(pod))
 }
 
 /// The probe that a running container has yet to pass.

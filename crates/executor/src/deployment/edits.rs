@@ -7,7 +7,7 @@ use tranche_core::{
     drivers::deployment::{Edit, HoldLabel},
     workload::WorkloadRef,
 };
-use tranche_resources::names::{CLAIM_ANNOTATION, GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
+use tranche_resources::names::{BACKUP_LABEL, CLAIM_ANNOTATION, GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 use tranche_runtime::Key;
 
 use crate::{
@@ -62,6 +62,9 @@ async fn labels(
         workload.prove_hold(plan).await?;
     }
     let mut body = json!({"metadata": {"labels": {PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from)}}});
+    if hold != Some(HoldLabel::User) {
+        body["metadata"]["labels"][BACKUP_LABEL] = Value::Null;
+    }
     // The webhook is not called for this write, and a policy that was removed under a rollout cannot act on it.
     if hold == Some(HoldLabel::Released) && held == Some(HoldLabel::Tranche) && !workload.cluster.has_policy() {
         body["spec"] = json!({"paused": false});

@@ -91,6 +91,10 @@ fn next(picture: &mut Picture, key: &Key, goal: &Goal, target: &Target) -> Next<
 }
 
 fn sets_to_read(picture: &Picture, key: &Key, intent: &Intent) -> Vec<Key> {
+    if matches!(intent, Intent::Abandon { .. }) {
+        // Their watch may be behind too, and they tell how the Deployment was deleted.
+        return picture.sets.children(key).map(|(name, _)| key.sibling(name)).collect();
+    }
     let own = picture.deployment(key).filter(|deployment| driver::needs_fresh_sets(intent, deployment));
     let source = match intent {
         Intent::Transfer(transfer) => picture.deployment(&key.sibling(&transfer.source.name)),
@@ -106,11 +110,13 @@ fn abandon(picture: &mut Picture, key: &Key, plan: &str, stable: &Revision) -> N
     let borrowed = sets().filter(|set| set.rollout.as_deref().and_then(Rollout::plan_in) == Some(plan));
     let left = borrowed.filter(|set| set.deployment.as_ref().is_none_or(|owner| !is_alive(&owner.uid)));
     let left: Vec<ReplicaSet> = left.map(|set| set.state.clone()).collect();
-    // If we did not see the deletion, the stable set tells. Where that was borrowed too, no pod is put at risk.
+    // If we did not see the deletion, a set that has outlived it tells. Where that was borrowed too, no pod is put at risk.
     let deletion = picture.deletions.get(key).copied().unwrap_or_else(|| {
-        let is_freed = |owner: Option<&str>| owner.is_none_or(is_alive);
         let survives = sets().any(|set| {
-            set.state.revision.is(stable) && is_freed(set.deployment.as_ref().map(|owner| owner.uid.as_str()))
+            let is_its_own =
+                set.rollout.is_none() && set.state.name == format!("{}-{}", key.name, set.state.revision.hash);
+            (set.state.revision.is(stable) || is_its_own && set.deployment.is_none())
+                && set.deployment.as_ref().is_none_or(|owner| is_alive(&owner.uid))
         });
         if survives { Deletion::Orphaning } else { Deletion::Cascading }
     });
@@ -126,7 +132,7 @@ fn prepare(picture: &Picture, key: &Key, goal: &Goal, write: Write) -> Option<Re
             let key = key.sibling(&name);
             Request::Edit(edits::Request { version: picture.deployments.version(&key), key, edit })
         }
-        write => Request::Set(sets::Request::new(picture, key, goal.rollout.as_ref(), write)?),
+        write => Request::Set(sets::Request::new(picture, key, goal, write)?),
     })
 }
 
@@ -146,7 +152,9 @@ fn describe(write: &Write) -> String {
         Write::CreateSet { hash, replicas, owner, .. } => {
             format!("create the ReplicaSet for {hash} at {replicas}{}", owned(owner))
         }
-        Write::UpdateSet { name, replicas, owner } => format!("set ReplicaSet {name} to {replicas}{}", owned(owner)),
+        Write::UpdateSet { name, replicas, owner, .. } => {
+            format!("set ReplicaSet {name} to {replicas}{}", owned(owner))
+        }
         Write::NudgeSet { name, .. } => format!("wake ReplicaSet {name}"),
         Write::DeleteSet { name } => format!("delete ReplicaSet {name}"),
         Write::FreeSet { name } => format!("orphan ReplicaSet {name}"),

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use tonic::{Code, Status};
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, Write},
-    goal::ObjectId,
-    workload::{HASH_LABEL, Template},
+    goal::{Goal, ObjectId},
+    workload::{DISGUISE, HASH_LABEL, Template},
 };
-use tranche_resources::names::{API_VERSION, MANAGER, NUDGE_ANNOTATION, ROLLOUT_KIND};
+use tranche_resources::names::{API_VERSION, BACKUP_LABEL, MANAGER, NUDGE_ANNOTATION, PLAN_LABEL, ROLLOUT_KIND};
 use tranche_runtime::{Key, kube_status};
 
 use super::{
@@ -27,8 +27,11 @@ pub(super) enum Request {
 
 impl Request {
     /// `key` is the Deployment's. `None` if `write` is not to a set in the picture.
-    pub(super) fn new(picture: &Picture, key: &Key, rollout: Option<&ObjectId>, write: Write) -> Option<Self> {
-        let deployment = picture.deployments.get(key);
+    pub(super) fn new(picture: &Picture, key: &Key, goal: &Goal, write: Write) -> Option<Self> {
+        let (deployment, rollout) = (picture.deployments.get(key), goal.rollout.as_ref());
+        // The label has the hold keep the set from its Deployment, should both be restored from a backup.
+        let plan_label =
+            |owner: &Owner, disguised: bool| (disguised || *owner != Owner::Deployment).then_some(&goal.plan.name);
         let find = |name: &str| picture.sets.get(&key.sibling(name));
         let patch = |name: &str, mut body: Value| {
             let key = key.sibling(name);
@@ -36,15 +39,22 @@ impl Request {
             Self::Patch(key, body)
         };
         Some(match write {
-            Write::CreateSet { hash, template, replicas, owner } => {
+            Write::CreateSet { hash, template, replicas, owner, disguised } => {
                 let stem = &key.name[..key.name.floor_char_boundary(MAX_NAME.saturating_sub(hash.len() + 1))];
                 let (name, deployment) = (format!("{stem}-{hash}"), deployment?);
                 let mut set = new_set(deployment, &hash, &template, replicas);
                 set["metadata"]["name"] = name.clone().into();
                 set["metadata"]["ownerReferences"] = owners(&deployment.state, &owner, rollout)?.into();
+                if let Some(plan) = plan_label(&owner, disguised) {
+                    let labels = set["metadata"]["labels"].as_object_mut()?;
+                    labels.entry(PLAN_LABEL).or_insert_with(|| json!(plan));
+                }
+                if disguised {
+                    set["spec"]["template"]["metadata"]["uid"] = DISGUISE.into();
+                }
                 Self::Create(key.sibling(&name), set)
             }
-            Write::UpdateSet { name, replicas, owner } => {
+            Write::UpdateSet { name, replicas, owner, disguised } => {
                 let (set, deployment) = (find(&name)?, &deployment?.state);
                 // A set that stays borrowed may be an earlier rollout's.
                 let holder = match (&set.state.owner, &set.rollout) {
@@ -57,21 +67,35 @@ impl Request {
                 references.extend(set.other_owners.iter().map(|other| json!(other)));
                 let mut annotations = sizes(deployment);
                 annotations[NUDGE_ANNOTATION] = Value::Null;
-                let is_returning = owner == Owner::Deployment && set.state.owner != Owner::Deployment;
+                let is_returning =
+                    owner == Owner::Deployment && (set.state.owner != Owner::Deployment || set.state.disguised);
                 if is_returning && set.state.revision.digest == deployment.template.digest {
                     // The controller numbers it again, which shows that it has seen the set come back.
                     annotations[REVISION] = Value::Null;
+                } else if is_returning && !set.state.numbered {
+                    // The controller numbers only the template's set, and this one would stay revision 0.
+                    let newest = picture.sets.children(key).map(|(_, other)| other.number).max().unwrap_or_default();
+                    annotations[REVISION] = newest.saturating_add(1).to_string().into();
                 }
-                patch(
-                    &name,
-                    json!({"metadata": {"ownerReferences": references, "annotations": annotations}, "spec": {"replicas": replicas}}),
-                )
+                let mut labels: Value = set.hidden_labels.as_ref().and_then(|it| it.parse().ok()).unwrap_or_default();
+                labels[BACKUP_LABEL] = Value::Null;
+                if !set.keeps_plan_label {
+                    labels[PLAN_LABEL] = json!(plan_label(&owner, disguised));
+                }
+                let metadata = json!({"ownerReferences": references, "labels": labels, "annotations": annotations});
+                let mut spec = json!({"replicas": replicas});
+                if disguised != set.state.disguised {
+                    spec["template"]["metadata"]["uid"] = json!(disguised.then_some(DISGUISE));
+                }
+                patch(&name, json!({"metadata": metadata, "spec": spec}))
             }
             Write::NudgeSet { name, attempt } => {
                 patch(&name, json!({"metadata": {"annotations": {NUDGE_ANNOTATION: attempt}}}))
             }
             Write::FreeSet { name } => {
-                patch(&name, json!({"metadata": {"ownerReferences": find(&name)?.other_owners}}))
+                let set = find(&name)?;
+                let labels = if set.keeps_plan_label { json!({}) } else { json!({PLAN_LABEL: null}) };
+                patch(&name, json!({"metadata": {"ownerReferences": set.other_owners, "labels": labels}}))
             }
             Write::DeleteSet { name } => {
                 let (uid, key) = (find(&name)?.uid.clone(), key.sibling(&name));
@@ -118,11 +142,12 @@ fn new_set(deployment: &DeploymentRecord, hash: &str, template: &Template, repli
     let (mut template, mut selector) = (template.to_json(), deployment.footprint.selector_json());
     template["metadata"]["labels"][HASH_LABEL] = hash.into();
     selector["matchLabels"][HASH_LABEL] = hash.into();
+    let min_ready_seconds = deployment.state.min_ready.as_secs();
     json!({
         "apiVersion": "apps/v1",
         "kind": "ReplicaSet",
         "metadata": {"labels": template["metadata"]["labels"], "annotations": sizes(&deployment.state)},
-        "spec": {"replicas": replicas, "minReadySeconds": deployment.min_ready_seconds, "selector": selector, "template": template},
+        "spec": {"replicas": replicas, "minReadySeconds": min_ready_seconds, "selector": selector, "template": template},
     })
 }
 

@@ -17,7 +17,9 @@ use tranche_core::{
     goal::{Goal, Intent, ObjectId, Version},
     workload::Revision,
 };
-use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION};
+use tranche_resources::names::{
+    BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION,
+};
 use tranche_runtime::{Key, Sighting, is_conflict, is_not_found, kube_status};
 
 pub(crate) use self::reap::reap;
@@ -80,7 +82,8 @@ fn describe(write: &Write, PodSet { workload, .. }: &PodSet) -> String {
 
 async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write) -> Result<(), Status> {
     let labels = |plan: &Option<String>, hold: Option<HoldLabel>| {
-        let labels = json!({PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from), PARTITION_LABEL: null});
+        let labels =
+            json!({PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from), PARTITION_LABEL: null, BACKUP_LABEL: null});
         json!({"metadata": {"labels": labels, "annotations": {RESTORED_ANNOTATION: null}}})
     };
     let (manager, mut body) = match write {
@@ -103,7 +106,7 @@ async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write)
         }
         Write::Resume => {
             let strategy = if set.ordinals.is_some() {
-                json!({"rollingUpdate": {"partition": 0}})
+                json!({"type": "RollingUpdate", "rollingUpdate": {"partition": 0}})
             } else {
                 json!({"type": "RollingUpdate"})
             };

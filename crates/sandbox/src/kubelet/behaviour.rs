@@ -17,6 +17,8 @@ pub(super) enum State {
     Unready,
     Crashing,
     Unpullable,
+    /// Its node has stopped responding.
+    Lost,
     /// The default container has exited with this code. Any other goes on running.
     Exited(i32),
     /// A value did not parse. Showing that on the pod keeps a typo from passing as health.
@@ -37,9 +39,10 @@ impl State {
             "unready" => Self::Unready,
             "crashing" => Self::Crashing,
             "unpullable" => Self::Unpullable,
+            "lost" => Self::Lost,
             _ if let Some(code) = text.strip_prefix("exit-").and_then(|code| code.parse().ok()) => Self::Exited(code),
             _ => Self::Misconfigured(format!(
-                "the sandbox state {text:?} is not ready, unready, crashing, unpullable or exit-N"
+                "the sandbox state {text:?} is not ready, unready, crashing, unpullable, lost or exit-N"
             )),
         }
     }

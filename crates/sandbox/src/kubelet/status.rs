@@ -25,6 +25,7 @@ pub(super) fn in_state(pod: &Pod, state: &State, now: Timestamp) -> PodStatus {
     let Some(spec) = &pod.spec else { return status };
 
     let phase = match state {
+        State::Lost => return given_up_on(status, now),
         State::Ready | State::Unready | State::Crashing => "Running",
         State::Unpullable | State::Misconfigured(_) => "Pending",
         State::Exited(_) if spec.containers.len() > 1 => "Running",
@@ -63,11 +64,19 @@ pub(super) fn in_state(pod: &Pod, state: &State, now: Timestamp) -> PodStatus {
     status
 }
 
+/// What the node controller does when a kubelet falls silent. It gives no reason, and touches nothing else.
+fn given_up_on(mut status: PodStatus, now: Time) -> PodStatus {
+    for condition in status.conditions.iter_mut().flatten().filter(|it| it.type_ == "Ready" && it.status == "True") {
+        (condition.status, condition.last_transition_time) = ("False".to_owned(), Some(now.clone()));
+    }
+    status
+}
+
 fn container_status(container: &Container, mut status: ContainerStatus, state: &State, now: &Time) -> ContainerStatus {
     let image = container.image.clone().unwrap_or_default();
     let previous = status.state.take().unwrap_or_default();
     let current = match state {
-        State::Ready | State::Unready => ContainerState {
+        State::Ready | State::Unready | State::Lost => ContainerState {
             running: previous.running.clone().or(Some(ContainerStateRunning { started_at: Some(now.clone()) })),
             ..ContainerState::default()
         },

@@ -18,6 +18,7 @@ use super::{
     behaviour::{Behaviour, CONFIG_MAP, State},
     node, status,
 };
+use crate::REAL_SCHEDULER;
 
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -73,11 +74,12 @@ impl Worker {
     /// Makes at most one write.
     async fn step(&mut self, pod: &Pod) -> kube::Result<Wake> {
         let behaviour = Behaviour::of(pod);
-        if pod.metadata.deletion_timestamp.is_some() {
+        if pod.metadata.deletion_timestamp.is_some() && behaviour.state != Some(State::Lost) {
             return self.stop(pod, behaviour.stop_after).await;
         }
         match &pod.spec {
             Some(spec) if spec.node_name.is_some() => self.report(pod, behaviour).await,
+            Some(spec) if spec.scheduler_name.as_deref() == Some(REAL_SCHEDULER) => Ok(Wake::OnChange),
             Some(spec) if spec.scheduling_gates.as_ref().is_none_or(Vec::is_empty) => {
                 node::bind(&self.pods, pod).await.map(|()| Wake::OnChange)
             }

@@ -15,6 +15,7 @@ pub enum Program {
     Etcd,
     ApiServer,
     ControllerManager,
+    Scheduler,
     Kubectl,
     /// Helm 4 or later.
     Helm,
@@ -51,6 +52,7 @@ impl Program {
             },
             Self::ApiServer => server("kube-apiserver"),
             Self::ControllerManager => server("kube-controller-manager"),
+            Self::Scheduler => server("kube-scheduler"),
             Self::Kubectl => Entry {
                 executable: "kubectl",
                 version_arguments: &["version", "--client"],

@@ -1,9 +1,11 @@
 //! The commands that lead to a new rollout: start, retry and undo.
 
+use std::sync::Arc;
+
 use tonic::Status;
 use tranche_core::{
     plan::{Violation, check_text},
-    progression::{self, Undo},
+    progression::{self, Start, Undo},
     rollout::{Phase, Refusal, Rollout},
     waiting::Waiting,
 };
@@ -76,26 +78,39 @@ pub(super) async fn retry(
     request: &v1::RetryRolloutRequest,
 ) -> Result<v1::RetryRolloutResponse, Status> {
     let key = rollout_key(&request.namespace, &request.rollout)?;
-    let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(&key)?.plan_id.name)).await;
+    let named = || match key.name.strip_suffix("-0") {
+        Some(plan) => Ok((key.sibling(plan), None)),
+        None => scheduler.rollout(&key).map(|rollout| (key.sibling(&rollout.plan_id.name), Some(rollout))),
+    };
+    let session = Session::open(scheduler, &named()?.0).await;
     let snapshot = session.catch_up().await?;
-    let failed = scheduler.rollout(&key)?;
-    check_uid(&key.name, &failed.id.uid, &request.rollout_uid)?;
-    let start = progression::retry(&snapshot.situation(), &failed).map_err(refused)?;
-    let template = snapshot.history().version_of(&start.revision).template;
-    let template = match template {
+    let (_, failed) = named()?;
+    failed.iter().try_for_each(|failed| check_uid(&key.name, &failed.id.uid, &request.rollout_uid))?;
+    let start = progression::retry(&snapshot.situation(), failed.as_deref()).map_err(refused)?;
+    let created = create(scheduler, &session, caller, &key.namespace, start).await?;
+    let after = session.settle().await.unwrap_or_else(|_| session.snapshot());
+    // After a restore, the first record is only of the stable version.
+    let rollout = after.history().newest().filter(|_| !created.is_gated()).unwrap_or(&created);
+    Ok(v1::RetryRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, rollout)) })
+}
+
+async fn create(
+    scheduler: &Scheduler,
+    session: &Session<'_>,
+    caller: &Caller,
+    namespace: &str,
+    start: Start,
+) -> Result<Arc<Rollout>, Status> {
+    let template = match start.template.clone() {
         Some(recorded) => Some(recorded),
         None => scheduler
             .executor
-            .template(&key.namespace, &start.workload, Some(&start.revision))
+            .template(namespace, &start.workload, Some(&start.revision))
             .await?
             .and_then(|it| it.template),
     };
     let template = template.ok_or_else(|| Status::aborted("the template has changed again"))?;
-    let rollout = scheduler
-        .create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(caller, None).await?)))
-        .await?;
-    session.settle().await.ok();
-    Ok(v1::RetryRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)) })
+    scheduler.create_rollout(namespace, &start.into_spec(template, Some(session.act(caller, None).await?))).await
 }
 
 pub(super) async fn undo(
@@ -107,13 +122,11 @@ pub(super) async fn undo(
     let session = Session::open(scheduler, &key).await;
     let snapshot = session.catch_up().await?;
     let undo = progression::undo(&snapshot.situation(), (request.to > 0).then_some(request.to)).map_err(refused)?;
-    let Undo::Start(start, template) = undo else {
+    let Undo::Start(start) = undo else {
         let rollout = snapshot.history().newest().map(|newest| v1::Rollout::new(&key.namespace, newest));
         return Ok(v1::UndoRolloutResponse { rollout, unchanged: true });
     };
-    let rollout = scheduler
-        .create_rollout(&key.namespace, &start.into_spec(template, Some(session.act(caller, None).await?)))
-        .await?;
+    let rollout = create(scheduler, &session, caller, &key.namespace, *start).await?;
     // The undo is on record now, whatever becomes of this first attempt at it.
     session.settle().await.ok();
     Ok(v1::UndoRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), unchanged: false })

@@ -7,21 +7,28 @@ use std::{
 
 use tranche_core::{
     checks::CheckPod,
-    rollout::{Command, GateRecord, GateState, Outcome, Phase, PodPhase, Rollout},
+    rollout::{Cause, Command, GateRecord, GateState, Outcome, Phase, PodPhase, Rollout},
+    workload::Kind,
 };
 
-use super::Checker;
+use super::{Checker, is_current};
 use crate::{
-    case::{Check, GOOD_READINGS, Gate, Place, WAIT},
-    model::{Millis, Tag},
+    case::{Check, GOOD_READINGS, Gate, Place, READ_EVERY, WAIT},
+    model::{Cluster, Millis, PodState, Tag},
+    tally::Promise,
     views::timestamp,
 };
+
+/// How long a number may take to be asked for, to arrive and to be acted on, when services lag and crash.
+const SLACK: Millis = 10_000;
 
 /// What has really happened. Each key begins with a rollout's UID.
 #[derive(Default)]
 pub(super) struct Evidence {
     /// Approvals, answers of 200, good readings and exits with 0, by gate.
     successes: BTreeMap<String, u32>,
+    /// When each metric last gave a number.
+    last_read: BTreeMap<String, Millis>,
     promoted: BTreeSet<String>,
     pods_started: BTreeSet<String>,
     /// The webhook calls that were answered, since an answer was last lost.
@@ -34,11 +41,8 @@ impl Evidence {
     }
 }
 
-pub(super) fn is_open(gate: Gate, record: Option<&GateRecord>) -> bool {
-    record.is_some_and(|record| {
-        matches!(record.state, GateState::Passed | GateState::Skipped)
-            || gate.place == Place::During && record.successes >= GOOD_READINGS
-    })
+fn is_passed(record: Option<&GateRecord>) -> bool {
+    record.is_some_and(|record| matches!(record.state, GateState::Passed | GateState::Skipped))
 }
 
 fn pod_key(pod: &CheckPod) -> String {
@@ -66,8 +70,10 @@ impl Checker<'_> {
         self.evidence.answered.clear();
     }
 
-    pub(crate) fn on_reading(&mut self, call: &str, is_good: bool) {
-        self.evidence.add(call.rsplit_once('/').unwrap_or_default().0.to_owned(), is_good);
+    pub(crate) fn on_reading(&mut self, call: &str, is_good: bool, now: Millis) {
+        let key = call.rsplit_once('/').unwrap_or_default().0;
+        self.evidence.add(key.to_owned(), is_good);
+        self.evidence.last_read.insert(key.to_owned(), now);
     }
 
     pub(crate) fn on_pod_start(&mut self, pod: &CheckPod, running: &[CheckPod], rollouts: &[Arc<Rollout>]) {
@@ -92,39 +98,100 @@ impl Checker<'_> {
         self.evidence.add(key.split("-try-").next().unwrap_or_default().to_owned(), pod.phase == PodPhase::Succeeded);
     }
 
-    pub(crate) fn on_record(&mut self, before: &Rollout, after: &Rollout, now: Millis) {
-        let (name, was, is) = (&after.id.name, &before.progress, &after.progress);
+    /// The gates that apply to a rollout. A first install has only those that run pods.
+    pub(super) fn gates_of(&self, rollout: &Rollout) -> impl Iterator<Item = Gate> {
+        let applies =
+            |gate: &Gate| rollout.cause != Cause::Install || matches!(gate.check, Check::Pod | Check::RetriedPod);
+        self.case.gates.iter().copied().filter(|_| rollout.is_gated()).filter(applies)
+    }
+
+    /// A check that runs all along lets the next batch out once its source has given enough good numbers.
+    pub(super) fn lets_through(&self, gate: Gate, rollout: &Rollout) -> bool {
+        is_passed(rollout.progress.gate(&gate.id()))
+            || gate.place == Place::During && self.successes(gate, rollout) >= GOOD_READINGS
+    }
+
+    fn successes(&self, gate: Gate, rollout: &Rollout) -> u32 {
+        self.evidence.successes.get(&format!("{}/{}", rollout.id.uid, gate.id())).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn on_record(&mut self, before: &Rollout, after: &Rollout, cluster: &Cluster) {
+        let (name, was, is, now) = (&after.id.name, &before.progress, &after.progress, cluster.now);
         if is.phase < was.phase || was.is_finished() && is.reason != was.reason {
             self.fail("recorded, then acted on", format_args!("{name} went from {} to {}", was.phase, is.phase));
         }
+        // What a restored record says was earned in another life.
+        if !self.made.contains(&after.id.uid) {
+            return;
+        }
         self.carry(after);
         let is_success = is.phase == Phase::Complete;
-        for gate in self.case.gates.iter().copied().filter(|_| after.is_gated()) {
+        for gate in self.gates_of(after).collect::<Vec<_>>() {
             let id = gate.id();
-            match (is_open(gate, was.gate(&id)), is.gate(&id).filter(|record| is_open(gate, Some(record)))) {
+            match (is_passed(was.gate(&id)), is.gate(&id).filter(|record| is_passed(Some(record)))) {
                 (true, None) => self.fail("recorded, then acted on", format_args!("{id} of {name} shut again")),
-                (false, Some(record)) if !self.is_earned(gate, after, record, now) => {
-                    self.fail("unknown is not passed", format_args!("{id} of {name} opened without cause"));
+                (false, Some(record)) => {
+                    let is_earned = self.is_earned(gate, after, record, now);
+                    self.judge(Promise::Gates, is_earned, &[], format_args!("{id} of {name} opened without cause"));
                 }
                 (false, None) if is_success => {
                     self.fail("unknown is not passed", format_args!("{name} completed with {id} shut"));
                 }
+                (false, None) if gate.place == Place::During && is.batches_done > was.batches_done.max(1) => {
+                    let can_see = self.can_see(gate, after, now) || self.evidence.promoted.contains(&after.id.uid);
+                    self.judge(
+                        Promise::Gates,
+                        can_see || self.is_promoted,
+                        &[],
+                        format_args!("{name} went on while {id} was blind"),
+                    );
+                }
                 _ => {}
             }
         }
+        let tag = Tag::of(after.revision());
+        if after.is_gated() && tag.is_healthy() && is.is_finished() && !was.is_finished() {
+            self.check_progress(after, cluster);
+        }
         if is_success && after.is_gated() && is.reason != Some(Outcome::Tested) {
-            self.trusted.push(Tag::of(after.revision()));
+            self.trusted.push(tag);
+            self.has_stable |= is_current(after, &cluster.objects);
         }
     }
 
+    /// A good version is not failed for lack of progress.
+    fn check_progress(&mut self, rollout: &Rollout, Cluster { objects, quota, .. }: &Cluster) {
+        let tag = Tag::of(rollout.revision());
+        let has_no_way =
+            quota.is_some_and(|quota| self.window.sizes.contains(&quota) && self.case.shape.budget(quota).1 == 0);
+        let is_ordered = self.case.shape.kind == Kind::StatefulSet && self.case.shape.is_ordered;
+        let broken =
+            |of: fn(Tag, Tag) -> bool| objects.count(|pod| pod.state == PodState::Broken && of(pod.tag, tag)) > 0;
+        let excuses = [
+            (has_no_way, "there was no room, and no pod could be stopped"),
+            (broken(|one, new| one == new), "one of its pods broke"),
+            (
+                is_ordered && broken(|_, _| true) && objects.pods.len() < self.size(objects) as usize,
+                "an ordered StatefulSet made no pod above a broken one",
+            ),
+        ];
+        let holds = rollout.progress.reason != Some(Outcome::ProgressDeadlineExceeded);
+        self.judge(Promise::Progress, holds, &excuses, format_args!("{} ran out of time: {objects}", rollout.id.name));
+    }
+
+    fn can_see(&self, gate: Gate, rollout: &Rollout, now: Millis) -> bool {
+        let last = self.evidence.last_read.get(&format!("{}/{}", rollout.id.uid, gate.id()));
+        last.is_some_and(|last| now <= last + READ_EVERY + SLACK)
+    }
+
     fn is_earned(&self, gate: Gate, rollout: &Rollout, record: &GateRecord, now: Millis) -> bool {
-        let successes = self.evidence.successes.get(&format!("{}/{}", rollout.id.uid, record.id)).copied().unwrap_or(0);
+        let successes = self.successes(gate, rollout);
         match (record.state, gate.check) {
             (GateState::Skipped, Check::Approval | Check::Wait | Check::Metric) => {
                 self.is_promoted || self.evidence.promoted.contains(&rollout.id.uid)
             }
             (_, Check::Wait) => record.started_at <= timestamp(now.saturating_sub(WAIT)),
-            (_, Check::Metric) => successes >= GOOD_READINGS,
+            (_, Check::Metric) => successes >= GOOD_READINGS && self.can_see(gate, rollout, now),
             _ => successes > 0,
         }
     }

@@ -1,19 +1,24 @@
-//! Holds a run to the five rules. It goes by what really happened, and never by what Tranche reports.
+//! Holds a run to the rules. It goes by what really happened, and never by what Tranche reports.
+//!
+//! Each promise is checked strictly, every time. A check that fails may then be excused, for a named reason that is
+//! beyond Tranche's reach, and the excuse is counted.
 
+mod capacity;
 mod gates;
-mod pods;
 mod rest;
+mod spread;
+mod window;
+mod writes;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use tranche_core::{
-    drivers::deployment::HoldLabel,
-    rollout::{Cause, Keep, Rollout},
-};
+use tranche_core::rollout::{Cause, Keep, Rollout};
 
+use self::window::Window;
 use crate::{
     case::Case,
-    model::{Tag, Workload},
+    model::{Cluster, Objects, PodChange, Tag},
+    tally::{Promise, Tally},
 };
 
 #[derive(Clone, Debug)]
@@ -28,16 +33,36 @@ impl fmt::Display for Violation {
     }
 }
 
+/// What has befallen the workload, until Tranche has a stable version on record for it again.
+#[derive(Clone, Copy, PartialEq)]
+enum Disaster {
+    Deleted,
+    Orphaned,
+    /// Restored in mid-rollout, and nobody has said yet what to do.
+    RestoredHeld,
+    Restored,
+}
+
 pub(crate) struct Checker<'a> {
     case: &'a Case,
     first: Option<Violation>,
+    pub(crate) tally: Tally,
     evidence: gates::Evidence,
-    window: pods::Window,
+    window: Window,
+    /// A StatefulSet's partition now, and the highest that it has been since pods last turned unready.
+    partitions: [u32; 2],
     /// The versions that have succeeded, or that someone chose to keep. They may spread without gates.
     trusted: Vec<Tag>,
+    /// There is a version to fall back on, and so pods to keep serving.
+    pub(crate) has_stable: bool,
+    disaster: Option<Disaster>,
+    /// The template when the cluster was lost, and how many pods its gates had allowed it.
+    allowed_before: Option<(Tag, u32)>,
+    /// The UIDs of the rollouts that Tranche made, and that were not restored.
+    made: Vec<String>,
     /// Someone has asked for something that writes the template.
     may_write_template: bool,
-    /// Pods may still be stopping from a scale to 0.
+    /// Pods may still be stopping from a scale to 0, or from a deletion.
     has_slept: bool,
     is_plan_deleted: bool,
     /// The plan was deleted with the choice to skip what gates were left.
@@ -48,12 +73,19 @@ pub(crate) struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub(crate) fn new(case: &'a Case) -> Self {
+        let has_stable = case.first_install.is_none();
         Self {
             case,
             first: None,
+            tally: Tally::default(),
             evidence: gates::Evidence::default(),
-            window: pods::Window::at(case.size),
-            trusted: vec![Tag(0)],
+            window: Window::at(case.size),
+            partitions: [0, u32::MAX],
+            trusted: Vec::from_iter(has_stable.then_some(Tag(0))),
+            has_stable,
+            disaster: None,
+            allowed_before: None,
+            made: Vec::new(),
             may_write_template: case.shape.kind.owns_pods(),
             has_slept: false,
             is_plan_deleted: false,
@@ -66,12 +98,30 @@ impl<'a> Checker<'a> {
         self.first.get_or_insert_with(|| Violation { rule, detail: detail.to_string() });
     }
 
+    /// Counts one check. If it does not hold, the first of `excuses` that applies is counted with it.
+    fn judge(&mut self, promise: Promise, holds: bool, excuses: &[(bool, &'static str)], detail: fmt::Arguments) {
+        let excuse = excuses.iter().find(|(applies, _)| *applies && !holds).map(|(_, excuse)| *excuse);
+        self.tally.add_check(promise, excuse);
+        if !holds && excuse.is_none() {
+            let rule = match promise {
+                Promise::Capacity => "capacity first",
+                Promise::Gates => "nothing passes a shut gate",
+                Promise::Progress => "no worse than no plan",
+            };
+            self.fail(rule, detail);
+        }
+    }
+
     pub(crate) fn verdict(&self) -> Result<(), Violation> {
         self.first.clone().map_or(Ok(()), Err)
     }
 
     pub(crate) fn is_plan_deleted(&self) -> bool {
         self.is_plan_deleted
+    }
+
+    pub(crate) fn last_trusted(&self) -> Tag {
+        self.trusted.iter().copied().rfind(|tag| tag.is_healthy()).unwrap_or_default()
     }
 
     pub(crate) fn on_plan_deleted(&mut self, keep: Option<Keep>, template: Tag) {
@@ -81,23 +131,74 @@ impl<'a> Checker<'a> {
         self.trusted.extend((keep == Some(Keep::New)).then_some(template));
     }
 
-    pub(crate) fn on_create(&mut self, rollout: &Rollout) {
-        self.may_write_template |= rollout.cause == Cause::Undo;
+    pub(crate) fn on_workload_deleted(&mut self, is_orphaning: bool) {
+        self.disaster = Some(if is_orphaning { Disaster::Orphaned } else { Disaster::Deleted });
+        (self.has_stable, self.has_slept) = (false, true);
     }
 
-    pub(crate) fn on_our_edit(&mut self, before: &Workload, after: &Workload) {
-        if before.spec.template != after.spec.template {
-            self.on_template_change();
-        }
-        if self.case.order().is_some() {
-            return;
-        }
-        let is_owners_pause = before.spec.paused && before.marks.hold != Some(HoldLabel::Tranche);
-        if before.spec.size != after.spec.size
-            || before.spec.template != after.spec.template && !self.may_write_template
-            || is_owners_pause && !after.spec.paused
-        {
-            self.fail("their fields stay theirs", format_args!("{:?} became {:?}", before.spec, after.spec));
+    pub(crate) fn on_cluster_lost(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>]) {
+        let workload = objects.workloads[0];
+        self.allowed_before = Some((workload.spec.template, self.allowed(workload.spec.template, objects, rollouts)));
+        let is_held = workload.marks.hold.is_some()
+            && (workload.spec.paused || workload.spec.partition > 0 || workload.marks.partition.is_some());
+        self.disaster = Some(if is_held && self.has_stable && !(objects.sets.is_empty() && objects.pods.is_empty()) {
+            Disaster::RestoredHeld
+        } else {
+            Disaster::Restored
+        });
+        self.window.lost += objects.pods.iter().filter(|pod| !pod.is_wanted()).count() as u32;
+        self.has_stable = false;
+    }
+
+    /// Someone has run `retry` or `undo`.
+    pub(crate) fn on_choice(&mut self) {
+        if self.disaster == Some(Disaster::RestoredHeld) {
+            self.disaster = Some(Disaster::Restored);
         }
     }
+
+    pub(crate) fn on_create(&mut self, rollout: &Rollout, objects: &Objects) {
+        self.may_write_template |= rollout.cause == Cause::Undo;
+        self.made.push(rollout.id.uid.clone());
+        if self.disaster == Some(Disaster::RestoredHeld) && rollout.is_gated() {
+            self.fail("a restore moves nothing", format_args!("{} started unasked", rollout.id.name));
+        }
+        if rollout.is_gated() || !is_current(rollout, objects) {
+            return;
+        }
+        // Whatever Kubernetes had rolled out by itself is not Tranche's to gate.
+        self.trusted.extend(self.disaster.map(|_| Tag::of(rollout.revision())));
+        self.has_stable = true;
+    }
+
+    pub(crate) fn on_pod_change(&mut self, change: PodChange, cluster: &Cluster, rollouts: &[Arc<Rollout>]) {
+        let objects = &cluster.objects;
+        match change {
+            // Its plan is gone and its owner has let it go on, so no promise is left to check.
+            _ if self.is_taken_over => {}
+            PodChange::Stopped(pod) => {
+                self.check_capacity(&pod, cluster);
+                // Stopping one of these kinds' pods decides what the next will be.
+                if objects.workloads[0].shape.kind.owns_pods() && pod.is_ready() {
+                    self.check_spread(objects.workloads[0].spec.template, objects, rollouts);
+                }
+            }
+            PodChange::Created(tag) => self.check_spread(tag, objects, rollouts),
+        }
+    }
+
+    /// The size that the promises are measured against.
+    fn size(&self, objects: &Objects) -> u32 {
+        if self.case.order().is_some() { self.case.size } else { objects.workloads[0].spec.size }
+    }
+
+    /// Whether no plan holds the workload, and its own controller is rolling it.
+    fn is_left_to_kubernetes(&self) -> bool {
+        self.disaster.is_some() && self.window.has_run_unheld
+    }
+}
+
+/// Whether a rollout is of the workload as it is now, and not of one that was deleted or lost.
+fn is_current(rollout: &Rollout, objects: &Objects) -> bool {
+    rollout.target.uid.parse().ok() == objects.workloads[0].uid
 }

@@ -8,27 +8,48 @@ use tranche_core::{
     workload::Kind,
 };
 
-use super::{Checker, pods::allowance};
-use crate::model::{Marks, Objects, Pod, Tag, Workload};
+use super::Checker;
+use crate::{
+    model::{Cluster, Marks, Objects, Pod, Tag, Workload},
+    tally::Promise,
+};
 
 impl Checker<'_> {
     /// Nothing can move until a timer fires or someone acts.
-    pub(crate) fn on_quiet(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>], waiting: &Option<Waiting>) {
+    pub(crate) fn on_quiet(
+        &mut self,
+        Cluster { objects, quota, .. }: &Cluster,
+        rollouts: &[Arc<Rollout>],
+        waiting: &Option<Waiting>,
+    ) {
         self.start_window(objects);
         let (Some(Waiting::AwaitingApproval { .. }), Some(rollout)) = (waiting, rollouts.last()) else { return };
-        let size = if self.case.order().is_some() { self.case.size } else { objects.workloads[0].spec.size };
-        let (tag, goal) = (Tag::of(rollout.revision()), allowance(self.case, rollout, size));
-        let new = objects.pods.iter().filter(|pod| pod.tag == tag).count() as u32;
-        let may_be_ahead = new > goal && (objects.restarts_on(tag) || cannot_fall_back(objects, rollouts));
-        if new != goal && !may_be_ahead && !self.case.has_deployer && objects.pods.iter().all(Pod::is_ready) {
-            self.fail("settles", format_args!("{new} pods wait at a gate that is for {goal}"));
+        if self.case.has_deployer || !objects.pods.iter().all(Pod::is_available) {
+            return;
         }
+        let (tag, goal) = (Tag::of(rollout.revision()), self.allowance(rollout, self.size(objects)));
+        let new = objects.count(|pod| pod.tag == tag);
+        let is_full = quota.is_some_and(|quota| objects.pods.len() >= quota as usize);
+        let excuses = [
+            (
+                new > goal && (objects.restarts_on(tag) || cannot_fall_back(objects, rollouts)),
+                "pods could not be taken off the template",
+            ),
+            (is_full, "there was no room to move pods in"),
+            (new < goal && rollout.target.found.is_some(), "the pods found after a restore no longer fit its size"),
+        ];
+        self.judge(
+            Promise::Gates,
+            new == goal,
+            &excuses,
+            format_args!("{new} pods wait at a gate that is for {goal}: {objects}"),
+        );
     }
 
     /// `waiting` is `None` if the plan is gone.
     pub(crate) fn on_end(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>], waiting: Option<&Option<Waiting>>) {
         let Workload { spec, marks, .. } = objects.workloads[0];
-        let is_borrowing = objects.sets.iter().any(|set| set.borrower.is_some());
+        let is_borrowing = objects.sets.iter().any(|set| set.borrower.is_some() || set.is_disguised || set.is_hidden);
         if objects.workloads.iter().any(|workload| workload.marks.owns_spec || workload.marks.is_claimed) {
             self.fail("their fields stay theirs", format_args!("we still own a field of {objects}"));
         }
@@ -36,7 +57,9 @@ impl Checker<'_> {
             return;
         }
         let Some(waiting) = waiting else {
-            if is_borrowing || !rollouts.is_empty() || marks != Marks::default() {
+            // A workload that comes back from a backup with no plan to see it keeps its marks, as a first install does.
+            let is_unseen = marks.is_from_backup && self.disaster.is_some();
+            if !rollouts.is_empty() || !is_unseen && (is_borrowing || marks != Marks::default()) {
                 self.fail(
                     "safe to remove",
                     format_args!("{} rollouts and {marks:?} are left: {objects}", rollouts.len()),
@@ -45,19 +68,22 @@ impl Checker<'_> {
             return;
         };
 
-        let is_pair = self.case.order().is_some();
-        let size = if is_pair { self.case.size } else { spec.size };
+        // A first install that did not succeed has no pods.
+        let size = if self.has_stable { self.size(objects) } else { 0 };
         let running = objects.pods.first().map_or(spec.template, |pod| pod.tag);
         let is_whole = objects.pods.len() == size as usize
             && objects.pods.iter().all(|pod| pod.is_ready() && pod.tag == running)
-            && self.trusted.contains(&running);
+            && (self.trusted.contains(&running) || size == 0);
         let is_as_said = match waiting {
             None if self.case.is_test => true,
             None => running == spec.template && marks.hold.is_none() && !is_borrowing,
             Some(Waiting::Reverted { .. } | Waiting::RevisionBarred(_)) => true,
             Some(_) => false,
         };
-        if !is_whole || !is_as_said {
+        // A workload that was made again may have been running nothing better to adopt.
+        let has_adopted_broken = self.trusted.iter().any(|tag| !tag.is_healthy())
+            || self.disaster.is_some() && !spec.paused && !spec.template.is_healthy();
+        if (!is_whole || !is_as_said) && !has_adopted_broken {
             self.fail("settles", format_args!("it ended with {waiting:?}: {objects}"));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Cluster, Set};
+use super::{Cluster, Naming, Set};
 
 /// One turn for one Deployment. Sets are named by their position in the cluster's list.
 struct Sync<'a> {
@@ -19,13 +19,15 @@ struct Sync<'a> {
 
 impl Cluster {
     pub(super) fn sync_deployment(&mut self, index: usize) {
-        let super::Workload { shape, spec, .. } = self.objects.workloads[index];
-        let is_own = |set: &Set| set.workload == index && set.borrower.is_none();
+        let super::Workload { shape, spec, uid, .. } = self.objects.workloads[index];
+        let is_own = |set: &Set| set.workload == index && set.borrower.is_none() && !set.is_hidden;
+        let is_new = |set: &Set| set.tag == spec.template && !set.is_disguised;
         let mut sets: Vec<usize> = (0..self.objects.sets.len()).filter(|at| is_own(&self.objects.sets[*at])).collect();
         sets.sort_by_key(|at| self.objects.sets[*at].age());
-        let new = sets.iter().copied().find(|at| self.objects.sets[*at].tag == spec.template);
+        let new = sets.iter().copied().find(|at| is_new(&self.objects.sets[*at]));
         for at in sets.iter().copied() {
-            self.update_set(at, |set| (set.is_orphan, set.is_numbered) = (false, set.is_numbered || Some(at) == new));
+            let is_numbered = self.objects.sets[at].is_numbered || Some(at) == new;
+            self.update_set(at, |set| *set = Set { parent: uid, is_orphan: false, is_numbered, ..*set });
         }
 
         let (size, (surge, unavailable)) = (spec.size, shape.budget(spec.size));
@@ -37,17 +39,17 @@ impl Cluster {
             (false, true) => sync.recreate(),
             (false, false) => sync.roll(),
         }
-        let is_complete = sync.new.is_some_and(|new| sync.set(new).ready == size) && sync.old_active().is_empty();
+        let is_complete = sync.new.is_some_and(|new| sync.set(new).available == size) && sync.old_active().is_empty();
         if !shape.keeps_sets && (spec.paused || is_complete) {
             let is_spent = |set: &Set| set.replicas == 0 && set.counted == 0 && set.is_observed;
-            self.delete_sets(|set| is_own(set) && set.tag != spec.template && is_spent(set));
+            self.delete_sets(|set| is_own(set) && !is_new(set) && is_spent(set));
         }
     }
 }
 
 impl Set {
     fn age(&self) -> (u64, &'static str) {
-        (self.created_second, &self.tag.revision(self.is_native).hash)
+        (self.created_second, &self.tag.revision(self.naming).hash)
     }
 }
 
@@ -83,16 +85,25 @@ impl Sync<'_> {
 
     fn create(&mut self, replicas: u32) {
         let (workload, sized_for) = (self.index, Some((self.size, self.total)));
-        let tag = self.cluster.objects.workloads[workload].spec.template;
-        let set = Set { workload, tag, replicas, sized_for, is_native: true, is_numbered: true, ..Set::default() };
-        self.cluster.create_set(set);
+        let super::Workload { spec, uid: parent, .. } = self.cluster.objects.workloads[workload];
+        let set =
+            Set { workload, parent, tag: spec.template, replicas, sized_for, is_numbered: true, ..Set::default() };
+        // Where the name is taken, Kubernetes works out another hash.
+        let is_taken = self
+            .cluster
+            .objects
+            .sets
+            .iter()
+            .any(|it| (it.workload, it.tag, it.naming) == (workload, set.tag, Naming::Native));
+        self.cluster.create_set(Set { naming: if is_taken { Naming::AfterCollision } else { Naming::Native }, ..set });
     }
 
     /// All that it does while paused, and its first answer to a change of size.
     fn scale(&mut self, recreates: bool) {
         let (active, size) = (self.active(), self.size);
-        let is_saturated =
-            |set: Set| set.replicas == size && set.ready == size && set.sized_for.is_some_and(|(was, _)| was == size);
+        let is_saturated = |set: Set| {
+            set.replicas == size && set.available == size && set.sized_for.is_some_and(|(was, _)| was == size)
+        };
         if active.len() < 2 {
             let lone = active.first().or(self.new.as_ref()).or(self.sets.last()).copied();
             lone.map(|at| self.resize(at, size));
@@ -135,7 +146,7 @@ impl Sync<'_> {
             return;
         }
 
-        let starting = i64::from(self.set(new).replicas) - i64::from(self.set(new).ready);
+        let starting = i64::from(self.set(new).replicas) - i64::from(self.set(new).available);
         let Ok(mut removable @ 1..) = u32::try_from(i64::from(asked_for) - i64::from(self.min_available) - starting)
         else {
             return;
@@ -143,11 +154,11 @@ impl Sync<'_> {
         for at in self.old_active() {
             let set = self.set(at);
             // The real controller gives up on a status that is ahead of its spec.
-            let Some(unready) = set.replicas.checked_sub(set.ready) else { return };
+            let Some(unready) = set.replicas.checked_sub(set.available) else { return };
             self.resize(at, set.replicas - unready.min(removable));
             removable -= unready.min(removable);
         }
-        let mut spare = self.sum(|set| set.ready).saturating_sub(self.min_available);
+        let mut spare = self.sum(|set| set.available).saturating_sub(self.min_available);
         for at in self.old_active() {
             let replicas = self.set(at).replicas;
             self.resize(at, replicas - replicas.min(spare));

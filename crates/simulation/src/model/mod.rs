@@ -1,14 +1,21 @@
 //! A small model of Kubernetes' workload controllers, its kubelet, and the hold.
 //!
 //! The cluster tests run the same scripts on it and on the real controllers, so that it cannot drift.
-//! Each controller's turn is atomic and sees current objects. There is no quota and no `minReadySeconds`.
+//! Each controller's turn is atomic and sees current objects, whose statuses may be stale.
 
+mod backup;
 mod deployment;
 mod hold;
 mod pod_sets;
 mod pods;
 
-use tranche_core::{drivers::deployment::HoldLabel, plan::Amount, workload::Kind};
+use tranche_core::{
+    drivers::{deployment::HoldLabel, pod_set::Partition},
+    plan::Amount,
+    workload::Kind,
+};
+
+pub(crate) use self::backup::Piece;
 
 /// Virtual time.
 pub type Millis = u64;
@@ -60,7 +67,7 @@ impl Shape {
 pub struct Spec {
     pub size: u32,
     pub template: Tag,
-    /// For a DaemonSet, OnDelete.
+    /// For the other kinds, OnDelete.
     pub paused: bool,
     pub partition: u32,
 }
@@ -70,7 +77,8 @@ pub struct Spec {
 pub(crate) struct Marks {
     pub(crate) is_planned: bool,
     pub(crate) hold: Option<HoldLabel>,
-    pub(crate) partition: Option<u32>,
+    pub(crate) partition: Option<Partition>,
+    pub(crate) is_from_backup: bool,
     pub(crate) is_claimed: bool,
     /// A rollout's UID.
     pub(crate) restored_by: Option<u32>,
@@ -81,13 +89,14 @@ pub(crate) struct Marks {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Status {
     pub(crate) is_observed: bool,
-    pub(crate) available: u32,
     /// A StatefulSet's current revision.
     pub(crate) current: Tag,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Workload {
+    /// `None` while it does not exist.
+    pub(crate) uid: Option<u32>,
     pub(crate) shape: Shape,
     pub(crate) spec: Spec,
     pub(crate) marks: Marks,
@@ -100,9 +109,13 @@ pub(crate) struct Set {
     pub(crate) uid: u32,
     pub(crate) version: u32,
     pub(crate) workload: usize,
+    /// The UID of the Deployment among its owners.
+    pub(crate) parent: Option<u32>,
     pub(crate) tag: Tag,
-    /// Kubernetes made it, and so named it.
-    pub(crate) is_native: bool,
+    pub(crate) is_disguised: bool,
+    /// It was restored without the labels that its Deployment would adopt it by.
+    pub(crate) is_hidden: bool,
+    pub(crate) naming: Naming,
     pub(crate) created_second: Millis,
     pub(crate) replicas: u32,
     /// The UID of the rollout that controls it.
@@ -114,6 +127,20 @@ pub(crate) struct Set {
     pub(crate) is_observed: bool,
     pub(crate) counted: u32,
     pub(crate) ready: u32,
+    pub(crate) available: u32,
+    /// The quota has refused it a pod.
+    pub(crate) is_refused: bool,
+    /// As ASCII, padded with zeros.
+    pub(crate) nudge: Option<[u8; 24]>,
+}
+
+/// Who worked out the hash in a set's name.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Naming {
+    #[default]
+    Ours,
+    Native,
+    AfterCollision,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,12 +151,18 @@ pub(crate) struct Pod {
     pub(crate) place: u32,
     pub(crate) tag: Tag,
     pub(crate) state: PodState,
+    /// When it last came to the end of `min_ready`.
+    pub(crate) available_since: Millis,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum PodState {
-    UnreadyUntil(Millis),
-    Ready,
+    StartingUntil(Millis),
+    /// Ready, and waiting out `minReadySeconds`.
+    WarmingUntil(Millis),
+    Available,
+    /// It has served, and will again.
+    BlinkingUntil(Millis),
     Broken,
     StoppingUntil(Millis),
 }
@@ -138,7 +171,8 @@ pub(crate) enum PodState {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum PodChange {
     Created(Tag),
-    StoppedReady,
+    /// With the pod as it was.
+    Stopped(Pod),
 }
 
 /// The objects, as stored or as a cache has them.
@@ -147,14 +181,20 @@ pub(crate) struct Objects {
     pub(crate) workloads: Vec<Workload>,
     pub(crate) sets: Vec<Set>,
     pub(crate) pods: Vec<Pod>,
+    pub(crate) min_ready: Millis,
+    /// The longest that a pod takes to start or to stop.
+    pub(crate) pod_delay: Millis,
+    pub(crate) has_disruption_budget: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Cluster {
     pub(crate) objects: Objects,
     pub(crate) now: Millis,
-    /// The longest that a pod takes to start or to stop.
-    pub(crate) pod_delay: Millis,
+    /// The most pods that there may be, those that are stopping included.
+    pub quota: Option<u32>,
+    /// No controller runs before this time.
+    pub(crate) frozen_until: Millis,
     pub(crate) changes: Vec<PodChange>,
     /// Gives UIDs and resource versions.
     counter: u32,
@@ -167,8 +207,29 @@ impl Cluster {
     }
 
     pub fn add(&mut self, shape: Shape, spec: Spec) {
-        let (version, status) = (self.next_number(), Status { current: spec.template, ..Status::default() });
-        self.objects.workloads.push(Workload { shape, spec, marks: Marks::default(), status, version });
+        let absent =
+            Workload { uid: None, shape, spec, marks: Marks::default(), status: Status::default(), version: 0 };
+        self.objects.workloads.push(absent);
+        self.create(self.objects.workloads.len() - 1, spec, Marks::default(), false);
+    }
+
+    /// Creates a workload, through admission. `has_run` says that it comes with the number that Kubernetes gave it.
+    pub(crate) fn create(&mut self, index: usize, spec: Spec, marks: Marks, has_run: bool) {
+        let (uid, status) = (Some(self.next_number()), Status { current: spec.template, ..Status::default() });
+        let mut workload = Workload { uid, spec, marks, status, ..self.objects.workloads[index] };
+        hold::admit_new(&mut workload, has_run);
+        self.store(index, workload);
+    }
+
+    /// Deletes the first workload, which is a Deployment.
+    pub(crate) fn delete(&mut self, is_orphaning: bool) {
+        let workload = self.objects.workloads[0];
+        if is_orphaning {
+            (0..self.objects.sets.len()).for_each(|at| self.update_set(at, |set| set.parent = None));
+        } else {
+            self.delete_sets(|set| set.borrower.is_none());
+        }
+        self.store(0, Workload { uid: None, ..workload });
     }
 
     /// Changes a workload's spec, as its owner would.
@@ -193,13 +254,13 @@ impl Cluster {
     }
 
     /// Gives the first workload's set for `tag` these replicas and current annotations, making it if need be.
-    pub fn write_set(&mut self, tag: Tag, replicas: u32, is_borrowed: bool) {
-        let Workload { shape, spec, .. } = self.objects.workloads[0];
+    pub fn write_set(&mut self, tag: Tag, replicas: u32, is_borrowed: bool, is_disguised: bool) {
+        let Workload { shape, spec, uid: parent, .. } = self.objects.workloads[0];
         let (borrower, sized_for) =
             (is_borrowed.then_some(0), Some((spec.size, spec.size + shape.budget(spec.size).0)));
         match self.objects.sets.iter().position(|set| set.tag == tag) {
-            Some(at) => self.update_set(at, |set| *set = Set { replicas, borrower, sized_for, ..*set }),
-            None => self.create_set(Set { tag, replicas, borrower, sized_for, ..Set::default() }),
+            Some(at) => self.update_set(at, |set| *set = Set { replicas, borrower, sized_for, is_disguised, ..*set }),
+            None => self.create_set(Set { tag, parent, replicas, borrower, sized_for, is_disguised, ..Set::default() }),
         }
     }
 
@@ -213,7 +274,7 @@ impl Cluster {
         let mut new = old;
         edit(&mut new);
         if new != old {
-            let is_observed = new.is_observed && new.replicas == old.replicas;
+            let is_observed = new.is_observed && (new.replicas, new.is_disguised) == (old.replicas, old.is_disguised);
             self.objects.sets[at] = Set { version: self.next_number(), is_observed, ..new };
         }
     }
@@ -221,8 +282,10 @@ impl Cluster {
     /// Gives a workload's controller one turn. Like every turn, it says whether anything changed.
     pub(crate) fn sync_workload(&mut self, index: usize) -> bool {
         let (before, workload) = (self.counter, self.objects.workloads[index]);
-        let available = self.objects.pods.iter().filter(|pod| pod.workload == index && pod.is_ready()).count() as u32;
-        let mut status = Status { is_observed: true, available, ..workload.status };
+        if workload.uid.is_none() || self.is_frozen() {
+            return false;
+        }
+        let mut status = Status { is_observed: true, ..workload.status };
         match workload.shape.kind {
             Kind::Deployment => self.sync_deployment(index),
             Kind::StatefulSet => status.current = self.sync_stateful_set(index),
@@ -232,12 +295,16 @@ impl Cluster {
         self.counter != before
     }
 
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.now < self.frozen_until
+    }
+
     /// Runs everything until nothing more happens.
     pub fn settle(&mut self) {
         loop {
             self.now += 1000;
             let workloads = (0..self.objects.workloads.len()).filter(|index| self.sync_workload(*index)).count();
-            let sets = (0..self.objects.sets.len()).filter(|at| self.sync_set(*at)).count();
+            let sets = (0..self.objects.sets.len()).filter(|at| self.sync_set(*at, true)).count();
             if !self.run_kubelet() && workloads + sets == 0 && self.next_pod_timer().is_none() {
                 return self.changes.clear();
             }

@@ -18,8 +18,9 @@ impl Cluster {
     pub(super) fn sync_stateful_set(&mut self, index: usize) -> Tag {
         let Workload { spec, status, .. } = self.objects.workloads[index];
         let pods = &self.objects.pods;
-        let is_updated =
-            pods.len() == spec.size as usize && pods.iter().all(|pod| pod.is_ready() && pod.tag == spec.template);
+        let is_updated = !spec.paused
+            && pods.len() == spec.size as usize
+            && pods.iter().all(|pod| pod.is_ready() && pod.tag == spec.template);
         self.replace_ordinals(index);
         if is_updated { spec.template } else { status.current }
     }
@@ -31,7 +32,7 @@ impl Cluster {
             if pod.is_none() {
                 self.create_pod(index, ordinal, if ordinal < spec.partition { status.current } else { spec.template });
             }
-            if shape.is_ordered && !pod.is_some_and(|pod| pod.is_ready()) {
+            if shape.is_ordered && !pod.is_some_and(|pod| pod.is_available()) {
                 return;
             }
         }
@@ -45,8 +46,10 @@ impl Cluster {
                 return;
             }
         }
-        let mut exposed = (spec.partition..spec.size).rev().filter_map(|ordinal| self.pod_at(ordinal));
-        let next = exposed.find(|pod| pod.tag != spec.template || !pod.is_ready());
+        let exposed = (spec.partition..spec.size).rev().filter(|_| !spec.paused);
+        let next = exposed
+            .map_while(|ordinal| self.pod_at(ordinal))
+            .find(|pod| pod.tag != spec.template || !pod.is_available());
         if let Some(pod) = next.filter(|pod| pod.tag != spec.template) {
             self.stop_pod(pod.uid);
         }
@@ -64,9 +67,9 @@ impl Cluster {
             return;
         }
         let pods: Vec<Pod> = (0..spec.size).filter_map(|node| self.pod_at(node)).collect();
-        let down = pods.iter().filter(|pod| !pod.is_ready()).count();
+        let down = spec.size as usize - pods.iter().filter(|pod| pod.is_available()).count();
         let (up, broken): (Vec<&Pod>, Vec<&Pod>) =
-            pods.iter().filter(|pod| pod.tag != spec.template).partition(|pod| pod.is_ready());
+            pods.iter().filter(|pod| pod.tag != spec.template).partition(|pod| pod.is_available());
         let spare = (shape.budget(spec.size).1 as usize).saturating_sub(down);
         broken.iter().chain(up.iter().take(spare)).for_each(|pod| self.stop_pod(pod.uid));
     }

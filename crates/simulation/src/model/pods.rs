@@ -3,8 +3,17 @@
 use super::{Cluster, Millis, Pod, PodChange, PodState, Set, Tag};
 
 impl Pod {
+    pub(crate) fn is_available(&self) -> bool {
+        self.state == PodState::Available
+    }
+
     pub(crate) fn is_ready(&self) -> bool {
-        self.state == PodState::Ready
+        matches!(self.state, PodState::WarmingUntil(_) | PodState::Available)
+    }
+
+    /// Whether it serves, or will again if it is left alone.
+    pub(crate) fn has_served(&self) -> bool {
+        self.is_ready() || matches!(self.state, PodState::BlinkingUntil(_))
     }
 
     pub(crate) fn is_wanted(&self) -> bool {
@@ -17,8 +26,11 @@ impl Pod {
 
     fn timer(&self) -> Option<Millis> {
         match self.state {
-            PodState::UnreadyUntil(time) | PodState::StoppingUntil(time) => Some(time),
-            PodState::Ready | PodState::Broken => None,
+            PodState::StartingUntil(time)
+            | PodState::WarmingUntil(time)
+            | PodState::BlinkingUntil(time)
+            | PodState::StoppingUntil(time) => Some(time),
+            PodState::Available | PodState::Broken => None,
         }
     }
 }
@@ -26,18 +38,28 @@ impl Pod {
 impl Cluster {
     /// A time up to `pod_delay` from now, scattered so that pods overtake each other.
     pub(crate) fn soon(&mut self) -> Millis {
-        self.now + u64::from(self.next_number()).wrapping_mul(2_654_435_761) % (self.pod_delay + 1)
+        self.now + u64::from(self.next_number()).wrapping_mul(2_654_435_761) % (self.objects.pod_delay + 1)
     }
 
     pub(super) fn create_pod(&mut self, workload: usize, place: u32, tag: Tag) {
-        let pod = Pod { uid: self.next_number(), workload, place, tag, state: PodState::UnreadyUntil(self.soon()) };
+        if self.quota.is_some_and(|quota| self.objects.pods.len() >= quota as usize) {
+            return;
+        }
+        let pod = Pod {
+            uid: self.next_number(),
+            workload,
+            place,
+            tag,
+            state: PodState::StartingUntil(self.soon()),
+            available_since: 0,
+        };
         self.objects.pods.push(pod);
         self.changes.push(PodChange::Created(tag));
     }
 
     pub(crate) fn stop_pod(&mut self, uid: u32) {
         let Some(at) = self.objects.pods.iter().position(|pod| pod.uid == uid && pod.is_wanted()) else { return };
-        self.changes.extend(self.objects.pods[at].is_ready().then_some(PodChange::StoppedReady));
+        self.changes.push(PodChange::Stopped(self.objects.pods[at]));
         self.objects.pods[at].state = PodState::StoppingUntil(self.soon());
     }
 
@@ -57,6 +79,8 @@ impl Cluster {
     }
 
     pub(crate) fn free_sets_of(&mut self, rollout: u32) {
+        let present = self.objects.workloads[0].uid;
+        self.delete_sets(|set| set.borrower == Some(rollout) && set.parent.is_some() && set.parent != present);
         while let Some(at) = self.objects.sets.iter().position(|set| set.borrower == Some(rollout)) {
             self.update_set(at, |set| (set.borrower, set.is_orphan) = (None, true));
         }
@@ -66,16 +90,27 @@ impl Cluster {
         self.objects.pods.iter().filter(|pod| pod.place == set.uid && pod.is_wanted()).copied().collect()
     }
 
-    /// As in Kubernetes, the status that it writes is of the pods from before its own changes.
-    pub(crate) fn sync_set(&mut self, at: usize) -> bool {
+    /// As in Kubernetes, the status that it writes is of the pods from before its own changes. Unless `may_report`,
+    /// that write fails, and is tried again at a later turn.
+    pub(crate) fn sync_set(&mut self, at: usize, may_report: bool) -> bool {
+        if self.is_frozen() {
+            return false;
+        }
         let (before, set) = (self.counter, self.objects.sets[at]);
         let mut pods = self.pods_in(&set);
-        let (counted, ready) = (pods.len() as u32, pods.iter().filter(|pod| pod.is_ready()).count() as u32);
+        let count = |holds: fn(&Pod) -> bool| pods.iter().filter(|pod| holds(pod)).count() as u32;
+        let (counted, ready, available) = (count(|_| true), count(Pod::is_ready), count(Pod::is_available));
+        let in_all = self.objects.pods.len();
         (counted..set.replicas).for_each(|_| self.create_pod(set.workload, set.uid, set.tag));
-        pods.sort_by_key(|pod| !pod.is_ready());
+        let is_refused = counted + ((self.objects.pods.len() - in_all) as u32) < set.replicas;
+        // Among ready pods, it takes no account of which are available.
+        pods.sort_by_key(|pod| (!pod.is_ready(), pod.uid.wrapping_mul(2_654_435_761)));
         pods.iter().skip(set.replicas as usize).for_each(|pod| self.stop_pod(pod.uid));
-        self.update_set(at, |set| *set = Set { counted, ready, is_observed: true, ..*set });
-        self.counter != before
+        let reported = Set { counted, ready, available, is_refused, is_observed: true, ..set };
+        if may_report {
+            self.update_set(at, |set| *set = reported);
+        }
+        self.counter != before || reported != set
     }
 
     /// Moves on one pod whose time has come.
@@ -84,15 +119,17 @@ impl Cluster {
         let Some(at) = pods.iter().position(|pod| pod.timer().is_some_and(|time| time <= self.now)) else {
             return false;
         };
-        match (pods[at].is_wanted(), pods[at].tag.is_healthy()) {
-            (true, true) => pods[at].state = PodState::Ready,
-            (true, false) => pods[at].state = PodState::Broken,
-            (false, _) => drop(pods.remove(at)),
+        match pods[at].state {
+            PodState::StoppingUntil(_) => drop(pods.remove(at)),
+            PodState::WarmingUntil(time) => (pods[at].state, pods[at].available_since) = (PodState::Available, time),
+            _ if !pods[at].tag.is_healthy() => pods[at].state = PodState::Broken,
+            _ if self.objects.min_ready == 0 => pods[at].state = PodState::Available,
+            _ => pods[at].state = PodState::WarmingUntil(self.now + self.objects.min_ready),
         }
         true
     }
 
     pub(crate) fn next_pod_timer(&self) -> Option<Millis> {
-        self.objects.pods.iter().filter_map(Pod::timer).min()
+        self.objects.pods.iter().filter_map(Pod::timer).chain(self.is_frozen().then_some(self.frozen_until)).min()
     }
 }

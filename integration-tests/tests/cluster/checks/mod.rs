@@ -21,7 +21,7 @@ use crate::{
 const TOOL: &str = "image: 'localhost/tool:job'";
 /// Has the simulated kubelet end the pod at once.
 pub(crate) const SUCCEEDS: &str = "image: 'localhost/tool:job', labels: {sandbox.tranche.dev/state: exit-0}";
-const FAILS: &str = "image: 'localhost/tool:job', labels: {sandbox.tranche.dev/state: exit-3}";
+pub(crate) const FAILS: &str = "image: 'localhost/tool:job', labels: {sandbox.tranche.dev/state: exit-3}";
 
 fn web() -> App {
     App::new("web", 4)

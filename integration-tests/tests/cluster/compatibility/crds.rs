@@ -36,6 +36,7 @@ fn breaks(path: &str, old: &Value, new: &Value) -> Vec<String> {
                 found.extend(breaks(&format!("{path}[]"), was, is));
                 true
             }
+            "additionalProperties" if was == false => true,
             "required" => items(is).all(|name| items(was).any(|known| known == name)),
             "x-kubernetes-validations" => items(is).all(|it| items(was).any(|known| known["rule"] == it["rule"])),
             "enum" => is.is_null() || was.is_array() && items(was).all(|value| items(is).any(|kept| kept == value)),

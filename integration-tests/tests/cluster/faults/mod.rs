@@ -9,6 +9,7 @@ mod mixed;
 mod model;
 mod proxy;
 mod relay;
+mod relist;
 mod sweep;
 
 use std::{env, fs};

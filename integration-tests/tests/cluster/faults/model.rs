@@ -11,6 +11,7 @@ use self::Move::*;
 use crate::{
     harness::{App, Scope, eventually, in_namespace, same},
     kinds::{add_node, as_kind},
+    unhealthy::add_quota,
 };
 
 const BAD: u8 = Tag::BROKEN;
@@ -24,7 +25,10 @@ enum Move {
     /// Writes a version's set as Tranche does: controlled by the Deployment, or out of its sight.
     Give(u8, u32),
     Borrow(u8, u32),
+    /// Gives a set with a mark in its template, so that it does not pass for the Deployment's new one.
+    Disguise(u8, u32),
     DeletePod(u32),
+    Quota(u32),
 }
 
 fn shape(kind: Kind, surge: Amount, unavailable: Amount) -> Shape {
@@ -48,6 +52,17 @@ fn a_paused_deployment_balances_its_sets_as_the_model_does() {
 #[test]
 fn scaling_is_shared_out_as_the_model_does() {
     agree(rolling(Percent(25), Count(0)), 8, &[Pause(true), Ship(BAD), Give(BAD, 3), Scale(14), Scale(5), Scale(9)]);
+}
+
+#[test]
+fn a_disguised_set_does_not_win_by_scaling_as_in_the_model() {
+    let shrink = [Scale(4), Give(1, 4)];
+    agree(rolling(Count(2), Count(0)), 10, &[&[Pause(true), Ship(1), Disguise(1, 5)], &shrink[..]].concat());
+}
+
+#[test]
+fn a_quota_is_filled_as_the_model_does() {
+    agree(rolling(Count(1), Count(1)), 4, &[Quota(4), Pause(true), Ship(1), Borrow(1, 1), Scale(6)]);
 }
 
 #[test]
@@ -136,9 +151,14 @@ impl Twins<'_> {
                 model.edit(0, |spec| spec.partition = partition);
                 json!({"updateStrategy": {"rollingUpdate": {"partition": partition}}})
             }
-            Give(tag, replicas) | Borrow(tag, replicas) => {
-                model.write_set(Tag(tag), replicas, matches!(next, Borrow(..)));
-                return self.write_set(tag, replicas, matches!(next, Borrow(..))).await;
+            Give(tag, replicas) | Borrow(tag, replicas) | Disguise(tag, replicas) => {
+                let (is_borrowed, is_disguised) = (matches!(next, Borrow(..)), matches!(next, Disguise(..)));
+                model.write_set(Tag(tag), replicas, is_borrowed, is_disguised);
+                return self.write_set(tag, replicas, is_borrowed, is_disguised).await;
+            }
+            Quota(pods) => {
+                model.quota = Some(pods);
+                return add_quota(&self.scope, pods).await;
             }
             DeletePod(place) => {
                 model.delete_pod(place);
@@ -151,7 +171,7 @@ impl Twins<'_> {
         self.scope.patch(&self.shape.kind.to_string(), "web", json!({"spec": spec})).await;
     }
 
-    async fn write_set(&self, tag: u8, replicas: u32, is_borrowed: bool) {
+    async fn write_set(&self, tag: u8, replicas: u32, is_borrowed: bool, is_disguised: bool) {
         let deployment = self.scope.get("Deployment", "web").await;
         let size = u32::try_from(deployment["spec"]["replicas"].as_u64().unwrap()).unwrap();
         let controller = if is_borrowed {
@@ -168,6 +188,8 @@ impl Twins<'_> {
             "deployment.kubernetes.io/max-replicas": (size + self.shape.surge.of(size)).to_string(),
         });
         let mut set = json!({"metadata": {"ownerReferences": [owner], "annotations": annotations}, "spec": {"replicas": replicas}});
+        let mark = json!(is_disguised.then_some("mark"));
+        set["spec"]["template"] = json!({"metadata": {"uid": mark}});
         let sets = self.scope.list("ReplicaSet").await;
         if let Some(known) = sets.iter().find(|set| tag_of(&set["spec"]["template"]) == Tag(tag)) {
             return drop(self.scope.patch("ReplicaSet", known["metadata"]["name"].as_str().unwrap(), set).await);
@@ -175,6 +197,7 @@ impl Twins<'_> {
         // Sets made in the same second are ordered by name, and this one must count as the newer.
         let (hash, mut template) = (format!("zz{tag}"), deployment["spec"]["template"].clone());
         template["metadata"]["labels"]["pod-template-hash"] = hash.clone().into();
+        template["metadata"]["uid"] = mark;
         (set["apiVersion"], set["kind"]) = ("apps/v1".into(), "ReplicaSet".into());
         set["metadata"]["name"] = format!("web-{hash}").into();
         set["metadata"]["labels"] = template["metadata"]["labels"].clone();

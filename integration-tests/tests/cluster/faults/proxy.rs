@@ -110,7 +110,7 @@ impl Proxy {
         self.end_watches(Fault::DroppedWatch);
     }
 
-    /// Delays every event of every watch.
+    /// Delays every event of every watch. With `Duration::MAX`, they are lost.
     pub(super) fn set_lag(&self, lag: Duration) {
         self.set_lag_by_event(move |_| lag);
     }
@@ -206,7 +206,7 @@ impl Shared {
             let (mut chunks, mut pending) = (events.into_data_stream(), Vec::new());
             let send = |line: io::Result<Vec<u8>>| {
                 let lag = self.lag.lock()(&String::from_utf8_lossy(line.as_deref().unwrap_or_default()));
-                sender.send((Instant::now() + lag, line)).ok();
+                Instant::now().checked_add(lag).map(|due| sender.send((due, line)));
             };
             let fault = loop {
                 tokio::select! {

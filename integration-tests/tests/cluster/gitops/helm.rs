@@ -100,3 +100,25 @@ fn an_upgrade_fails_when_its_rollout_is_aborted() {
         assert_failed_with(&ran, "aborted");
     });
 }
+
+#[test]
+fn an_upgrade_fails_if_something_else_ships_in_its_place() {
+    for command in [&["undo", "web"][..], &["start", "web", "--image", "app=localhost/app:v3"]] {
+        in_namespace(async |scope| {
+            install(&scope, true).await;
+            let meddle = async {
+                scope.until_gate("web-2", GATE).await;
+                scope.tranche(command).await.ok();
+                if command[0] == "start" {
+                    scope.pass("web-3", GATE).await;
+                    scope.pass("web-3", LAST_GATE).await;
+                }
+            };
+            let (ran, ()) = tokio::join!(upgrade(&scope, "tag=v2", &["--wait"]), meddle);
+            assert_ne!(ran.code, 0);
+            assert!(!ran.stderr.contains("deadline exceeded"), "{ran:?}");
+            assert!(scope.until_waiting("web", "ReleaseNotShipped").await.contains("web-2 did not complete"));
+            assert_waits_for(&scope, "web-4", upgrade(&scope, "tag=v4", &["--wait", "--force-conflicts"])).await;
+        });
+    }
+}

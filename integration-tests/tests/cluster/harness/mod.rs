@@ -4,6 +4,7 @@ mod app;
 mod chart;
 mod pods;
 mod scope;
+mod seeded;
 mod server;
 mod services;
 mod world;
@@ -13,8 +14,9 @@ use std::time::Duration;
 pub(crate) use self::{
     app::{App, image},
     chart::{CHART, SYSTEM, tool, with_user},
-    pods::{PodEvent, PodLog},
+    pods::{BLINKING, PodEvent, PodLog},
     scope::{Ran, Scope},
+    seeded::{Share, seeds},
     server::{Answer, Server},
     services::{Service, binary},
     world::{World, in_installation, in_namespace, in_own_cluster},

@@ -19,6 +19,9 @@ use tokio::task::JoinHandle;
 
 use super::{eventually, same};
 
+/// A pod with this label counts as ready. The test has made it unready, and it will serve again unless it is stopped.
+pub(crate) const BLINKING: &str = "blinking";
+
 /// The pods just after one of them changed. The maps are by image tag.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PodEvent {
@@ -60,7 +63,8 @@ impl Seen {
         Self {
             tag: image.rsplit(':').next().unwrap().to_owned(),
             is_ready: !is_stopping
-                && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True"),
+                && (pod.labels().contains_key(BLINKING)
+                    || conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")),
             is_stopping,
             has_ended: has_ended(pod),
         }
@@ -176,6 +180,11 @@ impl PodLog {
     /// How many events have been recorded. Some that have happened may be yet to come.
     pub(crate) fn position(&self) -> usize {
         self.record.lock().events.len()
+    }
+
+    /// The pods as last recorded.
+    pub(crate) fn latest(&self) -> PodEvent {
+        self.record.lock().events.last().unwrap().clone()
     }
 
     pub(crate) async fn fewest_available(&self) -> u32 {

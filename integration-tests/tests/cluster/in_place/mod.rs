@@ -36,7 +36,7 @@ pub(crate) async fn hold_at_gate(scope: &Scope<'_>, app: &App, plan: &str) {
 }
 
 /// A plan with one gate, at this amount.
-fn gate_at(amount: &str) -> String {
+pub(crate) fn gate_at(amount: &str) -> String {
     format!("batches: [{{to: {amount}, after: [{{approval: {{}}}}]}}]")
 }
 
@@ -49,7 +49,7 @@ fn condition<'a>(status: &'a v1::PlanStatus, name: &str) -> &'a v1::Condition {
 }
 
 /// The names of a version's pods that have not been told to stop, sorted.
-async fn pods_of(scope: &Scope<'_>, tag: &str) -> Vec<String> {
+pub(crate) async fn pods_of(scope: &Scope<'_>, tag: &str) -> Vec<String> {
     let is_wanted = |pod: &&Value| {
         pod["spec"]["containers"][0]["image"] == image(tag) && pod["metadata"]["deletionTimestamp"].is_null()
     };
@@ -63,7 +63,7 @@ async fn set_pod_state(scope: &Scope<'_>, pod: &str, state: &str) {
 }
 
 /// Scales as an autoscaler does.
-async fn scale(scope: &Scope<'_>, replicas: u32) {
+pub(crate) async fn scale(scope: &Scope<'_>, replicas: u32) {
     let patch = kube::api::Patch::Merge(serde_json::json!({"spec": {"replicas": replicas}}));
     scope.api("Deployment").patch_scale("web", &Default::default(), &patch).await.unwrap();
 }

@@ -115,7 +115,7 @@ fn of_two_plans_for_one_workload_the_older_wins() {
         let app = App::new("web", 5);
         adopt(&scope, &app, CANARY).await;
         scope.plan("another", "workload: {name: web}").await;
-        assert!(scope.until_waiting("another", "SelectorOverlap").await.contains("older plan web"));
+        assert!(scope.until_waiting("another", "SelectorOverlap").await.contains("plan web already releases"));
         scope.delete("RolloutPlan", "web").await;
         scope.until_ready("another-1").await;
         assert_eq!(scope.get("Deployment", "web").await["metadata"]["labels"]["tranche.dev/plan"], "another");

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{DAEMON, add_node, adopt, adopt_with, until_ready_pods};
 use crate::{
-    harness::in_namespace,
+    harness::{App, in_namespace},
     in_place::{CANARY, GATE},
 };
 
@@ -41,7 +41,7 @@ fn a_pod_that_starts_by_itself_counts_toward_the_batch_and_status_says_so() {
 }
 
 #[test]
-fn one_that_only_surges_needs_a_budget() {
+fn one_that_only_surges_needs_a_budget_to_stop_between_batches() {
     in_namespace(async |scope| {
         let surge = json!({"maxSurge": 1, "maxUnavailable": 0});
         let app =
@@ -52,5 +52,24 @@ fn one_that_only_surges_needs_a_budget() {
         until_ready_pods(&scope, &[("v1", 2)]).await;
         scope.plan("web", "{workload: {kind: DaemonSet, name: web}, budget: {maxUnavailable: 1}}").await;
         scope.until_ready("web-2").await;
+    });
+}
+
+#[test]
+fn one_that_only_surges_is_rolled_by_its_own_controller_between_gates() {
+    in_namespace(async |scope| {
+        let surge = json!({"maxSurge": 1, "maxUnavailable": 0});
+        let edit = |app: App| app.with(&["spec", "updateStrategy", "rollingUpdate"], surge);
+        let app = adopt_with(&scope, DAEMON, 3, "before: [{approval: {}}], after: [{approval: {}}]", edit).await;
+        let pods = scope.log_pods().await;
+        scope.apply(&app.version("v2").0).await;
+        scope.until_gate("web-2", "before-1").await;
+        assert_eq!(pods.created("v2").await, 0);
+        scope.approve("web-2", "before-1").await.unwrap();
+        scope.until_gate("web-2", "after-1").await;
+        until_ready_pods(&scope, &[("v2", 3)]).await;
+        scope.abort("web-2").await.unwrap();
+        until_ready_pods(&scope, &[("v1", 3)]).await;
+        assert_eq!(pods.fewest_available().await, 3);
     });
 }

@@ -37,7 +37,13 @@ pub(crate) async fn adopt(scope: &Scope<'_>, kind: &str, size: u32, plan: &str) 
     adopt_with(scope, kind, size, plan, |app| app).await
 }
 
-async fn adopt_with(scope: &Scope<'_>, kind: &str, size: u32, plan: &str, edit: impl FnOnce(App) -> App) -> App {
+pub(crate) async fn adopt_with(
+    scope: &Scope<'_>,
+    kind: &str,
+    size: u32,
+    plan: &str,
+    edit: impl FnOnce(App) -> App,
+) -> App {
     for index in (0..size).filter(|_| kind == DAEMON) {
         add_node(scope, index).await;
     }

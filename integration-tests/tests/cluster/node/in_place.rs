@@ -6,6 +6,7 @@ use super::{client::Client, on_node, server};
 use crate::{
     harness::{Scope, eventually, same},
     in_place::{GATE, adopt},
+    unhealthy::add_quota,
 };
 
 const SIZE: u32 = 4;
@@ -84,5 +85,25 @@ fn the_client_notices_an_outage() {
         let client = Client::start(&scope).await;
         scope.apply(&server("web", 0).0).await;
         eventually("a lost request", async || client.losses().pop().ok_or_else(|| "none".to_owned())).await;
+    });
+}
+
+#[test]
+#[ignore = "needs the real node: scripts/test runs it"]
+fn a_release_under_a_full_quota_loses_no_request() {
+    on_node(async |scope| {
+        let app = server("web", SIZE).budget("25%", "25%");
+        adopt(&scope, &app, "batches: [{to: 2, after: [{approval: {}}]}]").await;
+        let (pods, client) = (scope.log_pods().await, Client::start(&scope).await);
+        add_quota(&scope, scope.list("Pod").await.len().try_into().unwrap()).await;
+        scope.apply(&app.version("v2").0).await;
+        scope.until_gate("web-2", GATE).await;
+        client.until_served_by(&["v1", "v2"]).await;
+        scope.approve("web-2", GATE).await.unwrap();
+        assert_eq!(scope.until_ready("web-2").await.outcome(), Outcome::Released);
+        client.until_served_by(&["v2"]).await;
+        println!("full quota: {} requests, {} lost", client.requests(), client.losses().len());
+        assert_eq!(client.losses(), [""; 0]);
+        assert_eq!(pods.fewest_available().await, SIZE - 1);
     });
 }

@@ -43,7 +43,7 @@ fn a_read_error_is_a_warning_and_a_wait() {
         grant(
             &scope,
             "others",
-            "pods,replicasets,statefulsets,daemonsets,controllerrevisions,horizontalpodautoscalers,leases",
+            "pods,replicasets,statefulsets,daemonsets,controllerrevisions,horizontalpodautoscalers,poddisruptionbudgets,leases",
         )
         .await;
         let mut config = Kubeconfig::read_from(&scope.world.kubeconfig).unwrap();

@@ -21,11 +21,9 @@ impl Forecast<'_> {
         sets.map(ReplicaSet::replicas).sum()
     }
 
-    /// Whether availability stays within the budget.
-    pub(super) fn is_safe(&self) -> bool {
-        let pairs = self.before.sets.iter().zip(&self.after.sets);
-        let available: u32 = pairs.map(|(before, after)| before.available_at(after.replicas())).sum();
-        available >= self.before.floor()
+    /// Each set that there is now, with the count that it will have.
+    pub(super) fn changes(&self) -> impl Iterator<Item = (&ReplicaSet, u32)> {
+        self.before.sets.iter().zip(self.after.sets.iter().map(ReplicaSet::replicas))
     }
 }
 
@@ -33,21 +31,22 @@ impl Deployment {
     pub(super) fn forecast(&self, write: &Write) -> Forecast<'_> {
         let mut after = self.clone();
         let sized_for = Some((self.size, self.total()));
-        let change = |set: &mut ReplicaSet, replicas: u32, owner: &Owner| {
+        let change = |set: &mut ReplicaSet, replicas: u32, owner: &Owner, disguised: bool| {
             set.pods.available = set.available_at(replicas);
             set.pods.desired = replicas;
             set.owner = owner.clone();
+            set.disguised = disguised;
             set.sized_for = sized_for;
         };
         match write {
-            Write::UpdateSet { name, replicas, owner } => {
+            Write::UpdateSet { name, replicas, owner, disguised } => {
                 let named = after.sets.iter_mut().filter(|set| set.name == *name);
-                named.for_each(|set| change(set, *replicas, owner));
+                named.for_each(|set| change(set, *replicas, owner, *disguised));
             }
-            Write::CreateSet { hash, template, replicas, owner } => {
+            Write::CreateSet { hash, template, replicas, owner, disguised } => {
                 let revision = Revision { hash: hash.clone(), ..template.revision() };
                 let mut set = ReplicaSet { created: Timestamp::MAX, revision, ..ReplicaSet::default() };
-                change(&mut set, *replicas, owner);
+                change(&mut set, *replicas, owner, *disguised);
                 after.sets.push(set);
             }
             _ => {}
@@ -75,7 +74,8 @@ impl Deployment {
     /// The controller's next change: a set's name and its new count.
     fn answer(&self) -> Option<(String, u32)> {
         let active = self.owned_active();
-        let matching = self.owned().filter(|set| self.matches_template(set)).min_by_key(|set| set.age());
+        let matching =
+            self.owned().filter(|set| self.matches_template(set) && !set.disguised).min_by_key(|set| set.age());
         let (set, replicas) = match active[..] {
             // A lone set gets the whole size. With none, the template's does, or else the newest.
             [] => (matching.or_else(|| self.owned().max_by_key(|set| set.age()))?, self.size),

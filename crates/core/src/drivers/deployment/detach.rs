@@ -2,6 +2,7 @@
 
 use super::{
     Deployment, Flow, Owner, ReplicaSet, Write,
+    capacity::Capacity,
     hold::{clear_nudges, hand_back, tidy},
 };
 use crate::{
@@ -12,14 +13,15 @@ use crate::{
 /// Arrives once nothing is borrowed. Some sets cannot be handed back until the Deployment is resumed.
 pub(super) fn detach(deployment: &Deployment, plan: &str, stable: Option<&Revision>, exclusive: bool) -> Flow {
     tidy(deployment, deployment.plan.as_deref() == Some(plan))?;
+    let ours = || deployment.sets.iter().filter(|set| set.is_in_our_hands());
     if deployment.paused {
-        wait_until(deployment.borrowed().next().is_none() || deployment.is_at_rest())?;
+        wait_until(ours().next().is_none() || deployment.is_at_rest())?;
         let stable = stable.and_then(|revision| deployment.set_of(revision));
-        write_if(deployment.borrowed().find_map(|set| return_in_place(deployment, set, stable, exclusive)))?;
+        write_if(ours().find_map(|set| return_in_place(deployment, set, stable, exclusive)))?;
     } else {
-        write_if(deployment.borrowed().next().map(|set| hand_back(deployment, set)))?;
+        write_if(ours().next().map(|set| hand_back(deployment, set)))?;
     }
-    wait_until(deployment.borrowed().next().is_none())?;
+    wait_until(ours().next().is_none())?;
     clear_nudges(deployment)
 }
 
@@ -41,5 +43,6 @@ fn return_in_place(
         let after = forecast.replicas_of(&other.revision);
         if is_stable(other) && !exclusive { after > 0 || !other.is_active() } else { after <= other.replicas() }
     };
-    (forecast.is_safe() && deployment.sets.iter().all(is_in_place)).then_some(write)
+    let capacity = Capacity::new(deployment, stable.map(|set| &set.revision), Some(&deployment.template));
+    (capacity.allows(&forecast) && deployment.sets.iter().all(is_in_place)).then_some(write)
 }

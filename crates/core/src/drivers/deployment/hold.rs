@@ -2,7 +2,8 @@
 
 use super::{
     Deployment, Edit, Flow, HoldLabel, Owner, ReplicaSet, Write,
-    split::{shrink, split},
+    capacity::Capacity,
+    split::{inherit, split},
 };
 use crate::{
     drivers::{Next, wait_until, write_if},
@@ -33,21 +34,22 @@ pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: boo
     let own = deployment.set_of(&version.revision);
     if deployment.held().is_some() {
         // Pods that are already being stepped toward this version go the rest of the way like that.
-        let is_stepping = deployment.owned_active().is_empty() && own.is_some_and(ReplicaSet::is_active);
+        let is_stepping = deployment.owned_active().is_empty() && own.is_some_and(ReplicaSet::is_active) && !forget;
         // With no pods at all, the first set to be handed back would be woken in place of the template's.
         let is_bare = own.is_none() && version.template.is_some() && !deployment.sets.iter().any(ReplicaSet::is_active);
         if (exclusive || is_bare) && deployment.size > 0 || is_stepping {
             let goal = Split::all_on(version.clone(), &version.revision, deployment.size, exclusive);
             split(deployment, &goal, holder)?;
         }
-        return_active_sets(deployment, own, forget)?;
+        return_active_sets(deployment, &version.revision, forget, holder)?;
     }
     // The template's set goes first: at size 0 it is the one that must wake.
-    let lent = own.filter(|set| set.is_borrowed()).or_else(|| deployment.borrowed().next());
+    let lent = own.into_iter().chain(&deployment.sets).find(|set| set.is_in_our_hands());
     write_if(lent.map(|set| hand_back(deployment, set)))?;
     if deployment.held().is_some() {
         // Unpaused before it has seen the set come back, the controller would make a second one.
-        wait_until(own.is_none_or(|set| set.numbered))?;
+        let has_number = |set: &ReplicaSet| set.numbered && deployment.matches_template(set);
+        wait_until(own.is_none_or(|set| set.numbered) || deployment.owned().any(has_number))?;
         // It would also count pods that an emptied set has already stopped.
         wait_until(deployment.sets.iter().all(|set| set.observed))?;
         clear_nudges(deployment)?;
@@ -58,19 +60,23 @@ pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: boo
 }
 
 /// Empties the borrowed sets that have pods, or hands them back, within the budget.
-fn return_active_sets(deployment: &Deployment, own: Option<&ReplicaSet>, forget: bool) -> Flow {
+fn return_active_sets(deployment: &Deployment, revision: &Revision, forget: bool, holder: &str) -> Flow {
+    let (own, capacity) = (deployment.set_of(revision), Capacity::new(deployment, Some(revision), None));
     let lent: Vec<&ReplicaSet> = deployment.borrowed().filter(|set| set.is_active()).collect();
-    let Some(largest) = lent.iter().max_by_key(|set| set.replicas()) else { return Ok(()) };
+    let is_own = |set: &ReplicaSet| own.is_some_and(|own| own.name == set.name);
+    // The first to go back gets the whole size. With the plan gone, that must not be pods that may never come up.
+    let Some(largest) = lent.iter().max_by_key(|set| (forget && !is_own(set), set.replicas())) else { return Ok(()) };
     wait_until(deployment.is_at_rest())?;
+    inherit(deployment, &Owner::Rollout(holder.to_owned()))?;
     if deployment.owned_active().is_empty() {
         write_if(Some(Write::give(largest, &Owner::Deployment)))?;
     }
-    let mut unwanted = lent.iter().filter(|set| own.is_none_or(|own| own.name != set.name));
-    write_if(unwanted.find_map(|set| shrink(deployment, set, 0)))?;
+    let mut unwanted = lent.iter().filter(|set| !is_own(set));
+    write_if(unwanted.find_map(|set| capacity.shrink(set, 0)))?;
     let mut returns = lent.iter().map(|set| Write::give(set, &Owner::Deployment));
-    write_if(returns.find(|write| deployment.forecast(write).is_safe()))?;
+    write_if(returns.find(|write| capacity.allows(&deployment.forecast(write))))?;
     // With the plan gone, pods that never come up must not keep the hold for ever.
-    write_if(lent.iter().filter(|_| forget).find_map(|set| shrink(deployment, set, set.replicas() - 1)))?;
+    write_if(lent.iter().filter(|_| forget).find_map(|set| capacity.shrink(set, set.replicas() - 1)))?;
     Err(Next::Wait)
 }
 
@@ -97,5 +103,6 @@ pub(super) fn tidy(deployment: &Deployment, forget: bool) -> Flow {
     }
     let unheld = Edit::Labels { plan: deployment.plan.clone(), hold: None };
     write_if(deployment.has_spent_label().then(|| unheld.of(deployment)))?;
+    write_if(deployment.stale_disguise().map(|set| hand_back(deployment, set)))?;
     write_if(deployment.owns_too_much.then(|| Edit::Disown.of(deployment)))
 }

@@ -2,6 +2,7 @@
 
 mod abandon;
 mod budget;
+mod capacity;
 mod controller;
 mod detach;
 mod hold;
@@ -9,6 +10,7 @@ mod moves;
 mod pair;
 mod recreate;
 mod rolling;
+mod room;
 mod split;
 mod state;
 #[cfg(test)]

@@ -11,8 +11,10 @@ pub(super) fn step(scene: &Scene, stable: &ReplicaSet, other: &ReplicaSet) -> Fl
     let deployment = scene.deployment;
     let (now, target) = (other.replicas(), scene.target_of(other));
     let is_going_back = target < now;
-    let can_borrow =
-        |replicas: u32| if is_going_back { replicas <= deployment.surge } else { scene.fits_in_surge(target) };
+    let can_borrow = |replicas: u32| match is_going_back {
+        true => replicas <= deployment.surge && (target == 0 || !scene.keeps_canary_owned()),
+        false => scene.fits_in_surge(target),
+    };
     if now == target && !can_borrow(target) {
         return Ok(());
     }
@@ -25,18 +27,23 @@ pub(super) fn step(scene: &Scene, stable: &ReplicaSet, other: &ReplicaSet) -> Fl
             (false, true) => vec![owned(other, replicas), owned(stable, rest)],
             (false, false) => vec![owned(stable, rest), owned(other, replicas)],
         };
-        writes.into_iter().find(|write| {
-            let forecast = deployment.forecast(write);
-            forecast.is_safe() && forecast.replicas_of(&other.revision) == replicas
-        })
+        let is_exact =
+            |write: &Write| scene.forecast(write).is_some_and(|it| it.replicas_of(&other.revision) == replicas);
+        writes.into_iter().find(is_exact)
     };
-    write_if(if now == target {
-        reach(target)
-    } else if is_going_back {
-        (target..now).find_map(reach)
+    // Only a move that swaps the two counts can fail within the budget, and then one pod less does not.
+    let furthest = if is_going_back {
+        let fewest = scene.capacity.fewest(other).max(target);
+        [fewest, fewest + 1]
+    } else if can_borrow(target) {
+        [target; 2]
     } else {
-        (now + 1..=target).rev().find_map(reach)
-    })?;
+        let most = deployment.total().saturating_sub(scene.capacity.fewest(stable)).clamp(now, target);
+        [most, most - 1]
+    };
+    let is_gain = |replicas: &u32| if is_going_back { *replicas < now } else { *replicas > now };
+    write_if(furthest.into_iter().filter(is_gain).find_map(reach))?;
+    write_if(can_borrow(now).then(|| reach(now)).flatten())?;
     if now != target {
         write_if(break_tie(scene, stable, other, is_going_back))?;
     }
@@ -48,12 +55,10 @@ pub(super) fn step(scene: &Scene, stable: &ReplicaSet, other: &ReplicaSet) -> Fl
 /// one goes to the full size at once, past the surge.
 fn break_tie(scene: &Scene, stable: &ReplicaSet, other: &ReplicaSet, is_going_back: bool) -> Option<Write> {
     let (growing, shrinking) = if is_going_back { (stable, other) } else { (other, stable) };
-    let deployment = scene.deployment;
-    let lost = shrinking.available_at(shrinking.replicas()) - shrinking.available_at(shrinking.replicas() - 1);
-    let has_room = deployment.available() - lost >= deployment.floor();
+    let has_room = scene.capacity.fewest(shrinking) < shrinking.replicas();
     // A pod that is still starting will make room for a move of two, which steps over the tie.
-    let is_room_coming = growing.pods.available < growing.replicas() && !scene.goal.overflow;
+    let is_room_coming = growing.available() < growing.placed() && !scene.goal.overflow;
     let replicas = if is_going_back { other.replicas() - 1 } else { other.replicas() + 1 };
     let write = Write::update(other, replicas, &scene.us);
-    (has_room && !is_room_coming && deployment.forecast(&write).is_safe()).then_some(write)
+    (has_room && !is_room_coming && scene.forecast(&write).is_some()).then_some(write)
 }

@@ -31,8 +31,9 @@ pub(super) fn transfer(target: &Deployment, source: Option<&Deployment>, goal: &
     match goal.order {
         Order::IncreaseFirst => {
             scale(growing)?;
-            // Pods of a failed version that serve nothing need no replacement to wait for.
-            let costs_nothing = goal.reverse && shrinking.0.available() <= shrinking.1;
+            // A failed version's pods that keep crashing need no replacement to wait for. Those that are only unready may be back.
+            let may_serve: u32 = shrinking.0.sets.iter().map(|set| set.placed().saturating_sub(set.pods.failing)).sum();
+            let costs_nothing = goal.reverse && may_serve <= shrinking.1;
             wait_until(costs_nothing || growing.0.available() + goal.tolerated >= growing.1)?;
             scale(shrinking)
         }
@@ -46,6 +47,12 @@ pub(super) fn transfer(target: &Deployment, source: Option<&Deployment>, goal: &
 
 /// Sets the replicas, and waits until the counts describe them.
 fn scale((deployment, replicas): (&Deployment, u32)) -> Flow {
+    // Kubernetes may stop an available pod in place of one that is only ready.
+    wait_until(
+        replicas == 0
+            || replicas >= deployment.size
+            || deployment.sets.iter().all(|set| set.ready() == set.available()),
+    )?;
     write_if((deployment.size != replicas).then(|| Edit::Scale(replicas).of(deployment)))?;
     let asked_for: u32 = deployment.sets.iter().map(|set| set.replicas()).sum();
     // With several sets it is in a roll of its own, whose total is the controller's to choose.

@@ -1,9 +1,6 @@
 //! Rolling in place: which sets the Deployment controls decides how pods can be moved.
 
-use super::{
-    Flow, Owner, ReplicaSet, Write, moves,
-    split::{Scene, shrink},
-};
+use super::{Flow, Owner, ReplicaSet, Write, moves, room, split::Scene};
 use crate::drivers::{Next, wait_until, write_if};
 
 pub(super) fn step(scene: &Scene) -> Flow {
@@ -14,8 +11,9 @@ pub(super) fn step(scene: &Scene) -> Flow {
     renew_candidate(scene)?;
     scene.park_rivals()?;
     let mut surplus = scene.deployment.borrowed().filter(|set| !scene.is_stable(set));
-    write_if(surplus.find_map(|set| shrink(scene.deployment, set, scene.target_of(set))))?;
+    write_if(surplus.find_map(|set| scene.capacity.shrink(set, scene.target_of(set))))?;
     overflow(scene)?;
+    room::make(scene)?;
 
     let other = active.iter().copied().filter(|set| !scene.is_stable(set)).min_by_key(|set| set.replicas());
     let stable = scene.stable.filter(|set| set.is_active() && !set.is_borrowed());
@@ -33,14 +31,10 @@ pub(super) fn step(scene: &Scene) -> Flow {
 }
 
 impl Scene<'_> {
-    fn is_final(&self) -> bool {
-        self.goal.old == 0 && self.wanted == self.goal.size
-    }
-
     /// Whether the candidate fits in the surge, where it is best kept borrowed: there, scaling cannot spread it.
     pub(super) fn fits_in_surge(&self, replicas: u32) -> bool {
         let is_retiring = self.is_final() && *self.goal.new.start() == self.goal.size;
-        replicas <= self.deployment.surge && !is_retiring
+        replicas <= self.deployment.surge && !is_retiring && (replicas == 0 || !self.keeps_canary_owned())
     }
 
     pub(super) fn target_of(&self, set: &ReplicaSet) -> u32 {
@@ -48,7 +42,7 @@ impl Scene<'_> {
     }
 
     /// The pods of revisions that are neither stable nor candidate.
-    fn strays(&self) -> u32 {
+    pub(super) fn strays(&self) -> u32 {
         let strays = self.deployment.sets.iter().filter(|set| !self.is_stable(set) && !self.is_candidate(set));
         strays.map(ReplicaSet::replicas).sum()
     }
@@ -58,7 +52,7 @@ impl Scene<'_> {
 fn finish(scene: &Scene) -> Flow {
     let mut left = scene.deployment.borrowed().filter(|set| set.is_active()).peekable();
     let is_done = left.peek().is_none();
-    write_if(left.find_map(|set| shrink(scene.deployment, set, 0)))?;
+    write_if(left.find_map(|set| scene.capacity.shrink(set, 0)))?;
     wait_until(is_done)
 }
 
@@ -74,10 +68,13 @@ fn renew_candidate(scene: &Scene) -> Flow {
 /// replace it never come up, the candidate takes the room that they hold.
 fn overflow(scene: &Scene) -> Flow {
     let deployment = scene.deployment;
-    if !scene.goal.overflow || scene.strays() == 0 || scene.candidate.is_some_and(|set| !set.is_borrowed()) {
+    let is_in_vain =
+        deployment.sets.iter().all(|set| set.ready() == 0) || scene.stable.is_some_and(|set| set.pods.failing > 0);
+    let is_due = scene.goal.overflow || is_in_vain;
+    if !is_due || scene.strays() == 0 || scene.candidate.is_some_and(|set| !set.is_borrowed()) {
         return Ok(());
     }
-    let taken = scene.strays() + scene.stable.map_or(0, |set| set.available_at(set.replicas()));
+    let taken = scene.strays() + scene.stable.map_or(0, ReplicaSet::ready);
     let room = (deployment.size + deployment.surge.max(1)).saturating_sub(taken).min(scene.wanted);
     let grows = room > scene.candidate.map_or(0, ReplicaSet::replicas);
     write_if(scene.ensure_candidate(room, &scene.us).filter(|_| grows))
@@ -96,12 +93,14 @@ fn beside_stable(scene: &Scene, stable: &ReplicaSet) -> Flow {
     write_if((!deployment.is_sized(stable)).then(|| Write::give(stable, &Owner::Deployment)))?;
     let hand_over = |replicas: u32| {
         let write = scene.ensure_candidate(replicas, &Owner::Deployment)?;
-        let forecast = deployment.forecast(&write);
+        let forecast = scene.forecast(&write)?;
         let is_exact = forecast.replicas_of(&version.revision) == replicas;
         let adds_old_pods = forecast.replicas_of(&stable.revision) > stable.replicas();
-        (forecast.is_safe() && is_exact && !adds_old_pods).then_some(write)
+        (is_exact && (!adds_old_pods || scene.keeps_canary_owned())).then_some(write)
     };
-    write_if((now.max(1)..=wanted).rev().find_map(hand_over))?;
+    // In a tie the controller may shrink the wrong one.
+    let most = deployment.total().saturating_sub(scene.capacity.fewest(stable)).min(wanted);
+    write_if((now.max(1)..=most).rev().take(2).find_map(hand_over))?;
     // Two sets that cannot fill the total would be grown past the size, as with 2 replicas and a
     // surge of 3. So the candidate comes up borrowed, and wins outright when it is handed over.
     let borrowed = wanted.min(deployment.surge.max(1));
@@ -121,7 +120,7 @@ fn all_borrowed(scene: &Scene) -> Flow {
     }
     if others <= scene.wanted || stable >= size {
         let write = scene.ensure_stable(size, &Owner::Deployment);
-        write_if(write.filter(|write| deployment.forecast(write).is_safe()))?;
+        write_if(write.filter(|write| scene.forecast(write).is_some()))?;
     }
     let room = deployment.total().saturating_sub(others).min(size);
     write_if(scene.ensure_stable(room, &scene.us).filter(|_| room > stable))?;

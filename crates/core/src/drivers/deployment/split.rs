@@ -1,9 +1,11 @@
 //! Dividing a held Deployment's pods between revisions: what both strategies share.
 
-use super::{Deployment, Flow, Owner, ReplicaSet, Write, recreate, rolling};
+use super::{Deployment, Flow, Owner, ReplicaSet, Write, capacity::Capacity, controller::Forecast, recreate, rolling};
 use crate::{
     drivers::{Next, wait_until, write_if},
     goal::Split,
+    plan::CanaryOwner,
+    workload::Revision,
 };
 
 /// A goal, set against the sets that exist.
@@ -12,6 +14,7 @@ pub(super) struct Scene<'a> {
     pub(super) goal: &'a Split,
     pub(super) stable: Option<&'a ReplicaSet>,
     pub(super) candidate: Option<&'a ReplicaSet>,
+    pub(super) capacity: Capacity<'a>,
     /// The owner of what we borrow.
     pub(super) us: Owner,
     /// The candidate's pods to aim for.
@@ -28,12 +31,15 @@ pub(super) fn split(deployment: &Deployment, goal: &Split, holder: &str) -> Flow
         goal,
         stable: deployment.set_of(&goal.stable.revision),
         candidate,
+        capacity: Capacity::new(
+            deployment,
+            Some(&goal.stable.revision),
+            goal.candidate.as_ref().map(|it| &it.revision),
+        ),
         us: Owner::Rollout(holder.to_owned()),
         wanted: candidate.map_or(0, ReplicaSet::replicas).min(*goal.new.end()).max(*goal.new.start()),
     };
-    // An earlier rollout may be pruned, and the Deployment would then adopt what it had borrowed.
-    let inherited = deployment.borrowed().find(|set| set.owner != scene.us);
-    write_if(inherited.map(|set| Write::give(set, &scene.us)))?;
+    inherit(deployment, &scene.us)?;
 
     let flow = if goal.size == 0 {
         scene.sleep()
@@ -42,13 +48,60 @@ pub(super) fn split(deployment: &Deployment, goal: &Split, holder: &str) -> Flow
     } else {
         rolling::step(&scene)
     };
-    if !matches!(flow, Err(Next::Write(_))) {
-        write_if(scene.nudge())?;
+    match flow {
+        Err(Next::Write(write)) => Err(Next::Write(scene.disguised(write))),
+        flow => write_if(scene.mend_disguise().or_else(|| scene.nudge())).and(flow),
     }
-    flow
 }
 
-impl Scene<'_> {
+/// An earlier rollout may be pruned, and the Deployment would then adopt what it had borrowed.
+pub(super) fn inherit(deployment: &Deployment, us: &Owner) -> Flow {
+    write_if(deployment.borrowed().find(|set| set.owner != *us).map(|set| Write::give(set, us)))
+}
+
+impl<'a> Scene<'a> {
+    /// What a write leads to, if that is within the budget.
+    pub(super) fn forecast(&self, write: &Write) -> Option<Forecast<'a>> {
+        Some(self.deployment.forecast(&self.disguised(write.clone()))).filter(|it| self.capacity.allows(it))
+    }
+
+    /// Whether the candidate is to have every pod.
+    pub(super) fn is_final(&self) -> bool {
+        self.goal.old == 0 && self.wanted == self.goal.size
+    }
+
+    /// Whether the Deployment is to control the candidate even where that takes spare stable pods.
+    pub(super) fn keeps_canary_owned(&self) -> bool {
+        self.goal.canary_owner.map_or(self.deployment.has_disruption_budget, |it| it == CanaryOwner::Deployment)
+    }
+
+    /// Once the template's set has as many pods available as the size, Kubernetes empties the others. Scaling down
+    /// would bring that about at a gate, so until the last batch the set must not pass for the template's.
+    fn needs_disguise(&self, revision: &Revision, owner: &Owner) -> bool {
+        let may_win = revision.is(&self.goal.stable.revision) || self.goal.candidate.is_some() && self.is_final();
+        *owner == Owner::Deployment && revision.is(&self.goal.template) && !may_win
+    }
+
+    fn disguised(&self, mut write: Write) -> Write {
+        match &mut write {
+            Write::UpdateSet { name, owner, disguised, .. } => {
+                let set = self.deployment.sets.iter().find(|set| set.name == *name);
+                *disguised = set.is_some_and(|set| self.needs_disguise(&set.revision, owner));
+            }
+            Write::CreateSet { hash, owner, disguised, .. } => {
+                *disguised = self.needs_disguise(&Revision { hash: hash.clone(), digest: hash.clone() }, owner);
+            }
+            _ => {}
+        }
+        write
+    }
+
+    fn mend_disguise(&self) -> Option<Write> {
+        let mut sets = self.deployment.owned().filter(|set| set.is_active());
+        let set = sets.find(|set| set.disguised != self.needs_disguise(&set.revision, &set.owner))?;
+        Some(self.disguised(Write::give(set, &set.owner)))
+    }
+
     pub(super) fn is_stable(&self, set: &ReplicaSet) -> bool {
         self.stable.is_some_and(|stable| stable.name == set.name)
     }
@@ -103,12 +156,4 @@ impl Scene<'_> {
         let set = sets.iter().filter(is_short).find(|set| set.nudged.as_ref() != Some(&attempt))?;
         Some(Write::NudgeSet { name: set.name.clone(), attempt })
     }
-}
-
-/// Shrinks a borrowed set as far toward `target` as the budget allows.
-pub(super) fn shrink(deployment: &Deployment, set: &ReplicaSet, target: u32) -> Option<Write> {
-    let others = deployment.available() - set.available_at(set.replicas());
-    let needed = deployment.floor().saturating_sub(others);
-    let replicas = (target..set.replicas()).find(|replicas| set.available_at(*replicas) >= needed)?;
-    Some(Write::update(set, replicas, &set.owner))
 }

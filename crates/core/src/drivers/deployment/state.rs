@@ -1,5 +1,7 @@
 //! A Deployment and its ReplicaSets, reduced to what the driver reasons about.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use crate::workload::{Hold, Observation, Pods, Revision, RevisionPods, WorkloadRef};
@@ -13,6 +15,9 @@ pub struct Deployment {
     pub surge: u32,
     pub unavailable: u32,
     pub recreates: bool,
+    pub min_ready: Duration,
+    /// A PodDisruptionBudget selects its pods, and counts a borrowed set's on top of its size.
+    pub has_disruption_budget: bool,
     /// Its controller has seen its latest generation.
     pub observed: bool,
     pub deleting: bool,
@@ -47,8 +52,8 @@ pub struct ReplicaSet {
     pub revision: Revision,
     pub owner: Owner,
     pub pods: Pods,
-    /// The ready pods, which `minReadySeconds` may not count as available yet.
-    pub ready: u32,
+    /// Its template has a mark, so that the Deployment's controller does not take it for the new set.
+    pub disguised: bool,
     /// Its controller has seen its latest generation, and has told any surplus pods to stop.
     pub observed: bool,
     /// The `desired-replicas` and `max-replicas` annotations, which steer the Deployment's controller.
@@ -81,6 +86,20 @@ impl ReplicaSet {
         self.owner != Owner::Deployment
     }
 
+    /// Whether it is not yet as Kubernetes would have made it.
+    pub(super) fn is_in_our_hands(&self) -> bool {
+        self.is_borrowed() || self.disguised
+    }
+
+    /// The pods asked for that have a place to run, or are about to get one.
+    pub(super) fn placed(&self) -> u32 {
+        self.replicas().saturating_sub(self.pods.unplaced)
+    }
+
+    pub(super) fn ready(&self) -> u32 {
+        self.pods.ready.min(self.replicas())
+    }
+
     /// Orders sets from old to new, as Kubernetes does.
     pub(super) fn age(&self) -> (Timestamp, &str) {
         (self.created, &self.name)
@@ -89,8 +108,11 @@ impl ReplicaSet {
     /// The available pods that are sure to be left at `replicas`. Unready pods go first, but among
     /// the ready ones Kubernetes may pick an available pod over one that is not yet.
     pub(super) fn available_at(&self, replicas: u32) -> u32 {
-        let ready = self.ready.min(self.replicas());
-        self.pods.available.min(ready).saturating_sub(ready.saturating_sub(replicas))
+        self.available().saturating_sub(self.ready().saturating_sub(replicas))
+    }
+
+    pub(super) fn available(&self) -> u32 {
+        self.pods.available.min(self.ready())
     }
 }
 
@@ -121,12 +143,7 @@ impl Deployment {
     }
 
     pub(super) fn available(&self) -> u32 {
-        self.sets.iter().map(|set| set.available_at(set.replicas())).sum()
-    }
-
-    /// The fewest available pods that a write may leave: the budget, or what there is if that is less.
-    pub(super) fn floor(&self) -> u32 {
-        self.size.saturating_sub(self.unavailable).min(self.available())
+        self.sets.iter().map(ReplicaSet::available).sum()
     }
 
     /// The set of a revision. Where someone's mistake made two, the one in use.
@@ -144,6 +161,16 @@ impl Deployment {
     pub fn revision(&self) -> &Revision {
         let set = self.set_of(&self.template).filter(|set| self.matches_template(set));
         set.map_or(&self.template, |set| &set.revision)
+    }
+
+    /// A set that we made for the template, and that came back from admission with another.
+    fn altered_set(&self) -> Option<&ReplicaSet> {
+        self.sets.iter().find(|set| set.revision.hash == self.template.hash && !self.matches_template(set))
+    }
+
+    /// A set that is still disguised, though Kubernetes has taken over.
+    pub(super) fn stale_disguise(&self) -> Option<&ReplicaSet> {
+        self.owned().find(|set| set.disguised && !self.paused)
     }
 
     /// The sets that the Deployment's controller sees.
@@ -168,7 +195,7 @@ impl Deployment {
         let shown = self.sets.iter().filter(|set| set.is_active() || set.is_borrowed() || set.pods.alive > 0);
         let pods = |set: &ReplicaSet| RevisionPods {
             revision: set.revision.clone(),
-            pods: Pods { available: set.pods.available.min(set.replicas()), ..set.pods.clone() },
+            pods: Pods { available: set.pods.available.min(set.replicas()), ready: set.ready(), ..set.pods.clone() },
             borrowed: set.is_borrowed(),
             names: Vec::new(),
         };
@@ -188,7 +215,12 @@ impl Deployment {
             claim: self.claim.clone(),
             template: self.revision().clone(),
             revisions: shown.map(pods).collect(),
-            untidy: self.owns_too_much || self.has_spent_label() || self.plan.is_some() && self.has_unheld_change(),
+            untidy: self.owns_too_much
+                || self.has_spent_label()
+                || self.stale_disguise().is_some()
+                || self.plan.is_some() && self.has_unheld_change(),
+            min_ready: self.min_ready,
+            altered_set: self.altered_set().map(|set| set.name.clone()),
             ..Observation::default()
         }
     }

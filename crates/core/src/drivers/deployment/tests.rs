@@ -4,6 +4,7 @@ use serde_json::json;
 use super::*;
 use crate::{
     goal::{ObjectId, Split, Version},
+    plan::CanaryOwner,
     workload::{Pods, Revision, Template},
 };
 
@@ -19,8 +20,8 @@ fn deployment((surge, unavailable): (u32, u32), sets: &[(&str, u32, u32)]) -> De
         created: Timestamp::from_second(second).unwrap(),
         revision: version(tag.trim_start_matches('*')).revision,
         owner: if tag.starts_with('*') { borrowed() } else { Owner::Deployment },
-        pods: Pods { desired: *desired, available: *available, alive: *desired, ..Pods::default() },
-        ready: *available,
+        pods: Pods { desired: *desired, available: *available, ready: *available, alive: *desired, ..Pods::default() },
+        disguised: false,
         observed: true,
         sized_for: Some((10, 10 + surge)),
         numbered: true,
@@ -44,12 +45,30 @@ fn borrowed() -> Owner {
 }
 
 fn toward(new: u32, deployment: &Deployment) -> Next<Write> {
-    let split = Split {
+    toward_with(new, deployment, |_| ())
+}
+
+/// The new set is taken to be disguised as it should be, and writes are given without that detail.
+fn toward_with(new: u32, deployment: &Deployment, edit: impl FnOnce(&mut Split)) -> Next<Write> {
+    let mut deployment = deployment.clone();
+    deployment.sets.iter_mut().for_each(|set| set.disguised = set.name == "v2" && !set.is_borrowed() && new < 10);
+    match exactly_toward(new, &deployment, edit) {
+        Next::Write(Write::UpdateSet { name, replicas, owner, .. }) => {
+            Next::Write(Write::UpdateSet { name, replicas, owner, disguised: false })
+        }
+        other => other,
+    }
+}
+
+fn exactly_toward(new: u32, deployment: &Deployment, edit: impl FnOnce(&mut Split)) -> Next<Write> {
+    let mut split = Split {
         candidate: Some(version("v2")),
         old: 10 - new,
         new: new..=new,
+        may_make_room: true,
         ..Split::all_on(version("v1"), &version("v2").revision, 10, false)
     };
+    edit(&mut split);
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: "rollout".to_owned() });
     next(
         &Goal { max_unavailable: None, plan: ObjectId::default(), rollout, targets: Vec::new() },
@@ -61,7 +80,7 @@ fn toward(new: u32, deployment: &Deployment) -> Next<Write> {
 
 fn set(name: &str, replicas: u32) -> Next<Write> {
     let owner = if name.starts_with('*') { borrowed() } else { Owner::Deployment };
-    Next::Write(Write::UpdateSet { name: name.trim_start_matches('*').to_owned(), replicas, owner })
+    Next::Write(Write::UpdateSet { name: name.trim_start_matches('*').to_owned(), replicas, owner, disguised: false })
 }
 
 /// A star marks a borrowed set.
@@ -72,7 +91,10 @@ fn each_state_has_one_safe_next_write() {
         ("past it, it is handed over", (2, 0), &[("v1", 10, 10), ("*v2", 2, 2)], 5, set("v2", 4)),
         ("the smaller set is the one written", (2, 0), &[("v1", 4, 4), ("v2", 8, 8)], 10, set("v1", 2)),
         ("unready new pods make no room", (2, 0), &[("v1", 8, 8), ("v2", 4, 2)], 10, Next::Wait),
-        ("unready old pods are free to go", (1, 0), &[("v1", 10, 0), ("*v2", 1, 0)], 6, set("v2", 6)),
+        ("nor do they pay for unready old ones", (2, 0), &[("v1", 10, 0), ("v2", 2, 0)], 10, Next::Wait),
+        ("but available ones do", (2, 0), &[("v1", 10, 0), ("v2", 2, 2)], 10, set("v2", 4)),
+        ("and so does the budget", (1, 3), &[("v1", 10, 0), ("*v2", 1, 0)], 6, set("v2", 4)),
+        ("unready pods are taken back at the same pace", (2, 0), &[("v1", 4, 4), ("v2", 8, 0)], 0, set("v1", 6)),
         ("the controller has yet to answer", (2, 0), &[("v1", 10, 10), ("v2", 4, 4)], 10, Next::Wait),
         ("an abort is paced", (2, 0), &[("v1", 4, 4), ("v2", 8, 8)], 0, set("v1", 6)),
         ("an abort borrows at a tie", (1, 0), &[("v1", 5, 5), ("v2", 6, 6)], 0, set("*v2", 5)),
@@ -104,7 +126,7 @@ fn a_goal_for_another_size_or_template_or_an_unheld_deployment_writes_nothing() 
 fn a_pod_that_is_ready_but_not_yet_available_is_not_free_to_go() {
     let mut warming = deployment((2, 0), &[("v1", 8, 7), ("v2", 4, 3)]);
     assert_eq!(toward(10, &warming), set("v2", 5));
-    warming.sets[0].ready = 8;
+    warming.sets[0].pods.ready = 8;
     assert_eq!(toward(10, &warming), Next::Wait);
 }
 
@@ -162,4 +184,54 @@ fn a_release_wakes_no_other_version_and_a_deleted_plan_waits_for_no_broken_one()
     let crowded = deployment((2, 0), &[("v1", 10, 10), ("*v2", 3, 0)]);
     assert_eq!(release(&crowded, false), Err(Next::Wait));
     assert!(matches!(release(&crowded, true), Err(Next::Write(Write::UpdateSet { replicas: 2, .. }))));
+}
+
+#[test]
+fn crashing_new_pods_are_taken_back_at_once() {
+    let mut crashing = deployment((2, 0), &[("v1", 4, 4), ("v2", 8, 0)]);
+    crashing.sets[1].pods.failing = 8;
+    assert_eq!(toward(0, &crashing), set("*v2", 0));
+}
+
+#[test]
+fn room_is_made_for_new_pods_that_have_no_place() {
+    // The last number is how many of v2's pods have no place.
+    for (what, budget, sets, goal, unplaced, expected) in [
+        ("one old pod gives way", (3, 2), &[("v1", 10, 10), ("*v2", 1, 0)][..], 1, 1, set("*v1", 9)),
+        ("but not without a budget", (3, 0), &[("v1", 10, 10), ("*v2", 1, 0)], 1, 1, Next::Arrived),
+        ("unless a new pod covers for it", (3, 0), &[("v1", 10, 10), ("*v2", 2, 1)], 2, 1, set("*v1", 9)),
+        ("the usual moves come first", (3, 2), &[("v1", 10, 10), ("*v2", 0, 0)], 5, 0, set("v2", 5)),
+        ("the new set is borrowed before the old", (3, 2), &[("v1", 8, 8), ("v2", 5, 2)], 5, 3, set("*v2", 5)),
+        ("then they are stepped", (3, 2), &[("*v1", 8, 8), ("*v2", 5, 2)], 5, 3, set("*v1", 6)),
+        ("no further than one for one", (3, 2), &[("*v1", 5, 5), ("*v2", 5, 4)], 5, 1, Next::Wait),
+        ("with every pod placed, the old set goes back", (3, 2), &[("*v1", 5, 5), ("*v2", 5, 4)], 5, 0, set("v1", 10)),
+        ("at the end only the old set is borrowed", (3, 1), &[("v1", 3, 3), ("v2", 10, 7)], 10, 3, set("*v1", 2)),
+        ("or emptied", (1, 1), &[("v1", 1, 1), ("v2", 10, 9)], 10, 1, set("v1", 0)),
+    ] {
+        let mut cramped = deployment(budget, sets);
+        cramped.sets[1].pods.unplaced = unplaced;
+        assert_eq!(toward(goal, &cramped), expected, "{what}");
+    }
+}
+
+#[test]
+fn the_deployment_keeps_the_canary_under_a_disruption_budget_or_when_asked() {
+    let usual = deployment((3, 0), &[("v1", 10, 10), ("*v2", 0, 0)]);
+    let guarded = Deployment { has_disruption_budget: true, ..usual.clone() };
+    let asking = |owner| move |split: &mut Split| split.canary_owner = Some(owner);
+    assert_eq!([toward(1, &usual), toward(1, &guarded)], [set("*v2", 1), set("v2", 1)]);
+    assert_eq!(toward_with(1, &usual, asking(CanaryOwner::Deployment)), set("v2", 1));
+    assert_eq!(toward_with(1, &guarded, asking(CanaryOwner::Rollout)), set("*v2", 1));
+}
+
+#[test]
+fn the_new_set_passes_for_the_templates_only_in_the_last_batch() {
+    let is_disguised = |new: u32, deployment: &Deployment| match exactly_toward(new, deployment, |_| ()) {
+        Next::Write(Write::UpdateSet { name, disguised, .. }) if name == "v2" => disguised,
+        other => panic!("{other:?}"),
+    };
+    let mut halfway = deployment((2, 0), &[("v1", 7, 7), ("v2", 5, 3)]);
+    assert!(is_disguised(5, &halfway));
+    halfway.sets[1].disguised = true;
+    assert!(!is_disguised(10, &halfway));
 }

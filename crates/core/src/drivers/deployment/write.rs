@@ -14,12 +14,14 @@ pub enum Write {
         template: Template,
         replicas: u32,
         owner: Owner,
+        disguised: bool,
     },
     /// Also brings the set's size annotations up to date, and clears any nudge.
     UpdateSet {
         name: String,
         replicas: u32,
         owner: Owner,
+        disguised: bool,
     },
     /// Touches a set, so that its controller tries again at once.
     NudgeSet {
@@ -56,10 +58,10 @@ pub enum Edit {
 
 impl Write {
     pub(super) fn update(set: &ReplicaSet, replicas: u32, owner: &Owner) -> Self {
-        Self::UpdateSet { name: set.name.clone(), replicas, owner: owner.clone() }
+        Self::UpdateSet { name: set.name.clone(), replicas, owner: owner.clone(), disguised: false }
     }
 
-    /// Changes a set's owner, and nothing else.
+    /// Changes a set's owner, and leaves its count.
     pub(super) fn give(set: &ReplicaSet, owner: &Owner) -> Self {
         Self::update(set, set.replicas(), owner)
     }
@@ -78,6 +80,7 @@ impl Write {
                 template: version.template.clone()?,
                 replicas,
                 owner: owner.clone(),
+                disguised: false,
             }),
         }
     }

@@ -1,11 +1,13 @@
 //! Drives StatefulSets and DaemonSets, by replacing their pods one by one. docs/kinds.md explains the method.
 
+mod ordinals;
 mod replace;
+mod slots;
 mod state;
 #[cfg(test)]
 mod tests;
 
-pub use self::state::{FULL_PARTITION, Member, Ordinals, PodSet};
+pub use self::state::{ANY_ORDER, FULL_PARTITION, Member, Ordinals, Partition, PodSet};
 use super::{Next, conclude, deployment::HoldLabel, wait_until, write_if};
 use crate::{
     goal::{Goal, Intent, ObjectId, Split, Version},
@@ -23,7 +25,7 @@ pub enum Write {
         hold: Option<HoldLabel>,
     },
     /// Asks the hold for this partition.
-    Partition(u32),
+    Partition(Partition),
     /// Lifts the hold, and gives the workload its own strategy back.
     Resume,
     Template {
@@ -48,7 +50,7 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
             let write = to.template.clone().filter(|_| set.template.is(from));
             Err(write.map_or(Next::Wait, |template| Next::Write(Write::Template { template, restored_by: None })))
         }
-        Intent::Detach { .. } => tidy(set, set.plan.as_ref() == Some(&goal.plan.name)),
+        Intent::Detach { .. } => detach(set, set.plan.as_ref() == Some(&goal.plan.name)),
         // Nothing is ever borrowed or claimed.
         Intent::Abandon { .. } | Intent::Unclaim => Ok(()),
         Intent::Claim { .. } | Intent::Transfer(_) => Err(Next::Wait),
@@ -59,7 +61,7 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
 /// pods, so a watch that lags can miss what an earlier move of the partition has cost.
 pub fn needs_fresh_pods(write: &Write, set: &PodSet) -> bool {
     match (write, &set.ordinals) {
-        (Write::Partition(partition), Some(ordinals)) => *partition < ordinals.partition,
+        (Write::Partition(Partition::At(partition)), Some(ordinals)) => *partition < ordinals.partition,
         (Write::DeletePod(_), Some(_)) => true,
         _ => false,
     }
@@ -84,12 +86,19 @@ fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
             replace::split(set, &Split::all_on(version.clone(), &set.template, set.size, false), goal)?;
             // A pod that we have yet to see may have started on the revision that a StatefulSet falls back on.
             let falls_back = set.ordinals.as_ref().is_some_and(|ordinals| !ordinals.fallback.is(&set.template));
-            wait_until(!falls_back || set.slots().iter().all(|slot| slot.pod.is_some()))?;
+            wait_until(!falls_back || set.slots(0).iter().all(|slot| slot.pod.is_some()))?;
         }
         let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };
         write_if(Some(if hold == Hold::User { keep_pause } else { Write::Resume }))?;
     }
     tidy(set, forget)
+}
+
+fn detach(set: &PodSet, is_ours: bool) -> Flow {
+    // Left like that, every pod that ends would come back on the template.
+    let is_open = is_ours && set.held().is_some() && set.asked == Some(Partition::AnyOrder);
+    write_if(is_open.then_some(Write::Partition(Partition::At(FULL_PARTITION))))?;
+    tidy(set, is_ours)
 }
 
 fn tidy(set: &PodSet, forget: bool) -> Flow {

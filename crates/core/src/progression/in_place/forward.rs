@@ -17,9 +17,19 @@ use crate::{
 
 /// Why a rollout's copy of the plan cannot be carried out on this workload, if it cannot.
 pub(super) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
-    if seen.size > 0 && seen.max_surge + seen.max_unavailable == 0 && !seen.recreates && plan.spec().budget.is_none() {
-        let cause = "allows no unavailable pod, and Tranche cannot surge it; set the plan's `budget`";
+    let batches = plan.spec().batches.len();
+    let stops_midway =
+        || plan.spec().deployer.is_some() || plan.gates().any(|gate| (1..batches).contains(&gate.batches_before));
+    if rolls_by_itself(plan, seen) && stops_midway() {
+        let cause = "allows no unavailable pod, and cannot surge and stop at a gate; set the plan's `budget`";
         return Some(Waiting::VerifyFailed(format!("{} {cause}", seen.workload)));
+    }
+    if let Some(set) = &seen.altered_set {
+        return Some(Waiting::VerifyFailed(format!(
+            "admission changed the pod template of ReplicaSet {set}, so Kubernetes cannot match it to {}; have that \
+             policy or webhook change Pods or Deployments instead, and then delete the ReplicaSet",
+            seen.workload
+        )));
     }
     (seen.recreates && !plan.recreates()).then(|| {
         let workload = &seen.workload;
@@ -27,6 +37,11 @@ pub(super) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
             "the strategy of {workload} is Recreate, so it has no budget to roll within; use `recreate`"
         ))
     })
+}
+
+/// Whether its own controller must replace the pods, all in one batch.
+fn rolls_by_itself(plan: &Plan, seen: &Observation) -> bool {
+    seen.only_surges() && plan.spec().budget.is_none()
 }
 
 impl InPlace<'_> {
@@ -57,13 +72,17 @@ impl InPlace<'_> {
     }
 
     fn goals(self) -> Vec<BatchGoal> {
-        self.newest.plan.goals(self.seen.size, self.seen.max_surge > 0)
+        let mut goals = self.newest.plan.goals(self.seen.size, self.seen.max_surge > 0);
+        if rolls_by_itself(&self.newest.plan, self.seen) {
+            goals.iter_mut().rev().skip(1).for_each(|goal| *goal = BatchGoal::start(self.seen.size));
+        }
+        goals
     }
 
     /// Where the pods are once `done` batches are.
     fn goal_after(self, done: usize) -> BatchGoal {
         let reached = done.checked_sub(1).and_then(|index| self.goals().get(index).copied());
-        reached.unwrap_or(BatchGoal::start(self.seen.size))
+        self.keeping_found(reached.unwrap_or(BatchGoal::start(self.seen.size)))
     }
 
     fn old_pods(self) -> Pods {
@@ -71,8 +90,15 @@ impl InPlace<'_> {
     }
 
     fn split(self, old: u32, new: RangeInclusive<u32>, turn: &mut Turn) -> Vec<Target> {
-        let all_stable = self.all_stable(turn);
-        let split = Split { candidate: Some(self.newest.version()), old, new, ..all_stable };
+        self.targets(self.dividing(old, new, turn))
+    }
+
+    fn dividing(self, old: u32, new: RangeInclusive<u32>, turn: &mut Turn) -> Split {
+        let (candidate, canary_owner) = (Some(self.newest.version()), self.newest.plan.canary_owner());
+        Split { candidate, old, new, canary_owner, ..self.all_stable(turn) }
+    }
+
+    pub(super) fn targets(self, split: Split) -> Vec<Target> {
         vec![Intent::Split(Box::new(split)).on(&self.seen.workload)]
     }
 
@@ -83,7 +109,7 @@ impl InPlace<'_> {
         let is_lent = seen.revisions.iter().any(|each| each.borrowed && each.pods.desired > 0);
         let is_back = seen.current && others.desired == 0 && stable.desired == seen.size && !is_lent;
         // A revert has no deadline to miss, but being stuck lets it overflow.
-        turn.is_stuck(i64::from(stable.available) - i64::from(others.desired), seen.size);
+        turn.is_stuck(i64::from(stable.available) - i64::from(others.desired) - i64::from(others.alive), seen.size);
         (!is_back || stable.available + seen.max_unavailable < seen.size).then_some((stable.available, others.desired))
     }
 
@@ -142,28 +168,37 @@ impl Strategy for InPlace<'_> {
             return None;
         }
         let strays = old.desired.saturating_sub(self.seen.pods_of(self.stable.revision()).desired);
-        let ready = new.available.min(goal.new);
+        let (ready, in_the_way) = (new.available.min(goal.new), self.seen.lost.clone().or_else(|| old.trouble()));
         let waiting = Waiting::BatchInProgress {
             number: index + 1,
             batches: self.batches(),
             ready,
             goal: goal.new,
-            trouble: new.trouble().or_else(|| old.trouble().filter(|_| strays > 0)),
+            trouble: new.trouble().or_else(|| in_the_way.filter(|_| strays > 0 || new.desired < goal.new)),
         };
-        let score = i64::from(ready) - i64::from(strays);
-        Some(Work { targets: self.split(goal.old, goal.new..=goal.new, turn), waiting, score: Some(score) })
+        // A StatefulSet that has grown fills its lower places first, so each of those is a step forward too.
+        let missing = old.desired.saturating_sub(old.alive);
+        // Stored marks are compared with this, so a later version must never score the same state lower.
+        let gone = self.seen.size.saturating_sub(old.alive);
+        let score = i64::from(ready) + i64::from(gone) - i64::from(strays) - 2 * i64::from(missing);
+        let split = Split { may_make_room: true, ..self.dividing(goal.old, goal.new..=goal.new, turn) };
+        Some(Work { targets: self.targets(split), waiting, score: Some(score) })
     }
 
     fn finish(&self, turn: &mut Turn) -> Option<Work> {
         if self.newest.plan.is_test() {
             return self.take_back(turn).map(|(ready, left)| Work {
-                targets: vec![
-                    Intent::Split(Box::new(Split { may_restore: true, ..self.all_stable(turn) }))
-                        .on(&self.seen.workload),
-                ],
+                targets: self.targets(Split { may_restore: true, ..self.all_stable(turn) }),
                 waiting: Waiting::EndingTest { ready, goal: self.seen.size, left },
                 score: None,
             });
+        }
+        if let Some(lost) = &self.seen.lost {
+            turn.progress.warn(
+                turn.clock.now,
+                "NodeLeftOut",
+                format!("{lost}; it gets the new version when it is back"),
+            );
         }
         (!self.seen.is_released()).then(|| Work {
             targets: self.release(self.newest.version()),

@@ -23,11 +23,15 @@ pub(super) fn decide(context: Context, seen: &Observation) -> Option<Decision> {
     let Some(rollout) = attempt(context, seen) else {
         return (seen.hold.is_some() && seen.revisions.is_empty()).then(|| begin(context, seen));
     };
+    if has_other_pods(context, seen) {
+        let message = "the workload has pods from before, so this is no first install";
+        return (!rollout.progress.is_finished()).then(|| end(rollout, situation.now, Outcome::Superseded, message));
+    }
     let (install, is_current) = (Install { seen, rollout }, seen.template.is(rollout.revision()));
     let turn = Turn::new(situation, rollout);
     if rollout.progress.is_finished() {
         seen.hold?;
-        let is_barred = situation.history.barrier_to(&seen.uid, &seen.template).is_some();
+        let is_barred = situation.history.barrier_of(seen).is_some();
         return Some(if is_barred { install.stay_down(turn) } else { begin(context, seen) });
     }
     let users_pause = (seen.hold == Some(Hold::User)).then(|| Waiting::WorkloadPaused(seen.workload.clone()));
@@ -40,6 +44,16 @@ pub(super) fn decide(context: Context, seen: &Observation) -> Option<Decision> {
     } else {
         turn.walk(&install, context.pause(&rollout.progress))
     })
+}
+
+/// Whether it has pods that no install started, as when it adopts sets that were orphaned or restored. An install
+/// would stop them.
+fn has_other_pods(context: Context, seen: &Observation) -> bool {
+    let has_started = |revision: &Revision| {
+        let mut rollouts = context.situation.history.newest_first();
+        rollouts.any(|it| it.target.uid == seen.uid && it.progress.prepared && it.revision().is(revision))
+    };
+    seen.revisions.iter().any(|each| each.pods.desired > 0 && !has_started(&each.revision))
 }
 
 fn begin(context: Context, seen: &Observation) -> Decision {

@@ -1,7 +1,9 @@
 //! Releases in place: which of the workload's revisions should be running, and what to do about it.
 
+pub(super) mod backup;
 mod forward;
 mod install;
+mod restart;
 mod rollback;
 mod standby;
 
@@ -42,7 +44,9 @@ pub(super) fn decide(context: Context) -> Decision {
         };
         return doing(chores, Decision::waiting(waiting));
     }
-    match newest.zip(situation.history.stable(&seen.uid)) {
+    // After a restore, an undo may be all that is on record.
+    let undoing = newest.filter(|newest| newest.cause == Cause::Undo && !newest.progress.is_finished());
+    match newest.zip(situation.history.stable(&seen.uid).or(undoing)) {
         _ if let Some(adopting) =
             newest.filter(|newest| newest.cause == Cause::Adoption && !newest.progress.is_finished()) =>
         {
@@ -52,6 +56,7 @@ pub(super) fn decide(context: Context) -> Decision {
         None if seen.deleting || seen.selects_all => {
             Decision { waiting: context.obstacle(seen), ..Decision::default() }
         }
+        None if backup::awaits_choice(situation, seen) => backup::wait(situation, seen),
         None => match install::decide(context, seen) {
             Some(decision) if chores.is_empty() => decision,
             decision => doing(chores, decision.unwrap_or_else(|| adopt(context, seen))),
@@ -98,6 +103,8 @@ impl<'a> InPlace<'a> {
         }
         if is_finished {
             self.stand_by()
+        } else if self.newest.cause == Cause::Restart && !self.has_template(self.newest.revision()) {
+            self.restart()
         } else if self.newest.cause.is_rollback() {
             self.roll_back()
         } else {

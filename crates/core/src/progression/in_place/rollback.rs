@@ -26,22 +26,24 @@ impl InPlace<'_> {
         let (counts, pods) = (self.counts(), self.new_pods());
         turn.progress.targets = vec![counts];
         if seen.is_released() && seen.runs_only_template() && pods.available >= seen.size {
+            if rollout.cause == Cause::Restart {
+                return self.restarted(turn);
+            }
             return turn.end(Outcome::RolledBack, "the workload is back on an earlier revision");
         }
         let (ready, goal, trouble) = (pods.available, seen.size, pods.trouble());
-        let waiting = if turn.is_stuck(i64::from(ready) - i64::from(counts.old), seen.size) {
+        let left = seen.pods_besides(rollout.revision()).alive;
+        let waiting = if turn.is_stuck(i64::from(ready) - i64::from(counts.old) - i64::from(left), seen.size) {
             let waiting = Waiting::RollbackStuck { deadline: rollout.plan.progress_deadline(), ready, goal, trouble };
             turn.progress.warn(turn.clock.now, waiting.reason(), "the rollback has stopped making progress");
             waiting
         } else {
             Waiting::RollingBack { ready, goal, trouble }
         };
-        let targets = if self.users_pause().is_some() && !seen.runs_only_template() {
-            // The pause stays, so Kubernetes will not roll. The pods are stepped back as for an abort.
-            vec![
-                Intent::Split(Box::new(Split { stable: rollout.version(), ..self.all_stable(&mut turn) }))
-                    .on(&seen.workload),
-            ]
+        let has_stalled = turn.progress.overflow && seen.workload.kind.owns_pods() && seen.hold.is_some();
+        let targets = if (self.users_pause().is_some() || has_stalled) && !seen.runs_only_template() {
+            // A pause stays, so Kubernetes will not roll, and a stall needs more force. So the pods go as in an abort.
+            self.targets(Split { stable: rollout.version(), ..self.all_stable(&mut turn) })
         } else if seen.is_released() {
             Vec::new()
         } else {

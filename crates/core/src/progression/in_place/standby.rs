@@ -4,7 +4,7 @@ use super::{InPlace, start};
 use crate::{
     goal::{Intent, Split, Version},
     plan::OnFailure,
-    progression::{Decision, cause_of_failure, checks::is_running, walk::Strategy},
+    progression::{Decision, Start, cause_of_failure, checks::is_running, walk::Strategy},
     rollout::{Cause, Outcome},
     waiting::Waiting,
 };
@@ -28,10 +28,13 @@ impl InPlace<'_> {
         if seen.hold.is_none() && !is_stable {
             return self.follow_kubernetes();
         }
-        let barrier = context.situation.history.barrier_to(&seen.uid, &seen.template).filter(|_| !is_stable);
+        let barrier = context.situation.history.barrier_of(seen).filter(|_| !is_stable);
         let cause = if is_stable { Cause::Revert } else { Cause::Update };
         match (mismatch, barrier) {
+            // Taking the template's pods back would stop those that were found.
+            (Some(mismatch), _) if self.found_for_next().is_some() => Decision::waiting(mismatch),
             (Some(mismatch), _) => Decision { waiting: Some(mismatch), ..self.keep_stable() },
+            (None, Some(_)) if let Some(restart) = self.restart_wanted() => Decision::starting(restart),
             (None, Some(_)) if self.is_own_failure() => self.keep_stable(),
             (None, Some(barrier)) if barrier.progress.reason == Some(Outcome::Tested) => {
                 Decision { waiting: None, ..self.keep_stable() }
@@ -40,7 +43,7 @@ impl InPlace<'_> {
                 Decision { waiting: Some(Waiting::RevisionBarred(barrier.id.name.clone())), ..self.keep_stable() }
             }
             (None, None) => match start(context, cause, seen, self.stable) {
-                Ok(start) => Decision::starting(start),
+                Ok(start) => Decision::starting(Start { found: self.found_for_next(), ..start }),
                 Err(waiting) => Decision { waiting: Some(waiting), ..self.keep_stable() },
             },
         }
@@ -110,7 +113,7 @@ impl InPlace<'_> {
                 trouble: stable.trouble(),
             }
         };
-        let may_restore = self.context.situation.history.barrier_to(&seen.uid, &seen.template).is_some();
+        let may_restore = self.context.situation.history.barrier_of(seen).is_some();
         let split = Intent::Split(Box::new(Split { may_restore, ..self.all_stable(&mut turn) })).on(&seen.workload);
         // Old pods do not start beside a gate that may need them stopped.
         let is_exposed =

@@ -1,6 +1,6 @@
 //! The batches of a pair.
 
-use super::{Pair, is_at, verify};
+use super::{Pair, backup::is_restored, is_at, verify};
 use crate::{
     goal::{Intent, Target},
     plan::{Order, Step},
@@ -105,9 +105,13 @@ impl Strategy for Moving<'_> {
     }
 
     fn stand(&self, step: &Step, turn: &mut Turn) -> Vec<Target> {
+        let stage = self.pair.stage(turn.progress.batches_done as usize);
+        // A backup may have been taken in mid-batch, and the pods that were found stay.
+        let is_found_ahead = is_restored(turn.situation, self.pair.rollout, self.target)
+            && (self.target.size > stage.new || self.source.size < stage.old);
         match step {
-            Step::Gate(_) | Step::Verdict(_) | Step::Deployer if turn.progress.prepared => {
-                self.pair.transfer(self.pair.stage(turn.progress.batches_done as usize), false)
+            Step::Gate(_) | Step::Verdict(_) | Step::Deployer if turn.progress.prepared && !is_found_ahead => {
+                self.pair.transfer(stage, false)
             }
             _ => Vec::new(),
         }

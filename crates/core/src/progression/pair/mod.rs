@@ -1,5 +1,6 @@
 //! Releases by moving replicas from one workload to another.
 
+mod backup;
 mod forward;
 mod revert;
 mod verify;
@@ -39,7 +40,9 @@ pub(super) fn decide(context: Context) -> Decision {
 /// The latest rollout of the target's template.
 pub(super) fn last_try<'a>(situation: &Situation<'a>, target: &Observation) -> Option<&'a Rollout> {
     let mut rollouts = situation.history.newest_first();
-    rollouts.find(|rollout| rollout.target.uid == target.uid && rollout.revision().is(&target.template))
+    let is_of_target =
+        |rollout: &Rollout| rollout.target.uid == target.uid || backup::is_restored(situation, rollout, target);
+    rollouts.find(|rollout| is_of_target(rollout) && rollout.revision().is(&target.template))
 }
 
 pub(super) fn carry_on(context: Context, rollout: &Rollout) -> Decision {
@@ -49,12 +52,18 @@ pub(super) fn carry_on(context: Context, rollout: &Rollout) -> Decision {
     if rollout.progress.is_finished() {
         return pair.take_back(situation, turn);
     }
+    if pair.has_outlived_source(situation) {
+        return turn.end(Outcome::Adopted, backup::ROLLED_OUT);
+    }
     let (source, target) = match members(context, &pair.source, &pair.target) {
         Ok(members) => members,
         Err(waiting) => return turn.suspend(Vec::new(), waiting),
     };
     if !target.template.is(rollout.revision()) {
         return end(rollout, situation.now, Outcome::Superseded, "the template changed again");
+    }
+    if rollout.progress.started_at.is_none() && backup::is_restored(situation, rollout, target) {
+        return pair.pick_up(source, target, turn);
     }
     turn.walk(&forward::Moving { pair, source, target }, context.pause(&rollout.progress))
 }

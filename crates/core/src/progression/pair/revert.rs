@@ -10,7 +10,7 @@ use crate::{
     },
     rollout::{Outcome, Rollout},
     waiting::Waiting,
-    workload::{Observation, WorkloadRef},
+    workload::{Observation, Pods, WorkloadRef},
 };
 
 fn is_left_standing(rollout: &Rollout) -> bool {
@@ -63,8 +63,8 @@ impl Pair<'_> {
             let stage = turn.progress.batches_done.checked_sub(turn.progress.batches_reverted)? as usize;
             let goal = BatchGoal { tolerated: self.stage(stage + 1).tolerated, ..self.stage(stage) };
             let is_covered = source.pods().available + goal.tolerated >= goal.old;
-            let is_reached =
-                target.is_none_or(|target| is_at(target, goal.new) && (is_covered || target.pods().available == 0));
+            let is_hopeless = |pods: Pods| pods.failing + pods.unplaced >= pods.desired;
+            let is_reached = target.is_none_or(|it| is_at(it, goal.new) && (is_covered || is_hopeless(it.pods())));
             if !(is_reached && is_at(source, goal.old)) {
                 return Some(match target {
                     Some(_) => self.transfer(goal, true),

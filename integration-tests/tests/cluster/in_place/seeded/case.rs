@@ -1,54 +1,25 @@
 //! A random workload and plan, with the arithmetic worked out apart from the product's.
 
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::harness::App;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Amount {
-    Count(u32),
-    Percent(u32),
-}
-
-impl Amount {
-    fn json(self) -> Value {
-        match self {
-            Self::Count(count) => count.into(),
-            Self::Percent(percent) => format!("{percent}%").into(),
-        }
-    }
-
-    fn up(self, size: u32) -> u32 {
-        match self {
-            Self::Count(count) => count,
-            Self::Percent(percent) => (size * percent).div_ceil(100),
-        }
-    }
-
-    fn down(self, size: u32) -> u32 {
-        match self {
-            Self::Count(count) => count,
-            Self::Percent(percent) => size * percent / 100,
-        }
-    }
-}
+use crate::harness::{App, Share};
 
 #[derive(Debug)]
 pub(super) struct Case {
     pub(super) size: u32,
     pub(super) recreates: bool,
     /// Each batch's running total, and whether an approval follows. The last is 100%.
-    pub(super) batches: Vec<(Amount, bool)>,
-    surge: Amount,
-    unavailable: Amount,
+    pub(super) batches: Vec<(Share, bool)>,
+    surge: Share,
+    unavailable: Share,
     keeps_sets: bool,
     start_after: u32,
 }
 
 impl Case {
     pub(super) fn new(rng: &mut StdRng) -> Self {
-        use Amount::{Count, Percent};
+        use Share::{Count, Percent};
         let surge = *[Count(0), Count(1), Count(1), Count(2), Count(4), Percent(25), Percent(50)].choose(rng).unwrap();
         let unavailable = [Count(1), Count(2), Percent(25), Count(0), Count(0), Count(0)];
         // The API server refuses a budget of nothing.
@@ -81,7 +52,7 @@ impl Case {
     }
 
     pub(super) fn plan(&self) -> String {
-        let batch = |(to, is_gated): &(Amount, bool)| json!({"to": to.json(), "after": Vec::from_iter(is_gated.then(|| json!({"approval": {}})))});
+        let batch = |(to, is_gated): &(Share, bool)| json!({"to": to.json(), "after": Vec::from_iter(is_gated.then(|| json!({"approval": {}})))});
         json!({"batches": self.batches.iter().map(batch).collect::<Vec<_>>(), "historyLimit": 3}).to_string()
     }
 

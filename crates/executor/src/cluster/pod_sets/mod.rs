@@ -1,7 +1,8 @@
 //! What is kept of each StatefulSet and DaemonSet, of their revisions and of their pods, and how those join.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
+use jiff::Timestamp;
 use kube::{
     ResourceExt,
     api::{ApiResource, DynamicObject, GroupVersionKind},
@@ -10,21 +11,26 @@ use serde_json::Value;
 use tranche_core::{
     drivers::{
         deployment::budget,
-        pod_set::{Member, Ordinals, PodSet},
+        pod_set::{Member, Ordinals, Partition, PodSet},
     },
     goal::ObjectId,
-    workload::{Kind, Observation, Revision, Template, WorkloadRef},
+    workload::{Kind, Observation, Restart, Revision, Template, WorkloadRef},
 };
 use tranche_resources::names::{PARTITION_LABEL, RELEASE_ANNOTATION, RESTORED_ANNOTATION};
 use tranche_runtime::{Key, Mirror, Record};
 
 use super::{
     marks::Marks,
-    records::{controller, count, is_observed, template_of},
+    records::{controller, count, created, is_observed, seconds, template_of},
     trouble::{self, items},
 };
 
 const REVISION_LABEL: &str = "controller-revision-hash";
+/// A DaemonSet counts the changes to its template, and its pods have the count as a label.
+const GENERATION_ANNOTATION: &str = "deprecated.daemonset.template.generation";
+const GENERATION_LABEL: &str = "pod-template-generation";
+/// A pod that is still there this long after its grace period has no kubelet to remove it.
+const OVERDUE: Duration = Duration::from_secs(10);
 
 pub(crate) fn resource_of(kind: Kind) -> ApiResource {
     ApiResource::from_gvk(&GroupVersionKind::gvk("apps", "v1", &kind.to_string()))
@@ -39,7 +45,11 @@ pub(crate) struct PodSetRecord {
     pub(super) selector: String,
     /// The name of a StatefulSet's current revision.
     fallback: String,
+    /// What its controller marks the template's pods with: a StatefulSet's revision, or a DaemonSet's generation.
+    template_mark: String,
     release: Option<String>,
+    restart: Option<Box<Restart>>,
+    from_backup: bool,
 }
 
 impl Record for PodSetRecord {
@@ -47,32 +57,36 @@ impl Record for PodSetRecord {
         let (spec, status) = (&object.data["spec"], &object.data["status"]);
         // The items of a list carry no kind.
         let is_stateful = spec["podManagementPolicy"].is_string();
-        let (size, available) = if is_stateful {
-            (&spec["replicas"], "availableReplicas")
-        } else {
-            (&status["desiredNumberScheduled"], "numberAvailable")
-        };
+        let size = if is_stateful { &spec["replicas"] } else { &status["desiredNumberScheduled"] };
         let (size, strategy) = (count(size), &spec["updateStrategy"]);
         let (partition, is_on_delete) =
             (count(&strategy["rollingUpdate"]["partition"]), strategy["type"] == "OnDelete");
-        // Both kinds round it up, as a Deployment does its surge.
         let own_budget = Some(&strategy["rollingUpdate"]["maxUnavailable"]).filter(|value| !value.is_null());
+        // A StatefulSet rounds it down, to at least 1. A DaemonSet rounds it up, as a Deployment does its surge.
+        let unavailable = own_budget.map_or(1, |value| match is_stateful {
+            true => budget(size, &Value::from(0), value).1.max(1),
+            false => budget(size, value, &Value::from(1)).0,
+        });
+        let asked = object.labels().get(PARTITION_LABEL).and_then(|label| label.parse().ok());
         let ordinals = Ordinals {
             partition,
-            asked: object.labels().get(PARTITION_LABEL).and_then(|label| label.parse().ok()),
             fallback: Revision::default(),
             is_ordered: spec["podManagementPolicy"] == "OrderedReady",
+            has_own_budget: own_budget.is_some_and(|budget| *budget != 1),
         };
-        let Marks { plan, hold, plan_label_foreign, owns_too_much } = Marks::on(object);
+        let generation = object.annotations().get(GENERATION_ANNOTATION);
+        let Marks { plan, hold, plan_label_foreign, from_backup, owns_too_much } = Marks::on(object);
         let state = PodSet {
             workload: WorkloadRef {
                 kind: if is_stateful { Kind::StatefulSet } else { Kind::DaemonSet },
                 name: object.name_any(),
             },
             uid: object.uid()?,
-            size,
-            unavailable: own_budget.map_or(1, |value| budget(size, value, &Value::from(1)).0),
-            available: count(&status[available]),
+            // A pod stays on a node that has since been tainted.
+            size: size + count(&status["numberMisscheduled"]),
+            unavailable,
+            min_ready: seconds(&spec["minReadySeconds"]),
+            asked,
             observed: is_observed(object),
             deleting: object.metadata.deletion_timestamp.is_some(),
             paused: is_on_delete || partition > 0,
@@ -82,14 +96,22 @@ impl Record for PodSetRecord {
             owns_too_much,
             restored_by: object.annotations().get(RESTORED_ANNOTATION).cloned(),
             template: template_of(object).revision(),
-            ordinals: (is_stateful && !is_on_delete).then_some(ordinals),
+            ordinals: (is_stateful && (!is_on_delete || asked == Some(Partition::AnyOrder))).then_some(ordinals),
             pods: Vec::new(),
+            lost: Vec::new(),
         };
         Some(Self {
             state,
             selector: spec["selector"].to_string(),
             first_ordinal: count(&spec["ordinals"]["start"]),
             fallback: status["currentRevision"].as_str().unwrap_or_default().to_owned(),
+            template_mark: status["updateRevision"]
+                .as_str()
+                .or(generation.map(String::as_str))
+                .unwrap_or_default()
+                .to_owned(),
+            restart: Restart::of(&spec["template"]).map(Box::new),
+            from_backup,
             release: object.annotations().get(RELEASE_ANNOTATION).cloned(),
         })
     }
@@ -116,6 +138,24 @@ pub(crate) struct RevisionRecord {
     pub(crate) uid: String,
     /// Its hash is what its pods have as their revision label.
     pub(crate) revision: Revision,
+    /// Its digest without the empty `creationTimestamp` fields that Kubernetes stopped writing in 1.34.
+    later_digest: String,
+    created: Timestamp,
+}
+
+fn without_empty_timestamps(mut json: Value) -> Value {
+    fn strip(value: &mut Value) {
+        match value {
+            Value::Object(fields) => {
+                fields.retain(|name, value| name != "creationTimestamp" || !value.is_null());
+                fields.values_mut().for_each(strip);
+            }
+            Value::Array(items) => items.iter_mut().for_each(strip),
+            _ => {}
+        }
+    }
+    strip(&mut json);
+    json
 }
 
 /// A ControllerRevision holds its template as a patch.
@@ -128,8 +168,14 @@ pub(crate) fn template_in(revision: &DynamicObject) -> Template {
 impl Record for RevisionRecord {
     fn digest(object: &DynamicObject) -> Option<Self> {
         let hash = object.labels().get(REVISION_LABEL).cloned().unwrap_or_else(|| object.name_any());
-        let revision = Revision { hash, ..template_in(object).revision() };
-        Some(Self { owner: Owner::of(object)?, uid: object.uid()?, revision })
+        let template = template_in(object);
+        Some(Self {
+            owner: Owner::of(object)?,
+            uid: object.uid()?,
+            revision: Revision { hash, ..template.revision() },
+            later_digest: Template::new(without_empty_timestamps(template.to_json())).revision().digest,
+            created: created(object),
+        })
     }
 
     fn parents(&self) -> Vec<String> {
@@ -142,11 +188,23 @@ pub(crate) struct MemberRecord {
     pub(super) owner: Owner,
     /// Its revision has only a hash, and its index is its ordinal.
     pod: Member,
+    /// The generation of its DaemonSet's template.
+    generation: Option<String>,
+    /// When it counts as lost, if it is still there.
+    overdue: Option<Timestamp>,
+    ready_since: Option<Timestamp>,
 }
 
 impl MemberRecord {
     pub(super) fn uid(&self) -> &str {
         &self.pod.id.uid
+    }
+
+    /// The time is its node's, so it counts only where there is something to wait out.
+    fn available_from(&self, min_ready: Duration) -> Option<Timestamp> {
+        self.ready_since.and_then(|since| {
+            if min_ready.is_zero() { Some(Timestamp::MIN) } else { since.checked_add(min_ready).ok() }
+        })
     }
 }
 
@@ -155,17 +213,25 @@ impl Record for MemberRecord {
         let (owner, name, status) = (Owner::of(object)?, object.name_any(), &object.data["status"]);
         let (hash, has_ended) =
             (object.labels().get(REVISION_LABEL)?, status["phase"] == "Succeeded" || status["phase"] == "Failed");
+        let ready = items(&status["conditions"])
+            .find(|condition| condition["type"] == "Ready" && condition["status"] == "True");
+        let ready_since =
+            ready.map(|it| it["lastTransitionTime"].as_str().and_then(|time| time.parse().ok()).unwrap_or_default());
         let pod = Member {
             index: name.rsplit('-').next().and_then(|ordinal| ordinal.parse().ok()).unwrap_or_default(),
+            node: object.data["spec"]["nodeName"].as_str().unwrap_or_default().to_owned(),
+            grace: trouble::grace(object),
+            lost: !has_ended && trouble::is_lost(&object.data),
             revision: Revision { hash: hash.clone(), digest: hash.clone() },
-            ready: items(&status["conditions"])
-                .any(|condition| condition["type"] == "Ready" && condition["status"] == "True"),
+            ready: ready.is_some(),
+            available: false,
             stopping: has_ended || object.metadata.deletion_timestamp.is_some(),
             failure: trouble::failure(&object.data).map(|trouble| format!("{name} {trouble}")),
             delay: trouble::delay(&object.data).map(|trouble| format!("{name} {trouble}")),
             id: ObjectId { name, uid: object.uid()? },
         };
-        Some(Self { owner, pod })
+        let overdue = object.metadata.deletion_timestamp.as_ref().and_then(|time| time.0.checked_add(OVERDUE).ok());
+        Some(Self { owner, pod, generation: object.labels().get(GENERATION_LABEL).cloned(), overdue, ready_since })
     }
 
     fn parents(&self) -> Vec<String> {
@@ -203,28 +269,56 @@ impl PodSets {
             revisions.map(|revision| (revision.hash.as_str(), revision)).collect();
         let known = |hash: &str| revisions.get(hash).map(|revision| (*revision).clone());
 
-        let recorded = revisions.values().find(|revision| revision.digest == set.template.digest);
+        let recorded = self.hash_of_template(record, &owner);
         set.observed &= recorded.is_some();
-        set.template = recorded.map_or(set.template, |revision| (*revision).clone());
+        set.template.hash = recorded.unwrap_or(set.template.hash);
         if let Some(ordinals) = &mut set.ordinals {
             set.observed &= known(&record.fallback).is_some();
             ordinals.fallback = known(&record.fallback).unwrap_or_default();
         }
-        let member = |pod: &Member| Member {
+        let now = Timestamp::now();
+        let member = |found @ MemberRecord { pod, overdue, .. }: &MemberRecord| Member {
+            available: found.available_from(record.state.min_ready).is_some_and(|time| time <= now),
             index: pod.index.wrapping_sub(record.first_ordinal),
             revision: known(&pod.revision.hash).unwrap_or_else(|| pod.revision.clone()),
+            lost: pod.lost || overdue.is_some_and(|time| time <= now),
             ..pod.clone()
         };
-        set.pods = self.members.children(&owner).map(|(_, record)| member(&record.pod)).collect();
-        if workload.kind == Kind::DaemonSet {
-            // A pod stays on a node that has since been tainted, and its controller does not count it.
-            set.size = set.size.max(set.pods.iter().filter(|pod| !pod.stopping).count().try_into().unwrap_or(u32::MAX));
-        }
-        Some(set)
+        Some(set.with_pods(self.members.children(&owner).map(|(_, record)| member(record)).collect()))
+    }
+
+    /// When a workload next reads differently with nothing having changed: a pod becomes available, or overdue.
+    pub(super) fn next_change(&self, namespace: &str, workload: &WorkloadRef) -> Option<Timestamp> {
+        let state = &self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?.state;
+        let (owner, now) = (Key::new(namespace, &state.uid), Timestamp::now());
+        let times = self.members.children(&owner).flat_map(|(_, it)| [it.overdue, it.available_from(state.min_ready)]);
+        times.flatten().filter(|time| *time > now).min()
+    }
+
+    /// A revision keeps its template as the API server gave it then, and an upgrade can add defaults to the live one.
+    /// So the controller's word counts as well as the digest.
+    fn hash_of_template(&self, record: &PodSetRecord, owner: &Key) -> Option<String> {
+        let (state, mark) = (&record.state, &record.template_mark);
+        let marked_pod = self.members.children(owner).find(|(_, it)| it.generation.as_ref() == Some(mark));
+        let marked = marked_pod.map_or(mark, |(_, it)| &it.pod.revision.hash);
+        let revisions = || self.revisions.children(owner).map(|(_, it)| it);
+        let same = revisions().filter(|it| [&it.revision.digest, &it.later_digest].contains(&&state.template.digest));
+        // A DaemonSet that was made again counts from 1, so an old pod can have the mark by chance.
+        let by_mark = || revisions().find(|it| state.observed && it.revision.hash == *marked);
+        same.min_by_key(|it| it.created).or_else(by_mark).map(|it| it.revision.hash.clone())
     }
 
     pub(super) fn observe(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
-        let release = self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?.release.clone();
-        Some(Observation { namespace: namespace.to_owned(), release, ..self.get(namespace, workload)?.observe() })
+        let record = self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?;
+        Some(Observation {
+            namespace: namespace.to_owned(),
+            release: record.release.clone(),
+            restart: record.restart.as_deref().cloned(),
+            from_backup: record.from_backup,
+            ..self.get(namespace, workload)?.observe()
+        })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,101 @@
+//! No version runs on more pods than the gates that it has passed allow.
+
+use std::sync::Arc;
+
+use tranche_core::{
+    rollout::{Cause, PodPhase, Rollout},
+    workload::Kind,
+};
+
+use super::{Checker, Disaster, is_current};
+use crate::{
+    model::{Objects, Pod, Tag, Workload},
+    tally::Promise,
+};
+
+impl Objects {
+    /// The pods of a version, and those that are bound to come back on it.
+    pub(super) fn bound_for(&self, tag: Tag) -> u32 {
+        let Workload { shape, spec, status, .. } = self.workloads[0];
+        let is_kept = |pod: &Pod| pod.is_wanted() && !(shape.kind.owns_pods() && pod.place >= spec.size);
+        let places = (0..spec.size).filter(|_| shape.kind.owns_pods());
+        let empty = places.filter(|place| !self.pods.iter().any(|pod| pod.place == *place && is_kept(pod)));
+        let reborn = empty.filter(|place| tag == if *place < spec.partition { status.current } else { spec.template });
+        reborn.count() as u32 + self.count(|pod| pod.tag == tag && is_kept(pod))
+    }
+
+    /// Whether a pod that ends comes back on this version, whatever Tranche does.
+    pub(super) fn restarts_on(&self, tag: Tag) -> bool {
+        let Workload { shape, spec, status, .. } = self.workloads[0];
+        shape.kind.owns_pods() && spec.paused && tag == spec.template
+            || shape.kind == Kind::DaemonSet && tag == spec.template
+            || shape.kind == Kind::StatefulSet && tag == status.current
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_spread(&mut self, tag: Tag, objects: &Objects, rollouts: &[Arc<Rollout>]) {
+        // Nothing waits for the pods that a scale to 0 has stopped.
+        let is_in_the_way = |pod: &Pod| pod.tag != tag && (pod.is_wanted() || !self.has_slept);
+        if self.case.shape.recreates && self.disaster.is_none() && objects.pods.iter().any(is_in_the_way) {
+            self.fail("a recreate runs one version", format_args!("{tag:?} started beside another"));
+        }
+        let (running, allowed) = (objects.bound_for(tag), self.allowed(tag, objects, rollouts));
+        if self.trusted.contains(&tag) || allowed >= self.size(objects) {
+            return;
+        }
+        let restarts_on_it = objects.restarts_on(tag);
+        let is_restoring = matches!(self.disaster, Some(Disaster::Restored | Disaster::RestoredHeld));
+        let excuses = [
+            (self.is_left_to_kubernetes(), "no plan held the workload"),
+            (
+                restarts_on_it && running <= allowed + self.window.lost,
+                "a pod died, and could only come back on the template",
+            ),
+            (
+                restarts_on_it && self.window.has_new_template,
+                "a pod that was being replaced came back on a newer template",
+            ),
+            (self.window.sizes.len() > 1, "Kubernetes scaled the workload, and the new version with it"),
+            (
+                is_restoring && (restarts_on_it || tag != objects.workloads[0].spec.template),
+                "Kubernetes started pods from a partial restore",
+            ),
+            (self.disaster == Some(Disaster::Orphaned), "a new Deployment adopted orphaned sets"),
+        ];
+        let detail = format_args!("{tag:?} is on {running} pods, and its gates allow {allowed}: {objects}");
+        self.judge(Promise::Gates, running <= allowed, &excuses, detail);
+    }
+
+    /// The most pods that a version may have now. It keeps those that it had or was allowed a moment ago.
+    pub(super) fn allowed(&mut self, tag: Tag, objects: &Objects, rollouts: &[Arc<Rollout>]) -> u32 {
+        let own = rollouts.iter().filter(|rollout| Tag::of(rollout.revision()) == tag && is_current(rollout, objects));
+        own.for_each(|rollout| self.carry(rollout));
+        let before = self.allowed_before.filter(|(template, _)| *template == tag && self.disaster.is_some());
+        self.window.carried.get(&tag).copied().max(before.map(|(_, allowed)| allowed)).unwrap_or(0)
+    }
+
+    /// Notes what a rollout allows, since it may be deleted before its pods have started.
+    pub(super) fn carry(&mut self, rollout: &Rollout) {
+        let allowed = self.window.sizes.iter().map(|size| self.allowance(rollout, *size)).max().unwrap_or(0);
+        let carried = self.window.carried.entry(Tag::of(rollout.revision())).or_default();
+        *carried = allowed.max(*carried);
+    }
+
+    /// How many pods the gates that a rollout has passed let its version have.
+    pub(super) fn allowance(&self, rollout: &Rollout, size: u32) -> u32 {
+        let (case, progress) = (self.case, &rollout.progress);
+        let shut = self.gates_of(rollout).filter(|gate| !self.lets_through(*gate, rollout));
+        let open = shut.map(|gate| gate.batches_before()).min().unwrap_or(usize::MAX);
+        let found = rollout.target.found.map_or(0, |found| found.new.min(size));
+        let asked = progress.asked.iter().take(open).map(|asked| asked.of(size)).max().unwrap_or(0);
+        let is_deployed = progress.deployer.as_ref().is_some_and(|run| run.phase == PodPhase::Succeeded);
+        found.max(match rollout.cause {
+            Cause::Install if open == 0 => 0,
+            Cause::Install => size,
+            _ if !case.has_deployer => case.goal(open, size),
+            _ if is_deployed && open > progress.asked.len() => size,
+            _ => asked,
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! What has happened since everything was last quiet. A write that lands now may be from any state since then.
+
+use std::collections::BTreeMap;
+
+use tranche_core::workload::Kind;
+
+use super::{Checker, Disaster};
+use crate::model::{Objects, Pod, PodState, Set, Tag};
+
+#[derive(Default)]
+pub(super) struct Window {
+    pub(super) sizes: Vec<u32>,
+    /// The pods that were available at the start.
+    pub(super) available: u32,
+    /// The pods that have died or broken by themselves, and those that have blinked.
+    pub(super) lost: u32,
+    pub(super) blinked: u32,
+    pub(super) has_new_template: bool,
+    pub(super) has_run_unheld: bool,
+    /// Kubernetes has been rolling over three sets by itself.
+    pub(super) is_rolling_over: bool,
+    /// The most pods that each version has had or been allowed.
+    pub(super) carried: BTreeMap<Tag, u32>,
+}
+
+impl Window {
+    pub(super) fn at(size: u32) -> Self {
+        Self { sizes: vec![size], available: size, ..Self::default() }
+    }
+}
+
+impl Objects {
+    pub(super) fn count(&self, holds: impl Fn(&Pod) -> bool) -> u32 {
+        self.pods.iter().filter(|pod| holds(pod)).count() as u32
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn on_scale(&mut self, size: u32) {
+        self.window.sizes.push(size);
+        self.has_slept |= size == 0;
+    }
+
+    pub(crate) fn on_template_change(&mut self) {
+        self.window.has_new_template = true;
+    }
+
+    pub(crate) fn on_disruption(&mut self, state: PodState) {
+        self.partitions[1] = self.partitions[0];
+        *if let PodState::BlinkingUntil(_) = state { &mut self.window.blinked } else { &mut self.window.lost } += 1;
+    }
+
+    pub(crate) fn on_step(&mut self, Objects { workloads, sets, .. }: &Objects) {
+        let workload = workloads[0];
+        let is_unheld = workload.uid.is_some() && !workload.spec.paused && workload.spec.partition == 0;
+        self.partitions = [workload.spec.partition, self.partitions[1].max(workload.spec.partition)];
+        let in_use = sets.iter().filter(|set| set.replicas + set.counted > 0).count();
+        self.window.has_run_unheld |= is_unheld && self.case.order().is_none();
+        self.window.is_rolling_over |= is_unheld && in_use > 2;
+    }
+
+    pub(super) fn start_window(&mut self, objects: &Objects) {
+        self.has_slept &= objects.pods.is_empty() || !objects.pods.iter().all(Pod::is_wanted);
+        // With the plan gone, nothing corrects what scaling has begun.
+        if self.is_plan_deleted {
+            return;
+        }
+        let (size, available) = (self.size(objects), objects.count(Pod::is_available));
+        // A StatefulSet scales a pod at a time, with quiet moments in between.
+        let is_whole = available == size && objects.pods.len() == size as usize;
+        if self.case.shape.kind == Kind::StatefulSet
+            && (self.window.sizes.len() > 1 || self.disaster.is_some())
+            && !is_whole
+        {
+            return;
+        }
+        // Under a quota, the pods that scaling asked for may start much later.
+        let is_short = |set: &Set| objects.count(|pod| pod.place == set.uid && pod.is_wanted()) < set.replicas;
+        if self.window.sizes.len() > 1 && objects.sets.iter().any(is_short) {
+            return;
+        }
+        self.disaster.take_if(|disaster| self.has_stable && *disaster != Disaster::RestoredHeld);
+        // A pair is bounded by its order and `tolerate` alone, so it does not wait for a pod that was lost.
+        let (lost, blinked) =
+            if self.case.order().is_some() { (self.window.lost, self.window.blinked) } else { (0, 0) };
+        self.window = Window { available, lost, blinked, ..Window::at(size) };
+        for tag in objects.pods.iter().map(|pod| pod.tag).chain([objects.workloads[0].spec.template]) {
+            self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));
+        }
+    }
+}
