@@ -31,7 +31,7 @@ pub struct Target {
 pub enum Intent {
     Manage,
     Split(Box<Split>),
-    Release { version: Version, exclusive: bool, forget: bool },
+    Release { version: Version, exclusive: bool, forget: bool, stable: Option<Revision> },
     Restore { from: Revision, to: Version },
     Detach { stable: Option<Revision>, exclusive: bool },
     Abandon { stable: Revision },

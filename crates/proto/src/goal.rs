@@ -97,9 +97,12 @@ impl From<&Intent> for target_goal::Intent {
                 may_make_room: split.may_make_room,
                 canary_owner: write_canary_owner(split.canary_owner),
             }),
-            Intent::Release { version, exclusive, forget } => {
-                Self::Release(v1::Release { version: Some(version.into()), exclusive: *exclusive, forget: *forget })
-            }
+            Intent::Release { version, exclusive, forget, stable } => Self::Release(v1::Release {
+                version: Some(version.into()),
+                exclusive: *exclusive,
+                forget: *forget,
+                stable: stable.as_ref().map(Into::into),
+            }),
             Intent::Restore { from, to } => Self::Restore(v1::Restore { from: Some(from.into()), to: Some(to.into()) }),
             Intent::Detach { stable, exclusive } => {
                 Self::Detach(v1::Detach { stable: stable.as_ref().map(Into::into), exclusive: *exclusive })
@@ -140,9 +143,12 @@ impl TryFrom<target_goal::Intent> for Intent {
                 may_make_room: split.may_make_room,
                 canary_owner: read_canary_owner("split.canary_owner", split.canary_owner)?,
             })),
-            Wire::Release(v1::Release { version, exclusive, forget }) => {
-                Self::Release { version: required("release.version", version)?.try_into()?, exclusive, forget }
-            }
+            Wire::Release(v1::Release { version, exclusive, forget, stable }) => Self::Release {
+                version: required("release.version", version)?.try_into()?,
+                exclusive,
+                forget,
+                stable: stable.map(Into::into),
+            },
             Wire::Restore(v1::Restore { from, to }) => Self::Restore {
                 from: required("restore.from", from)?.into(),
                 to: required("restore.to", to)?.try_into()?,

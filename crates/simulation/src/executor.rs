@@ -178,6 +178,11 @@ impl World<'_> {
         };
         let seen = &self.executor.seen;
         match next(seen) {
+            Next::Write(write) if deployment::needs_listed_sets(&write, &seen.deployment(index)) => {
+                self.executor.seen.clone_from(&self.cluster.objects);
+                self.executor.has_news = true;
+                next(&self.executor.seen)
+            }
             Next::Write(_) if deployment::needs_fresh_sets(intent, &seen.deployment(index)) => {
                 let active: Vec<Subject> = seen.sets.iter().filter(|set| set.replicas > 0).map(Set::subject).collect();
                 let (had_news, before) = (self.executor.has_news, seen.sets.clone());

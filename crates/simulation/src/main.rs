@@ -39,7 +39,7 @@ fn main() -> ExitCode {
     }
     print!("seeds {}..{seed}\n{tally}", args.seed);
     for ((rule, method), seeds) in &failures {
-        println!("{rule}, {method:?}: {} violations, as in {:?}", seeds.len(), &seeds[..seeds.len().min(5)]);
+        println!("{rule}, {method:?}: {} violations, as in {:?}", seeds.len(), &seeds[..seeds.len().min(20)]);
     }
     if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

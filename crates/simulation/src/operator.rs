@@ -190,7 +190,9 @@ impl World<'_> {
     /// Does what the status asks of people, so that everything can end. Says whether there was anything.
     pub(crate) fn unblock(&mut self) -> bool {
         let Spec { size, paused, partition, .. } = self.cluster.objects.workloads[0].spec;
-        let is_left_paused = self.case.order().is_none() && (paused || partition > 0) && !self.checker.is_taken_over;
+        // While it has the plan's label, the hold pauses it again.
+        let is_worth_trying = !self.checker.is_taken_over || !self.cluster.objects.workloads[0].marks.is_planned;
+        let is_left_paused = self.case.order().is_none() && (paused || partition > 0) && is_worth_trying;
         let is_ailing = |pod: &Pod| pod.state == PodState::Broken && pod.tag.is_healthy();
         let action = match &self.leader.waiting {
             _ if let Some(nth) = self.cluster.objects.pods.iter().position(is_ailing) => {

@@ -242,7 +242,8 @@ impl World<'_> {
         self.restart_executor();
         self.restart_scheduler();
         self.settle()?;
-        if self.writes != writes {
+        // A set that is refused pods is nudged again.
+        if self.writes != writes && !self.cluster.objects.sets.iter().any(|set| set.is_refused) {
             self.checker.fail("stays still", format_args!("a restart after the end caused a write"));
         }
         self.checker.verdict()

@@ -138,13 +138,8 @@ fn steer(situation: &Situation) -> Decision {
         // The deletion that this was recorded for did not happen.
         return Decision::recording(rollout, Progress { keep: None, ..rollout.progress.clone() });
     }
-    let has_found_plan =
-        |it: &&Rollout| it.plan_id.uid != stored.uid && it.progress.is_finished() && it.may_be_restored();
-    if let Some(rollout) = newest.filter(has_found_plan) {
-        // From here on, deleting the plan does not leave it waiting for one.
-        let mut progress = rollout.progress.clone();
-        progress.note(now.max(rollout.created), "RestoredFromBackup", "it was restored from a backup");
-        return Decision::recording(rollout, progress);
+    if let Some(decision) = retire::note_plan_is_back(situation, stored.uid) {
+        return decision;
     }
     match (stored.plan, newest) {
         (Ok(plan), Some(newest)) if !can_follow(plan, &newest.plan) => {

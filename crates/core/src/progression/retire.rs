@@ -14,6 +14,7 @@ use crate::{
 
 /// How long rollouts that come from a backup wait for their plan to follow.
 const TIME_TO_RESTORE: Duration = Duration::from_secs(3600);
+const RESTORED: &str = "RestoredFromBackup";
 
 /// Something to tell the owner of a workload that has no plan any more.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,9 +47,8 @@ impl Notice {
 pub(super) fn retire(situation: &Situation) -> Decision {
     let Some(newest) = situation.history.newest() else { return Decision::default() };
     let context = Context::new(situation, &newest.plan, false);
-    let is_astray = situation.observation(&newest.plan.workload()).is_none_or(|seen| seen.uid != newest.target.uid);
     let due = later(newest.created, TIME_TO_RESTORE);
-    if situation.stored.is_none() && is_astray && newest.may_be_restored() && situation.now < due {
+    if situation.stored.is_none() && awaits_plan(situation, newest) && situation.now < due {
         return Decision { wake: Some(due), ..Decision::default() };
     }
     let decision =
@@ -57,6 +57,24 @@ pub(super) fn retire(situation: &Situation) -> Decision {
     // The newest goes last, so that it is still there to go by after a crash.
     let names = situation.history.0.iter().map(|rollout| rollout.id.name.clone());
     Decision { then: (!is_busy).then(|| Action::Prune(names.collect())), ..decision }
+}
+
+/// Whether a rollout comes from a backup, and has not been seen beside its plan since.
+fn awaits_plan(situation: &Situation, rollout: &Rollout) -> bool {
+    let seen = situation.observation(&rollout.plan.workload());
+    seen.is_none_or(|seen| seen.uid != rollout.target.uid)
+        && (rollout.may_be_restored() || seen.is_some_and(|seen| seen.from_backup))
+        && rollout.progress.milestones.iter().all(|milestone| milestone.reason != RESTORED)
+}
+
+/// Records that a restored rollout's plan is back, so that deleting the plan does not leave it waiting for one.
+pub(super) fn note_plan_is_back(situation: &Situation, plan_uid: &str) -> Option<Decision> {
+    let newest = situation.history.newest().filter(|it| it.plan_id.uid != plan_uid && it.progress.is_finished())?;
+    awaits_plan(situation, newest).then(|| {
+        let mut progress = newest.progress.clone();
+        progress.note(situation.now.max(newest.created), RESTORED, "it was restored from a backup");
+        Decision::recording(newest, progress)
+    })
 }
 
 fn plan_deleted(context: Context, newest: &Rollout) -> Decision {
@@ -112,7 +130,9 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
     let has_stable = stable.cause != Cause::Install || stable.has_succeeded();
     let is_stable = has_stable && seen.template.is(stable.revision());
     let exclusive = newest.plan.recreates() || seen.recreates;
-    let release = Intent::Release { version: situation.history.version_of(&seen.template), exclusive, forget: true };
+    let (version, fallback) =
+        (situation.history.version_of(&seen.template), has_stable.then(|| stable.revision().clone()));
+    let release = Intent::Release { version, exclusive, forget: true, stable: fallback.clone() };
     // Once our label is off, the template is its owner's again.
     match (seen.plan.as_deref() == Some(situation.name), newest.progress.keep) {
         (true, Some(Keep::Stable)) if !is_stable && has_stable => {
@@ -121,7 +141,7 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
         (true, keep) if keep == Some(Keep::New) || is_stable => doing(vec![release]),
         _ => {
             let is_left_paused = seen.paused && seen.plan.is_none() && !is_stable && !newest.has_succeeded();
-            let detach = Intent::Detach { stable: has_stable.then(|| stable.revision().clone()), exclusive };
+            let detach = Intent::Detach { stable: fallback, exclusive };
             Decision { notice: is_left_paused.then(|| Notice::left_paused(seen)), ..doing(vec![detach]) }
         }
     }

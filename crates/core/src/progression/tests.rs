@@ -404,3 +404,24 @@ fn every_part_of_a_status_refuses_fields_that_it_does_not_know() {
         assert!(read(&later).is_err(), "{place}");
     }
 }
+
+#[test]
+fn an_install_that_returns_to_an_aborted_template_holds_no_failure() {
+    let mut bench = Bench::new(json!({"onFailure": "Hold"}));
+    bench.rollouts.clear();
+    bench.ship("v2").pods(&[]).settle();
+    bench.steer(&Command::Abort).settle();
+    bench.ship("v3").settle();
+    let waiting = bench.ship("v2").settle().waiting;
+    assert_eq!(waiting, Some(Waiting::Reverted { cause: "web-1 failed: aborted by tester".to_owned() }));
+}
+
+#[test]
+fn a_restored_rollout_waits_for_its_plan_even_after_a_command() {
+    let mut bench = Bench::new(json!({}));
+    bench.ship("v2").settle();
+    bench.after(600).seen.uid = "restored".to_owned();
+    bench.rollouts.iter_mut().for_each(|rollout| Arc::make_mut(rollout).created = bench.now);
+    let decision = bench.steer(&Command::Abort).with(|situation| decide(&Situation { stored: None, ..*situation }));
+    assert_eq!(decision, Decision { wake: Some(bench.now + Duration::from_secs(3600)), ..Decision::default() });
+}

@@ -108,12 +108,12 @@ impl Rollout {
             && known.without_counts() == progress.without_counts()
     }
 
-    /// Whether it may have come from a backup, and has not been worked on since: nothing in its record is as new as it is.
+    /// Whether it may have come from a backup: its record is empty, or began before it was created.
     pub(crate) fn may_be_restored(&self) -> bool {
         let Progress { milestones, started_at, .. } = &self.progress;
-        let latest = milestones.last().map(|last| last.time).max(*started_at);
+        let earliest = milestones.first().map(|first| first.time).into_iter().chain(*started_at).min();
         // The two times come from different clocks.
-        latest.is_none_or(|latest| self.created.duration_since(latest).as_secs() > 60)
+        earliest.is_none_or(|earliest| self.created.duration_since(earliest).as_secs() > 60)
     }
 
     /// Whether its revision is one to stay on, or to return to.

@@ -38,6 +38,12 @@ enum Request {
     Set(sets::Request),
 }
 
+/// What has to be read afresh before a write.
+enum Doubt {
+    Sets(Vec<Key>),
+    Everything,
+}
+
 pub(crate) async fn step(
     Workload { cluster, namespace, .. }: Workload<'_>,
     goal: &Goal,
@@ -53,14 +59,16 @@ pub(crate) async fn step(
                 Next::Wait => return Next::Wait,
                 Next::Write(write) => write,
             };
-            match sets_to_read(&picture, &key, &target.intent) {
-                doubtful if is_fresh || doubtful.is_empty() => {
-                    break (describe(&write), prepare(&picture, &key, goal, write));
-                }
-                doubtful => doubtful,
+            match doubt(&picture, &key, &target.intent, &write).filter(|_| !is_fresh) {
+                Some(doubt) => doubt,
+                None => break (describe(&write), prepare(&picture, &key, goal, write)),
             }
         };
-        if let Err(status) = try_join_all(doubtful.iter().map(|set| cluster.read_set(set))).await {
+        let read = match doubtful {
+            Doubt::Sets(sets) => try_join_all(sets.iter().map(|set| cluster.read_set(set))).await.map(drop),
+            Doubt::Everything => cluster.reread(namespace, &target.workload).await,
+        };
+        if let Err(status) = read {
             return Next::Write((format!("read the sets of {}", target.workload), Err(status)));
         }
         is_fresh = true;
@@ -88,6 +96,13 @@ fn next(picture: &mut Picture, key: &Key, goal: &Goal, target: &Target) -> Next<
     picture
         .deployment(key)
         .map_or(Next::Wait, |deployment| driver::next(goal, &target.intent, &deployment, source.as_ref()))
+}
+
+fn doubt(picture: &Picture, key: &Key, intent: &Intent, write: &Write) -> Option<Doubt> {
+    if picture.deployment(key).is_some_and(|deployment| driver::needs_listed_sets(write, &deployment)) {
+        return Some(Doubt::Everything);
+    }
+    Some(sets_to_read(picture, key, intent)).filter(|sets| !sets.is_empty()).map(Doubt::Sets)
 }
 
 fn sets_to_read(picture: &Picture, key: &Key, intent: &Intent) -> Vec<Key> {

@@ -4,37 +4,38 @@ use tranche_core::{plan::Order, workload::Kind};
 
 use super::{Checker, window::Window};
 use crate::{
-    model::{Cluster, Millis, Pod, PodState},
+    model::{Objects, Pod, PodState},
     tally::Promise,
 };
 
-/// How long a change to a pod may take to be seen, when watches and statuses lag.
-const MOMENT: Millis = 2000;
-
 impl Checker<'_> {
-    pub(super) fn check_capacity(&mut self, stopped: &Pod, Cluster { objects, now, .. }: &Cluster) {
+    pub(super) fn check_capacity(&mut self, stopped: &Pod, objects: &Objects) {
         let floor = self.floor(self.size(objects));
         if floor == 0 || !stopped.has_served() || !self.has_stable {
             return;
         }
-        let Window { sizes, available, lost, blinked, .. } = &self.window;
-        let (left, unseen) = if stopped.is_available() {
-            (objects.count(Pod::is_available), lost + blinked)
-        } else {
-            // It is too young to count, or unready for a moment. A pod that has never served is no cover for it,
-            // unless it is on its way out too.
-            let template = objects.workloads[0].spec.template;
-            let is_alike = |pod: &Pod| pod.tag == stopped.tag || pod.tag != template && stopped.tag != template;
-            (objects.count(|pod| pod.has_served() || pod.is_wanted() && is_alike(pod)), *lost)
-        };
-        let earlier_floor = sizes.iter().map(|size| self.floor(*size)).fold(*available, u32::min);
-        let kind = self.case.shape.kind;
+        let (kind, template) = (self.case.shape.kind, objects.workloads[0].spec.template);
         let is_too_new_to_see = |pod: &Pod| match pod.state {
-            PodState::WarmingUntil(time) => self.window.has_run_unheld || now + objects.min_ready < time + MOMENT,
+            PodState::WarmingUntil(time) => {
+                self.window.has_run_unheld || time >= self.window.started + objects.min_ready
+            }
             _ => false,
         };
         let younger =
             objects.count(|pod| kind == Kind::Deployment && pod.place == stopped.place && is_too_new_to_see(pod));
+        self.window.preferred = self.window.preferred.max(if stopped.is_available() { younger } else { 0 });
+
+        let Window { sizes, available, lost, blinked, preferred, .. } = &self.window;
+        // For a pod that is too young to count, or unready for a moment. One that has never served is no cover for it,
+        // unless it is on its way out too.
+        let is_alike = |pod: &Pod| pod.tag == stopped.tag || pod.tag != template && stopped.tag != template;
+        let covering = objects.count(|pod| pod.has_served() || pod.is_wanted() && is_alike(pod));
+        let (left, unseen) =
+            if stopped.is_available() { (objects.count(Pod::is_available), lost + blinked) } else { (covering, *lost) };
+        let earlier_floor = sizes.iter().map(|size| self.floor(*size)).fold(*available, u32::min);
+        let is_newly_available = stopped.available_since >= self.window.started;
+        let is_ahead = |pod: &Pod| pod.uid != stopped.uid && (pod.place < stopped.place) == self.case.shape.is_ordered;
+        let is_one_at_a_time = objects.count(|pod| is_ahead(pod) && !pod.is_available() && !pod.is_crashing()) == 0;
         let excuses = [
             (self.is_left_to_kubernetes(), "no plan held the workload"),
             (left + unseen >= floor, "other pods had just died or turned unready"),
@@ -42,20 +43,19 @@ impl Checker<'_> {
             (!sizes.is_sorted(), "Kubernetes scaled it down, with no regard for readiness"),
             (self.window.is_rolling_over, "Kubernetes rolled back over three sets, and counted pods that had gone"),
             (
-                left + unseen + younger >= floor,
+                *preferred > 0 && left + unseen + preferred >= earlier_floor,
                 "Kubernetes stopped an available pod in place of one that had just turned ready",
             ),
-            (
-                *now < stopped.available_since + MOMENT
-                    && left + unseen + younger + 1 >= floor
-                    && objects.min_ready > 0,
-                "the pod had only just become available",
-            ),
+            (is_newly_available && covering + lost >= earlier_floor, "the pod had only just become available"),
             (
                 kind == Kind::StatefulSet
                     && stopped.place >= self.partitions[1]
-                    && objects.count(|pod| pod.is_wanted() && !pod.is_available()) + left >= floor,
+                    && objects.count(|pod| pod.uid != stopped.uid && !pod.is_available()) + left >= floor,
                 "a StatefulSet replaced a pod that was exposed before others turned unready",
+            ),
+            (
+                kind == Kind::StatefulSet && !stopped.is_ready() && !self.broken.is_empty() && is_one_at_a_time,
+                "a StatefulSet that a broken pod had stalled replaced an unready one",
             ),
             (
                 kind == Kind::DaemonSet && !stopped.is_ready(),

@@ -14,7 +14,7 @@ use tranche_core::{
 use super::{Checker, is_current};
 use crate::{
     case::{Check, GOOD_READINGS, Gate, Place, READ_EVERY, WAIT},
-    model::{Cluster, Millis, PodState, Tag},
+    model::{Cluster, Millis, Tag},
     tally::Promise,
     views::timestamp,
 };
@@ -165,13 +165,13 @@ impl Checker<'_> {
         let has_no_way =
             quota.is_some_and(|quota| self.window.sizes.contains(&quota) && self.case.shape.budget(quota).1 == 0);
         let is_ordered = self.case.shape.kind == Kind::StatefulSet && self.case.shape.is_ordered;
-        let broken =
-            |of: fn(Tag, Tag) -> bool| objects.count(|pod| pod.state == PodState::Broken && of(pod.tag, tag)) > 0;
         let excuses = [
             (has_no_way, "there was no room, and no pod could be stopped"),
-            (broken(|one, new| one == new), "one of its pods broke"),
+            (self.broken.contains(&tag), "one of its pods broke"),
             (
-                is_ordered && broken(|_, _| true) && objects.pods.len() < self.size(objects) as usize,
+                is_ordered
+                    && !self.broken.is_empty()
+                    && self.window.sizes.iter().any(|size| objects.pods.len() < *size as usize),
                 "an ordered StatefulSet made no pod above a broken one",
             ),
         ];

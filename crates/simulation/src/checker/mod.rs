@@ -10,7 +10,7 @@ mod spread;
 mod window;
 mod writes;
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use tranche_core::rollout::{Cause, Keep, Rollout};
 
@@ -64,6 +64,8 @@ pub(crate) struct Checker<'a> {
     may_write_template: bool,
     /// Pods may still be stopping from a scale to 0, or from a deletion.
     has_slept: bool,
+    /// The versions that have had a broken pod since the plan was last at rest.
+    broken: BTreeSet<Tag>,
     is_plan_deleted: bool,
     /// The plan was deleted with the choice to skip what gates were left.
     is_promoted: bool,
@@ -88,6 +90,7 @@ impl<'a> Checker<'a> {
             made: Vec::new(),
             may_write_template: case.shape.kind.owns_pods(),
             has_slept: false,
+            broken: BTreeSet::new(),
             is_plan_deleted: false,
             is_promoted: false,
             is_taken_over: false,
@@ -177,7 +180,7 @@ impl<'a> Checker<'a> {
             // Its plan is gone and its owner has let it go on, so no promise is left to check.
             _ if self.is_taken_over => {}
             PodChange::Stopped(pod) => {
-                self.check_capacity(&pod, cluster);
+                self.check_capacity(&pod, objects);
                 // Stopping one of these kinds' pods decides what the next will be.
                 if objects.workloads[0].shape.kind.owns_pods() && pod.is_ready() {
                     self.check_spread(objects.workloads[0].spec.template, objects, rollouts);

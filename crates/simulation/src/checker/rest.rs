@@ -8,7 +8,7 @@ use tranche_core::{
     workload::Kind,
 };
 
-use super::Checker;
+use super::{Checker, is_current};
 use crate::{
     model::{Cluster, Marks, Objects, Pod, Tag, Workload},
     tally::Promise,
@@ -18,11 +18,14 @@ impl Checker<'_> {
     /// Nothing can move until a timer fires or someone acts.
     pub(crate) fn on_quiet(
         &mut self,
-        Cluster { objects, quota, .. }: &Cluster,
+        Cluster { objects, quota, now, .. }: &Cluster,
         rollouts: &[Arc<Rollout>],
         waiting: &Option<Waiting>,
     ) {
-        self.start_window(objects);
+        self.start_window(objects, *now);
+        // Under a quota, the pods that a rollout asked for may start when it or its workload is gone.
+        rollouts.iter().filter(|rollout| is_current(rollout, objects)).for_each(|rollout| self.carry(rollout));
+        self.broken.retain(|_| waiting.is_some());
         let (Some(Waiting::AwaitingApproval { .. }), Some(rollout)) = (waiting, rollouts.last()) else { return };
         if self.case.has_deployer || !objects.pods.iter().all(Pod::is_available) {
             return;

@@ -5,16 +5,19 @@ use std::collections::BTreeMap;
 use tranche_core::workload::Kind;
 
 use super::{Checker, Disaster};
-use crate::model::{Objects, Pod, PodState, Set, Tag};
+use crate::model::{Millis, Objects, Pod, PodState, Set, Tag};
 
 #[derive(Default)]
 pub(super) struct Window {
+    pub(super) started: Millis,
     pub(super) sizes: Vec<u32>,
     /// The pods that were available at the start.
     pub(super) available: u32,
     /// The pods that have died or broken by themselves, and those that have blinked.
     pub(super) lost: u32,
     pub(super) blinked: u32,
+    /// The most pods that Kubernetes may have kept in place of available ones, having seen them turn ready before we did.
+    pub(super) preferred: u32,
     pub(super) has_new_template: bool,
     pub(super) has_run_unheld: bool,
     /// Kubernetes has been rolling over three sets by itself.
@@ -50,7 +53,8 @@ impl Checker<'_> {
         *if let PodState::BlinkingUntil(_) = state { &mut self.window.blinked } else { &mut self.window.lost } += 1;
     }
 
-    pub(crate) fn on_step(&mut self, Objects { workloads, sets, .. }: &Objects) {
+    pub(crate) fn on_step(&mut self, Objects { workloads, sets, pods, .. }: &Objects) {
+        self.broken.extend(pods.iter().filter(|pod| pod.state == PodState::Broken).map(|pod| pod.tag));
         let workload = workloads[0];
         let is_unheld = workload.uid.is_some() && !workload.spec.paused && workload.spec.partition == 0;
         self.partitions = [workload.spec.partition, self.partitions[1].max(workload.spec.partition)];
@@ -59,7 +63,7 @@ impl Checker<'_> {
         self.window.is_rolling_over |= is_unheld && in_use > 2;
     }
 
-    pub(super) fn start_window(&mut self, objects: &Objects) {
+    pub(super) fn start_window(&mut self, objects: &Objects, now: Millis) {
         self.has_slept &= objects.pods.is_empty() || !objects.pods.iter().all(Pod::is_wanted);
         // With the plan gone, nothing corrects what scaling has begun.
         if self.is_plan_deleted {
@@ -83,7 +87,7 @@ impl Checker<'_> {
         // A pair is bounded by its order and `tolerate` alone, so it does not wait for a pod that was lost.
         let (lost, blinked) =
             if self.case.order().is_some() { (self.window.lost, self.window.blinked) } else { (0, 0) };
-        self.window = Window { available, lost, blinked, ..Window::at(size) };
+        self.window = Window { started: now, available, lost, blinked, ..Window::at(size) };
         for tag in objects.pods.iter().map(|pod| pod.tag).chain([objects.workloads[0].spec.template]) {
             self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));
         }

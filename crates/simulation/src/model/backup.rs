@@ -16,10 +16,9 @@ impl Cluster {
         let workload = self.objects.workloads[0];
         let (sets, mut pods) = (std::mem::take(&mut self.objects.sets), std::mem::take(&mut self.objects.pods));
         pods.retain(Pod::is_wanted);
-        let has_run = sets.iter().any(|set| set.is_numbered);
         let with_pods = |set: Set| Piece::Set(set, pods.extract_if(.., |pod| pod.place == set.uid).collect());
         let mut pieces: Vec<Piece> = sets.into_iter().map(with_pods).collect();
-        pieces.push(Piece::Workload(workload.spec, workload.marks, pods, has_run));
+        pieces.push(Piece::Workload(workload.spec, workload.marks, pods, workload.status.has_run));
         self.store(0, super::Workload { uid: None, ..workload });
         pieces
     }

@@ -89,6 +89,8 @@ pub(crate) struct Marks {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Status {
     pub(crate) is_observed: bool,
+    /// A Deployment has the number of a set, which it keeps when that set is gone.
+    pub(crate) has_run: bool,
     /// A StatefulSet's current revision.
     pub(crate) current: Tag,
 }
@@ -151,7 +153,7 @@ pub(crate) struct Pod {
     pub(crate) place: u32,
     pub(crate) tag: Tag,
     pub(crate) state: PodState,
-    /// When it last came to the end of `min_ready`.
+    /// When it last became available.
     pub(crate) available_since: Millis,
 }
 
@@ -215,7 +217,7 @@ impl Cluster {
 
     /// Creates a workload, through admission. `has_run` says that it comes with the number that Kubernetes gave it.
     pub(crate) fn create(&mut self, index: usize, spec: Spec, marks: Marks, has_run: bool) {
-        let (uid, status) = (Some(self.next_number()), Status { current: spec.template, ..Status::default() });
+        let (uid, status) = (Some(self.next_number()), Status { current: spec.template, has_run, is_observed: false });
         let mut workload = Workload { uid, spec, marks, status, ..self.objects.workloads[index] };
         hold::admit_new(&mut workload, has_run);
         self.store(index, workload);
@@ -287,7 +289,10 @@ impl Cluster {
         }
         let mut status = Status { is_observed: true, ..workload.status };
         match workload.shape.kind {
-            Kind::Deployment => self.sync_deployment(index),
+            Kind::Deployment => {
+                self.sync_deployment(index);
+                status.has_run |= self.objects.sets.iter().any(|set| set.parent == workload.uid && set.is_numbered);
+            }
             Kind::StatefulSet => status.current = self.sync_stateful_set(index),
             Kind::DaemonSet => self.sync_daemon_set(index),
         }

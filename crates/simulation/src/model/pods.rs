@@ -123,7 +123,9 @@ impl Cluster {
             PodState::StoppingUntil(_) => drop(pods.remove(at)),
             PodState::WarmingUntil(time) => (pods[at].state, pods[at].available_since) = (PodState::Available, time),
             _ if !pods[at].tag.is_healthy() => pods[at].state = PodState::Broken,
-            _ if self.objects.min_ready == 0 => pods[at].state = PodState::Available,
+            _ if self.objects.min_ready == 0 => {
+                (pods[at].state, pods[at].available_since) = (PodState::Available, self.now)
+            }
             _ => pods[at].state = PodState::WarmingUntil(self.now + self.objects.min_ready),
         }
         true

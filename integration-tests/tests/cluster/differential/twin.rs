@@ -33,7 +33,8 @@ impl<'a> Twin<'a> {
         scope.new_pods_of("bad", "unready").await;
         let pods = scope.log_pods().await;
         scope.apply(&scenario.workload(&scope.namespace, "v1")).await;
-        eventually("the first pods", async || same(pods.latest().available(), scenario.size)).await;
+        let goal = format!("the first pods of {scenario:?}");
+        eventually(&goal, async || same(pods.latest().available(), scenario.size)).await;
         let originals = scope.list("Pod").await.into_iter().map(|pod| name_of(&pod)).collect();
         Self { pods: scope.log_pods().await, scope, scenario, originals }
     }

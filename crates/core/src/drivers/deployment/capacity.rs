@@ -41,8 +41,15 @@ impl<'a> Capacity<'a> {
     /// Whether both bounds hold once the controller has answered a write.
     pub(super) fn allows(self, forecast: &Forecast) -> bool {
         let (mut available, mut before, mut after) = (0, 0, 0);
+        // Pods that are on their way out cover for each other, but not for those that are to stay.
+        let takes_from_goal = self.candidate.is_none()
+            && forecast.changes().any(|(set, replicas)| self.is_stable(set) && replicas < set.replicas());
         for (set, replicas) in forecast.changes() {
-            let worth = if replicas < set.replicas() { self.may_serve(set) } else { self.cover(set) };
+            let worth = match replicas < set.replicas() {
+                true => self.may_serve(set),
+                false if takes_from_goal => set.ready(),
+                false => self.cover(set),
+            };
             available += set.available_at(replicas);
             before += worth;
             after += worth.min(replicas);

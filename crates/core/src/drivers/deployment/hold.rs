@@ -29,17 +29,32 @@ pub(super) fn restore(deployment: &Deployment, from: &Revision, to: &Version) ->
     Err(Next::Wait)
 }
 
-pub(super) fn release(deployment: &Deployment, version: &Version, exclusive: bool, forget: bool, holder: &str) -> Flow {
+pub(super) fn release(
+    deployment: &Deployment,
+    version: &Version,
+    exclusive: bool,
+    forget: bool,
+    stable: Option<&Revision>,
+    holder: &str,
+) -> Flow {
     wait_until(deployment.revision().is(&version.revision))?;
     let own = deployment.set_of(&version.revision);
     if deployment.held().is_some() {
-        // Pods that are already being stepped toward this version go the rest of the way like that.
-        let is_stepping = deployment.owned_active().is_empty() && own.is_some_and(ReplicaSet::is_active) && !forget;
+        // Pods that are already being stepped directly go the rest of the way like that.
+        let is_all_lent = deployment.owned_active().is_empty() && deployment.borrowed().any(ReplicaSet::is_active);
+        let is_stepping = is_all_lent && !forget;
         // With no pods at all, the first set to be handed back would be woken in place of the template's.
         let is_bare = own.is_none() && version.template.is_some() && !deployment.sets.iter().any(ReplicaSet::is_active);
         if (exclusive || is_bare) && deployment.size > 0 || is_stepping {
             let goal = Split::all_on(version.clone(), &version.revision, deployment.size, exclusive);
             split(deployment, &goal, holder)?;
+        }
+        // The first set to go back gets the whole size, so it must be neither unproven nor one that may never come up.
+        if let Some(stable) =
+            stable.and_then(|revision| deployment.set_of(revision)).filter(|_| is_all_lent && deployment.size > 0)
+        {
+            wait_until(deployment.is_at_rest())?;
+            write_if(Some(Write::update(stable, deployment.size, &Owner::Deployment)))?;
         }
         return_active_sets(deployment, &version.revision, forget, holder)?;
     }
@@ -64,8 +79,7 @@ fn return_active_sets(deployment: &Deployment, revision: &Revision, forget: bool
     let (own, capacity) = (deployment.set_of(revision), Capacity::new(deployment, Some(revision), None));
     let lent: Vec<&ReplicaSet> = deployment.borrowed().filter(|set| set.is_active()).collect();
     let is_own = |set: &ReplicaSet| own.is_some_and(|own| own.name == set.name);
-    // The first to go back gets the whole size. With the plan gone, that must not be pods that may never come up.
-    let Some(largest) = lent.iter().max_by_key(|set| (forget && !is_own(set), set.replicas())) else { return Ok(()) };
+    let Some(largest) = lent.iter().max_by_key(|set| set.replicas()) else { return Ok(()) };
     wait_until(deployment.is_at_rest())?;
     inherit(deployment, &Owner::Rollout(holder.to_owned()))?;
     if deployment.owned_active().is_empty() {

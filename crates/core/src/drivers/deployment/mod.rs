@@ -37,8 +37,8 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
     conclude(match (intent, holder) {
         (Intent::Manage, _) => hold::manage(deployment, &goal.plan.name),
         (Intent::Split(split), Some(holder)) => split::split(deployment, split, holder),
-        (Intent::Release { version, exclusive, forget }, Some(holder)) => {
-            hold::release(deployment, version, *exclusive, *forget, holder)
+        (Intent::Release { version, exclusive, forget, stable }, Some(holder)) => {
+            hold::release(deployment, version, *exclusive, *forget, stable.as_ref(), holder)
         }
         (Intent::Restore { from, to }, _) => hold::restore(deployment, from, to),
         (Intent::Detach { stable, exclusive }, _) => {
@@ -50,6 +50,11 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
         // Without a rollout nothing can be borrowed, and `abandon` is for a workload that is gone.
         (Intent::Split(_) | Intent::Release { .. }, None) | (Intent::Abandon { .. }, _) => Err(Next::Wait),
     })
+}
+
+/// Whether the sets must be listed afresh before `write`. A new Deployment may have adopted some that are not seen yet.
+pub fn needs_listed_sets(write: &Write, deployment: &Deployment) -> bool {
+    matches!(write, Write::CreateSet { .. }) && deployment.sets.is_empty()
 }
 
 /// Whether a write toward `intent` must be computed from sets that have just been read.

@@ -1,7 +1,10 @@
 //! Recreating in place: one revision has pods at a time, and we scale each set ourselves.
 
 use super::{Flow, Owner, ReplicaSet, Write, split::Scene};
-use crate::drivers::{wait_until, write_if};
+use crate::{
+    drivers::{wait_until, write_if},
+    workload::Revision,
+};
 
 pub(super) fn step(scene: &Scene) -> Flow {
     let (deployment, goal) = (scene.deployment, scene.goal);
@@ -14,6 +17,8 @@ pub(super) fn step(scene: &Scene) -> Flow {
     let is_whole = replicas == goal.size;
 
     if let Some(running) = others.iter().find(|other| other.is_active()) {
+        // A first install names the set that it means to stop. Any other was adopted after it was decided.
+        wait_until(goal.stable.revision != Revision::default())?;
         scene.park_all()?;
         // A pod that we have not seen start would be taken for one that has stopped.
         wait_until(running.pods.alive >= running.replicas() || running.pods.refusal.is_some())?;

@@ -29,7 +29,9 @@ pub(super) fn make(scene: &Scene) -> Flow {
 
 /// Only when the usual moves have nothing more to give, and this has.
 fn borrow(scene: &Scene, candidate: &ReplicaSet, owned: &[&ReplicaSet]) -> Flow {
-    let is_all_asked_for = candidate.replicas() >= scene.wanted || scene.strays() > 0;
+    // Borrowed past the surge, it cannot be handed over before some of its pods are available.
+    let is_past_surge = candidate.is_borrowed() && candidate.replicas() > scene.deployment.surge;
+    let is_all_asked_for = candidate.replicas() >= scene.wanted || scene.strays() > 0 || is_past_surge;
     let is_room_coming =
         scene.deployment.sets.iter().any(|set| set.pods.alive > set.replicas()) && !scene.goal.overflow;
     let can_give = scene.stable.is_some_and(|stable| stable_target(scene, stable, candidate) < stable.placed());

@@ -158,7 +158,7 @@ fn a_revision_outlasts_a_new_default_and_ignores_what_sets_add() {
 #[test]
 fn a_recreate_at_size_zero_is_released_without_borrowing_its_sets_again() {
     let asleep = Deployment { size: 0, recreates: true, ..deployment((0, 0), &[("v1", 0, 0)]) };
-    let flow = hold::release(&asleep, &version("v2"), true, true, "rollout");
+    let flow = hold::release(&asleep, &version("v2"), true, true, None, "rollout");
     assert!(matches!(flow, Err(Next::Write(Write::Deployment { .. }))), "{flow:?}");
 }
 
@@ -177,7 +177,8 @@ fn sets_are_read_afresh_for_any_write_but_one_that_goes_forward() {
 
 #[test]
 fn a_release_wakes_no_other_version_and_a_deleted_plan_waits_for_no_broken_one() {
-    let release = |deployment: &Deployment, forget| hold::release(deployment, &version("v2"), false, forget, "rollout");
+    let release =
+        |deployment: &Deployment, forget| hold::release(deployment, &version("v2"), false, forget, None, "rollout");
     let bare = release(&deployment((2, 0), &[("*v1", 0, 0)]), false);
     assert!(matches!(&bare, Err(Next::Write(Write::CreateSet { hash, .. })) if hash == "v2"), "{bare:?}");
 
@@ -200,6 +201,7 @@ fn room_is_made_for_new_pods_that_have_no_place() {
         ("one old pod gives way", (3, 2), &[("v1", 10, 10), ("*v2", 1, 0)][..], 1, 1, set("*v1", 9)),
         ("but not without a budget", (3, 0), &[("v1", 10, 10), ("*v2", 1, 0)], 1, 1, Next::Arrived),
         ("unless a new pod covers for it", (3, 0), &[("v1", 10, 10), ("*v2", 2, 1)], 2, 1, set("*v1", 9)),
+        ("also for a set borrowed past the surge", (2, 2), &[("v1", 10, 10), ("*v2", 5, 0)], 10, 5, set("*v1", 8)),
         ("the usual moves come first", (3, 2), &[("v1", 10, 10), ("*v2", 0, 0)], 5, 0, set("v2", 5)),
         ("the new set is borrowed before the old", (3, 2), &[("v1", 8, 8), ("v2", 5, 2)], 5, 3, set("*v2", 5)),
         ("then they are stepped", (3, 2), &[("*v1", 8, 8), ("*v2", 5, 2)], 5, 3, set("*v1", 6)),
@@ -234,4 +236,30 @@ fn the_new_set_passes_for_the_templates_only_in_the_last_batch() {
     assert!(is_disguised(5, &halfway));
     halfway.sets[1].disguised = true;
     assert!(!is_disguised(10, &halfway));
+}
+
+#[test]
+fn a_deleted_plan_hands_the_stable_set_back_first_whichever_version_it_keeps() {
+    let (stable, lent) = (version("v1"), deployment((2, 2), &[("*v1", 4, 4), ("*v2", 6, 6)]));
+    for kept in [version("v1"), version("v2")] {
+        let lent = Deployment { template: kept.revision.clone(), ..lent.clone() };
+        assert_eq!(hold::release(&lent, &kept, false, true, Some(&stable.revision), "rollout"), Err(set("v1", 10)));
+    }
+}
+
+#[test]
+fn pods_that_never_served_do_not_cover_for_the_version_that_is_gone_back_to() {
+    let blinking = deployment((1, 1), &[("v2", 8, 0), ("v1", 3, 0), ("*v0", 1, 0)]);
+    assert_eq!(hold::release(&blinking, &version("v2"), false, false, None, "rollout"), Err(Next::Wait));
+}
+
+#[test]
+fn a_first_install_stops_no_set_that_it_has_not_named() {
+    let adopted = deployment((2, 0), &[("v1", 10, 10)]);
+    let install = |revision: Revision| {
+        toward_with(10, &adopted, |split| {
+            (split.stable, split.exclusive) = (Version { revision, template: None }, true)
+        })
+    };
+    assert_eq!([install(Revision::default()), install(version("v1").revision)], [Next::Wait, set("*v1", 0)]);
 }

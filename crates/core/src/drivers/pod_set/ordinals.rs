@@ -111,6 +111,12 @@ impl Division<'_> {
         let exposed = |partition: u32| at_stake.len() - at_stake.partition_point(|index| *index < partition);
         let spared = |partition: u32| available as usize - exposed(partition);
         let least = spared(ordinals.partition).min(floor as usize);
+        // An unordered controller would take a pod that is down for a moment as soon as it is back, whatever else is down.
+        let is_down_and_covered = |it: &&Slot| {
+            it.pod.is_some() && !it.is_available && !scene.is_on_template(it) && it.index < ordinals.partition
+        };
+        let lowest =
+            scene.slots.iter().filter(|_| !ordinals.is_ordered).rfind(is_down_and_covered).map_or(0, |it| it.index);
         for slot in misplaced {
             // Lowering it exposes every pod above, so it stays where the pod would come back on the template anyway.
             let is_upper = slot.index >= self.boundary;
@@ -123,7 +129,7 @@ impl Division<'_> {
                 Some(_) => self.may_give_up_on(slot, is_upper),
                 None => true,
             };
-            if !can_go || spared(partition) - usize::from(is_spared) < least {
+            if !can_go || partition < lowest || spared(partition) - usize::from(is_spared) < least {
                 continue;
             }
             if partition < ordinals.partition {
@@ -137,7 +143,7 @@ impl Division<'_> {
 
     /// A pod that is down may be back in a moment, so such pods go no faster than their successors come up.
     fn may_give_up_on(&self, slot: &Slot, is_for_template: bool) -> bool {
-        let is_failing = self.scene.split.overflow || slot.pod.is_some_and(|pod| pod.failure.is_some());
+        let is_failing = slot.is_failing() || self.scene.split.overflow && self.is_next_in_order(slot);
         let is_hopeless = is_failing && !self.scene.is_stable(slot);
         let [of_template, of_stable] = self.starting;
         // Pods that are to be taken off the template are not on their way to anything.
@@ -147,6 +153,16 @@ impl Division<'_> {
         let coming_back = if self.ordinals.is_ordered { 0 } else { coming_back };
         let starting = if is_for_template { of_template + coming_back } else { of_stable + kept };
         is_hopeless || starting < self.scene.budget && (!self.ordinals.is_ordered || slot.index == self.first_down)
+    }
+
+    /// Whether its own controller would wait for no other pod before it came to this one.
+    fn is_next_in_order(&self, slot: &Slot) -> bool {
+        let mut above = self.scene.slots.iter().filter(|other| other.index > slot.index);
+        if self.ordinals.is_ordered {
+            slot.index <= self.first_down
+        } else {
+            above.all(|other| other.is_available || other.is_failing())
+        }
     }
 
     /// A pod that is down and could be put on the template, were it not for those above it.

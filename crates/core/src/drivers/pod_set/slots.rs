@@ -22,6 +22,10 @@ impl Slot<'_> {
     pub(super) fn is_ready(&self) -> bool {
         self.pod.is_some_and(|pod| pod.ready)
     }
+
+    pub(super) fn is_failing(&self) -> bool {
+        self.pod.is_some_and(|pod| pod.failure.is_some())
+    }
 }
 
 /// How many places these are.

@@ -138,10 +138,12 @@ impl PodSet {
         let slots = self.slots(0);
         let is_old = |slot: &Slot| !slot.revision.is(&self.template);
         // A StatefulSet's controller works from the top, and does not look below the pod that it replaces.
-        let unseen = slots.iter().rposition(is_old).filter(|_| self.ordinals.is_some()).unwrap_or(0);
+        let unseen = slots.iter().rposition(is_old).unwrap_or(0);
+        let is_all_it_sees =
+            || slots.iter().enumerate().all(|(at, slot)| slot.is_available || !is_old(slot) && at >= unseen);
         self.observed
-            && slots.iter().any(|slot| slot.pod.is_some_and(|pod| !pod.ready))
-            && slots.iter().enumerate().all(|(at, slot)| slot.is_available || !is_old(slot) && at >= unseen)
+            && slots.iter().any(|slot| !is_old(slot) && slot.pod.is_some_and(|pod| !pod.ready))
+            && (self.ordinals.is_none() || is_all_it_sees())
     }
 
     pub fn observe(&self) -> Observation {

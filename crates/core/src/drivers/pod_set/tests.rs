@@ -131,10 +131,12 @@ fn new_pods_that_cannot_be_taken_back_count_toward_the_batch() {
 fn a_deleted_plan_does_not_wait_for_a_template_that_never_comes_up() {
     let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
     let lets_go = |pods: &str, forget: bool| {
-        let release = Intent::Release { version: version('b'), exclusive: false, forget };
+        let release = Intent::Release { version: version('b'), exclusive: false, forget, stable: None };
         next(&goal, &release, &held(pods, Some(0))) == Next::Write(Write::Resume)
     };
     assert_eq!([lets_go("aaB", true), lets_go("aaB", false), lets_go("Baa", true)], [true, false, false]);
+    let release = Intent::Release { version: version('b'), exclusive: false, forget: true, stable: None };
+    assert_eq!(next(&goal, &release, &held("aBC", None)), Next::Write(Write::Resume));
 }
 
 #[test]
@@ -148,6 +150,7 @@ fn pods_that_are_down_go_no_faster_than_their_successors_come_up() {
         (falling_back_on('a', "AABb", 2, false), 1, "Wait"),
         (falling_back_on('a', "AAAB", 3, false), 2, "partition 2"),
         (falling_back_on('a', "BAAA", 0, true), 4, "Wait"),
+        (falling_back_on('a', "a-AB", 3, false), 1, "Wait"),
     ] {
         assert_eq!(step(&set, 4, budget, false), expected, "{:?}", set.pods);
     }
@@ -201,4 +204,12 @@ fn a_stateful_set_gets_its_partition_back_before_its_plan_lets_go() {
     let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
     let detach = Intent::Detach { stable: None, exclusive: false };
     assert_eq!(next(&goal, &detach, &set), Next::Write(Write::Partition(Partition::At(FULL_PARTITION))));
+}
+
+#[test]
+fn a_stalled_abort_replaces_unready_pods_one_at_a_time() {
+    let set = falling_back_on('a', "aABBA", FULL_PARTITION, false);
+    let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
+    let split = Split { overflow: true, ..Split::all_on(version('a'), &set.template, 5, false) };
+    assert_eq!(next(&goal, &Intent::Split(Box::new(split)), &set), Next::Wait);
 }

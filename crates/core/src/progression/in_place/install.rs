@@ -31,8 +31,8 @@ pub(super) fn decide(context: Context, seen: &Observation) -> Option<Decision> {
     let turn = Turn::new(situation, rollout);
     if rollout.progress.is_finished() {
         seen.hold?;
-        let is_barred = situation.history.barrier_of(seen).is_some();
-        return Some(if is_barred { install.stay_down(turn) } else { begin(context, seen) });
+        let barrier = situation.history.barrier_of(seen);
+        return Some(barrier.map_or_else(|| begin(context, seen), |barrier| install.stay_down(turn, barrier)));
     }
     let users_pause = (seen.hold == Some(Hold::User)).then(|| Waiting::WorkloadPaused(seen.workload.clone()));
     Some(if !is_current {
@@ -72,19 +72,24 @@ impl Install<'_> {
         if pods == 0 && self.seen.revisions.is_empty() {
             return Vec::new();
         }
-        let nothing = Version { revision: Revision::default(), template: None };
+        let mut running = self.seen.revisions.iter().filter(|each| each.pods.desired > 0).map(|each| &each.revision);
+        let earlier = running.find(|revision| !revision.is(self.rollout.revision()));
+        let to_stop = Version { revision: earlier.cloned().unwrap_or_default(), template: None };
         let split = Split {
             candidate: Some(self.rollout.version()),
             old: 0,
             new: pods..=pods,
-            ..Split::all_on(nothing, &self.seen.template, self.seen.size, true)
+            ..Split::all_on(to_stop, &self.seen.template, self.seen.size, true)
         };
         vec![Intent::Split(Box::new(split)).on(&self.seen.workload)]
     }
 
-    fn stay_down(&self, mut turn: Turn) -> Decision {
-        let (progress, cause) = (&self.rollout.progress, cause_of_failure(self.rollout));
-        let is_held = self.rollout.plan.on_failure() == OnFailure::Hold && progress.aborted.is_none();
+    /// `barrier` is the attempt at this template, which need not be the latest.
+    fn stay_down(&self, mut turn: Turn, barrier: &Rollout) -> Decision {
+        let (progress, cause) = (&barrier.progress, cause_of_failure(barrier));
+        let is_held = barrier.number == self.rollout.number
+            && barrier.plan.on_failure() == OnFailure::Hold
+            && progress.aborted.is_none();
         if let Some(step) = self.rollout.next_step(progress).filter(|_| is_held) {
             turn.progress.settled = true;
             let targets = self.stand(&step, &mut turn);
@@ -138,7 +143,7 @@ impl Strategy for Install<'_> {
             let waiting = Waiting::EndingTest { ready: 0, goal: 0, left };
             return (left > 0).then(|| Work { targets: self.run(0), waiting, score: None });
         }
-        let release = Intent::Release { version: self.rollout.version(), exclusive: true, forget: false };
+        let release = Intent::Release { version: self.rollout.version(), exclusive: true, forget: false, stable: None };
         (!self.seen.is_released()).then(|| Work {
             targets: vec![release.on(&self.seen.workload)],
             waiting: Waiting::Preparing("handing the workload back to Kubernetes"),

@@ -140,7 +140,7 @@ impl<'a> InPlace<'a> {
     }
 
     fn release(self, version: Version) -> Vec<Target> {
-        let release = Intent::Release { version, exclusive: self.is_exclusive(), forget: false };
+        let release = Intent::Release { version, exclusive: self.is_exclusive(), forget: false, stable: None };
         vec![release.on(&self.seen.workload)]
     }
 
