@@ -163,6 +163,8 @@ impl ControlPlane {
             // The default of 20 requests a second would decide how long every rollout takes.
             "--kube-api-qps=2000",
             "--kube-api-burst=4000",
+            // A StatefulSet may ask twice for one pod. The quota counts both until its next recount, by default in 5 minutes.
+            "--resource-quota-sync-period=3s",
         ]);
         command
     }
