@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, pin::pin, time::Duration};
 
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, TryStreamExt};
 use kube::{
     Api,
     api::{DynamicObject, ListMeta, ListParams, WatchEvent, WatchParams},
@@ -35,6 +35,9 @@ const PAGE: u32 = 250;
 const ATTEMPTS: u32 = 4;
 /// It also does once a request has gone unanswered for this long.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// How long a watch must stay open to show that watches work again.
+const TRIAL: Duration = Duration::from_secs(1);
+const TOO_NEW: &str = "Too large resource version";
 
 pub enum Event {
     Init,
@@ -72,6 +75,22 @@ fn given_up(cause: String) -> kube::Error {
 
 fn unanswered() -> kube::Error {
     given_up(format!("the API server has not answered in {PATIENCE:?}"))
+}
+
+fn cut_short() -> kube::Error {
+    given_up("every watch ends at once".to_owned())
+}
+
+/// A long wait is reported, and goes on.
+async fn patiently<T>(wait: impl Future<Output = T>, handle: &mut impl FnMut(Result<Event, String>)) -> T {
+    let mut wait = pin!(wait);
+    match timeout(PATIENCE, &mut wait).await {
+        Ok(result) => result,
+        Err(_) => {
+            handle(Err(api_message(&unanswered())));
+            wait.await
+        }
+    }
 }
 
 async fn pause(failures: u32) {
@@ -114,17 +133,19 @@ impl Source {
 
     /// Lists and watches for ever. Sources that share a `turn` never mix the events of their lists.
     pub(crate) async fn run<R: Reads>(self, turn: &Mutex<()>, mut handle: impl FnMut(Result<Event, String>)) {
-        let (mut failures, mut is_watch_failing) = (0, false);
+        let mut failures = 0;
+        // The version of the list before a watch that failed.
+        let mut failed_from: Option<String> = None;
         loop {
             let began = Instant::now();
             let round = async {
                 // A list that no watch can follow would pass for a recovery.
-                if is_watch_failing {
-                    drop(self.open::<R>("0").await?);
+                if let Some(version) = &failed_from {
+                    self.try_watch::<R>(version).await?;
                 }
                 let version = self.list::<R>(turn, &mut handle).await?;
-                let ended = self.follow::<R>(version, &mut |event| handle(Ok(event))).await;
-                is_watch_failing = ended.is_err();
+                let ended = self.follow::<R>(version.clone(), &mut |event| handle(Ok(event))).await;
+                failed_from = ended.is_err().then_some(version);
                 ended
             };
             if let Err(error) = round.await {
@@ -145,7 +166,7 @@ impl Source {
     ) -> kube::Result<String> {
         let mut text = self.page(None, &mut handle).await?;
         // Taken only now, so that a namespace which does not answer holds up no other.
-        let _turn = turn.lock().await;
+        let _turn = patiently(turn.lock(), &mut handle).await;
         handle(Ok(Event::Init));
         loop {
             let Page { metadata, items } = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
@@ -163,7 +184,6 @@ impl Source {
         }
     }
 
-    /// A slow page is reported, and still waited for.
     async fn page(
         &self,
         continue_token: Option<String>,
@@ -174,14 +194,7 @@ impl Source {
         let (client, mut failures) = (self.api.clone().into_client(), 0);
         loop {
             let request = Request::new(self.api.resource_url()).list(&params).map_err(kube::Error::BuildRequest)?;
-            let mut reply = pin!(client.request_text(request));
-            let reply = match timeout(PATIENCE, &mut reply).await {
-                Ok(reply) => reply,
-                Err(_) => {
-                    handle(Err(api_message(&unanswered())));
-                    reply.await
-                }
-            };
+            let reply = patiently(client.request_text(request), handle).await;
             failures += 1;
             match reply {
                 Err(error) if may_pass(&error) && failures < ATTEMPTS => pause(failures).await,
@@ -202,16 +215,34 @@ impl Source {
         loop {
             let (began, from) = (Instant::now(), version.clone());
             let result = self.watch::<R>(&mut version, tell).await;
-            failures =
-                if version != from || began.elapsed() > MAX_BACKOFF && result.is_ok() { 0 } else { failures + 1 };
+            // A load balancer may reset a connection that has been idle.
+            let has_worked =
+                began.elapsed() > MAX_BACKOFF && matches!(result, Ok(()) | Err(kube::Error::ReadEvents(_)));
+            failures = if version != from || has_worked { 0 } else { failures + 1 };
             match result {
                 Err(kube::Error::Api(status)) if status.code == 410 => return Ok(()),
                 Err(error) if !may_pass(&error) || failures >= ATTEMPTS => return Err(error),
                 Ok(()) if version != from && self.may_have_new_schema(began.elapsed()) => return Ok(()),
-                Ok(()) if failures >= ATTEMPTS => return Err(given_up("every watch ends at once".to_owned())),
+                Ok(()) if failures >= ATTEMPTS => return Err(cut_short()),
                 _ if failures > 0 => pause(failures).await,
                 _ => {}
             }
+        }
+    }
+
+    /// Fails unless a watch stays open, or is told that only its version is at fault.
+    async fn try_watch<R: Reads>(&self, version: &str) -> kube::Result<()> {
+        let trial = async {
+            let ending = self.open::<R>(version).await?.try_for_each(async |event| match event {
+                WatchEvent::Error(status) => Err(kube::Error::Api(status)),
+                _ => Ok(()),
+            });
+            timeout(TRIAL, ending).await.map_or(Ok(()), |ended| ended.and(Err(cut_short())))
+        };
+        match trial.await {
+            // After etcd is restored, the version may be too new.
+            Err(kube::Error::Api(status)) if status.code == 410 || status.message.contains(TOO_NEW) => Ok(()),
+            other => other,
         }
     }
 

@@ -233,7 +233,9 @@ impl World<'_> {
             let at = cluster.objects.sets.iter().position(|set| set.version == seen.version).ok_or(Failed::Conflict)?;
             let edited = edit(seen);
             checker.on_our_set_write(Some(&seen), edited.as_ref(), &cluster.objects, rollouts);
-            match edited {
+            // The garbage collector takes a set whose only owner is gone.
+            let owner = cluster.objects.workloads[seen.workload].uid;
+            match edited.filter(|set| set.borrower.is_some() || set.parent.is_none() || set.parent == owner) {
                 Some(edited) => cluster.update_set(at, |set| *set = edited),
                 None => cluster.delete_sets(|set| set.uid == seen.uid),
             }
@@ -287,7 +289,9 @@ impl World<'_> {
                 Some(Set { parent, replicas, borrower, sized_for, is_numbered, is_disguised, ..plain })
             }),
             Write::DeleteSet { name } => self.edit_set(&name, |_| None),
-            Write::FreeSet { name } => self.edit_set(&name, |set| Some(Set { borrower: None, parent: None, ..set })),
+            Write::FreeSet { name } => {
+                self.edit_set(&name, |set| Some(Set { borrower: None, parent: None, sized_for: None, ..set }))
+            }
             Write::NudgeSet { name, attempt } => {
                 let nudge = Some(std::array::from_fn(|at| attempt.as_bytes().get(at).copied().unwrap_or(0)));
                 self.edit_set(&name, |set| Some(Set { nudge, ..set }))

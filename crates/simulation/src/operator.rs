@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use tranche_core::{
+    drivers::deployment::HoldLabel,
     plan::Plan,
     progression::{Undo, check_keep, retry, undo},
     rollout::{Act, Command, Keep, Outcome, Phase, Progress},
@@ -37,6 +38,7 @@ impl World<'_> {
         let newest = self.leader.rollouts.last().cloned();
         let number = newest.as_ref().map_or(0, |rollout| rollout.number);
         let (is_pair, is_absent) = (self.case.order().is_some(), self.cluster.objects.workloads[0].uid.is_none());
+        let is_paused_by_owner = self.cluster.objects.workloads[0].marks.hold == Some(HoldLabel::User);
         match action {
             Action::Release(tag) if is_pair => self.start_pair(tag),
             // People wait for a restore to be over.
@@ -85,8 +87,10 @@ impl World<'_> {
             Action::Promote => drop(self.steer(number, &Command::Promote)),
             Action::Retry | Action::Undo => self.start_by_command(action),
             Action::PausePlan(is_paused) => self.apply_plan(is_paused),
-            Action::PauseWorkload(_) if self.case.shape.kind.owns_pods() => {}
-            Action::PauseWorkload(is_paused) => self.cluster.edit(0, |spec| spec.paused = is_paused),
+            Action::PauseWorkload(_) if self.case.shape.kind.owns_pods() && !is_paused_by_owner => {}
+            Action::PauseWorkload(is_paused) => {
+                self.cluster.edit(0, |spec| (spec.paused, spec.partition) = (is_paused, 0))
+            }
             Action::DeletePlan(keep) => self.delete_plan(keep),
             Action::KillScheduler => self.restart_scheduler(),
             Action::KillExecutor => self.lose_executor(),

@@ -16,6 +16,7 @@ pub(super) struct Clock {
     observed_since: Timestamp,
     /// The time that Kubernetes itself gives the pods that are stopping or warming up. It is no lack of progress.
     allowance: Duration,
+    has_current_counts: bool,
     pub(super) wake: Option<Timestamp>,
 }
 
@@ -30,7 +31,8 @@ impl Clock {
             pods.grace + if pods.ready > pods.available { seen.min_ready } else { Duration::ZERO }
         };
         let allowance = situation.workloads.iter().map(allowance).max().unwrap_or_default();
-        Self { now: situation.now, observed_since: situation.observed_since, allowance, wake: None }
+        let has_current_counts = situation.workloads.iter().all(|seen| seen.current);
+        Self { now: situation.now, observed_since: situation.observed_since, allowance, has_current_counts, wake: None }
     }
 
     pub(super) fn has_reached(&mut self, time: Timestamp) -> bool {
@@ -49,6 +51,8 @@ impl Clock {
     pub(super) fn is_stuck(&mut self, progress: &mut Progress, score: i64, size: u32, deadline: Duration) -> bool {
         let fresh = Mark { time: self.now, score, size };
         let mark = match progress.last_progress {
+            // Counts from before the scaling would give a score that the new size could not reach in time.
+            Some(mark) if mark.size != size && !self.has_current_counts => mark,
             // Scaling is not progress, or a restless autoscaler would put the deadline off for ever.
             Some(mark) if mark.size != size => Mark { time: mark.time, ..fresh },
             Some(mark) if mark.score >= score => mark,

@@ -138,6 +138,11 @@ fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
         (true, Some(Keep::Stable)) if !is_stable && has_stable => {
             doing(vec![Intent::Restore { from: seen.template.clone(), to: stable.version() }])
         }
+        (true, _)
+            if is_stable && let Some(decision) = in_place::take_back_without_room(context, seen, newest, stable) =>
+        {
+            decision
+        }
         (true, keep) if keep == Some(Keep::New) || is_stable => doing(vec![release]),
         _ => {
             let is_left_paused = seen.paused && seen.plan.is_none() && !is_stable && !newest.has_succeeded();

@@ -155,6 +155,22 @@ fn the_deadline_starts_afresh_at_progress_and_on_resume_but_not_on_scaling() {
 }
 
 #[test]
+fn a_scale_up_that_the_sets_have_yet_to_follow_sets_no_score_to_beat() {
+    let mut bench = Bench::new(json!({"progressDeadline": "10s"}));
+    let running = |bench: &mut Bench, old: u32, new: u32| {
+        bench.pods(&[("v1", old, old), ("v2", new, new)]).seen.revisions[0].pods.alive = old;
+        bench.reason()
+    };
+    running(bench.ship("v2"), 10, 2);
+    (bench.seen.size, bench.seen.current) = (30, false);
+    bench.settle();
+    bench.seen.current = true;
+    for new in 2..6 {
+        assert_eq!(running(bench.after(4), 32 - new, new), "BatchInProgress");
+    }
+}
+
+#[test]
 fn our_own_outage_does_not_count_toward_the_deadline() {
     let mut bench = Bench::new(json!({"progressDeadline": "10s"}));
     bench.ship("v2").settle();
@@ -304,6 +320,16 @@ fn an_answer_that_has_waited_out_an_outage_or_a_freeze_is_not_sight() {
         assert_eq!(bench.reason(), "AwaitingMetric");
         assert_eq!(bench.read(&GOOD).reason(), "Preparing");
     }
+}
+
+#[test]
+fn an_old_number_that_is_out_of_bounds_counts_and_is_not_sight() {
+    let check = json!({"address": "http://prom", "query": "errors", "max": 1, "every": "10s", "failureLimit": 1});
+    let mut bench = Bench::new(json!({"batches": [{"to": 2}], "during": [{"metric": check}]}));
+    bench.ship("v2").pods(&[("v1", 8, 8), ("v2", 2, 2)]).read(&GOOD);
+    bench.replies = [(bench.after(10).settle().calls.remove(0).id, Reply::Sample(2.0))].into();
+    assert_eq!(bench.after(3600).pods(&[("v2", 10, 10)]).reason(), "AwaitingMetric");
+    assert_eq!(bench.newest().gates[0].failures, 1);
 }
 
 #[test]

@@ -32,8 +32,8 @@ pub(crate) struct Picture {
     footprints: Index,
     /// The older Deployments that each one overlaps.
     overlaps: HashMap<Key, Vec<String>>,
-    /// How held Deployments were deleted, until their borrowed sets have been seen to.
-    pub(crate) deletions: HashMap<Key, Deletion>,
+    /// The UIDs of held Deployments that were deleted, and how, until their borrowed sets have been seen to.
+    pub(crate) deletions: HashMap<Key, (String, Deletion)>,
 }
 
 /// A kind of object that has a place in the picture.
@@ -76,6 +76,11 @@ impl Watched for DeploymentRecord {
 
     fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
         let Change { key, before, after } = change;
+        let uid = |record: &Option<Arc<Self>>| record.as_ref().map(|record| record.state.uid.clone());
+        // How an earlier Deployment of this name went says nothing of this one.
+        if let Some(gone) = uid(before).filter(|was| uid(after).as_ref() != Some(was)) {
+            picture.deletions.retain(|other, (noted, _)| other != key || *noted == gone);
+        }
         let mut affected = vec![key.clone()];
         if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
             before.iter().for_each(|record| picture.footprints.remove(key, &record.footprint));
@@ -104,7 +109,10 @@ impl Picture {
         let is_it = |record: &&Arc<DeploymentRecord>| object.metadata.uid.as_ref() == Some(&record.state.uid);
         if let Some(gone) = self.deployments.get(&key).filter(is_it).filter(|gone| gone.state.hold.is_some()) {
             let deletion = if gone.is_orphaning { Deletion::Orphaning } else { Deletion::Cascading };
-            self.deletions.insert(key, deletion);
+            // An executor that stands by is never asked to see to them.
+            let has_borrowed = |key: &Key| self.sets.range(&key.namespace, None).any(|(_, set)| set.rollout.is_some());
+            self.deletions.retain(|key, _| has_borrowed(key));
+            self.deletions.insert(key, (gone.state.uid.clone(), deletion));
         }
     }
 

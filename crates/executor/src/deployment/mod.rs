@@ -126,7 +126,7 @@ fn abandon(picture: &mut Picture, key: &Key, plan: &str, stable: &Revision) -> N
     let left = borrowed.filter(|set| set.deployment.as_ref().is_none_or(|owner| !is_alive(&owner.uid)));
     let left: Vec<ReplicaSet> = left.map(|set| set.state.clone()).collect();
     // If we did not see the deletion, a set that has outlived it tells. Where that was borrowed too, no pod is put at risk.
-    let deletion = picture.deletions.get(key).copied().unwrap_or_else(|| {
+    let deletion = picture.deletions.get(key).map(|(_, deletion)| *deletion).unwrap_or_else(|| {
         let survives = sets().any(|set| {
             let is_its_own =
                 set.rollout.is_none() && set.state.name == format!("{}-{}", key.name, set.state.revision.hash);

@@ -95,7 +95,11 @@ impl Request {
             Write::FreeSet { name } => {
                 let set = find(&name)?;
                 let labels = if set.keeps_plan_label { json!({}) } else { json!({PLAN_LABEL: null}) };
-                patch(&name, json!({"metadata": {"ownerReferences": set.other_owners, "labels": labels}}))
+                // The next Deployment would take a size that is not its own for scaling, which under Recreate never ends.
+                let annotations = json!({DESIRED_REPLICAS: null});
+                let metadata =
+                    json!({"ownerReferences": set.other_owners, "labels": labels, "annotations": annotations});
+                patch(&name, json!({"metadata": metadata}))
             }
             Write::DeleteSet { name } => {
                 let (uid, key) = (find(&name)?.uid.clone(), key.sibling(&name));

@@ -28,12 +28,17 @@ impl Checker<'_> {
         let Window { sizes, available, lost, blinked, preferred, .. } = &self.window;
         // For a pod that is too young to count, or unready for a moment. One that has never served is no cover for it,
         // unless it is on its way out too.
-        let is_alike = |pod: &Pod| pod.tag == stopped.tag || pod.tag != template && stopped.tag != template;
+        let is_going_back = self.trusted.contains(&template);
+        let is_leaving = stopped.tag != template || !is_going_back;
+        let is_alike = |pod: &Pod| pod.tag == stopped.tag || pod.tag != template && is_leaving;
         let covering = objects.count(|pod| pod.has_served() || pod.is_wanted() && is_alike(pod));
         let (left, unseen) =
             if stopped.is_available() { (objects.count(Pod::is_available), lost + blinked) } else { (covering, *lost) };
         let earlier_floor = sizes.iter().map(|size| self.floor(*size)).fold(*available, u32::min);
         let is_newly_available = stopped.available_since >= self.window.started;
+        let just_made = objects.count(|pod| pod.place == stopped.place && pod.created >= self.window.started);
+        let is_stalled =
+            !self.broken.is_empty() || self.case.shape.is_ordered && is_going_back && stopped.tag != template;
         let is_ahead = |pod: &Pod| pod.uid != stopped.uid && (pod.place < stopped.place) == self.case.shape.is_ordered;
         let is_one_at_a_time = objects.count(|pod| is_ahead(pod) && !pod.is_available() && !pod.is_crashing()) == 0;
         let excuses = [
@@ -48,14 +53,21 @@ impl Checker<'_> {
             ),
             (is_newly_available && covering + lost >= earlier_floor, "the pod had only just become available"),
             (
+                kind == Kind::Deployment
+                    && self.case.spare_room.is_some()
+                    && just_made > 0
+                    && left + unseen + just_made >= earlier_floor,
+                "a quota had just let in pods that a status still showed as refused",
+            ),
+            (
                 kind == Kind::StatefulSet
                     && stopped.place >= self.partitions[1]
                     && objects.count(|pod| pod.uid != stopped.uid && !pod.is_available()) + left >= floor,
                 "a StatefulSet replaced a pod that was exposed before others turned unready",
             ),
             (
-                kind == Kind::StatefulSet && !stopped.is_ready() && !self.broken.is_empty() && is_one_at_a_time,
-                "a StatefulSet that a broken pod had stalled replaced an unready one",
+                kind == Kind::StatefulSet && !stopped.is_ready() && is_stalled && is_one_at_a_time,
+                "a StatefulSet that could not go on otherwise replaced an unready pod",
             ),
             (
                 kind == Kind::DaemonSet && !stopped.is_ready(),

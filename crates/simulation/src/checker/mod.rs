@@ -66,6 +66,8 @@ pub(crate) struct Checker<'a> {
     has_slept: bool,
     /// The versions that have had a broken pod since the plan was last at rest.
     broken: BTreeSet<Tag>,
+    /// A version whose pods never come up was all that there was to take for the stable one.
+    has_adopted_broken: bool,
     is_plan_deleted: bool,
     /// The plan was deleted with the choice to skip what gates were left.
     is_promoted: bool,
@@ -91,6 +93,7 @@ impl<'a> Checker<'a> {
             may_write_template: case.shape.kind.owns_pods(),
             has_slept: false,
             broken: BTreeSet::new(),
+            has_adopted_broken: false,
             is_plan_deleted: false,
             is_promoted: false,
             is_taken_over: false,
@@ -170,7 +173,12 @@ impl<'a> Checker<'a> {
             return;
         }
         // Whatever Kubernetes had rolled out by itself is not Tranche's to gate.
-        self.trusted.extend(self.disaster.map(|_| Tag::of(rollout.revision())));
+        // After a restore, nor is a version that had every pod.
+        let tag = Tag::of(rollout.revision());
+        if self.disaster.is_some() || self.allowed_before.is_some() && objects.pods.iter().all(|pod| pod.tag == tag) {
+            self.trusted.push(tag);
+            self.has_adopted_broken |= !tag.is_healthy();
+        }
         self.has_stable = true;
     }
 

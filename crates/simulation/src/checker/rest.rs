@@ -60,6 +60,10 @@ impl Checker<'_> {
             return;
         }
         let Some(waiting) = waiting else {
+            // To let go of it would stop the only pods that serve.
+            if self.has_adopted_broken {
+                return;
+            }
             // A workload that comes back from a backup with no plan to see it keeps its marks, as a first install does.
             let is_unseen = marks.is_from_backup && self.disaster.is_some();
             if !rollouts.is_empty() || !is_unseen && (is_borrowing || marks != Marks::default()) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tranche_core::workload::Kind;
 
 use super::{Checker, Disaster};
-use crate::model::{Millis, Objects, Pod, PodState, Set, Tag};
+use crate::model::{Millis, Objects, Pod, PodState, Set, Tag, Workload};
 
 #[derive(Default)]
 pub(super) struct Window {
@@ -78,9 +78,9 @@ impl Checker<'_> {
         {
             return;
         }
-        // Under a quota, the pods that scaling asked for may start much later.
+        // Under a quota, the pods that scaling or a restore asked for may start much later.
         let is_short = |set: &Set| objects.count(|pod| pod.place == set.uid && pod.is_wanted()) < set.replicas;
-        if self.window.sizes.len() > 1 && objects.sets.iter().any(is_short) {
+        if (self.window.sizes.len() > 1 || self.disaster.is_some()) && objects.sets.iter().any(is_short) {
             return;
         }
         self.disaster.take_if(|disaster| self.has_stable && *disaster != Disaster::RestoredHeld);
@@ -88,7 +88,8 @@ impl Checker<'_> {
         let (lost, blinked) =
             if self.case.order().is_some() { (self.window.lost, self.window.blinked) } else { (0, 0) };
         self.window = Window { started: now, available, lost, blinked, ..Window::at(size) };
-        for tag in objects.pods.iter().map(|pod| pod.tag).chain([objects.workloads[0].spec.template]) {
+        let Workload { spec, status, .. } = objects.workloads[0];
+        for tag in objects.pods.iter().map(|pod| pod.tag).chain([spec.template, status.current]) {
             self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));
         }
     }

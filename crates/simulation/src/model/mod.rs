@@ -153,6 +153,7 @@ pub(crate) struct Pod {
     pub(crate) place: u32,
     pub(crate) tag: Tag,
     pub(crate) state: PodState,
+    pub(crate) created: Millis,
     /// When it last became available.
     pub(crate) available_since: Millis,
 }

@@ -51,6 +51,7 @@ impl Cluster {
             place,
             tag,
             state: PodState::StartingUntil(self.soon()),
+            created: self.now,
             available_since: 0,
         };
         self.objects.pods.push(pod);

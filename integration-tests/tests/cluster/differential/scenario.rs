@@ -98,10 +98,12 @@ impl Scenario {
         let rooms = [Room::Plenty, Room::Plenty, Room::Quota(0), Room::Quota(1), Room::Nodes(0), Room::Nodes(1)];
         // Old pods that are ready and not yet available. A good version would take too long that way.
         let longest = if versions == Versions::Bad && shape != OrderedSet { 25 } else { 1 };
+        // With its only node dead, it would have no pod to release.
+        let least = if matches!(shape, DaemonSet | SurgingDaemonSet) && trouble == Trouble::DeadNode { 2 } else { 1 };
         Self {
             seed,
             shape,
-            size,
+            size: size.max(least),
             surge,
             unavailable,
             min_ready_seconds: pick(rng, &[0, 0, 0, longest]),
@@ -155,15 +157,15 @@ impl Scenario {
             .to_string()
     }
 
-    /// How many pods each node takes.
-    pub(super) fn nodes(&self) -> Vec<u32> {
+    /// How many pods each node takes, and a further one that is added once the first pods run.
+    pub(super) fn nodes(&self) -> (Vec<u32>, Option<u32>) {
         let spare = if let Room::Nodes(spare) = self.room { spare } else { 1000 };
         if self.kind() == "DaemonSet" {
-            return vec![1 + spare; self.size as usize];
+            return (vec![1 + spare; self.size as usize], None);
         }
-        // The first is the one that may die.
+        // The first is the one that may die. With no room to spare yet, it gets as many pods in both twins.
         let first = self.size.div_ceil(3);
-        vec![first, self.size - first + spare]
+        (vec![first, self.size - first], Some(spare))
     }
 
     /// The fewest serving pods that the workload's own budget allows.
@@ -174,6 +176,11 @@ impl Scenario {
             Shape::OrderedSet | Shape::ParallelSet => 1,
             Shape::DaemonSet | Shape::SurgingDaemonSet => self.unavailable.up(self.size),
         };
-        self.size.saturating_sub(unavailable)
+        // Its own controller stops an unready pod once the successor exists, and so races that one's start in both twins.
+        let unguarded = match (self.shape, self.trouble) {
+            (Shape::SurgingDaemonSet, Trouble::Blinking(count)) => count,
+            _ => 0,
+        };
+        self.size.saturating_sub(unavailable + unguarded)
     }
 }

@@ -26,7 +26,8 @@ impl<'a> Twin<'a> {
     /// Returns once every pod of v1 is ready.
     pub(super) async fn start(world: &'a World, scenario: &'a Scenario, name: &str) -> Self {
         let scope = Scope::create(world, &format!("{name}-{}", scenario.seed)).await;
-        join_all((0..).zip(scenario.nodes()).map(|(index, pods)| add_node(&scope, index, pods))).await;
+        let (nodes, spare) = scenario.nodes();
+        join_all((0..).zip(nodes).map(|(index, pods)| add_node(&scope, index, pods))).await;
         if let Room::Quota(spare) = scenario.room {
             add_quota(&scope, scenario.size + spare).await;
         }
@@ -35,6 +36,9 @@ impl<'a> Twin<'a> {
         scope.apply(&scenario.workload(&scope.namespace, "v1")).await;
         let goal = format!("the first pods of {scenario:?}");
         eventually(&goal, async || same(pods.latest().available(), scenario.size)).await;
+        if let Some(pods) = spare {
+            add_node(&scope, 2, pods).await;
+        }
         let originals = scope.list("Pod").await.into_iter().map(|pod| name_of(&pod)).collect();
         Self { pods: scope.log_pods().await, scope, scenario, originals }
     }

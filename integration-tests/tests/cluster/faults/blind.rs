@@ -3,9 +3,12 @@
 use serde_json::json;
 use tokio::task::block_in_place;
 
-use super::{Links, insist};
+use super::{
+    Links, insist,
+    proxy::{Asked, Fault},
+};
 use crate::{
-    harness::{App, Scope, in_own_cluster},
+    harness::{App, Scope, eventually, in_own_cluster, same},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
 };
 
@@ -36,6 +39,27 @@ fn a_scheduler_that_cannot_watch_stops_and_says_why() {
             };
             world.run(test).await;
         }
+    });
+}
+
+#[test]
+fn watches_that_are_accepted_and_end_at_once_are_no_recovery() {
+    in_own_cluster(async |scope| {
+        let links = Links::install(scope.world).await;
+        adopt(&scope, &App::new("web", 1), "{}").await;
+        let is_watch = |asked: &Asked| asked.path.contains("watch=true");
+        let asked = links.scheduler.record(
+            |asked| asked.path.contains("/rollouts?"),
+            |asked| {
+                (asked.path.contains("/rollouts?") && asked.path.contains("watch=true")).then_some(Fault::DroppedWatch)
+            },
+        );
+        links.scheduler.end_watches(Fault::DroppedWatch);
+        assert_eq!(scope.until_waiting("web", "ReadFailed").await, "cannot read the cluster: every watch ends at once");
+
+        asked.lock().clear();
+        eventually("two more tries", async || same(asked.lock().len() >= 2, true)).await;
+        assert!(asked.lock().iter().all(is_watch), "it listed: {:?}", asked.lock());
     });
 }
 

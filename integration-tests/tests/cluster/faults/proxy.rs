@@ -168,6 +168,7 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
         Some(Fault::Conflict) => return refuse(409, "Conflict"),
         Some(Fault::Throttle) => return ([(RETRY_AFTER, "1")], refuse(429, "TooManyRequests")).into_response(),
         Some(Fault::ServerError) => return refuse(500, "InternalError"),
+        Some(Fault::DroppedWatch) => return StatusCode::OK.into_response(),
         Some(Fault::Timeout) => {
             sleep(Duration::from_secs(1)).await;
             return refuse(504, "Timeout");

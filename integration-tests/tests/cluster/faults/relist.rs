@@ -13,6 +13,12 @@ use crate::{
 
 const GATED: &str = "batches: [{to: 1, after: [{approval: {}}]}]";
 
+async fn until_nothing_is_borrowed(scope: &Scope<'_>) {
+    let is_borrowed = |set: &&Value| set["metadata"]["ownerReferences"].to_string().contains("Rollout");
+    let borrowed = async || scope.list("ReplicaSet").await.iter().filter(is_borrowed).count();
+    eventually("no set to be borrowed", async || same(borrowed().await, 0)).await;
+}
+
 async fn delete_in_a_gap(scope: &Scope<'_>, links: &Links, how: &DeleteParams) {
     links.executor.set_lag(Duration::MAX);
     scope.api("Deployment").delete("web", how).await.unwrap();
@@ -20,6 +26,25 @@ async fn delete_in_a_gap(scope: &Scope<'_>, links: &Links, how: &DeleteParams) {
     links.executor.set_lag(Duration::ZERO);
     links.executor.end_watches(Fault::ExpiredWatch);
     scope.until("Rollout", "web-2", |rollout| rollout["status"]["reason"] == "WorkloadDeleted").await;
+}
+
+#[test]
+fn how_an_earlier_deployment_of_that_name_was_deleted_is_forgotten() {
+    in_own_cluster(async |scope| {
+        let (links, app) = (Links::install(scope.world).await, App::new("web", 3));
+        // It is held from its creation, and has no plan that would have the executor see to its deletion.
+        scope.apply(&app.with(&["metadata", "labels", "tranche.dev/plan"], "web").0).await;
+        scope.until_event("AwaitingPlan", "web").await;
+        scope.delete("Deployment", "web").await;
+        scope.until("Deployment", "web", Value::is_null).await;
+
+        adopt(&scope, &app, GATED).await;
+        scope.apply(&app.version("v2").0).await;
+        scope.until_gate("web-2", GATE).await;
+        delete_in_a_gap(&scope, &links, &DeleteParams::orphan()).await;
+        until_nothing_is_borrowed(&scope).await;
+        assert_eq!(scope.replicas().await.get("v2"), Some(&1));
+    });
 }
 
 #[test]
@@ -41,11 +66,7 @@ fn borrowed_pods_share_the_fate_of_the_others() {
                 scope.apply(&app.version("v2").0).await;
                 scope.until_gate("web-2", GATE).await;
                 delete_in_a_gap(&scope, &links, &how).await;
-                let is_borrowed = |set: &&Value| set["metadata"]["ownerReferences"].to_string().contains("Rollout");
-                eventually("no set to be borrowed", async || {
-                    same(scope.list("ReplicaSet").await.iter().filter(is_borrowed).count(), 0)
-                })
-                .await;
+                until_nothing_is_borrowed(&scope).await;
                 assert_eq!(scope.replicas().await.get("v2").copied().unwrap_or(0) as usize, left.1);
                 eventually("pods", async || {
                     same((pods_of(&scope, "v1").await.len(), pods_of(&scope, "v2").await.len()), left)

@@ -1,7 +1,7 @@
 //! No room for the surge.
 
 use serde_json::json;
-use tranche_proto::v1::Outcome;
+use tranche_proto::v1::{DeletePlanRequest, Keep, Outcome};
 
 use super::add_quota;
 use crate::{
@@ -44,6 +44,34 @@ fn room_that_opens_at_a_gate_starts_no_new_pod_and_an_abort_makes_room_too() {
         until_ready_pods(&scope, &[("v1", 4)]).await;
         assert_eq!((pods.fewest_available().await, pods.most_of("v2").await), (3, 2));
     });
+}
+
+#[test]
+fn going_back_under_a_full_quota_ends_with_every_pod() {
+    for is_deleted in [false, true] {
+        in_namespace(async |scope| {
+            let app = fill_quota(&scope, "batches: [{to: 2, after: [{approval: {}}]}]").await;
+            let pods = scope.log_pods().await;
+            scope.apply(&app.version("v2").pods("stop-after", "2s").0).await;
+            scope.until_gate("web-2", GATE).await;
+            // Each refusal doubles the time that Kubernetes waits before it asks for the pod again.
+            let sets = scope.list("ReplicaSet").await;
+            for (round, set) in (0..20).flat_map(|round| sets.iter().map(move |set| (round, set))) {
+                let touch = json!({"metadata": {"annotations": {"round": round.to_string()}}});
+                scope.patch("ReplicaSet", set["metadata"]["name"].as_str().unwrap(), touch).await;
+            }
+
+            if is_deleted {
+                let request = DeletePlanRequest { keep: Keep::Stable.into(), ..Default::default() };
+                scope.delete_plan("web", request).await.unwrap();
+            } else {
+                scope.undo("web", 1).await.unwrap();
+            }
+            until_ready_pods(&scope, &[("v1", 4)]).await;
+            scope.until("Deployment", "web", |web| web["spec"]["paused"].is_null()).await;
+            assert_eq!((pods.fewest_available().await, pods.most_of("v2").await), (3, 2));
+        });
+    }
 }
 
 #[test]

@@ -40,6 +40,7 @@ pub(super) fn release(
     wait_until(deployment.revision().is(&version.revision))?;
     let own = deployment.set_of(&version.revision);
     if deployment.held().is_some() {
+        write_if(deployment.owns_too_much.then(|| Edit::Disown.of(deployment)))?;
         // Pods that are already being stepped directly go the rest of the way like that.
         let is_all_lent = deployment.owned_active().is_empty() && deployment.borrowed().any(ReplicaSet::is_active);
         let is_stepping = is_all_lent && !forget;

@@ -138,12 +138,16 @@ impl PodSet {
         let slots = self.slots(0);
         let is_old = |slot: &Slot| !slot.revision.is(&self.template);
         // A StatefulSet's controller works from the top, and does not look below the pod that it replaces.
-        let unseen = slots.iter().rposition(is_old).unwrap_or(0);
-        let is_all_it_sees =
-            || slots.iter().enumerate().all(|(at, slot)| slot.is_available || !is_old(slot) && at >= unseen);
+        let unseen = slots.iter().rposition(is_old).filter(|_| self.ordinals.is_some()).unwrap_or(0);
+        let is_unready = |slot: &Slot| slot.pod.is_some_and(|pod| !pod.ready);
+        // A DaemonSet's replaces every old pod that is unready.
+        let is_no_obstacle = |(at, slot): (usize, &Slot)| match is_old(slot) {
+            true => slot.is_available || self.ordinals.is_none() && is_unready(slot),
+            false => slot.is_available || at >= unseen,
+        };
         self.observed
-            && slots.iter().any(|slot| !is_old(slot) && slot.pod.is_some_and(|pod| !pod.ready))
-            && (self.ordinals.is_none() || is_all_it_sees())
+            && slots.iter().any(|slot| !is_old(slot) && is_unready(slot))
+            && slots.iter().enumerate().all(is_no_obstacle)
     }
 
     pub fn observe(&self) -> Observation {

@@ -43,9 +43,11 @@ impl Turn<'_> {
         };
         let fault = sample.clone().map_or_else(Some, |value| out_of_bounds(spec, value));
         let value = sample.as_ref().ok().map(f64::to_string);
-        record.readings.push(Reading { time: now, value, good: fault.is_none() });
+        // An old number that is out of bounds counts against the version, and is still no sight of the present.
+        let is_old = may_be_old && sample.is_ok();
+        record.readings.push(Reading { time: if is_old { due } else { now }, value, good: fault.is_none() });
         record.readings.drain(..record.readings.len().saturating_sub(KEPT_READINGS));
-        record.next_at = Some(later(now, spec.every().get()));
+        record.next_at = Some(if is_old { now } else { later(now, spec.every().get()) });
         record.message = fault.clone().map(clipped);
         record.no_data_since = sample.is_err().then(|| record.no_data_since.unwrap_or(now));
         match (fault, record.no_data_since) {

@@ -69,6 +69,15 @@ pub(super) fn abandon(context: Context, newest: &Rollout) -> Target {
     Intent::Abandon { stable: stable.revision().clone() }.on(&newest.plan.workload())
 }
 
+pub(super) fn take_back_without_room(
+    context: Context,
+    seen: &Observation,
+    newest: &Rollout,
+    stable: &Rollout,
+) -> Option<Decision> {
+    InPlace { context, seen, newest, stable }.take_back_without_room()
+}
+
 /// Records what is already running as the first rollout.
 fn adopt(context: Context, seen: &Observation) -> Decision {
     let start = context.start(Cause::Adoption, seen, seen.size);
