@@ -25,10 +25,15 @@ impl<'a> Capacity<'a> {
 
     /// The fewest replicas that `set` may be left with, while the others stay as they are.
     pub(super) fn fewest(self, set: &ReplicaSet) -> u32 {
+        self.fewest_giving_up(set, 0)
+    }
+
+    /// The same, if this many pods that are not available may go without cover.
+    pub(super) fn fewest_giving_up(self, set: &ReplicaSet, given_up: u32) -> u32 {
         let others = || self.deployment.sets.iter().filter(|other| other.name != set.name);
         let needed = self.available_floor().saturating_sub(others().map(ReplicaSet::available).sum());
         let for_available = if needed == 0 { 0 } else { set.ready() - (set.available() - needed) };
-        let uncovered = self.least().saturating_sub(others().map(|other| self.cover(other)).sum());
+        let uncovered = self.least().saturating_sub(given_up + others().map(|other| self.cover(other)).sum::<u32>());
         for_available.max(uncovered.min(self.may_serve(set)))
     }
 

@@ -19,7 +19,7 @@ pub(super) fn make(scene: &Scene) -> Flow {
         // The Deployment can keep the candidate, since alone it gets just the size.
         [one, two] if is_whole && !candidate.is_borrowed() => {
             let old = if scene.is_candidate(one) { two } else { one };
-            let replicas = scene.capacity.fewest(old);
+            let replicas = fewest(scene, old, candidate);
             let owner = if replicas == 0 { &Owner::Deployment } else { &scene.us };
             write_if((replicas < old.replicas()).then(|| Write::update(old, replicas, owner)))
         }
@@ -54,10 +54,20 @@ fn step_directly(scene: &Scene, candidate: &ReplicaSet) -> Flow {
     Err(Next::Wait)
 }
 
+/// With no budget and no room, a stalled rollout may still have the place of one old pod that keeps crashing.
+fn leeway(scene: &Scene, candidate: &ReplicaSet) -> u32 {
+    (scene.goal.overflow && scene.deployment.unavailable == 0 && candidate.pods.unplaced > 0).into()
+}
+
+fn fewest(scene: &Scene, old: &ReplicaSet, candidate: &ReplicaSet) -> u32 {
+    scene.capacity.fewest_giving_up(old, leeway(scene, candidate).min(old.pods.failing))
+}
+
 /// One old pod goes for each new one. If that is not enough, as for larger pods, the whole budget is used.
 fn stable_target(scene: &Scene, stable: &ReplicaSet, candidate: &ReplicaSet) -> u32 {
     let one_for_one = if scene.goal.overflow { 0 } else { scene.goal.size - scene.wanted };
     // The size may have grown.
-    let to_serve = scene.capacity.least().saturating_sub(candidate.placed() + scene.strays());
-    scene.capacity.fewest(stable).max(one_for_one.saturating_sub(scene.strays())).max(to_serve)
+    let to_serve =
+        scene.capacity.least().saturating_sub(candidate.placed() + scene.strays() + leeway(scene, candidate));
+    fewest(scene, stable, candidate).max(one_for_one.saturating_sub(scene.strays())).max(to_serve)
 }

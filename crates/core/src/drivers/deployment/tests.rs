@@ -217,6 +217,21 @@ fn room_is_made_for_new_pods_that_have_no_place() {
 }
 
 #[test]
+fn with_no_budget_and_no_room_a_stalled_rollout_takes_the_place_of_one_crashing_pod() {
+    for (stable, failing, overflow, expected) in [
+        (("v1", 10, 0), 10, true, set("*v1", 9)),
+        (("v1", 10, 0), 10, false, Next::Arrived),
+        (("v1", 10, 0), 0, true, Next::Arrived),
+        (("*v1", 9, 0), 9, true, Next::Wait),
+        (("*v1", 9, 9), 0, true, Next::Wait),
+    ] {
+        let mut cramped = deployment((1, 0), &[stable, ("*v2", 1, 0)]);
+        (cramped.sets[0].pods.failing, cramped.sets[1].pods.unplaced) = (failing, 1);
+        assert_eq!(toward_with(1, &cramped, |split| split.overflow = overflow), expected, "{stable:?}, {failing}");
+    }
+}
+
+#[test]
 fn the_deployment_keeps_the_canary_under_a_disruption_budget_or_when_asked() {
     let usual = deployment((3, 0), &[("v1", 10, 10), ("*v2", 0, 0)]);
     let guarded = Deployment { has_disruption_budget: true, ..usual.clone() };
