@@ -51,8 +51,8 @@ impl Clock {
     pub(super) fn is_stuck(&mut self, progress: &mut Progress, score: i64, size: u32, deadline: Duration) -> bool {
         let fresh = Mark { time: self.now, score, size };
         let mark = match progress.last_progress {
-            // Counts from before the scaling would give a score that the new size could not reach in time.
-            Some(mark) if mark.size != size && !self.has_current_counts => mark,
+            // Counts from before a scaling would give a score that the new size could not reach in time.
+            mark if !self.has_current_counts => mark.unwrap_or(Mark { score: i32::MIN.into(), ..fresh }),
             // Scaling is not progress, or a restless autoscaler would put the deadline off for ever.
             Some(mark) if mark.size != size => Mark { time: mark.time, ..fresh },
             Some(mark) if mark.score >= score => mark,

@@ -92,5 +92,9 @@ impl Checker<'_> {
         for tag in objects.pods.iter().map(|pod| pod.tag).chain([spec.template, status.current]) {
             self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));
         }
+        // A restored set may replace its pods, though no rollout of this life has asked for them.
+        for set in objects.sets.iter().filter(|set| self.allowed_before.is_some_and(|(tag, _)| tag == set.tag)) {
+            self.window.carried.entry(set.tag).and_modify(|carried| *carried = set.replicas.max(*carried));
+        }
     }
 }

@@ -52,9 +52,15 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
     })
 }
 
-/// Whether the sets must be listed afresh before `write`. A new Deployment may have adopted some that are not seen yet.
+/// Whether the sets must be listed afresh before `write`, in case there is one that no watch has shown yet.
 pub fn needs_listed_sets(write: &Write, deployment: &Deployment) -> bool {
-    matches!(write, Write::CreateSet { .. }) && deployment.sets.is_empty()
+    match write {
+        // A new Deployment may have adopted orphans.
+        Write::CreateSet { .. } => deployment.sets.is_empty(),
+        // Once its plan has let go, nothing would hand back a set that has just been restored.
+        Write::Deployment { edit: Edit::Labels { plan: None, .. }, .. } => deployment.held().is_some(),
+        _ => false,
+    }
 }
 
 /// Whether a write toward `intent` must be computed from sets that have just been read.
