@@ -1,46 +1,35 @@
 //! A pod that serves is stopped only while enough others do.
 
-use tranche_core::{plan::Order, workload::Kind};
+use std::sync::Arc;
+
+use tranche_core::{
+    plan::Order,
+    rollout::{Phase, Rollout},
+    workload::Kind,
+};
 
 use super::{Checker, window::Window};
 use crate::{
-    model::{Objects, Pod, PodState},
+    model::{Objects, Pod, PodState, Tag},
     tally::Promise,
 };
 
 impl Checker<'_> {
-    pub(super) fn check_capacity(&mut self, stopped: &Pod, objects: &Objects) {
+    pub(super) fn check_capacity(&mut self, stopped: &Pod, objects: &Objects, rollouts: &[Arc<Rollout>]) {
         let floor = self.floor(self.size(objects));
         if floor == 0 || !stopped.has_served() || !self.has_stable {
             return;
         }
-        let (kind, template) = (self.case.shape.kind, objects.workloads[0].spec.template);
-        let is_too_new_to_see = |pod: &Pod| match pod.state {
-            PodState::WarmingUntil(time) => {
-                self.window.has_run_unheld || time >= self.window.started + objects.min_ready
-            }
-            _ => false,
-        };
-        let younger =
-            objects.count(|pod| kind == Kind::Deployment && pod.place == stopped.place && is_too_new_to_see(pod));
-        self.window.preferred = self.window.preferred.max(if stopped.is_available() { younger } else { 0 });
-
-        let Window { sizes, available, lost, blinked, preferred, .. } = &self.window;
-        // For a pod that is too young to count, or unready for a moment. One that has never served is no cover for it,
-        // unless it is on its way out too.
-        let is_going_back = self.trusted.contains(&template);
-        let is_leaving = stopped.tag != template || !is_going_back;
-        let is_alike = |pod: &Pod| pod.tag == stopped.tag || pod.tag != template && is_leaving;
-        let covering = objects.count(|pod| pod.has_served() || pod.is_wanted() && is_alike(pod));
+        self.note_preferred(stopped, objects);
+        let Window { sizes, available, lost, blinked, preferred, started, .. } = &self.window;
+        let covering = self.covering(stopped, objects, rollouts);
         let (left, unseen) =
             if stopped.is_available() { (objects.count(Pod::is_available), lost + blinked) } else { (covering, *lost) };
         let earlier_floor = sizes.iter().map(|size| self.floor(*size)).fold(*available, u32::min);
-        let is_newly_available = stopped.available_since >= self.window.started;
-        let just_made = objects.count(|pod| pod.place == stopped.place && pod.created >= self.window.started);
-        let is_stalled =
-            !self.broken.is_empty() || self.case.shape.is_ordered && is_going_back && stopped.tag != template;
-        let is_ahead = |pod: &Pod| pod.uid != stopped.uid && (pod.place < stopped.place) == self.case.shape.is_ordered;
-        let is_one_at_a_time = objects.count(|pod| is_ahead(pod) && !pod.is_available() && !pod.is_crashing()) == 0;
+        let would_do_with = |more: u32| more > 0 && left + unseen + more >= earlier_floor;
+        let just_made = objects.count(|pod| pod.place == stopped.place && pod.created >= *started);
+        let just_available = objects.count(|pod| pod.place == stopped.place && pod.available_since >= *started);
+        let kind = self.case.shape.kind;
         let excuses = [
             (self.is_left_to_kubernetes(), "no plan held the workload"),
             (left + unseen >= floor, "other pods had just died or turned unready"),
@@ -48,25 +37,19 @@ impl Checker<'_> {
             (!sizes.is_sorted(), "Kubernetes scaled it down, with no regard for readiness"),
             (self.window.is_rolling_over, "Kubernetes rolled back over three sets, and counted pods that had gone"),
             (
-                *preferred > 0 && left + unseen + preferred >= earlier_floor,
+                would_do_with(*preferred),
                 "Kubernetes stopped an available pod in place of one that had just turned ready",
             ),
-            (is_newly_available && covering + lost >= earlier_floor, "the pod had only just become available"),
             (
-                kind == Kind::Deployment
-                    && self.case.spare_room.is_some()
-                    && just_made > 0
-                    && left + unseen + just_made >= earlier_floor,
+                just_available > 0 && covering + lost >= earlier_floor,
+                "the pod, or one beside it, had only just become available",
+            ),
+            (
+                kind == Kind::Deployment && self.case.spare_room.is_some() && would_do_with(just_made),
                 "a quota had just let in pods that a status still showed as refused",
             ),
             (
-                kind == Kind::StatefulSet
-                    && stopped.place >= self.partitions[1]
-                    && objects.count(|pod| pod.uid != stopped.uid && !pod.is_available()) + left >= floor,
-                "a StatefulSet replaced a pod that was exposed before others turned unready",
-            ),
-            (
-                kind == Kind::StatefulSet && !stopped.is_ready() && is_stalled && is_one_at_a_time,
+                kind == Kind::StatefulSet && !stopped.is_ready() && self.is_in_the_way(stopped, objects),
                 "a StatefulSet that could not go on otherwise replaced an unready pod",
             ),
             (
@@ -80,6 +63,40 @@ impl Checker<'_> {
             &excuses,
             format_args!("{left} pods are left of {floor} needed: {objects}"),
         );
+    }
+
+    /// The pods that stand in for one that is too young to count, or unready for a moment. One that has never served
+    /// is no cover for it, unless that is on its way out too.
+    fn covering(&self, stopped: &Pod, objects: &Objects, rollouts: &[Arc<Rollout>]) -> u32 {
+        let template = objects.workloads[0].spec.template;
+        let has_failed = |it: &Arc<Rollout>| it.progress.phase == Phase::Failed && Tag::of(it.revision()) == template;
+        let is_leaving = |pod: &Pod| pod.tag != template || rollouts.last().is_some_and(has_failed);
+        let is_to_stay = stopped.tag == template && self.trusted.contains(&template);
+        let is_alike = |pod: &Pod| pod.tag == stopped.tag || is_leaving(pod) && !is_to_stay;
+        objects.count(|pod| pod.has_served() || pod.is_wanted() && is_alike(pod))
+    }
+
+    /// Counts the pods that a ReplicaSet kept in place of an available one, if they are too new to have been seen.
+    fn note_preferred(&mut self, stopped: &Pod, objects: &Objects) {
+        let is_too_new = |pod: &Pod| match pod.state {
+            PodState::WarmingUntil(time) => {
+                self.window.has_run_unheld || time >= self.window.started + objects.min_ready
+            }
+            _ => false,
+        };
+        if self.case.shape.kind == Kind::Deployment && stopped.is_available() {
+            let kept = objects.count(|pod| pod.place == stopped.place && is_too_new(pod));
+            self.window.preferred = self.window.preferred.max(kept);
+        }
+    }
+
+    /// Whether a StatefulSet was stalled or going back, and this was the first pod for its controller to wait on.
+    fn is_in_the_way(&self, stopped: &Pod, objects: &Objects) -> bool {
+        let (template, is_ordered) = (objects.workloads[0].spec.template, self.case.shape.is_ordered);
+        let is_going_back = self.trusted.contains(&template) && stopped.tag != template;
+        let is_ahead = |pod: &Pod| pod.uid != stopped.uid && (pod.place < stopped.place) == is_ordered;
+        (!self.broken.is_empty() || is_ordered && is_going_back)
+            && objects.count(|pod| is_ahead(pod) && !pod.is_available() && !pod.is_crashing()) == 0
     }
 
     fn floor(&self, size: u32) -> u32 {

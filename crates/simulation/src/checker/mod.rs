@@ -49,8 +49,6 @@ pub(crate) struct Checker<'a> {
     pub(crate) tally: Tally,
     evidence: gates::Evidence,
     window: Window,
-    /// A StatefulSet's partition now, and the highest that it has been since pods last turned unready.
-    partitions: [u32; 2],
     /// The versions that have succeeded, or that someone chose to keep. They may spread without gates.
     trusted: Vec<Tag>,
     /// There is a version to fall back on, and so pods to keep serving.
@@ -84,7 +82,6 @@ impl<'a> Checker<'a> {
             tally: Tally::default(),
             evidence: gates::Evidence::default(),
             window: Window::at(case.size),
-            partitions: [0, u32::MAX],
             trusted: Vec::from_iter(has_stable.then_some(Tag(0))),
             has_stable,
             disaster: None,
@@ -188,7 +185,7 @@ impl<'a> Checker<'a> {
             // Its plan is gone and its owner has let it go on, so no promise is left to check.
             _ if self.is_taken_over => {}
             PodChange::Stopped(pod) => {
-                self.check_capacity(&pod, objects);
+                self.check_capacity(&pod, objects, rollouts);
                 // Stopping one of these kinds' pods decides what the next will be.
                 if objects.workloads[0].shape.kind.owns_pods() && pod.is_ready() {
                     self.check_spread(objects.workloads[0].spec.template, objects, rollouts);

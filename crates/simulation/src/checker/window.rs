@@ -49,7 +49,6 @@ impl Checker<'_> {
     }
 
     pub(crate) fn on_disruption(&mut self, state: PodState) {
-        self.partitions[1] = self.partitions[0];
         *if let PodState::BlinkingUntil(_) = state { &mut self.window.blinked } else { &mut self.window.lost } += 1;
     }
 
@@ -57,7 +56,6 @@ impl Checker<'_> {
         self.broken.extend(pods.iter().filter(|pod| pod.state == PodState::Broken).map(|pod| pod.tag));
         let workload = workloads[0];
         let is_unheld = workload.uid.is_some() && !workload.spec.paused && workload.spec.partition == 0;
-        self.partitions = [workload.spec.partition, self.partitions[1].max(workload.spec.partition)];
         let in_use = sets.iter().filter(|set| set.replicas + set.counted > 0).count();
         self.window.has_run_unheld |= is_unheld && self.case.order().is_none();
         self.window.is_rolling_over |= is_unheld && in_use > 2;

@@ -57,8 +57,8 @@ fn watches_that_are_accepted_and_end_at_once_are_no_recovery() {
         links.scheduler.end_watches(Fault::DroppedWatch);
         assert_eq!(scope.until_waiting("web", "ReadFailed").await, "cannot read the cluster: every watch ends at once");
 
-        asked.lock().clear();
-        eventually("two more tries", async || same(asked.lock().len() >= 2, true)).await;
+        // Four failures make the outage, and what follows them looks for its end.
+        eventually("six requests", async || same(asked.lock().len() >= 6, true)).await;
         assert!(asked.lock().iter().all(is_watch), "it listed: {:?}", asked.lock());
     });
 }
