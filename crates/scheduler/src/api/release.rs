@@ -31,7 +31,7 @@ pub(super) async fn start(
     let workload = progression::check_start(&before.situation()).map_err(refused)?;
     let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images).await?;
 
-    let after = session.settle().await?;
+    let after = session.settle_past_chores().await?;
     // One that ran during this call is its result, even if it has already failed or been overtaken.
     let was_over = |rollout: &Rollout| {
         before.history().newest_first().any(|known| known.id == rollout.id && known.progress.is_finished())

@@ -1,9 +1,14 @@
 //! A command's exclusive turn with one plan.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
-use tokio::sync::OwnedMutexGuard;
+use tokio::{sync::OwnedMutexGuard, time::sleep};
 use tonic::{Code, Status};
-use tranche_core::rollout::{Act, Refusal};
+use tranche_core::{
+    rollout::{Act, Refusal},
+    waiting::Waiting,
+};
 use tranche_runtime::{Caller, Key, Outcome, kube_status};
 
 use super::no_plan;
@@ -14,6 +19,7 @@ use crate::{
 
 /// How often a command tries again when it loses a race for an object.
 pub(super) const ATTEMPTS: usize = 10;
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(300);
 
 pub(super) struct Session<'a> {
     scheduler: &'a Scheduler,
@@ -66,6 +72,18 @@ impl<'a> Session<'a> {
         let snapshot = self.snapshot();
         snapshot.outage.as_ref().map_or(Ok(()), |outage| Err(Status::unavailable(outage.to_string())))?;
         Ok(snapshot)
+    }
+
+    /// The same, after a write to the workload. Its controller answers that, and ours may lose races to it for a while.
+    pub(super) async fn settle_past_chores(&self) -> Result<Snapshot, Status> {
+        for _ in 1..ATTEMPTS {
+            let snapshot = self.settle().await?;
+            if !matches!(snapshot.decide().waiting, Some(Waiting::Preparing(_))) {
+                return Ok(snapshot);
+            }
+            sleep(BETWEEN_ATTEMPTS).await;
+        }
+        self.settle().await
     }
 }
 

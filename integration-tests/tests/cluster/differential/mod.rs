@@ -11,7 +11,7 @@ use std::{collections::BTreeMap, panic::AssertUnwindSafe, time::Duration};
 
 use futures::{FutureExt, StreamExt, stream};
 use rustix::process::{Pid, Signal, kill_process};
-use tokio::time::sleep;
+use tokio::{task::block_in_place, time::sleep};
 
 use self::scenario::Scenario;
 use crate::harness::{Scope, World, in_own_cluster, seeds};
@@ -37,6 +37,7 @@ fn a_plan_never_does_worse_than_no_plan() {
             let all = stream::iter(group).map(attempt).buffer_unordered(AT_ONCE).collect::<Vec<_>>();
             let results = tokio::select! {
                 results = all => results,
+                () = keep_scheduler_running(world) => unreachable!(),
                 () = stutter(world), if group[0].controllers_lag => unreachable!(),
             };
             results.into_iter().for_each(|(seed, ending)| endings.entry(ending).or_default().push(seed));
@@ -44,6 +45,17 @@ fn a_plan_never_does_worse_than_no_plan() {
     }
     endings.iter().for_each(|(ending, seeds)| println!("{:>4} {ending}", seeds.len()));
     assert_eq!(endings.get("failed"), None, "of {} scenarios", scenarios.len());
+}
+
+/// A scheduler exits when it cannot renew its Lease in time, and Kubernetes then starts it again.
+async fn keep_scheduler_running(world: &World) {
+    loop {
+        sleep(Duration::from_secs(1)).await;
+        if world.scheduler.lock().has_exited() {
+            println!("the scheduler has exited, and is started again");
+            block_in_place(|| world.scheduler.lock().start_again());
+        }
+    }
 }
 
 /// Keeps freezing the controller manager, so that every status is stale for much of the time.

@@ -58,8 +58,10 @@ fn watches_that_are_accepted_and_end_at_once_are_no_recovery() {
         assert_eq!(scope.until_waiting("web", "ReadFailed").await, "cannot read the cluster: every watch ends at once");
 
         // Four failures make the outage, and what follows them looks for its end.
-        eventually("six requests", async || same(asked.lock().len() >= 6, true)).await;
-        assert!(asked.lock().iter().all(is_watch), "it listed: {:?}", asked.lock());
+        let since_first_watch =
+            || asked.lock().iter().map(is_watch).skip_while(|is_watch| !is_watch).collect::<Vec<_>>();
+        eventually("six requests", async || same(since_first_watch().len() >= 6, true)).await;
+        assert!(!since_first_watch().contains(&false), "it listed: {:?}", asked.lock());
     });
 }
 

@@ -70,9 +70,11 @@ impl<'a> Scene<'a> {
         self.goal.old == 0 && self.wanted == self.goal.size
     }
 
-    /// Whether the Deployment is to control the candidate even where that takes spare stable pods.
+    /// Whether the Deployment is to control the candidate even where that takes spare stable pods. Not while a new pod
+    /// has no place, since they would race it for the next one.
     pub(super) fn keeps_canary_owned(&self) -> bool {
         self.goal.canary_owner.map_or(self.deployment.has_disruption_budget, |it| it == CanaryOwner::Deployment)
+            && self.candidate.is_none_or(|set| set.pods.unplaced == 0)
     }
 
     /// Once the template's set has as many pods available as the size, Kubernetes empties the others. Scaling down

@@ -239,6 +239,12 @@ fn the_deployment_keeps_the_canary_under_a_disruption_budget_or_when_asked() {
     assert_eq!([toward(1, &usual), toward(1, &guarded)], [set("*v2", 1), set("v2", 1)]);
     assert_eq!(toward_with(1, &usual, asking(CanaryOwner::Deployment)), set("v2", 1));
     assert_eq!(toward_with(1, &guarded, asking(CanaryOwner::Rollout)), set("*v2", 1));
+
+    let mut cramped =
+        Deployment { has_disruption_budget: true, ..deployment((3, 0), &[("v1", 10, 10), ("*v2", 1, 0)]) };
+    assert_eq!(toward(1, &cramped), set("v2", 1));
+    cramped.sets[1].pods.unplaced = 1;
+    assert_eq!(toward(1, &cramped), Next::Arrived);
 }
 
 #[test]
