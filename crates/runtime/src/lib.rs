@@ -1,45 +1,39 @@
 //! What every Tranche service needs to run: serving, logs, shutdown, and ways to follow the cluster and each other.
 
-mod auth;
-mod cache;
+mod collections;
 mod environment;
-mod feed;
+mod grpc;
 mod kubernetes;
-mod lean;
-mod link;
-mod logs;
-mod manners;
 pub mod metrics;
-mod mirror;
-mod monitor;
-mod outages;
 mod outbound;
-mod packed;
-mod page;
 mod process;
-mod queue;
-mod server;
 mod tasks;
 mod tls;
-mod watch;
-mod workloads;
 
-pub use auth::{Caller, Right};
-pub use environment::{Environment, Installation};
-pub use feed::{Batch, Feed, Subscription, Urgency};
-pub use kubernetes::{ClusterArgs, ConnectError, api_message, is_conflict, is_not_found, kube_status};
-pub use lean::{Fields, Reads, Whole};
-pub use link::{Connection, Link, Socket, dial_tcp, follow};
-pub use logs::LogArgs;
-pub use mirror::{Change, Key, Mirror, Record, Sighting};
-pub use outages::Outages;
+pub use collections::{
+    feed::{Batch, Feed, Subscription, Urgency},
+    packed::Packed,
+    queue::{Outcome, Queue, backoff},
+};
+pub use environment::{Environment, Installation, outages::Outages};
+pub use grpc::{
+    MAX_REQUEST_BYTES,
+    auth::Caller,
+    link::{Connection, Link, Socket, dial_tcp, follow},
+    page::{check_scope, page, page_size},
+    server::{Endpoint, Listener, ServeError},
+    status::kube_status,
+    workloads::{WorkloadKey, Workloads},
+};
+pub use kubernetes::{
+    config::{ClusterArgs, ConnectError},
+    errors::{ApiFailure, api_message, is_conflict, is_not_found},
+    mirror::{Change, Key, Mirror, Record, Sighting},
+    projection::{Fields, Reads, Whole},
+    reviews::Right,
+    watch::{Event, list_matching, watch_named},
+};
 pub use outbound::{Exchange, Outbound, OutboundArgs, OutboundError};
-pub use packed::Packed;
-pub use page::{check_scope, page, page_size};
-pub use process::{HostingArgs, LeaseArgs, Process, ProcessError, ServiceArgs};
-pub use queue::{Outcome, Queue, backoff};
-pub use server::{Endpoint, Listener, MAX_REQUEST_BYTES, ServeError};
+pub use process::{HostingArgs, LeaseArgs, Process, ProcessError, ServiceArgs, logs::LogArgs};
 pub use tasks::{Fault, Tasks, termination};
 pub use tls::{Credentials, secret_text};
-pub use watch::{Event, list_matching, watch_named};
-pub use workloads::{WorkloadKey, Workloads};

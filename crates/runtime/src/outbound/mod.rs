@@ -20,7 +20,7 @@ use self::{
     own_services::OwnServices,
     secrets::Secrets,
 };
-use crate::{Environment, Tasks};
+use crate::{environment::Environment, tasks::Tasks};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 

@@ -14,7 +14,14 @@ use tokio::{
 };
 use tranche_resources::names::{EXECUTOR, SCHEDULER, STATUS};
 
-use crate::{Mirror, Record, Tasks, Whole, watch::Source};
+use crate::{
+    kubernetes::{
+        mirror::{Mirror, Record},
+        projection::Whole,
+        watch::Source,
+    },
+    tasks::Tasks,
+};
 
 const SERVICE_LABEL: &str = "kubernetes.io/service-name";
 const PATIENCE: Duration = Duration::from_secs(10);

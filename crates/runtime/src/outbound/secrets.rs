@@ -13,7 +13,10 @@ use tokio::sync::Mutex as Turn;
 use tranche_core::plan::SecretSource;
 use tranche_resources::names::SECRET_LABEL;
 
-use crate::{Key, api_message, cache::Cache};
+use crate::{
+    collections::cache::Cache,
+    kubernetes::{errors::api_message, mirror::Key},
+};
 
 /// How long a value that has been changed, or has lost its label, may go on being sent.
 const LIFETIME: Duration = Duration::from_secs(5);

@@ -4,7 +4,10 @@ use std::{io, path::Path, sync::Arc};
 
 use http::{HeaderValue, Request, Response, header::AUTHORIZATION};
 use kube::client::ConfigExt;
-use tokio::sync::watch;
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    sync::watch,
+};
 use tokio_rustls::{
     TlsConnector,
     client::TlsStream,
@@ -14,7 +17,6 @@ use tonic::Status;
 use tower::{BoxError, Layer, ServiceExt, service_fn, util::BoxCloneSyncService};
 
 use super::keys::{provider, roots};
-use crate::Socket;
 
 /// kube refreshes tokens only inside a layer, so this is that layer around a service that hands the header back.
 type Tokens = BoxCloneSyncService<Request<String>, Response<Option<HeaderValue>>, BoxError>;
@@ -56,7 +58,11 @@ impl Credentials {
             .map_err(|error| Status::unauthenticated(format!("cannot get a token: {error}")))
     }
 
-    pub(crate) async fn secure<S: Socket>(self, host: &str, socket: S) -> io::Result<TlsStream<S>> {
+    pub(crate) async fn secure<S: AsyncRead + AsyncWrite + Unpin>(
+        self,
+        host: &str,
+        socket: S,
+    ) -> io::Result<TlsStream<S>> {
         let authority = self.authority.map(|authority| authority.borrow().clone()).unwrap_or_default();
         if authority.is_empty() {
             return Err(io::Error::other("the installation's CA is not known"));

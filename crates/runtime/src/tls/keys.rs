@@ -20,7 +20,10 @@ use tokio_rustls::rustls::{
 };
 use tranche_resources::names::TLS_SECRET;
 
-use crate::{Event, Fault, Tasks, watch_named};
+use crate::{
+    kubernetes::watch::{Event, watch_named},
+    tasks::{Fault, Tasks},
+};
 
 #[derive(Clone)]
 pub(crate) struct Keys {

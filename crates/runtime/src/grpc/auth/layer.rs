@@ -19,11 +19,13 @@ use tranche_resources::names::SCHEDULER;
 use x509_parser::parse_x509_certificate;
 
 use super::{
-    Caller, Reviewer, Right,
-    reviews::User,
+    Caller,
     rules::{Rule, find},
 };
-use crate::MAX_REQUEST_BYTES;
+use crate::{
+    grpc::MAX_REQUEST_BYTES,
+    kubernetes::reviews::{Reviewer, Right, User},
+};
 
 /// A compression flag and a length.
 const FRAME_HEADER: usize = 5;

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
+    fmt,
     sync::Arc,
     time::Duration,
 };
@@ -13,11 +14,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::{sync::Semaphore, time::sleep};
-use tonic::Status;
 use tranche_resources::names::AUDIENCE;
 
-use super::Right;
-use crate::{api_message, cache::Cache};
+use super::errors::api_message;
+use crate::collections::cache::Cache;
 
 /// How long a revoked token or right may go on working.
 const LIFETIME: Duration = Duration::from_secs(10);
@@ -29,11 +29,53 @@ const REST_AFTER_REFUSAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct User {
-    pub(super) username: String,
-    pub(super) uid: String,
-    pub(super) groups: Vec<String>,
-    pub(super) extra: BTreeMap<String, Vec<String>>,
+pub(crate) struct User {
+    pub(crate) username: String,
+    pub(crate) uid: String,
+    pub(crate) groups: Vec<String>,
+    pub(crate) extra: BTreeMap<String, Vec<String>>,
+}
+
+/// An RBAC verb on a resource. An empty namespace or name means all.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Right {
+    pub verb: &'static str,
+    pub group: &'static str,
+    pub resource: &'static str,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Right {
+    pub fn on_plan(verb: &'static str, namespace: &str, name: &str) -> Self {
+        Self {
+            verb,
+            group: "tranche.dev",
+            resource: "rolloutplans",
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Right {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = if self.name.is_empty() { String::new() } else { format!("/{}", self.name) };
+        let place = if self.namespace.is_empty() {
+            "every namespace".to_owned()
+        } else {
+            format!("namespace {}", self.namespace)
+        };
+        write!(f, "{} {}{name} in {place}", self.verb, self.resource)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReviewError {
+    #[error(transparent)]
+    Malformed(#[from] serde_json::Error),
+    #[error("cannot check access: {}", api_message(.0))]
+    Unanswered(#[from] kube::Error),
 }
 
 type TokenDigest = [u8; 32];
@@ -41,7 +83,7 @@ type TokenDigest = [u8; 32];
 pub(crate) struct Reviewer {
     client: Client,
     /// The installation's.
-    pub(super) namespace: String,
+    pub(crate) namespace: String,
     users: Cache<TokenDigest, Option<Arc<User>>>,
     rights: Cache<(Arc<User>, Right), bool>,
     /// The tokens whose last review passed. They do not wait behind unknown ones, which anyone can send.
@@ -61,7 +103,7 @@ impl Reviewer {
         }
     }
 
-    pub(super) async fn user_of(&self, token: &str) -> Result<Option<Arc<User>>, Status> {
+    pub(crate) async fn user_of(&self, token: &str) -> Result<Option<Arc<User>>, ReviewError> {
         let digest: TokenDigest = Sha256::digest(token).into();
         let review = async {
             let is_known = self.known.lock().contains(&digest);
@@ -76,7 +118,7 @@ impl Reviewer {
         self.users.get_or(digest, review).await
     }
 
-    async fn review_token(&self, token: &str) -> Result<Option<Arc<User>>, Status> {
+    async fn review_token(&self, token: &str) -> Result<Option<Arc<User>>, ReviewError> {
         // A person's token is meant for the API server. Those of our own pods are for us alone.
         for audiences in [json!(null), json!([AUDIENCE])] {
             let status = self.ask::<TokenReview>(json!({"token": token, "audiences": audiences})).await?;
@@ -98,7 +140,7 @@ impl Reviewer {
         }
     }
 
-    pub(super) async fn allows(&self, user: &Arc<User>, right: &Right) -> Result<bool, Status> {
+    pub(crate) async fn allows(&self, user: &Arc<User>, right: &Right) -> Result<bool, ReviewError> {
         let review = async {
             let User { username, uid, groups, extra } = user.as_ref();
             let spec =
@@ -108,15 +150,12 @@ impl Reviewer {
         self.rights.get_or((user.clone(), right.clone()), review).await
     }
 
-    async fn ask<R>(&self, spec: Value) -> Result<Value, Status>
+    async fn ask<R>(&self, spec: Value) -> Result<Value, ReviewError>
     where
-        R: Resource<DynamicType = ()> + Clone + Serialize + DeserializeOwned + std::fmt::Debug,
+        R: Resource<DynamicType = ()> + Clone + Serialize + DeserializeOwned + fmt::Debug,
     {
-        let review: R =
-            serde_json::from_value(json!({"spec": spec})).map_err(|error| Status::internal(error.to_string()))?;
-        let answer = Api::all(self.client.clone()).create(&PostParams::default(), &review).await;
-        let answer =
-            answer.map_err(|error| Status::unavailable(format!("cannot check access: {}", api_message(&error))))?;
+        let review: R = serde_json::from_value(json!({"spec": spec}))?;
+        let answer = Api::all(self.client.clone()).create(&PostParams::default(), &review).await?;
         Ok(json!(answer)["status"].take())
     }
 }

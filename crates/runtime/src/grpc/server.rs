@@ -20,15 +20,11 @@ use tonic_health::{ServingStatus, server::HealthReporter};
 use tower_http::trace::{DefaultOnFailure, TraceLayer};
 use tracing::Level;
 
-use crate::{
-    Environment, Tasks,
+use super::{
     auth::{admit, trust_everyone},
     metrics::measure_call,
-    tls::TlsListener,
 };
-
-/// The largest request that a service decodes.
-pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+use crate::{environment::Environment, tasks::Tasks, tls::TlsListener};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {

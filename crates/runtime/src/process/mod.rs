@@ -1,15 +1,24 @@
 //! The life of a service's process, from its flags to its exit.
 
+pub(crate) mod logs;
+mod monitor;
+
 use std::{io, net::SocketAddr, path::PathBuf, pin::Pin, sync::Arc};
 
 use futures::future::OptionFuture;
-use kube::client::ClientBuilder;
-use tower::ServiceBuilder;
 use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
 
+use self::logs::LogArgs;
 use crate::{
-    ClusterArgs, ConnectError, Credentials, Endpoint, Environment, Fault, Installation, Listener, LogArgs, ServeError,
-    Tasks, auth::Reviewer, manners::Manners, metrics::count_request, monitor, termination, tls::Keys,
+    environment::{Environment, Installation},
+    grpc::server::{Endpoint, Listener, ServeError},
+    kubernetes::{
+        client::service_client,
+        config::{ClusterArgs, ConnectError},
+        reviews::Reviewer,
+    },
+    tasks::{Fault, Tasks, termination},
+    tls::{Credentials, Keys},
 };
 
 /// The flags that every service binary takes.
@@ -81,8 +90,7 @@ impl Process {
         let listener = Listener::bind(listen).await?;
         let monitor = OptionFuture::from(hosting.monitor.map(Listener::bind)).await.transpose()?;
         let config = args.cluster.config().await?;
-        let layers = ServiceBuilder::new().layer_fn(Manners::new).buffer(1024).map_request(count_request);
-        let client = ClientBuilder::try_from(config.clone())?.with_layer(&layers).build();
+        let client = service_client(config.clone())?;
         let mut tasks = Tasks::default();
         let mut environment =
             Environment { namespaces: hosting.namespaces.clone(), ..Environment::local(client.clone()) };

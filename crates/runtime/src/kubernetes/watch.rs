@@ -19,11 +19,11 @@ use tokio::{
 };
 use tranche_resources::names::API_VERSION;
 
-use crate::{
-    api_message,
-    lean::{Lean, Reads, Whole},
-    queue::backoff,
+use super::{
+    errors::api_message,
+    projection::{Lean, Reads, Whole},
 };
+use crate::collections::queue::backoff;
 
 /// A watch is renewed this often, so that a dead connection is noticed in about as long.
 pub(crate) const WATCH_SECONDS: u32 = 60;

@@ -55,12 +55,12 @@ struct Budget {
 }
 
 #[derive(Clone)]
-pub(crate) struct Manners<S> {
+pub(crate) struct RateLimit<S> {
     inner: S,
     budgets: Arc<[Budget; Purpose::ALL.len()]>,
 }
 
-impl<S> Manners<S> {
+impl<S> RateLimit<S> {
     pub(crate) fn new(inner: S) -> Self {
         let budget = |purpose: Purpose| Budget {
             turns: Semaphore::new(purpose.max_requests()),
@@ -70,7 +70,7 @@ impl<S> Manners<S> {
     }
 }
 
-impl<S, B, R> Service<Request<B>> for Manners<S>
+impl<S, B, R> Service<Request<B>> for RateLimit<S>
 where
     S: Service<Request<B>, Response = Response<R>, Future: Send> + Clone + Send + 'static,
     B: Send + 'static,
@@ -114,12 +114,12 @@ mod tests {
     /// Answers after a second, with the time at which it was asked.
     fn server(retry_after: &'static str) -> impl AsyncFn(&str) -> u64 {
         let start = Instant::now();
-        let manners = Manners::new(service_fn(move |_: Request<()>| async move {
+        let limited = RateLimit::new(service_fn(move |_: Request<()>| async move {
             let asked = start.elapsed().as_secs();
             tokio::time::sleep(Duration::from_secs(1)).await;
             Ok::<_, Infallible>(Response::builder().header(RETRY_AFTER, retry_after).body(asked).unwrap())
         }));
-        async move |path| manners.clone().oneshot(Request::get(path).body(()).unwrap()).await.unwrap().into_body()
+        async move |path| limited.clone().oneshot(Request::get(path).body(()).unwrap()).await.unwrap().into_body()
     }
 
     const LEASE: &str = "/apis/coordination.k8s.io/v1/namespaces/a/leases/b";

@@ -1,4 +1,4 @@
-//! Talking to the API server.
+//! Which cluster to talk to.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -6,9 +6,8 @@ use kube::{
     Config,
     config::{InferConfigError, KubeConfigOptions, Kubeconfig, KubeconfigError},
 };
-use tonic::{Code, Status};
 
-use crate::watch::WATCH_SECONDS;
+use super::watch::WATCH_SECONDS;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ClusterArgs {
@@ -41,36 +40,4 @@ impl ClusterArgs {
         config.read_timeout = Some(Duration::from_secs(u64::from(WATCH_SECONDS) + 15));
         Ok(config)
     }
-}
-
-/// What the API server said, without kube's dump of the whole reply.
-pub fn api_message(error: &kube::Error) -> String {
-    match error {
-        kube::Error::Api(status) => status.message.trim().to_owned(),
-        other => other.to_string(),
-    }
-}
-
-pub fn is_not_found(error: &kube::Error) -> bool {
-    matches!(error, kube::Error::Api(status) if status.code == 404)
-}
-
-pub fn is_conflict(error: &kube::Error) -> bool {
-    matches!(error, kube::Error::Api(status) if status.code == 409)
-}
-
-/// The gRPC status that means the same as the API server's answer.
-pub fn kube_status(error: kube::Error) -> Status {
-    let code = match &error {
-        kube::Error::Api(status) => match status.code {
-            400 | 413 | 422 => Code::InvalidArgument,
-            401 => Code::Unauthenticated,
-            403 => Code::PermissionDenied,
-            404 => Code::NotFound,
-            409 => Code::Aborted,
-            _ => Code::Unavailable,
-        },
-        _ => Code::Unavailable,
-    };
-    Status::new(code, tranche_core::rollout::clipped(api_message(&error)))
 }

@@ -9,7 +9,7 @@ use tranche_core::{
 };
 use tranche_proto::v1;
 
-use crate::Packed;
+use crate::collections::packed::Packed;
 
 /// A namespace and a workload in it.
 pub type WorkloadKey = (String, WorkloadRef);

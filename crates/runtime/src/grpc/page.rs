@@ -4,7 +4,7 @@ use tonic::Status;
 use tranche_core::plan::{Violation, check_namespace};
 use tranche_proto::invalid_field;
 
-use crate::Key;
+use crate::kubernetes::mirror::Key;
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 500;

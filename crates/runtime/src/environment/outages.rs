@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use crate::{Environment, Event};
+use super::Environment;
+use crate::kubernetes::watch::Event;
 
 #[derive(Clone, PartialEq)]
 enum Watch {

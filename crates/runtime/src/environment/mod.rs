@@ -1,5 +1,7 @@
 //! Where a service runs: its cluster, its namespaces and its installation.
 
+pub(crate) mod outages;
+
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -8,11 +10,12 @@ use parking_lot::Mutex;
 use tokio::sync::watch::Receiver;
 
 use crate::{
-    Credentials,
-    auth::Reviewer,
-    lean::Reads,
-    tls::Keys,
-    watch::{Event, Source},
+    kubernetes::{
+        projection::Reads,
+        reviews::Reviewer,
+        watch::{Event, Source},
+    },
+    tls::{Credentials, Keys},
 };
 
 #[derive(Clone)]
@@ -59,7 +62,7 @@ impl Environment {
         Self { namespaces: Vec::from_iter((!scope.is_empty()).then(|| scope.to_owned())), ..self.clone() }
     }
 
-    /// Follows a resource in each of our [`Self::scopes`], as [`crate::watch_named`] does one object.
+    /// Follows a resource in each of our [`Self::scopes`], as `watch_named` does one object.
     /// Each is listed, and fails, by itself.
     pub async fn watch_scopes<R: Reads>(
         &self,

@@ -22,7 +22,7 @@ use tonic::{
 };
 use tower::{Service, ServiceExt, service_fn};
 
-use crate::{Credentials, queue::backoff};
+use crate::{collections::queue::backoff, tls::Credentials};
 
 const MAX_RECONNECT_BACKOFF: Duration = Duration::from_secs(1);
 

@@ -10,7 +10,7 @@ use std::{
 
 use kube::{ResourceExt, api::DynamicObject};
 
-use crate::Event;
+use super::watch::Event;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {

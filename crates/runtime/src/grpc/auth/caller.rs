@@ -1,54 +1,19 @@
 //! Whoever made a call.
 
-use std::{collections::BTreeSet, fmt, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use http::HeaderMap;
-use serde::Serialize;
 use tonic::{
     Request, Status,
     metadata::{BinaryMetadataValue, MetadataMap},
 };
 
-use super::reviews::{Reviewer, User};
+use crate::kubernetes::reviews::{Reviewer, Right, User};
 
 /// Carries the caller from a standby scheduler to the leader. It is believed from a scheduler only.
 const FORWARDED_FOR: &str = "tranche-forwarded-for-bin";
 const REVIEWS_AT_ONCE: usize = 16;
-
-/// An RBAC verb on a resource. An empty namespace or name means all.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Right {
-    pub verb: &'static str,
-    pub group: &'static str,
-    pub resource: &'static str,
-    pub namespace: String,
-    pub name: String,
-}
-
-impl Right {
-    pub fn on_plan(verb: &'static str, namespace: &str, name: &str) -> Self {
-        Self {
-            verb,
-            group: "tranche.dev",
-            resource: "rolloutplans",
-            namespace: namespace.to_owned(),
-            name: name.to_owned(),
-        }
-    }
-}
-
-impl fmt::Display for Right {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = if self.name.is_empty() { String::new() } else { format!("/{}", self.name) };
-        let place = if self.namespace.is_empty() {
-            "every namespace".to_owned()
-        } else {
-            format!("namespace {}", self.namespace)
-        };
-        write!(f, "{} {}{name} in {place}", self.verb, self.resource)
-    }
-}
 
 /// Outside an installation nobody is authenticated, and every caller acts with the service's own rights.
 #[derive(Clone)]
@@ -73,7 +38,7 @@ impl Caller {
 
     pub async fn has(&self, right: &Right) -> Result<bool, Status> {
         match &self.0 {
-            Some((user, reviewer)) => reviewer.allows(user, right).await,
+            Some((user, reviewer)) => Ok(reviewer.allows(user, right).await?),
             None => Ok(true),
         }
     }

@@ -2,12 +2,10 @@
 
 mod caller;
 mod layer;
-mod reviews;
 mod rules;
 
-pub use self::caller::{Caller, Right};
+pub use self::caller::Caller;
 pub(crate) use self::{
     layer::{admit, trust_everyone},
-    reviews::Reviewer,
     rules::method_of,
 };

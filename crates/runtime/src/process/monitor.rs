@@ -7,7 +7,7 @@ use http::{StatusCode, header::CONTENT_TYPE};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 
-use crate::{Endpoint, Tasks, metrics::render};
+use crate::{grpc::server::Endpoint, metrics::render, tasks::Tasks};
 
 /// The probes have a thread of their own. A main thread that has done nothing for this long is hung, and not just busy.
 const HUNG_AFTER: Duration = Duration::from_secs(120);
