@@ -9,12 +9,11 @@ use axum::{
     response::Response,
 };
 use http::{header::AUTHORIZATION, request::Parts};
-use prost::Message;
+use prost::DecodeError;
 use tonic::{
     Status,
     transport::server::{TcpConnectInfo, TlsConnectInfo},
 };
-use tranche_core::rollout::Rollout;
 use tranche_resources::names::SCHEDULER;
 use x509_parser::parse_x509_certificate;
 
@@ -24,28 +23,12 @@ use super::{
 };
 use crate::{
     grpc::MAX_REQUEST_BYTES,
-    kubernetes::reviews::{Reviewer, Right, User},
+    kubernetes::reviews::{Reviewer, User},
 };
 
 /// A compression flag and a length.
 const FRAME_HEADER: usize = 5;
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
-
-/// How every request about one plan or rollout begins.
-#[derive(Message)]
-struct Named {
-    #[prost(string, tag = "1")]
-    namespace: String,
-    #[prost(string, tag = "2")]
-    name: String,
-}
-
-/// How every list request begins.
-#[derive(Message)]
-struct Scoped {
-    #[prost(string, tag = "1")]
-    namespace: String,
-}
 
 pub(crate) async fn trust_everyone(mut request: Request, next: Next) -> Response {
     request.extensions_mut().insert(Caller(None));
@@ -72,18 +55,9 @@ async fn check(reviewer: Arc<Reviewer>, request: Request) -> Result<Request, Sta
         Rule::Services(accounts) => {
             return Err(Status::permission_denied(format!("only {} may call {method}", accounts.join(" and "))));
         }
-        Rule::Plan(verb) => {
-            let Named { namespace, name } = peek(&mut body).await?;
-            caller.require(&Right::on_plan(verb, &namespace, &name)).await?;
-        }
-        Rule::Rollout(verb) => {
-            let Named { namespace, name } = peek(&mut body).await?;
-            caller.require(&Right::on_plan(verb, &namespace, Rollout::plan_in(&name).unwrap_or_default())).await?;
-        }
-        Rule::Namespace(verb) => {
-            let Scoped { namespace } = peek(&mut body).await?;
-            if !namespace.is_empty() {
-                caller.require(&Right::on_plan(verb, &namespace, "")).await?;
+        Rule::Request(needs) => {
+            if let Some(right) = peek(&mut body, needs).await? {
+                caller.require(&right).await?;
             }
         }
     }
@@ -128,7 +102,7 @@ fn certified(parts: &Parts) -> Option<User> {
 }
 
 /// Decodes the request, and leaves the handler exactly the bytes that were checked.
-async fn peek<M: Message + Default>(body: &mut Body) -> Result<M, Status> {
+async fn peek<T>(body: &mut Body, decode: fn(&[u8]) -> Result<T, DecodeError>) -> Result<T, Status> {
     let read =
         tokio::time::timeout(BODY_TIMEOUT, to_bytes(std::mem::take(body), FRAME_HEADER + MAX_REQUEST_BYTES)).await;
     let bytes = read
@@ -137,7 +111,7 @@ async fn peek<M: Message + Default>(body: &mut Body) -> Result<M, Status> {
         .ok_or_else(|| Status::out_of_range("the request is over 1 MiB, or did not end"))?;
     let message = match bytes.split_first_chunk::<FRAME_HEADER>() {
         Some(([0, length @ ..], message)) if u32::from_be_bytes(*length) as usize == message.len() => {
-            M::decode(message).ok()
+            decode(message).ok()
         }
         _ => None,
     };
