@@ -4,7 +4,11 @@ use std::{collections::HashMap, time::Duration};
 
 use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
-use kube::{ResourceExt, api::ApiResource};
+use kube::{
+    Resource, ResourceExt,
+    api::{ApiResource, ObjectMeta},
+};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use tokio::{
     sync::watch,
@@ -12,7 +16,7 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 use tranche_proto::v1;
-use tranche_runtime::{Environment, Event, Fields, Reads};
+use tranche_runtime::{Environment, Event, Projection, project_metadata};
 
 use crate::{
     harness::{App, Scope, World},
@@ -23,10 +27,19 @@ pub(crate) const FIVE_BATCHES: &str = "batches: [{add: 20%}, {add: 20%}, {add: 2
 const AT_ONCE: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(3600);
 
-struct MetadataOnly;
+#[derive(Clone, Deserialize, Resource)]
+#[resource(inherit = Pod)]
+struct MetadataOnly {
+    #[serde(deserialize_with = "project_metadata")]
+    metadata: ObjectMeta,
+}
 
-impl Reads for MetadataOnly {
-    const FIELDS: Fields = Fields::Only(&[]);
+impl Projection for MetadataOnly {
+    type Object = Self;
+
+    fn parse<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer)
+    }
 }
 
 /// How many pods exist with each `release` label.
@@ -40,7 +53,7 @@ impl Census {
         let ((sender, counts), environment) =
             (watch::channel(HashMap::new()), Environment::local(world.client.clone()));
         let mut pods: HashMap<String, String> = HashMap::new();
-        let count = move |event: Result<Event, String>| match event.unwrap() {
+        let count = move |event: Result<Event<MetadataOnly>, String>| match event.unwrap() {
             Event::Init => assert!(pods.is_empty(), "the watch on pods started over"),
             Event::InitApply(pod) | Event::Apply(pod) => {
                 let release = pod.labels().get("release").cloned().unwrap_or_default();

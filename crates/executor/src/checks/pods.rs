@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::Pod;
 use kube::{
     Api, ResourceExt,
     api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+    core::Request,
 };
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
@@ -18,23 +18,22 @@ use tranche_core::{
 use tranche_resources::names::{API_VERSION, MANAGER, ROLLOUT_KIND};
 use tranche_runtime::{Key, kube_status};
 
-use crate::cluster::{Cluster, Subject};
+use crate::cluster::{Cluster, Pod, Subject};
 
 pub(super) struct Pods<'a> {
     cluster: &'a Cluster,
-    api: Api<DynamicObject>,
+    api: Api<Pod>,
 }
 
 impl<'a> Pods<'a> {
     pub(super) fn new(cluster: &'a Cluster, namespace: &str) -> Self {
-        Self { cluster, api: cluster.api::<Pod>(namespace) }
+        Self { cluster, api: cluster.pods(namespace) }
     }
 
     pub(super) async fn create(&self, manifest: Value) -> Result<Reply, Status> {
         let pod: DynamicObject =
             serde_json::from_value(manifest).map_err(|error| Status::invalid_argument(error.to_string()))?;
-        let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
-        let found = match self.api.create(&params, &pod).await {
+        let found = match self.post(&pod).await {
             Ok(created) => created,
             Err(kube::Error::Api(refusal)) if refusal.reason == "AlreadyExists" => {
                 self.api.get(&pod.name_any()).await.map_err(kube_status)?
@@ -53,6 +52,14 @@ impl<'a> Pods<'a> {
         self.cluster.learn_check_pod(&found);
         let is_ours = found.annotations().get(ROLLOUT_UID_ANNOTATION) == pod.annotations().get(ROLLOUT_UID_ANNOTATION);
         Ok(if is_ours || found.metadata.deletion_timestamp.is_some() { Reply::Done } else { Reply::Taken })
+    }
+
+    /// `Api::create` would take and return the same type, and a `Pod` has too few fields to be sent.
+    async fn post(&self, pod: &DynamicObject) -> kube::Result<Pod> {
+        let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+        let body = serde_json::to_vec(pod).map_err(kube::Error::SerdeError)?;
+        let request = Request::new(self.api.resource_url()).create(&params, body).map_err(kube::Error::BuildRequest)?;
+        self.cluster.client().request(request).await
     }
 
     pub(super) async fn find(&self, pod: &ObjectId) -> Result<Reply, Status> {

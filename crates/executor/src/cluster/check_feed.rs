@@ -2,18 +2,17 @@
 
 use std::{sync::Arc, time::Duration};
 
-use kube::api::DynamicObject;
 use tranche_core::checks::CheckPod;
 use tranche_proto::v1;
 use tranche_runtime::{Change, Event, Outcome, Record, Sighting};
 
-use super::{CheckPodRecord, Cluster, Seen, Subject};
+use super::{CheckPodRecord, Cluster, Pod, Seen, Subject};
 
 /// Long enough for a scheduler that was away to learn the result.
 const REMEMBER_FOR: Duration = Duration::from_secs(600);
 
 impl Cluster {
-    pub(super) fn on_pod_event(&self, event: &Event) {
+    pub(super) fn on_pod_event(&self, event: &Event<Pod>) {
         let mut picture = self.picture();
         match event {
             // A deletion carries the pod's last state, which no earlier event may have had.
@@ -26,7 +25,7 @@ impl Cluster {
     }
 
     /// Takes in what the API server returned for a write or a read.
-    pub(crate) fn learn_check_pod(&self, pod: &DynamicObject) {
+    pub(crate) fn learn_check_pod(&self, pod: &Pod) {
         self.picture().check_pods.learn(Sighting::of(pod)).inspect(|change| self.publish_pod(change));
     }
 

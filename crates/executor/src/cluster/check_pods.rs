@@ -1,8 +1,7 @@
 //! What is kept of the pods of gates and deployers.
 
 use jiff::Timestamp;
-use kube::{ResourceExt, api::DynamicObject};
-use serde_json::Value;
+use kube::ResourceExt;
 use tranche_core::{
     checks::{CONTAINER_ANNOTATION, CheckPod, DEPLOYER_SUFFIX, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, SCHEDULING_GATE},
     goal::ObjectId,
@@ -10,7 +9,10 @@ use tranche_core::{
 };
 use tranche_runtime::Record;
 
-use super::trouble::{self, container_statuses, items};
+use super::{
+    pod::{Phase, Pod, State},
+    trouble,
+};
 
 #[derive(PartialEq)]
 pub(crate) struct CheckPodRecord {
@@ -19,71 +21,69 @@ pub(crate) struct CheckPodRecord {
     pub(crate) container: String,
 }
 
-impl Record for CheckPodRecord {
-    fn digest(object: &DynamicObject) -> Option<Self> {
-        let (name, data) = (object.name_any(), &object.data);
+impl Record<Pod> for CheckPodRecord {
+    fn digest(object: &Pod) -> Option<Self> {
+        let name = object.name_any();
         let label = object.labels().get(ROLLOUT_LABEL);
         let rollout = label.map(String::as_str).or(name.strip_suffix(DEPLOYER_SUFFIX))?.to_owned();
         Rollout::plan_in(&rollout)?;
-        let first = data["spec"]["containers"][0]["name"].as_str();
-        let container = object.annotations().get(CONTAINER_ANNOTATION).map(String::as_str).or(first)?;
-        let status = container_statuses(data).find(|status| status["name"] == container).unwrap_or(&Value::Null);
-        let (running, ended) = (&status["state"]["running"], &status["state"]["terminated"]);
-        let time = |value: &Value| value.as_str().and_then(|text| text.parse::<Timestamp>().ok());
-        let exit_code = ended["exitCode"].as_i64().and_then(|code| code.try_into().ok());
-        let pod_phase = data["status"]["phase"].as_str().unwrap_or_default();
-        let has_ended = matches!(pod_phase, "Succeeded" | "Failed");
-        let stop = stop_of(object).filter(|_| exit_code.is_some() || has_ended);
-        let (phase, trouble) = match (stop, exit_code, pod_phase) {
-            // A process that is told to stop may well exit 0, and has not done its work.
-            (Some((since, how)), ..) if time(&ended["finishedAt"]).is_none_or(|end| end >= since) => {
-                (PodPhase::Failed, Some(how))
-            }
-            (_, Some(0), _) | (_, None, "Succeeded") => (PodPhase::Succeeded, None),
-            (_, Some(_), _) if ended["reason"] == "OOMKilled" => {
-                (PodPhase::Failed, Some("ran out of memory".to_owned()))
-            }
-            (_, Some(_), _) if ended["reason"] == "StartError" => (
-                PodPhase::Failed,
-                Some(clipped(format!("could not start: {}", ended["message"].as_str().unwrap_or_default()))),
-            ),
-            (_, Some(code), _) => (PodPhase::Failed, Some(format!("exited with code {code}"))),
-            (_, None, "Failed") => (PodPhase::Failed, Some("failed before its container ran".to_owned())),
-            _ if running.is_object() || status.is_null() && pod_phase == "Running" => (PodPhase::Running, None),
-            _ => (PodPhase::Pending, trouble::failure(data).or_else(|| trouble::obstacle(data))),
-        };
+        let first = object.spec.containers.first().map(|container| &container.name);
+        let container = object.annotations().get(CONTAINER_ANNOTATION).or(first)?;
+        let state = object.container_statuses().find(|status| status.name == *container).map(|status| &status.state);
+        let (running, ended) = (state.and_then(|it| it.running.as_ref()), state.and_then(|it| it.terminated.as_ref()));
+        let (phase, trouble) = outcome(object, state);
         let pod = CheckPod {
             id: ObjectId { name, uid: object.uid()? },
             rollout,
             rollout_uid: object.annotations().get(ROLLOUT_UID_ANNOTATION).cloned(),
             labelled: label.is_some(),
             owners: object.owner_references().iter().map(|owner| owner.uid.clone()).collect(),
-            gated: items(&data["spec"]["schedulingGates"]).any(|gate| gate["name"] == SCHEDULING_GATE),
+            gated: object.spec.scheduling_gates.iter().any(|gate| gate.name == SCHEDULING_GATE),
             phase,
             deleting: object.metadata.deletion_timestamp.is_some(),
             gone: false,
-            alive: !has_ended,
+            alive: !object.has_ended(),
             created: object.creation_timestamp()?.0,
-            started: time(&running["startedAt"]).or(time(&ended["startedAt"])),
-            completed: time(&ended["finishedAt"]),
-            exit_code,
+            started: running.and_then(|it| it.started_at.get()).or_else(|| ended?.started_at.get()),
+            completed: ended.and_then(|it| it.finished_at.get()),
+            exit_code: ended.map(|it| it.exit_code),
             trouble,
         };
-        Some(Self { pod, container: container.to_owned() })
+        Some(Self { pod, container: container.clone() })
+    }
+}
+
+/// How far the pod has come, and what is wrong with it. `state` is that of the container whose exit decides.
+fn outcome(pod: &Pod, state: Option<&State>) -> (PodPhase, Option<String>) {
+    let failed = |how: String| (PodPhase::Failed, Some(how));
+    let ended = state.and_then(|state| state.terminated.as_ref());
+    // A process that is told to stop may well exit 0, and has not done its work.
+    if let Some((since, how)) = stop_of(pod).filter(|_| ended.is_some() || pod.has_ended())
+        && ended.and_then(|end| end.finished_at.get()).is_none_or(|end| end >= since)
+    {
+        return failed(how);
+    }
+    let is_running = state.map_or(pod.status.phase == Phase::Running, |state| state.running.is_some());
+    match (ended, pod.status.phase) {
+        (Some(end), _) if end.exit_code == 0 => (PodPhase::Succeeded, None),
+        (Some(end), _) if end.reason == "OOMKilled" => failed("ran out of memory".to_owned()),
+        (Some(end), _) if end.reason == "StartError" => failed(clipped(format!("could not start: {}", end.message))),
+        (Some(end), _) => failed(format!("exited with code {}", end.exit_code)),
+        (None, Phase::Succeeded) => (PodPhase::Succeeded, None),
+        (None, Phase::Failed) => failed("failed before its container ran".to_owned()),
+        (None, _) if is_running => (PodPhase::Running, None),
+        (None, _) => (PodPhase::Pending, trouble::failure(pod).or_else(|| trouble::obstacle(pod))),
     }
 }
 
 /// When and how the pod was told to stop, if it was.
-fn stop_of(object: &DynamicObject) -> Option<(Timestamp, String)> {
-    let status = &object.data["status"];
-    let disruption = items(&status["conditions"]).find(|it| it["type"] == "DisruptionTarget" && it["status"] == "True");
-    if let Some(condition) = disruption {
-        let since = condition["lastTransitionTime"].as_str().and_then(|text| text.parse().ok()).unwrap_or_default();
-        return Some((since, format!("was evicted ({})", condition["reason"].as_str().unwrap_or_default())));
+fn stop_of(object: &Pod) -> Option<(Timestamp, String)> {
+    if let Some(condition) = object.true_condition("DisruptionTarget") {
+        let since = condition.last_transition_time.get().unwrap_or_default();
+        return Some((since, format!("was evicted ({})", condition.reason)));
     }
-    if let Some(reason) = status["reason"].as_str() {
-        let message = status["message"].as_str().unwrap_or_default();
-        return Some((Timestamp::UNIX_EPOCH, clipped(format!("was stopped ({reason}): {message}"))));
+    if let Some(reason) = &object.status.reason {
+        return Some((Timestamp::UNIX_EPOCH, clipped(format!("was stopped ({reason}): {}", object.status.message))));
     }
     let grace = jiff::SignedDuration::from_secs(object.metadata.deletion_grace_period_seconds.unwrap_or_default());
     let since = object.metadata.deletion_timestamp.as_ref()?.0.checked_sub(grace).ok()?;

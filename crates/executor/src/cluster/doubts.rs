@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 
-use k8s_openapi::api::core::v1::Pod;
 use parking_lot::Mutex;
 use tonic::{Code, Status};
 use tranche_core::workload::WorkloadRef;
@@ -53,7 +52,7 @@ impl Cluster {
     /// Reads a pod of a StatefulSet or a DaemonSet.
     async fn read_member(&self, key: &Key) -> Result<(), Status> {
         let known = self.picture().pod_sets.members.get(key).map(|member| member.uid().to_owned());
-        let found = self.api::<Pod>(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
+        let found = self.pods(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
         self.update_members(|mirror| {
             Vec::from_iter(match found {
                 Some(pod) => mirror.learn(Sighting::of(&pod)),

@@ -7,12 +7,13 @@ mod hold;
 mod marks;
 mod overlaps;
 mod picture;
+mod pod;
 mod pod_set_feed;
 mod pod_sets;
-mod pods;
 mod records;
 mod reread;
 mod set_pod_feed;
+mod set_pods;
 mod subjects;
 mod trouble;
 
@@ -25,7 +26,6 @@ use jiff::Timestamp;
 use k8s_openapi::api::{
     apps::v1::{Deployment, ReplicaSet},
     autoscaling::v2::HorizontalPodAutoscaler,
-    core::v1::Pod,
     policy::v1::PodDisruptionBudget,
 };
 use kube::{
@@ -37,12 +37,13 @@ use tokio::sync::watch::{Receiver, Sender};
 use tonic::Status;
 use tranche_core::workload::{self, WorkloadRef};
 
-use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Outages, Queue, Reads, Sighting, Tasks, Whole};
+use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole};
 
 pub(crate) use self::{
     check_pods::CheckPodRecord,
     doubts::Touched,
     picture::{Picture, Watched},
+    pod::Pod,
     pod_sets::template_in,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
     subjects::{Seen, Subject},
@@ -125,6 +126,10 @@ impl Cluster {
 
     pub(crate) fn api<T: Kind>(&self, namespace: &str) -> Api<DynamicObject> {
         Api::namespaced_with(self.environment.client.clone(), namespace, &T::resource())
+    }
+
+    pub(crate) fn pods(&self, namespace: &str) -> Api<Pod> {
+        Api::namespaced(self.client(), namespace)
     }
 
     pub(crate) fn client(&self) -> Client {
@@ -213,7 +218,7 @@ impl Cluster {
 
     /// One watch feeds the three kinds of pod that are kept.
     async fn follow_pods(self: Arc<Self>) {
-        self.follow_resource::<pods::SetPods>(Pod::resource(), |scope, event| {
+        self.follow_resource::<Pod>(Pod::resource(), |scope, event| {
             self.on_pod_event(event);
             self.update_members(|mirror| mirror.apply(event));
             self.count_set_pods(&mut self.picture(), scope, event);
@@ -221,14 +226,14 @@ impl Cluster {
         .await;
     }
 
-    async fn follow_resource<R: Reads>(&self, resource: ApiResource, apply: impl Fn(&str, &Event)) {
+    async fn follow_resource<P: Projection>(&self, resource: ApiResource, apply: impl Fn(&str, &Event<P::Object>)) {
         self.health.lock().outages.expect(&self.environment, &resource.plural);
-        let handle = |scope: &str, event: Result<Event, String>| {
+        let handle = |scope: &str, event: Result<Event<P::Object>, String>| {
             event.iter().for_each(|event| apply(scope, event));
             if matches!(event, Ok(Event::InitDone(_)) | Err(_)) {
                 self.update_health(|health| _ = health.outages.note(scope, &resource.plural, &event));
             }
         };
-        self.environment.watch_scopes::<R>(&resource, handle).await;
+        self.environment.watch_scopes::<P>(&resource, handle).await;
     }
 }

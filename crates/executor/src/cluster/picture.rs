@@ -13,11 +13,11 @@ use tranche_core::{
 use tranche_runtime::{Change, Event, Key, Mirror, Record};
 
 use super::{
-    AutoscalerRecord, CheckPodRecord, DeploymentRecord, SetRecord,
+    AutoscalerRecord, CheckPodRecord, DeploymentRecord, Pod, SetRecord,
     overlaps::{self, Footprint, Index},
     pod_sets::PodSets,
-    pods::SetPods,
     records::BudgetRecord,
+    set_pods::SetPods,
 };
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(crate) struct Picture {
     pub(crate) sets: Mirror<SetRecord>,
     pub(super) pods: SetPods,
     pub(crate) pod_sets: PodSets,
-    pub(crate) check_pods: Mirror<CheckPodRecord>,
+    pub(crate) check_pods: Mirror<CheckPodRecord, Pod>,
     autoscalers: Mirror<AutoscalerRecord>,
     budgets: Mirror<BudgetRecord>,
     footprints: Index,
@@ -167,7 +167,7 @@ impl Picture {
     }
 
     /// Returns the Deployments whose observation the event bears on.
-    pub(super) fn absorb_pod_event(&mut self, event: &Event) -> BTreeSet<Key> {
+    pub(super) fn absorb_pod_event(&mut self, event: &Event<Pod>) -> BTreeSet<Key> {
         let parents = |set: Key| Some(set.sibling(&self.sets.get(&set)?.deployment.as_ref()?.name));
         self.pods.apply(event).into_iter().filter_map(parents).collect()
     }

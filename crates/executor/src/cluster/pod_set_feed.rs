@@ -6,7 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use k8s_openapi::api::{apps::v1::ControllerRevision, core::v1::Pod};
+use k8s_openapi::api::apps::v1::ControllerRevision;
 use kube::{
     Api,
     api::{ApiResource, DynamicObject, ListParams},
@@ -16,7 +16,7 @@ use tranche_core::workload::{Kind, WorkloadRef};
 use tranche_runtime::{Change, Key, Mirror, Outcome, Sighting, Whole, kube_status};
 
 use super::{
-    Cluster, Picture, overlaps,
+    Cluster, Picture, Pod, overlaps,
     pod_sets::{MemberRecord, PodSetRecord, PodSets, RevisionRecord, resource_of},
     subjects::announce,
 };
@@ -48,7 +48,7 @@ impl Cluster {
             (serde_json::from_str(&record.selector).unwrap_or_default(), known.collect::<BTreeMap<_, _>>())
         };
         let params = ListParams::default().labels_from(&overlaps::parse(&selector));
-        let pods = self.api::<Pod>(&key.namespace).list(&params).await.map_err(kube_status)?;
+        let pods = self.pods(&key.namespace).list(&params).await.map_err(kube_status)?;
         for uid in pods.iter().filter_map(|pod| pod.metadata.uid.as_ref()) {
             known.remove(uid);
         }
@@ -60,7 +60,10 @@ impl Cluster {
         Ok(())
     }
 
-    pub(crate) fn update_members(&self, edit: impl FnOnce(&mut Mirror<MemberRecord>) -> Vec<Change<MemberRecord>>) {
+    pub(crate) fn update_members(
+        &self,
+        edit: impl FnOnce(&mut Mirror<MemberRecord, Pod>) -> Vec<Change<MemberRecord>>,
+    ) {
         self.update_pod_sets(|sets| edit(&mut sets.members), |pod| &pod.owner.workload);
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use kube::{ResourceExt, api::DynamicObject};
+use kube::{Resource, ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, ReplicaSet, budget},
@@ -209,7 +209,7 @@ pub(crate) fn template_of(object: &DynamicObject) -> Template {
     Template::new(object.data["spec"]["template"].clone())
 }
 
-pub(super) fn controller(object: &DynamicObject) -> Option<&OwnerReference> {
+pub(super) fn controller(object: &impl Resource) -> Option<&OwnerReference> {
     object.owner_references().iter().find(|owner| owner.controller == Some(true))
 }
 

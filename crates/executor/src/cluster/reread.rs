@@ -4,13 +4,12 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::core::v1::Pod;
 use kube::{ResourceExt, api::DynamicObject, core::Selector};
 use tonic::Status;
 use tranche_core::workload::WorkloadRef;
 use tranche_runtime::{Key, Whole, kube_status, list_matching};
 
-use super::{Cluster, SetRecord, overlaps, pods::SetPods};
+use super::{Cluster, Pod, SetRecord, overlaps};
 
 impl Cluster {
     pub(crate) async fn reread(&self, namespace: &str, workload: &WorkloadRef) -> Result<(), Status> {
@@ -27,9 +26,7 @@ impl Cluster {
                     self.reread_sets(&key, &selector).await?;
                     // A pod that is gone stays counted until the watch says so, which can only make a write wait.
                     let learn = |pod| self.learn_set_pod(pod);
-                    list_matching::<SetPods>(self.api::<Pod>(namespace), &selector, learn)
-                        .await
-                        .map_err(kube_status)?;
+                    list_matching::<Pod>(self.api::<Pod>(namespace), &selector, learn).await.map_err(kube_status)?;
                 }
             }
             // Only the watch tells how it was deleted, and so what is to become of its pods.

@@ -5,15 +5,11 @@ use std::{
     mem::take,
 };
 
-use kube::{
-    ResourceExt,
-    api::{DynamicObject, ObjectMeta},
-};
+use kube::{ResourceExt, api::ObjectMeta};
 use parking_lot::Mutex;
-use serde_json::Value;
 use tranche_runtime::Event;
 
-use super::{Cluster, Picture};
+use super::{Cluster, Picture, Pod};
 
 /// The counts take a list for the whole cluster's. That of one namespace is given to them as the changes it amounts to.
 #[derive(Default)]
@@ -27,7 +23,7 @@ struct Roster {
 }
 
 impl Roster {
-    fn changes(&mut self, event: &Event) -> Vec<Event> {
+    fn changes(&mut self, event: &Event<Pod>) -> Vec<Event<Pod>> {
         match event {
             Event::Init => {
                 self.listed.clear();
@@ -41,7 +37,7 @@ impl Roster {
                 let listed = take(&mut self.listed);
                 let deleted = |uid: String| {
                     let metadata = ObjectMeta { uid: Some(uid), ..ObjectMeta::default() };
-                    Event::Delete(DynamicObject { types: None, metadata, data: Value::Null })
+                    Event::Delete(Pod { metadata, ..Pod::default() })
                 };
                 self.counted.extract_if(|uid| !listed.contains(uid)).map(deleted).collect()
             }
@@ -58,7 +54,7 @@ impl Roster {
 }
 
 impl Cluster {
-    pub(super) fn count_set_pods(&self, picture: &mut Picture, scope: &str, event: &Event) {
+    pub(super) fn count_set_pods(&self, picture: &mut Picture, scope: &str, event: &Event<Pod>) {
         let affected = if scope.is_empty() {
             picture.absorb_pod_event(event)
         } else {
@@ -70,7 +66,7 @@ impl Cluster {
     }
 
     /// Takes in a pod that was read, unless the watch is past it and may have told of its deletion.
-    pub(super) fn learn_set_pod(&self, pod: DynamicObject) {
+    pub(super) fn learn_set_pod(&self, pod: Pod) {
         let mut picture = self.picture();
         // The same watch feeds both, and only a mirror knows how far it has come.
         if picture.check_pods.is_behind(&pod) {

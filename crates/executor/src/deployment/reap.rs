@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use k8s_openapi::api::core::v1::Pod;
 use kube::{
     ResourceExt,
     api::{DeleteParams, ListParams, Patch, Preconditions},
@@ -17,7 +16,7 @@ use tranche_runtime::{Key, is_conflict, is_not_found, kube_status};
 
 use super::{patch, template::read_sets};
 use crate::{
-    cluster::{Cluster, DeploymentRecord, Kind, SetRecord, Subject, Watched},
+    cluster::{Cluster, DeploymentRecord, Kind, Pod, SetRecord, Subject, Watched},
     reap::Doomed,
 };
 
@@ -83,7 +82,7 @@ impl Reaper<'_> {
     async fn pods_of(&self, set: &Key, uid: &str) -> Result<Vec<(Key, String)>, Status> {
         let selector = self.cluster.picture().deployments.get(&self.key).map(|record| record.footprint.selector());
         let params = ListParams::default().labels_from(&selector.unwrap_or_default());
-        let pods = self.cluster.api::<Pod>(&set.namespace).list(&params).await.map_err(kube_status)?;
+        let pods = self.cluster.pods(&set.namespace).list(&params).await.map_err(kube_status)?;
         let own = pods.into_iter().filter(|pod| pod.owner_references().iter().any(|owner| owner.uid == uid));
         Ok(own.map(|pod| (set.sibling(&pod.name_any()), pod.uid().unwrap_or_default())).collect())
     }

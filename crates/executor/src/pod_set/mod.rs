@@ -4,7 +4,6 @@ mod reap;
 
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::Pod;
 use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
 use serde_json::{Value, json};
 use tonic::Status;
@@ -135,7 +134,7 @@ async fn delete_pod(
     let grace_period_seconds = grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX));
     let preconditions = Preconditions { uid: Some(pod.uid.clone()), resource_version: version.map(str::to_owned) };
     let params = DeleteParams { grace_period_seconds, ..DeleteParams::default().preconditions(preconditions) };
-    let stopping = match cluster.api::<Pod>(namespace).delete(&pod.name, &params).await {
+    let stopping = match cluster.pods(namespace).delete(&pod.name, &params).await {
         Ok(reply) => reply.left().filter(|pod| pod.metadata.deletion_timestamp.is_some()),
         Err(error) if is_not_found(&error) || is_conflict(&error) && version.is_none() => None,
         Err(error) => return Err(kube_status(error)),

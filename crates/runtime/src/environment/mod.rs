@@ -11,7 +11,7 @@ use tokio::sync::watch::Receiver;
 
 use crate::{
     kubernetes::{
-        projection::Reads,
+        projection::Projection,
         reviews::Reviewer,
         watch::{Event, Source},
     },
@@ -64,10 +64,10 @@ impl Environment {
 
     /// Follows a resource in each of our [`Self::scopes`], as `watch_named` does one object.
     /// Each is listed, and fails, by itself.
-    pub async fn watch_scopes<R: Reads>(
+    pub async fn watch_scopes<P: Projection>(
         &self,
         resource: &ApiResource,
-        handle: impl FnMut(&str, Result<Event, String>),
+        handle: impl FnMut(&str, Result<Event<P::Object>, String>),
     ) {
         let (handle, turn) = (&Mutex::new(handle), tokio::sync::Mutex::default());
         let watches = self.scopes().map(|scope| {
@@ -75,13 +75,17 @@ impl Environment {
                 "" => Api::all_with(self.client.clone(), resource),
                 namespace => Api::namespaced_with(self.client.clone(), namespace, resource),
             };
-            Source::of(api).run::<R>(&turn, move |event| handle.lock()(scope, event))
+            Source::of(api).run::<P>(&turn, move |event| handle.lock()(scope, event))
         });
         join_all(watches.collect::<Vec<_>>()).await;
     }
 
     /// The same, for a reader that need not know which scope an event is from.
-    pub async fn watch<R: Reads>(&self, resource: &ApiResource, mut handle: impl FnMut(Result<Event, String>)) {
-        self.watch_scopes::<R>(resource, |_, event| handle(event)).await;
+    pub async fn watch<P: Projection>(
+        &self,
+        resource: &ApiResource,
+        mut handle: impl FnMut(Result<Event<P::Object>, String>),
+    ) {
+        self.watch_scopes::<P>(resource, |_, event| handle(event)).await;
     }
 }

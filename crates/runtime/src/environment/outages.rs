@@ -43,7 +43,7 @@ impl Outages {
     }
 
     /// Takes in what a watch said, and says whether that changed how it stands.
-    pub fn note(&mut self, scope: &str, resource: &str, event: &Result<Event, String>) -> bool {
+    pub fn note<O>(&mut self, scope: &str, resource: &str, event: &Result<Event<O>, String>) -> bool {
         let watch = match event {
             Ok(Event::InitDone(_)) => Watch::Working,
             Ok(_) => return false,

@@ -4,11 +4,12 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
+    marker::PhantomData,
     ops::Bound,
     sync::Arc,
 };
 
-use kube::{ResourceExt, api::DynamicObject};
+use kube::{Resource, ResourceExt, api::DynamicObject};
 
 use super::watch::Event;
 
@@ -29,10 +30,10 @@ impl Key {
     }
 }
 
-/// What is kept of one kind of object.
-pub trait Record: PartialEq + Sized {
+/// What is kept of one kind of object, which is read as an `O`.
+pub trait Record<O = DynamicObject>: PartialEq + Sized {
     /// `None` for an object that is of no interest.
-    fn digest(object: &DynamicObject) -> Option<Self>;
+    fn digest(object: &O) -> Option<Self>;
 
     /// The names under which [`Mirror::children`] finds it.
     fn parents(&self) -> Vec<String> {
@@ -49,15 +50,18 @@ pub struct Sighting<T> {
     record: Option<Arc<T>>,
 }
 
-impl<T: Record> Sighting<T> {
-    pub fn of(object: &DynamicObject) -> Self {
+impl<T> Sighting<T> {
+    pub fn of<O: Resource>(object: &O) -> Self
+    where
+        T: Record<O>,
+    {
         let (key, version) = identify(object);
         Self { key, version, uid: object.uid().unwrap_or_default().into(), record: T::digest(object).map(Arc::new) }
     }
 }
 
-fn identify(object: &DynamicObject) -> (Key, u64) {
-    let version = object.metadata.resource_version.as_ref().and_then(|version| version.parse().ok());
+fn identify(object: &impl Resource) -> (Key, u64) {
+    let version = object.meta().resource_version.as_ref().and_then(|version| version.parse().ok());
     (Key { namespace: object.namespace().unwrap_or_default(), name: object.name_any() }, version.unwrap_or_default())
 }
 
@@ -86,7 +90,7 @@ struct Entry<T> {
     record: Option<Arc<T>>,
 }
 
-pub struct Mirror<T> {
+pub struct Mirror<T, O = DynamicObject> {
     entries: BTreeMap<Key, Entry<T>>,
     /// One entry for each child of each parent, as `namespace parent child`.
     index: BTreeSet<Box<str>>,
@@ -96,9 +100,10 @@ pub struct Mirror<T> {
     /// An empty name stands for all.
     watched: BTreeMap<String, u64>,
     is_synced: bool,
+    object: PhantomData<fn(&O)>,
 }
 
-impl<T> Default for Mirror<T> {
+impl<T, O> Default for Mirror<T, O> {
     fn default() -> Self {
         Self {
             entries: BTreeMap::new(),
@@ -106,11 +111,12 @@ impl<T> Default for Mirror<T> {
             listing: None,
             watched: BTreeMap::new(),
             is_synced: false,
+            object: PhantomData,
         }
     }
 }
 
-impl<T: Record> Mirror<T> {
+impl<T: Record<O>, O: Resource> Mirror<T, O> {
     pub fn is_synced(&self) -> bool {
         self.is_synced
     }
@@ -129,7 +135,7 @@ impl<T: Record> Mirror<T> {
         &'a self,
         namespace: &'a str,
         after: Option<&Key>,
-    ) -> impl Iterator<Item = (&'a Key, &'a Arc<T>)> + use<'a, T> {
+    ) -> impl Iterator<Item = (&'a Key, &'a Arc<T>)> + use<'a, T, O> {
         let start = Key::new(namespace, "").max(after.cloned().unwrap_or_default());
         let entries = self.entries.range((Bound::Excluded(start), Bound::Unbounded));
         let within = entries.take_while(move |(key, _)| namespace.is_empty() || key.namespace == namespace);
@@ -144,7 +150,7 @@ impl<T: Record> Mirror<T> {
     }
 
     /// Takes in a watch event.
-    pub fn apply(&mut self, event: &Event) -> Vec<Change<T>> {
+    pub fn apply(&mut self, event: &Event<O>) -> Vec<Change<T>> {
         match event {
             Event::Init => self.listing = Some(Vec::new()),
             Event::InitApply(object) => {
@@ -177,7 +183,7 @@ impl<T: Record> Mirror<T> {
     }
 
     /// Whether the watch has yet to deliver this version of an object.
-    pub fn is_behind(&self, object: &DynamicObject) -> bool {
+    pub fn is_behind(&self, object: &O) -> bool {
         let (key, version) = identify(object);
         version > self.watched_in(&key.namespace)
     }
@@ -192,7 +198,7 @@ impl<T: Record> Mirror<T> {
         self.watched.get("").or(self.watched.get(namespace)).copied().unwrap_or_default()
     }
 
-    fn note_delivery(&mut self, object: &DynamicObject) -> (Key, u64) {
+    fn note_delivery(&mut self, object: &O) -> (Key, u64) {
         let (key, version) = identify(object);
         let scope = if self.watched.contains_key("") { "" } else { &key.namespace };
         self.watched.insert(scope.to_owned(), version);

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, pin::pin, time::Duration};
 
 use futures::{Stream, StreamExt, TryStreamExt};
 use kube::{
-    Api,
+    Api, Resource,
     api::{DynamicObject, ListMeta, ListParams, WatchEvent, WatchParams},
     core::{Request, Selector, Status},
 };
@@ -21,7 +21,7 @@ use tranche_resources::names::API_VERSION;
 
 use super::{
     errors::api_message,
-    projection::{Lean, Reads, Whole},
+    projection::{Projected, Projection, Whole},
 };
 use crate::collections::queue::backoff;
 
@@ -39,13 +39,13 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const TRIAL: Duration = Duration::from_secs(1);
 const TOO_NEW: &str = "Too large resource version";
 
-pub enum Event {
+pub enum Event<O = DynamicObject> {
     Init,
-    InitApply(DynamicObject),
+    InitApply(O),
     /// Has the list's version in each namespace that it covers, where an empty name stands for all.
     InitDone(BTreeMap<String, u64>),
-    Apply(DynamicObject),
-    Delete(DynamicObject),
+    Apply(O),
+    Delete(O),
 }
 
 /// Follows one object for ever. `Err` says that it cannot be read, and is followed by a fresh list once it can.
@@ -55,10 +55,10 @@ pub async fn watch_named(api: Api<DynamicObject>, name: &str, handle: impl FnMut
 }
 
 /// Reads what matches once, with no more of each object than a watch would keep.
-pub async fn list_matching<R: Reads>(
+pub async fn list_matching<P: Projection>(
     api: Api<DynamicObject>,
     selector: &Selector,
-    mut handle: impl FnMut(DynamicObject),
+    mut handle: impl FnMut(P::Object),
 ) -> kube::Result<()> {
     let source = Source { labels: Some(selector.to_string()), ..Source::of(api) };
     let tell = |event| {
@@ -66,7 +66,7 @@ pub async fn list_matching<R: Reads>(
             handle(object);
         }
     };
-    source.list::<R>(&Mutex::default(), tell).await.map(drop)
+    source.list::<P>(&Mutex::default(), tell).await.map(drop)
 }
 
 fn given_up(cause: String) -> kube::Error {
@@ -82,7 +82,7 @@ fn cut_short() -> kube::Error {
 }
 
 /// A long wait is reported, and goes on.
-async fn patiently<T>(wait: impl Future<Output = T>, handle: &mut impl FnMut(Result<Event, String>)) -> T {
+async fn patiently<T, O>(wait: impl Future<Output = T>, handle: &mut impl FnMut(Result<Event<O>, String>)) -> T {
     let mut wait = pin!(wait);
     match timeout(PATIENCE, &mut wait).await {
         Ok(result) => result,
@@ -132,7 +132,11 @@ impl Source {
     }
 
     /// Lists and watches for ever. Sources that share a `turn` never mix the events of their lists.
-    pub(crate) async fn run<R: Reads>(self, turn: &Mutex<()>, mut handle: impl FnMut(Result<Event, String>)) {
+    pub(crate) async fn run<P: Projection>(
+        self,
+        turn: &Mutex<()>,
+        mut handle: impl FnMut(Result<Event<P::Object>, String>),
+    ) {
         let mut failures = 0;
         // The version of the list before a watch that failed.
         let mut failed_from: Option<String> = None;
@@ -141,10 +145,10 @@ impl Source {
             let round = async {
                 // A list that no watch can follow would pass for a recovery.
                 if let Some(version) = &failed_from {
-                    self.try_watch::<R>(version).await?;
+                    self.try_watch::<P>(version).await?;
                 }
-                let version = self.list::<R>(turn, &mut handle).await?;
-                let ended = self.follow::<R>(version.clone(), &mut |event| handle(Ok(event))).await;
+                let version = self.list::<P>(turn, &mut handle).await?;
+                let ended = self.follow::<P>(version.clone(), &mut |event| handle(Ok(event))).await;
                 failed_from = ended.is_err().then_some(version);
                 ended
             };
@@ -159,10 +163,10 @@ impl Source {
     }
 
     /// Returns the list's version.
-    async fn list<R: Reads>(
+    async fn list<P: Projection>(
         &self,
         turn: &Mutex<()>,
-        mut handle: impl FnMut(Result<Event, String>),
+        mut handle: impl FnMut(Result<Event<P::Object>, String>),
     ) -> kube::Result<String> {
         let mut text = self.page(None, &mut handle).await?;
         // Taken only now, so that a namespace which does not answer holds up no other.
@@ -171,8 +175,8 @@ impl Source {
         loop {
             let Page { metadata, items } = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
             for item in items.into_iter().flatten() {
-                let item: Lean<R> = serde_json::from_str(item.get()).map_err(kube::Error::SerdeError)?;
-                handle(Ok(Event::InitApply(item.object)));
+                let item: Projected<P> = serde_json::from_str(item.get()).map_err(kube::Error::SerdeError)?;
+                handle(Ok(Event::InitApply(item.0)));
             }
             let Some(token) = metadata.continue_.filter(|token| !token.is_empty()) else {
                 let version = metadata.resource_version.unwrap_or_default();
@@ -184,10 +188,10 @@ impl Source {
         }
     }
 
-    async fn page(
+    async fn page<O>(
         &self,
         continue_token: Option<String>,
-        handle: &mut impl FnMut(Result<Event, String>),
+        handle: &mut impl FnMut(Result<Event<O>, String>),
     ) -> kube::Result<String> {
         let (field_selector, label_selector) = (self.fields.clone(), self.labels.clone());
         let params = ListParams { field_selector, label_selector, continue_token, ..ListParams::default().limit(PAGE) };
@@ -210,11 +214,15 @@ impl Source {
     }
 
     /// Ends when the resource must be listed again.
-    async fn follow<R: Reads>(&self, mut version: String, tell: &mut impl FnMut(Event)) -> kube::Result<()> {
+    async fn follow<P: Projection>(
+        &self,
+        mut version: String,
+        tell: &mut impl FnMut(Event<P::Object>),
+    ) -> kube::Result<()> {
         let mut failures = 0;
         loop {
             let (began, from) = (Instant::now(), version.clone());
-            let result = self.watch::<R>(&mut version, tell).await;
+            let result = self.watch::<P>(&mut version, tell).await;
             // A load balancer may reset a connection that has been idle.
             let has_worked =
                 began.elapsed() > MAX_BACKOFF && matches!(result, Ok(()) | Err(kube::Error::ReadEvents(_)));
@@ -231,9 +239,9 @@ impl Source {
     }
 
     /// Fails unless a watch stays open, or is told that only its version is at fault.
-    async fn try_watch<R: Reads>(&self, version: &str) -> kube::Result<()> {
+    async fn try_watch<P: Projection>(&self, version: &str) -> kube::Result<()> {
         let trial = async {
-            let ending = self.open::<R>(version).await?.try_for_each(async |event| match event {
+            let ending = self.open::<P>(version).await?.try_for_each(async |event| match event {
                 WatchEvent::Error(status) => Err(kube::Error::Api(status)),
                 _ => Ok(()),
             });
@@ -246,10 +254,10 @@ impl Source {
         }
     }
 
-    async fn open<R: Reads>(
+    async fn open<P: Projection>(
         &self,
         version: &str,
-    ) -> kube::Result<impl Stream<Item = kube::Result<WatchEvent<Lean<R>>>> + use<R>> {
+    ) -> kube::Result<impl Stream<Item = kube::Result<WatchEvent<Projected<P>>>> + use<P>> {
         let params = WatchParams {
             field_selector: self.fields.clone(),
             label_selector: self.labels.clone(),
@@ -258,22 +266,26 @@ impl Source {
         let request =
             Request::new(self.api.resource_url()).watch(&params, version).map_err(kube::Error::BuildRequest)?;
         let client = self.api.clone().into_client();
-        timeout(PATIENCE, client.request_events::<Lean<R>>(request)).await.map_err(|_| unanswered())?
+        timeout(PATIENCE, client.request_events::<Projected<P>>(request)).await.map_err(|_| unanswered())?
     }
 
-    async fn watch<R: Reads>(&self, version: &mut String, tell: &mut impl FnMut(Event)) -> kube::Result<()> {
-        let mut events = pin!(self.open::<R>(version).await?);
-        while let Some(event) = next_after_rest(&mut events, R::REST).await.transpose()? {
-            let (object, event): (_, fn(DynamicObject) -> Event) = match event {
-                WatchEvent::Added(item) | WatchEvent::Modified(item) => (item.object, Event::Apply),
-                WatchEvent::Deleted(item) => (item.object, Event::Delete),
+    async fn watch<P: Projection>(
+        &self,
+        version: &mut String,
+        tell: &mut impl FnMut(Event<P::Object>),
+    ) -> kube::Result<()> {
+        let mut events = pin!(self.open::<P>(version).await?);
+        while let Some(event) = next_after_rest(&mut events, P::REST).await.transpose()? {
+            let (object, event): (_, fn(P::Object) -> Event<P::Object>) = match event {
+                WatchEvent::Added(item) | WatchEvent::Modified(item) => (item.0, Event::Apply),
+                WatchEvent::Deleted(item) => (item.0, Event::Delete),
                 WatchEvent::Bookmark(bookmark) => {
                     *version = bookmark.metadata.resource_version;
                     continue;
                 }
                 WatchEvent::Error(status) => return Err(kube::Error::Api(status)),
             };
-            *version = object.metadata.resource_version.clone().unwrap_or_default();
+            *version = object.meta().resource_version.clone().unwrap_or_default();
             tell(event(object));
         }
         Ok(())

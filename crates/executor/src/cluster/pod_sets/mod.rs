@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
 use kube::{
-    ResourceExt,
+    Resource, ResourceExt,
     api::{ApiResource, DynamicObject, GroupVersionKind},
 };
 use serde_json::Value;
@@ -20,9 +20,10 @@ use tranche_resources::names::{PARTITION_LABEL, RELEASE_ANNOTATION, RESTORED_ANN
 use tranche_runtime::{Key, Mirror, Record};
 
 use super::{
+    Pod,
     marks::Marks,
     records::{controller, count, created, is_observed, seconds, template_of},
-    trouble::{self, items},
+    trouble,
 };
 
 const REVISION_LABEL: &str = "controller-revision-hash";
@@ -125,7 +126,7 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
-    fn of(object: &DynamicObject) -> Option<Self> {
+    fn of(object: &impl Resource) -> Option<Self> {
         let owner = controller(object).filter(|owner| owner.api_version.starts_with("apps/"))?;
         let kind = owner.kind.parse().ok().filter(|kind: &Kind| kind.owns_pods())?;
         Some(Self { workload: WorkloadRef { kind, name: owner.name.clone() }, uid: owner.uid.clone() })
@@ -208,26 +209,23 @@ impl MemberRecord {
     }
 }
 
-impl Record for MemberRecord {
-    fn digest(object: &DynamicObject) -> Option<Self> {
-        let (owner, name, status) = (Owner::of(object)?, object.name_any(), &object.data["status"]);
-        let (hash, has_ended) =
-            (object.labels().get(REVISION_LABEL)?, status["phase"] == "Succeeded" || status["phase"] == "Failed");
-        let ready = items(&status["conditions"])
-            .find(|condition| condition["type"] == "Ready" && condition["status"] == "True");
-        let ready_since =
-            ready.map(|it| it["lastTransitionTime"].as_str().and_then(|time| time.parse().ok()).unwrap_or_default());
+impl Record<Pod> for MemberRecord {
+    fn digest(object: &Pod) -> Option<Self> {
+        let (owner, name) = (Owner::of(object)?, object.name_any());
+        let (hash, has_ended) = (object.labels().get(REVISION_LABEL)?, object.has_ended());
+        let ready = object.true_condition("Ready");
+        let ready_since = ready.map(|condition| condition.last_transition_time.get().unwrap_or_default());
         let pod = Member {
             index: name.rsplit('-').next().and_then(|ordinal| ordinal.parse().ok()).unwrap_or_default(),
-            node: object.data["spec"]["nodeName"].as_str().unwrap_or_default().to_owned(),
+            node: object.spec.node_name.clone(),
             grace: trouble::grace(object),
-            lost: !has_ended && trouble::is_lost(&object.data),
+            lost: !has_ended && trouble::is_lost(object),
             revision: Revision { hash: hash.clone(), digest: hash.clone() },
             ready: ready.is_some(),
             available: false,
             stopping: has_ended || object.metadata.deletion_timestamp.is_some(),
-            failure: trouble::failure(&object.data).map(|trouble| format!("{name} {trouble}")),
-            delay: trouble::delay(&object.data).map(|trouble| format!("{name} {trouble}")),
+            failure: trouble::failure(object).map(|trouble| format!("{name} {trouble}")),
+            delay: trouble::delay(object).map(|trouble| format!("{name} {trouble}")),
             id: ObjectId { name, uid: object.uid()? },
         };
         let overdue = object.metadata.deletion_timestamp.as_ref().and_then(|time| time.0.checked_add(OVERDUE).ok());
@@ -244,7 +242,7 @@ pub(crate) struct PodSets {
     stateful: Mirror<PodSetRecord>,
     daemon: Mirror<PodSetRecord>,
     pub(crate) revisions: Mirror<RevisionRecord>,
-    pub(crate) members: Mirror<MemberRecord>,
+    pub(crate) members: Mirror<MemberRecord, Pod>,
 }
 
 impl PodSets {

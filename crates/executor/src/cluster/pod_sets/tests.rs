@@ -1,14 +1,15 @@
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use tranche_runtime::Sighting;
 
 use super::*;
 
-fn object<T: Record>(name: &str, metadata: Value, mut rest: Value) -> Sighting<T> {
+fn object<T: Record<O>, O: Resource + DeserializeOwned>(name: &str, metadata: Value, mut rest: Value) -> Sighting<T> {
     rest["metadata"] = metadata;
     for (field, value) in [("namespace", "shop"), ("name", name), ("uid", name), ("resourceVersion", "1")] {
         rest["metadata"][field] = value.into();
     }
-    Sighting::of(&serde_json::from_value(rest).unwrap())
+    Sighting::of::<O>(&serde_json::from_value(rest).unwrap())
 }
 
 #[test]

@@ -1,14 +1,15 @@
-//! Parses only the fields of an object that are read. Most of a watch's cost is in building the others.
+//! A projection that is given as a list of field names. A field left off the list reads as null, so prefer a struct.
 
-use std::{collections::BTreeMap, fmt, marker::PhantomData, time::Duration};
+use std::{fmt, time::Duration};
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry, OwnerReference, Time};
-use kube::api::{DynamicObject, ObjectMeta};
+use kube::api::DynamicObject;
 use serde::{
     Deserialize, Deserializer,
     de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::{Map, Value};
+
+use super::{Projection, metadata::Metadata};
 
 /// Which parts of a value to keep. In a list, it applies to each item.
 #[derive(Clone, Copy)]
@@ -17,33 +18,20 @@ pub enum Fields {
     Only(&'static [(&'static str, Fields)]),
 }
 
-/// Whatever reads a kind of object. Its metadata is always kept, but for most of `managedFields`.
+/// Whatever reads these fields of an object, and its metadata.
 pub trait Reads: 'static {
     const FIELDS: Fields;
-    /// How long its watch rests after a burst of events. Being woken for each costs more than reading it does.
+    /// See [`Projection::REST`].
     const REST: Duration = Duration::ZERO;
 }
 
-pub struct Whole;
+impl<R: Reads> Projection for R {
+    type Object = DynamicObject;
 
-impl Reads for Whole {
-    const FIELDS: Fields = Fields::All;
-}
+    const REST: Duration = <R as Reads>::REST;
 
-pub(crate) struct Lean<R> {
-    pub(crate) object: DynamicObject,
-    reader: PhantomData<fn(R)>,
-}
-
-impl<R> Clone for Lean<R> {
-    fn clone(&self) -> Self {
-        Self { object: self.object.clone(), reader: PhantomData }
-    }
-}
-
-impl<'de, R: Reads> Deserialize<'de> for Lean<R> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { object: deserializer.deserialize_map(Root(R::FIELDS))?, reader: PhantomData })
+    fn parse<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DynamicObject, D::Error> {
+        deserializer.deserialize_map(Root(R::FIELDS))
     }
 }
 
@@ -125,67 +113,11 @@ impl<'de> Visitor<'de> for Root {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Metadata {
-    name: Option<String>,
-    namespace: Option<String>,
-    uid: Option<String>,
-    resource_version: Option<String>,
-    generation: Option<i64>,
-    creation_timestamp: Option<Time>,
-    deletion_timestamp: Option<Time>,
-    deletion_grace_period_seconds: Option<i64>,
-    labels: Option<BTreeMap<String, String>>,
-    annotations: Option<BTreeMap<String, String>>,
-    owner_references: Option<Vec<OwnerReference>>,
-    finalizers: Option<Vec<String>>,
-    managed_fields: Option<Vec<Managed>>,
-}
-
-/// Of what a manager owns, only its labels are kept.
-#[derive(Deserialize)]
-struct Managed {
-    manager: Option<String>,
-    #[serde(default, rename = "fieldsV1", deserialize_with = "owned_labels")]
-    fields: Value,
-}
-
-fn owned_labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-    Fields::Only(&[("f:metadata", Fields::Only(&[("f:labels", Fields::All)]))]).deserialize(deserializer)
-}
-
-impl From<Metadata> for ObjectMeta {
-    fn from(lean: Metadata) -> Self {
-        let entry = |Managed { manager, fields }| ManagedFieldsEntry {
-            manager,
-            fields_v1: Some(FieldsV1(fields)),
-            ..ManagedFieldsEntry::default()
-        };
-        Self {
-            name: lean.name,
-            namespace: lean.namespace,
-            uid: lean.uid,
-            resource_version: lean.resource_version,
-            generation: lean.generation,
-            creation_timestamp: lean.creation_timestamp,
-            deletion_timestamp: lean.deletion_timestamp,
-            deletion_grace_period_seconds: lean.deletion_grace_period_seconds,
-            labels: lean.labels,
-            annotations: lean.annotations,
-            owner_references: lean.owner_references,
-            finalizers: lean.finalizers,
-            managed_fields: lean.managed_fields.map(|entries| entries.into_iter().map(entry).collect()),
-            ..Self::default()
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
-    use super::*;
+    use super::{super::Projected, *};
 
     struct Names;
 
@@ -206,6 +138,6 @@ mod tests {
             "status": {},
         });
         let wanted = json!({"metadata": {"name": "web", "managedFields": managed(&labels)}, "spec": {"containers": [{"name": "app"}]}});
-        assert_eq!(json!(serde_json::from_str::<Lean<Names>>(&pod.to_string()).unwrap().object), wanted);
+        assert_eq!(json!(serde_json::from_str::<Projected<Names>>(&pod.to_string()).unwrap().0), wanted);
     }
 }

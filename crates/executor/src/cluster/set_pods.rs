@@ -8,15 +8,11 @@ use std::{
     time::Duration,
 };
 
-use kube::{ResourceExt, api::DynamicObject};
+use kube::ResourceExt;
 use tranche_core::workload::Pods;
-use tranche_runtime::{
-    Event,
-    Fields::{self, All, Only},
-    Key, Reads,
-};
+use tranche_runtime::{Event, Key};
 
-use super::{records::controller, trouble};
+use super::{Pod, records::controller, trouble};
 
 /// A digest of a UID.
 type Id = u64;
@@ -57,47 +53,9 @@ struct Trouble {
     grace: Duration,
 }
 
-/// The same watch also feeds the pods of checks, StatefulSets and DaemonSets.
-impl Reads for SetPods {
-    const REST: Duration = Duration::from_millis(100);
-    const FIELDS: Fields = {
-        const CONTAINER: Fields = Only(&[
-            ("name", All),
-            ("livenessProbe", Only(&[])),
-            ("readinessProbe", Only(&[])),
-            ("startupProbe", Only(&[])),
-        ]);
-        const CONDITION: Fields =
-            Only(&[("type", All), ("status", All), ("reason", All), ("message", All), ("lastTransitionTime", All)]);
-        Only(&[
-            (
-                "spec",
-                Only(&[
-                    ("containers", CONTAINER),
-                    ("initContainers", CONTAINER),
-                    ("schedulingGates", All),
-                    ("nodeName", All),
-                    ("terminationGracePeriodSeconds", All),
-                ]),
-            ),
-            (
-                "status",
-                Only(&[
-                    ("phase", All),
-                    ("reason", All),
-                    ("message", All),
-                    ("conditions", CONDITION),
-                    ("containerStatuses", All),
-                    ("initContainerStatuses", All),
-                ]),
-            ),
-        ])
-    };
-}
-
 impl SetPods {
     /// Returns the sets whose pods have changed.
-    pub(super) fn apply(&mut self, event: &Event) -> Vec<Key> {
+    pub(super) fn apply(&mut self, event: &Event<Pod>) -> Vec<Key> {
         match event {
             Event::Init => self.listing = Census::default(),
             Event::InitApply(pod) => drop(self.listing.update(pod, true)),
@@ -133,9 +91,9 @@ impl SetPods {
 }
 
 impl Census {
-    fn update(&mut self, object: &DynamicObject, exists: bool) -> Vec<Key> {
-        let (pod, phase) = (id(object.metadata.uid.as_deref().unwrap_or_default()), &object.data["status"]["phase"]);
-        let is_alive = exists && phase != "Succeeded" && phase != "Failed";
+    fn update(&mut self, object: &Pod, exists: bool) -> Vec<Key> {
+        let pod = id(object.metadata.uid.as_deref().unwrap_or_default());
+        let is_alive = exists && !object.has_ended();
         let owner = controller(object).filter(|owner| is_alive && owner.kind == "ReplicaSet");
         let named = |trouble: Option<String>| {
             let trouble = trouble.filter(|_| object.metadata.deletion_timestamp.is_none())?;
@@ -143,10 +101,9 @@ impl Census {
         };
         let after = owner.map(|set| {
             let trouble = Trouble {
-                failure: named(trouble::failure(&object.data)),
-                delay: named(trouble::delay(&object.data)),
-                is_unplaced: object.metadata.deletion_timestamp.is_none()
-                    && trouble::unschedulable(&object.data).is_some(),
+                failure: named(trouble::failure(object)),
+                delay: named(trouble::delay(object)),
+                is_unplaced: object.metadata.deletion_timestamp.is_none() && trouble::unschedulable(object).is_some(),
                 grace: trouble::grace(object),
             };
             (id(&set.uid), trouble)
@@ -186,7 +143,7 @@ mod tests {
 
     use super::*;
 
-    fn pod(uid: &str, set: &str, waiting: &str) -> DynamicObject {
+    fn pod(uid: &str, set: &str, waiting: &str) -> Pod {
         let owner = json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": set, "uid": set, "controller": true});
         let status = json!({"containerStatuses": [{"image": "app:1", "state": {"waiting": {"reason": waiting}}}]});
         let metadata = json!({"namespace": "shop", "name": uid, "uid": uid, "ownerReferences": [owner]});
@@ -196,7 +153,7 @@ mod tests {
     #[test]
     fn counts_follow_changes_a_new_owner_and_a_fresh_list() {
         let mut pods = SetPods::default();
-        let mut after = |event: Event| {
+        let mut after = |event: Event<Pod>| {
             let changed: Vec<String> = pods.apply(&event).into_iter().map(|key| key.name).collect();
             let mut counts = Pods::default();
             pods.describe("web", &mut counts);
