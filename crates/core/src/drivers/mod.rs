@@ -2,6 +2,7 @@
 
 pub mod deployment;
 pub mod pod_set;
+pub mod reap;
 
 /// A driver's answer. Writes are values, so that a test can crash after any one of them.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 mod abandon;
 mod budget;
 mod capacity;
+mod cascade;
 mod controller;
 mod detach;
 mod hold;
@@ -20,6 +21,7 @@ mod write;
 pub use self::{
     abandon::{Deletion, abandon},
     budget::budget,
+    cascade::{OwnedSet, Remains},
     state::{Deployment, HoldLabel, Owner, ReplicaSet},
     write::{Edit, Write},
 };
