@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
-
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Request, Response, Status};
 use tranche_core::{
@@ -16,15 +15,17 @@ use tranche_proto::{
     from_duration, invalid_field,
     v1::{self, executor_service_server::ExecutorService},
 };
-use tranche_runtime::{Key, Outbound};
+use tranche_runtime::{ApiFailure, Key, Outbound};
 
 use crate::{
     checks,
     cluster::{Cluster, Seen},
     deployment,
+    error::Error,
     lease::LeaseGuard,
     pod_set, reap,
-    workloads::{self, Workload},
+    step::step,
+    workload::Workload,
 };
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -36,6 +37,32 @@ pub(crate) struct Api {
     pub(crate) lease: LeaseGuard,
     pub(crate) outbound: Outbound,
     pub(crate) stopping: CancellationToken,
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::InvalidField(violation) => invalid_field(violation),
+            error => Self::new(code_of(&error), error.to_string()),
+        }
+    }
+}
+
+fn code_of(error: &Error) -> Code {
+    match error {
+        Error::Kubernetes(error) => ApiFailure::of(error).into(),
+        Error::Context { cause, .. } | Error::Several { first: cause, .. } => code_of(cause),
+        Error::NotLeader { .. } => Code::PermissionDenied,
+        Error::InvalidField(_) | Error::MalformedPod(_) => Code::InvalidArgument,
+        Error::StillListing | Error::Unreadable(_) | Error::DeletionNotSeen(_) => Code::Unavailable,
+        Error::LogBroken(_) | Error::NodeSilent => Code::Unavailable,
+        Error::TemplateChanged => Code::Aborted,
+        Error::HoldNotInForce | Error::PodForbidden(_) => Code::FailedPrecondition,
+        Error::NameTaken(_) => Code::AlreadyExists,
+        Error::PodGone(_) => Code::NotFound,
+        Error::TimedOut(_) => Code::DeadlineExceeded,
+        Error::NotCached | Error::MalformedWrite(_) | Error::TaskDied(_) => Code::Internal,
+    }
 }
 
 fn reference(namespace: &str, workload: Option<v1::WorkloadRef>) -> Result<WorkloadRef, Status> {
@@ -55,9 +82,9 @@ impl ExecutorService for Api {
     type WatchWorkloadsStream = BoxStream<'static, Result<v1::WatchWorkloadsResponse, Status>>;
 
     async fn watch_workloads(&self, request: Request<v1::WatchWorkloadsRequest>) -> Reply<Self::WatchWorkloadsStream> {
-        // Half a picture would show workloads without their pods, or leave some out as if deleted.
+        // Half a snapshot would show workloads without their pods, or leave some out as if deleted.
         if !self.cluster.has_news() {
-            return Err(Status::unavailable("the executor is still reading the cluster"));
+            return Err(Error::StillListing.into());
         }
         let cluster = self.cluster.clone();
         let (subscription, is_complete) = (cluster.feed.subscribe(|_| true), *cluster.readiness().borrow());
@@ -97,8 +124,8 @@ impl ExecutorService for Api {
             Ok(object) => {
                 deployment::read_template(&self.cluster, &Key::new(namespace, &reference.name), &object, wanted).await?
             }
-            Err(status) if status.code() == Code::NotFound => None,
-            Err(status) => return Err(status),
+            Err(error) if error.is_not_found() => None,
+            Err(error) => return Err(error.into()),
         };
         Ok(Response::new(v1::GetTemplateResponse {
             version: version.as_ref().map(Into::into),
@@ -120,7 +147,7 @@ impl ExecutorService for Api {
         for workload in request.reread {
             self.cluster.reread(&namespace, &reference(&namespace, Some(workload))?).await?;
         }
-        let (result, sequence) = match workloads::step(&self.cluster, &namespace, &goal).await? {
+        let (result, sequence) = match step(&self.cluster, &namespace, &goal).await? {
             Next::Write(()) => (v1::StepResult::Wrote, self.cluster.feed.flush()),
             Next::Wait => (v1::StepResult::Waiting, self.cluster.feed.last_urgent()),
             Next::Arrived => (v1::StepResult::Arrived, self.cluster.feed.last_urgent()),
@@ -140,7 +167,7 @@ impl ExecutorService for Api {
     async fn follow_log(&self, request: Request<v1::FollowLogRequest>) -> Reply<Self::FollowLogStream> {
         let v1::FollowLogRequest { namespace, pod } = request.into_inner();
         let chunks = checks::follow_log(&self.cluster, &namespace, &pod.unwrap_or_default().into()).await?;
-        let messages = chunks.map_ok(|data| v1::FollowLogResponse { data });
+        let messages = chunks.map_ok(|data| v1::FollowLogResponse { data }).map_err(Status::from);
         Ok(Response::new(messages.take_until(self.stopping.clone().cancelled_owned()).boxed()))
     }
 
@@ -179,5 +206,33 @@ impl ExecutorService for Api {
         let timeout = duration("timeout", request.timeout)?.unwrap_or(Duration::ZERO);
         let reaped = reap::reap(&self.cluster, &plan, timeout, duration("grace_period", request.grace_period)?).await?;
         Ok(Response::new(v1::ReapResponse { workloads: reaped.iter().map(Into::into).collect() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tranche_core::drivers::reap::Awaited;
+
+    use super::*;
+
+    fn refusal(code: u16) -> Error {
+        kube::Error::Api(kube::core::Status::failure("no", "").with_code(code).boxed()).into()
+    }
+
+    #[test]
+    fn an_error_keeps_the_code_of_its_first_cause() {
+        let late = || Error::TimedOut(Awaited::PodsGone).context("DaemonSet/logs".to_owned());
+        for (error, code, message) in [
+            (refusal(409).context("cannot wake it".to_owned()), Code::Aborted, "cannot wake it: no"),
+            (refusal(429), Code::Unavailable, "no"),
+            (
+                Error::collect([late(), refusal(403)]).unwrap_err(),
+                Code::DeadlineExceeded,
+                "DaemonSet/logs: timed out waiting for its pods to go; no",
+            ),
+        ] {
+            let status = Status::from(error);
+            assert_eq!((status.code(), status.message()), (code, message));
+        }
     }
 }

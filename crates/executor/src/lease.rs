@@ -8,9 +8,10 @@ use kube::{
     api::{ApiResource, DynamicObject},
 };
 use parking_lot::Mutex;
-use tonic::Status;
 use tranche_resources::names::LEASE;
-use tranche_runtime::{Key, Mirror, Record, Sighting, Tasks, kube_status, watch_named};
+use tranche_runtime::{Key, Mirror, Record, Sighting, Tasks, watch_named};
+
+use crate::error::{Error, Result};
 
 #[derive(PartialEq)]
 struct Holder(String);
@@ -43,13 +44,13 @@ impl LeaseGuard {
         Self { api, key: Key::new(namespace, LEASE), mirror }
     }
 
-    pub(crate) async fn check(&self, caller: &str) -> Result<(), Status> {
+    pub(crate) async fn check(&self, caller: &str) -> Result<()> {
         let holds = |holder: &Holder| !caller.is_empty() && holder.0 == caller;
         if self.mirror.lock().get(&self.key).is_some_and(|holder| holds(holder)) {
             return Ok(());
         }
         // A new leader's first call can arrive ahead of the watch.
-        let lease = self.api.get_opt(LEASE).await.map_err(kube_status)?;
+        let lease = self.api.get_opt(LEASE).await?;
         if let Some(lease) = lease.filter(|lease| Holder::digest(lease).is_some_and(|holder| holds(&holder))) {
             let mut mirror = self.mirror.lock();
             if mirror.is_synced() {
@@ -57,6 +58,6 @@ impl LeaseGuard {
             }
             return Ok(());
         }
-        Err(Status::permission_denied(format!("the caller does not hold the Lease {}/{LEASE}", self.key.namespace)))
+        Err(Error::NotLeader { namespace: self.key.namespace.clone() })
     }
 }

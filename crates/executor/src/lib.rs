@@ -1,16 +1,19 @@
 //! The executor watches workloads and makes the next safe write toward a goal. It keeps no goal.
 
+mod annotations;
 mod api;
 mod certificates;
 mod checks;
 mod cluster;
 mod deployment;
+mod error;
 mod lease;
 mod pod_set;
 mod reap;
+mod step;
 mod uninstall;
 mod webhook;
-mod workloads;
+mod workload;
 
 use std::{
     hash::{BuildHasher, RandomState},

@@ -1,12 +1,9 @@
 //! Carries out what the driver of StatefulSets and DaemonSets asks for.
 
-mod reap;
-
 use std::time::Duration;
 
 use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
 use serde_json::{Value, json};
-use tonic::Status;
 use tranche_core::{
     drivers::{
         Next,
@@ -19,31 +16,31 @@ use tranche_core::{
 use tranche_resources::names::{
     BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION,
 };
-use tranche_runtime::{Key, Sighting, is_conflict, is_not_found, kube_status};
+use tranche_runtime::{Key, Sighting, is_conflict, is_not_found};
 
-pub(crate) use self::reap::reap;
 use crate::{
     cluster::{Touched, template_in, template_of},
-    workloads::{Attempt, Workload, disowning},
+    error::{Error, Result},
+    workload::{Attempt, Workload, disowning},
 };
 
-fn look(Workload { cluster, namespace, reference }: Workload) -> Option<PodSet> {
-    cluster.picture().pod_sets.get(namespace, reference)
+pub(crate) fn look(Workload { cluster, namespace, reference }: Workload) -> Option<PodSet> {
+    cluster.cache().pod_sets.get(namespace, reference)
 }
 
 pub(crate) async fn step(workload: Workload<'_>, goal: &Goal, intent: &Intent) -> Next<Attempt> {
     let Workload { cluster, namespace, reference } = workload;
-    let is_doubtful = look(workload).is_some_and(
+    let needs_fresh_pods = look(workload).is_some_and(
         |set| matches!(driver::next(goal, intent, &set), Next::Write(write) if driver::needs_fresh_pods(&write, &set)),
     );
-    if is_doubtful
-        && let Err(status) = cluster.read_members(reference.kind, &Key::new(namespace, &reference.name)).await
+    if needs_fresh_pods
+        && let Err(error) = cluster.read_members(reference.kind, &Key::new(namespace, &reference.name)).await
     {
-        return Next::Write((format!("read the pods of {reference}"), Err(status)));
+        return Next::Write((format!("read the pods of {reference}"), Err(error)));
     }
 
     let (write, set, touched, version) = {
-        let sets = &cluster.picture().pod_sets;
+        let sets = &cluster.cache().pod_sets;
         let Some(set) = sets.get(namespace, workload.reference) else {
             return if matches!(intent, Intent::Abandon { .. }) { Next::Arrived } else { Next::Wait };
         };
@@ -79,7 +76,7 @@ fn describe(write: &Write, PodSet { workload, .. }: &PodSet) -> String {
     }
 }
 
-async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write) -> Result<(), Status> {
+async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write) -> Result<()> {
     let labels = |plan: &Option<String>, hold: Option<HoldLabel>| {
         let labels =
             json!({PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from), PARTITION_LABEL: null, BACKUP_LABEL: null});
@@ -120,24 +117,20 @@ async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write)
     workload.patch(manager, &Patch::Merge(body)).await.map(drop)
 }
 
-fn only(uid: &str, params: DeleteParams) -> DeleteParams {
-    params.preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None })
-}
-
-/// The picture has the pod as stopping or gone on return, so the next step counts it against the budget.
-async fn delete_pod(
+/// The cache has the pod as stopping or gone on return, so the next step counts it against the budget.
+pub(crate) async fn delete_pod(
     Workload { cluster, namespace, .. }: Workload<'_>,
     pod: &ObjectId,
     version: Option<&str>,
     grace: Option<Duration>,
-) -> Result<(), Status> {
+) -> Result<()> {
     let grace_period_seconds = grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX));
     let preconditions = Preconditions { uid: Some(pod.uid.clone()), resource_version: version.map(str::to_owned) };
     let params = DeleteParams { grace_period_seconds, ..DeleteParams::default().preconditions(preconditions) };
     let stopping = match cluster.pods(namespace).delete(&pod.name, &params).await {
         Ok(reply) => reply.left().filter(|pod| pod.metadata.deletion_timestamp.is_some()),
         Err(error) if is_not_found(&error) || is_conflict(&error) && version.is_none() => None,
-        Err(error) => return Err(kube_status(error)),
+        Err(error) => return Err(error.into()),
     };
     cluster.update_members(|mirror| {
         Vec::from_iter(match stopping {
@@ -153,23 +146,23 @@ pub(crate) async fn read_template(
     workload: Workload<'_>,
     object: &DynamicObject,
     wanted: Option<Revision>,
-) -> Result<Option<Version>, Status> {
+) -> Result<Option<Version>> {
     let Some(set) = look(workload) else { return Ok(None) };
     let own = template_of(object);
     if !own.revision().is(&set.template) {
-        return Err(Status::aborted("the template changed while it was being read"));
+        return Err(Error::TemplateChanged);
     }
     let Some(wanted) = wanted.filter(|wanted| !wanted.is(&set.template)) else {
         return Ok(Some(Version { revision: set.template, template: Some(own) }));
     };
     let found = {
-        let (picture, owner) = (workload.cluster.picture(), Key::new(workload.namespace, &set.uid));
-        let mut revisions = picture.pod_sets.revisions.children(&owner);
+        let (cache, owner) = (workload.cluster.cache(), Key::new(workload.namespace, &set.uid));
+        let mut revisions = cache.pod_sets.revisions.children(&owner);
         revisions
             .find(|(_, record)| record.revision.is(&wanted))
             .map(|(name, record)| (name.to_owned(), record.revision.clone()))
     };
     let Some((name, revision)) = found else { return Ok(None) };
-    let stored = workload.cluster.revisions(workload.namespace).get_opt(&name).await.map_err(kube_status)?;
+    let stored = workload.cluster.revisions(workload.namespace).get_opt(&name).await?;
     Ok(stored.map(|stored| Version { revision, template: Some(template_in(&stored)) }))
 }

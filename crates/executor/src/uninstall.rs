@@ -14,7 +14,6 @@ use kube::{
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
-use tonic::{Code, Status};
 use tranche_core::{
     drivers::Next,
     progression::{self, Notice},
@@ -22,7 +21,7 @@ use tranche_core::{
 };
 use tranche_runtime::{Environment, Fault, Tasks, api_message};
 
-use crate::{cluster::Cluster, workloads};
+use crate::{cluster::Cluster, error::Result, step::step};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_millis(200);
@@ -72,20 +71,20 @@ async fn let_all_go(environment: &Environment) -> Result<(), Fault> {
     let mut tasks = Tasks::default();
     let cluster = Cluster::start(environment.clone(), &mut tasks);
     timeout(PATIENCE, cluster.readiness().wait_for(|ready| *ready)).await.map_err(|_| "cannot read the cluster")??;
-    let (workloads, mut failures) = (cluster.picture().observe_all(), 0);
+    let (workloads, mut failures) = (cluster.cache().observe_all(), 0);
     for seen in workloads {
-        let result = timeout(PATIENCE, let_go(&cluster, &seen))
-            .await
-            .unwrap_or_else(|_| Err(Status::deadline_exceeded("timed out")));
-        if let Err(status) = result {
-            tracing::error!(namespace = seen.namespace, workload = %seen.workload, cause = status.message(), "cannot let go");
-            failures += 1;
-        }
+        let cause = match timeout(PATIENCE, let_go(&cluster, &seen)).await {
+            Ok(Ok(())) => continue,
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "timed out".to_owned(),
+        };
+        tracing::error!(namespace = seen.namespace, workload = %seen.workload, cause, "cannot let go");
+        failures += 1;
     }
     if failures == 0 { Ok(()) } else { Err(format!("{failures} workloads still have Tranche's labels").into()) }
 }
 
-async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<(), Status> {
+async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<()> {
     let decision = progression::uninstall(seen);
     let Some(goal) = &decision.goal else { return Ok(()) };
     // Told first, since a second run would no longer know that it had been held.
@@ -93,14 +92,12 @@ async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<(), Status> {
         tell(cluster, &seen.namespace, notice).await;
     }
     loop {
-        match workloads::step(cluster, &seen.namespace, goal).await {
+        match step(cluster, &seen.namespace, goal).await {
             Ok(Next::Write(())) => {}
             // Some pods cannot be handed back while it is paused. The notice says how to.
             Ok(Next::Wait | Next::Arrived) => return Ok(()),
-            Err(status) if matches!(status.code(), Code::Aborted | Code::Unavailable | Code::NotFound) => {
-                sleep(RETRY).await
-            }
-            Err(status) => return Err(status),
+            Err(error) if error.is_transient() => sleep(RETRY).await,
+            Err(error) => return Err(error),
         }
     }
 }

@@ -11,7 +11,7 @@ use tranche_core::{
 };
 use tranche_resources::names::{BACKUP_LABEL, HOLD_LABEL, PARTITION_LABEL, PLAN_LABEL};
 
-use crate::deployment::annotations::REVISION;
+use crate::annotations::REVISION;
 
 /// A review holds an object twice, and the API server takes objects of up to 3 MiB.
 const MAX_REVIEW_BYTES: usize = 7 << 20;

@@ -1,6 +1,6 @@
-//! What is done alike to every kind of workload, and which driver does the rest.
+//! What is done alike to every kind of workload.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
 use kube::{
@@ -8,57 +8,24 @@ use kube::{
     api::{DynamicObject, Patch, PatchParams},
 };
 use serde_json::{Value, json};
-use tonic::{Code, Status};
 use tranche_core::{
-    drivers::Next,
-    goal::Goal,
     plan::Violation,
     workload::{Revision, Template, WorkloadRef},
 };
-use tranche_proto::invalid_field;
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
-use tranche_runtime::{
-    Key, kube_status,
-    metrics::{Counters, register},
-};
 
 use crate::{
     cluster::{Cluster, template_of},
-    deployment, pod_set,
+    error::{Error, Result},
 };
 
 /// A controller writes status often, and each time makes a conditional write of ours miss.
 const ATTEMPTS: usize = 10;
 
-static WRITES: Counters<1> = LazyLock::new(|| register("workload_writes", "Writes toward a goal"));
-
 /// A write in words, for logs and errors, and how it went.
-pub(crate) type Attempt = (String, Result<(), Status>);
+pub(crate) type Attempt = (String, Result<()>);
 
-/// Makes the next write toward `goal`, if there is one.
-pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Result<Next<()>, Status> {
-    cluster.settle_doubt(&Key::new(namespace, &goal.plan.name)).await?;
-    for target in &goal.targets {
-        let workload = Workload { cluster, namespace, reference: &target.workload };
-        let next = if target.workload.kind.owns_pods() {
-            pod_set::step(workload, goal, &target.intent).await
-        } else {
-            deployment::step(workload, goal, target).await
-        };
-        let (write, result) = match next {
-            Next::Arrived => continue,
-            Next::Wait => return Ok(Next::Wait),
-            Next::Write(attempt) => attempt,
-        };
-        WRITES.get_or_create(&[("result", if result.is_ok() { "written" } else { "refused" })]).inc();
-        result.map_err(|status| Status::new(status.code(), format!("cannot {write}: {}", status.message())))?;
-        tracing::info!(namespace, plan = goal.plan.name, write, "wrote");
-        return Ok(Next::Write(()));
-    }
-    Ok(Next::Arrived)
-}
-
-/// One workload in the cluster. Whatever the API server returns for it goes into the picture.
+/// One workload in the cluster. Whatever the API server returns for it goes into the cache.
 #[derive(Clone, Copy)]
 pub(crate) struct Workload<'a> {
     pub(crate) cluster: &'a Cluster,
@@ -71,55 +38,49 @@ impl Workload<'_> {
         self.cluster.workloads(self.reference.kind, self.namespace)
     }
 
-    pub(crate) async fn read(self) -> Result<DynamicObject, Status> {
-        let object = self.api().get(&self.reference.name).await.map_err(kube_status)?;
+    pub(crate) async fn read(self) -> Result<DynamicObject> {
+        let object = self.api().get(&self.reference.name).await?;
         self.cluster.learn_workload(self.reference.kind, &object);
         Ok(object)
     }
 
-    pub(crate) async fn patch(self, manager: &str, patch: &Patch<Value>) -> Result<DynamicObject, Status> {
+    pub(crate) async fn patch(self, manager: &str, patch: &Patch<Value>) -> Result<DynamicObject> {
         let params = PatchParams { field_manager: Some(manager.to_owned()), ..PatchParams::default() };
-        let object = self.api().patch(&self.reference.name, &params, patch).await.map_err(kube_status)?;
+        let object = self.api().patch(&self.reference.name, &params, patch).await?;
         self.cluster.learn_workload(self.reference.kind, &object);
         Ok(object)
     }
 
     /// A merge would keep the fields that the new template lacks. `more` is further JSON Patch operations.
-    pub(crate) async fn replace_template(
-        self,
-        version: &str,
-        template: &Template,
-        more: Vec<Value>,
-    ) -> Result<(), Status> {
+    pub(crate) async fn replace_template(self, version: &str, template: &Template, more: Vec<Value>) -> Result<()> {
         let mut operations = vec![
             json!({"op": "replace", "path": "/metadata/resourceVersion", "value": version}),
             json!({"op": "replace", "path": "/spec/template", "value": template.to_json()}),
         ];
         operations.extend(more);
-        let operations =
-            serde_json::from_value(operations.into()).map_err(|error| Status::internal(error.to_string()))?;
+        let operations = serde_json::from_value(operations.into()).map_err(Error::MalformedWrite)?;
         self.patch(GUEST_MANAGER, &Patch::Json(operations)).await.map(drop)
     }
 
     /// A hold takes a moment to come into force, and may be exempted. A dry run shows that it really holds.
-    pub(crate) async fn prove_hold(self, plan: &str) -> Result<(), Status> {
+    pub(crate) async fn prove_hold(self, plan: &str) -> Result<()> {
         let trial = Patch::Merge(json!({
             "metadata": {"labels": {PLAN_LABEL: plan, HOLD_LABEL: null}},
             "spec": {"template": {"metadata": {"annotations": {"tranche.dev/trial": "true"}}}},
         }));
         let result = self.api().patch(&self.reference.name, &PatchParams::default().dry_run(), &trial).await;
-        if !result.map_err(kube_status)?.labels().contains_key(HOLD_LABEL) {
-            return Err(Status::failed_precondition("the hold policy is not in force for it"));
+        if !result?.labels().contains_key(HOLD_LABEL) {
+            return Err(Error::HoldNotInForce);
         }
         Ok(())
     }
 
-    pub(crate) async fn set_images(self, images: &BTreeMap<String, String>) -> Result<Revision, Status> {
+    pub(crate) async fn set_images(self, images: &BTreeMap<String, String>) -> Result<Revision> {
         let mut attempts = 1;
         let object = loop {
             let body = with_images(&self.read().await?, images)?;
             match self.patch(GUEST_MANAGER, &Patch::Strategic(body)).await {
-                Err(status) if status.code() == Code::Aborted && attempts < ATTEMPTS => attempts += 1,
+                Err(error) if error.is_conflict() && attempts < ATTEMPTS => attempts += 1,
                 other => break other?,
             }
         };
@@ -144,12 +105,12 @@ pub(crate) fn disowning(object: &DynamicObject) -> Value {
 }
 
 /// A strategic merge patch, which would add a container where it finds none of the name.
-fn with_images(object: &DynamicObject, images: &BTreeMap<String, String>) -> Result<Value, Status> {
+fn with_images(object: &DynamicObject, images: &BTreeMap<String, String>) -> Result<Value> {
     let known = template_of(object).images();
     if let Some(name) = images.keys().find(|name| !known.contains_key(*name)) {
         let names: Vec<&str> = known.keys().map(String::as_str).collect();
         let cause = format!("the workload has no container {name:?}; it has: {}", names.join(", "));
-        return Err(invalid_field(Violation::new("images", cause)));
+        return Err(Error::InvalidField(Violation::new("images", cause)));
     }
     let mut pod = json!({});
     for list in ["initContainers", "containers"] {

@@ -5,11 +5,13 @@ use std::{collections::VecDeque, time::Duration};
 use futures::{AsyncBufReadExt, Stream, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{Api, api::LogParams};
-use tonic::Status;
 use tranche_core::{checks::Reply, goal::ObjectId};
-use tranche_runtime::{Key, kube_status};
+use tranche_runtime::Key;
 
-use crate::cluster::Cluster;
+use crate::{
+    cluster::Cluster,
+    error::{Error, Result},
+};
 
 const TAIL_LINES: i64 = 50;
 const TAIL_BYTES: usize = 4096;
@@ -22,14 +24,14 @@ async fn open(
     namespace: &str,
     pod: &ObjectId,
     params: LogParams,
-) -> Result<impl Stream<Item = Result<Vec<u8>, Status>> + use<>, Status> {
-    let record = cluster.picture().check_pods.get(&Key::new(namespace, &pod.name)).cloned();
+) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+    let record = cluster.cache().check_pods.get(&Key::new(namespace, &pod.name)).cloned();
     let record = record.filter(|record| record.pod.id == *pod);
-    let record = record.ok_or_else(|| Status::not_found(format!("pod {} is gone", pod.name)))?;
+    let record = record.ok_or_else(|| Error::PodGone(pod.name.clone()))?;
     let params = LogParams { container: Some(record.container.clone()), ..params };
     let reader = Api::<Pod>::namespaced(cluster.client(), namespace).log_stream(&pod.name, &params).await;
-    Ok(stream::try_unfold(Box::pin(reader.map_err(kube_status)?), async |mut reader| {
-        let chunk = reader.fill_buf().await.map_err(|error| Status::unavailable(error.to_string()))?.to_vec();
+    Ok(stream::try_unfold(Box::pin(reader?), async |mut reader| {
+        let chunk = reader.fill_buf().await.map_err(Error::LogBroken)?.to_vec();
         reader.consume_unpin(chunk.len());
         Ok((!chunk.is_empty()).then_some((chunk, reader)))
     }))
@@ -39,11 +41,11 @@ pub(crate) async fn follow_log(
     cluster: &Cluster,
     namespace: &str,
     pod: &ObjectId,
-) -> Result<impl Stream<Item = Result<Vec<u8>, Status>> + use<>, Status> {
+) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
     open(cluster, namespace, pod, LogParams { follow: true, ..LogParams::default() }).await
 }
 
-pub(super) async fn tail(cluster: &Cluster, namespace: &str, pod: &ObjectId) -> Result<Reply, Status> {
+pub(super) async fn tail(cluster: &Cluster, namespace: &str, pod: &ObjectId) -> Result<Reply> {
     let read = async {
         let chunks = open(cluster, namespace, pod, LogParams { tail_lines: Some(TAIL_LINES), ..LogParams::default() });
         let keep_end = async |mut tail: VecDeque<u8>, chunk: Vec<u8>| {
@@ -54,11 +56,11 @@ pub(super) async fn tail(cluster: &Cluster, namespace: &str, pod: &ObjectId) -> 
         chunks.await?.try_fold(VecDeque::new(), keep_end).await
     };
     let tail = tokio::time::timeout(TAIL_TIMEOUT, read).await;
-    Ok(Reply::Log(match tail.unwrap_or_else(|_| Err(Status::unavailable("the node did not answer"))) {
+    Ok(Reply::Log(match tail.unwrap_or(Err(Error::NodeSilent)) {
         // As JSON, a control character would take six bytes.
         Ok(tail) => {
             String::from_utf8_lossy(&Vec::from(tail)).replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "")
         }
-        Err(status) => format!("(the log could not be read: {})\n", status.message()),
+        Err(error) => format!("(the log could not be read: {error})\n"),
     }))
 }

@@ -5,20 +5,16 @@ mod pods;
 
 use std::sync::Arc;
 
-use tonic::Status;
 use tranche_core::checks::{Reply, Task, read_sample};
 use tranche_runtime::{Outbound, OutboundError};
 
-use self::pods::Pods;
-pub(crate) use self::{logs::follow_log, pods::reap_pods};
-use crate::cluster::Cluster;
+pub(crate) use self::{logs::follow_log, pods::Pods};
+use crate::{
+    cluster::Cluster,
+    error::{Error, Result},
+};
 
-pub(crate) async fn perform(
-    cluster: &Arc<Cluster>,
-    outbound: &Outbound,
-    namespace: &str,
-    task: Task,
-) -> Result<Reply, Status> {
+pub(crate) async fn perform(cluster: &Arc<Cluster>, outbound: &Outbound, namespace: &str, task: Task) -> Result<Reply> {
     let pods = Pods::new(cluster, namespace);
     let answer = match task {
         Task::CreatePod(manifest) => return pods.create(manifest).await,
@@ -28,7 +24,7 @@ pub(crate) async fn perform(
             // The caller hangs up once it sees the pod marked, and the API server would then leave it half deleted.
             let (cluster, namespace) = (cluster.clone(), namespace.to_owned());
             let deletion = tokio::spawn(async move { Pods::new(&cluster, &namespace).delete(&pod, None).await });
-            return deletion.await.map_err(|error| Status::internal(error.to_string()))?;
+            return deletion.await.map_err(Error::TaskDied)?;
         }
         Task::AdoptPod { pod, rollout } => return pods.adopt(&pod, &rollout).await,
         Task::ReadLogTail(pod) => return logs::tail(cluster, namespace, &pod).await,

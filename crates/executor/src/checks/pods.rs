@@ -8,35 +8,35 @@ use kube::{
     core::Request,
 };
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout_at};
-use tonic::{Code, Status};
 use tranche_core::{
     checks::{ROLLOUT_UID_ANNOTATION, Reply, SCHEDULING_GATE},
     goal::ObjectId,
-    rollout::Rollout,
+    rollout::clipped,
 };
 use tranche_resources::names::{API_VERSION, MANAGER, ROLLOUT_KIND};
-use tranche_runtime::{Key, kube_status};
+use tranche_runtime::{is_conflict, is_not_found};
 
-use crate::cluster::{Cluster, Pod, Subject};
+use crate::{
+    cluster::{Cluster, Pod},
+    error::{Error, Result},
+};
 
-pub(super) struct Pods<'a> {
+pub(crate) struct Pods<'a> {
     cluster: &'a Cluster,
     api: Api<Pod>,
 }
 
 impl<'a> Pods<'a> {
-    pub(super) fn new(cluster: &'a Cluster, namespace: &str) -> Self {
+    pub(crate) fn new(cluster: &'a Cluster, namespace: &str) -> Self {
         Self { cluster, api: cluster.pods(namespace) }
     }
 
-    pub(super) async fn create(&self, manifest: Value) -> Result<Reply, Status> {
-        let pod: DynamicObject =
-            serde_json::from_value(manifest).map_err(|error| Status::invalid_argument(error.to_string()))?;
+    pub(super) async fn create(&self, manifest: Value) -> Result<Reply> {
+        let pod: DynamicObject = serde_json::from_value(manifest).map_err(Error::MalformedPod)?;
         let found = match self.post(&pod).await {
             Ok(created) => created,
             Err(kube::Error::Api(refusal)) if refusal.reason == "AlreadyExists" => {
-                self.api.get(&pod.name_any()).await.map_err(kube_status)?
+                self.api.get(&pod.name_any()).await?
             }
             // An admission policy's refusal is also Invalid, but only a malformed pod has a field at fault.
             Err(kube::Error::Api(refusal)) if refusal.code == 422 && !refusal.message.contains("is forbidden: ") => {
@@ -45,9 +45,9 @@ impl<'a> Pods<'a> {
             Err(kube::Error::Api(refusal)) if !matches!(refusal.code, 409 | 429 | 502..) => {
                 let cause =
                     refusal.message.split_once("\" is forbidden: ").map_or(&*refusal.message, |(_, cause)| cause);
-                return Err(Status::failed_precondition(tranche_core::rollout::clipped(cause.to_owned())));
+                return Err(Error::PodForbidden(clipped(cause.to_owned())));
             }
-            Err(error) => return Err(kube_status(error)),
+            Err(error) => return Err(error.into()),
         };
         self.cluster.learn_check_pod(&found);
         let is_ours = found.annotations().get(ROLLOUT_UID_ANNOTATION) == pod.annotations().get(ROLLOUT_UID_ANNOTATION);
@@ -62,69 +62,38 @@ impl<'a> Pods<'a> {
         self.cluster.client().request(request).await
     }
 
-    pub(super) async fn find(&self, pod: &ObjectId) -> Result<Reply, Status> {
-        let found = self.api.get_opt(&pod.name).await.map_err(kube_status)?;
+    pub(super) async fn find(&self, pod: &ObjectId) -> Result<Reply> {
+        let found = self.api.get_opt(&pod.name).await?;
         let found = found.filter(|found| found.uid().as_ref() == Some(&pod.uid));
         Ok(found.inspect(|found| self.cluster.learn_check_pod(found)).map_or(Reply::Missing, |_| Reply::Done))
     }
 
-    pub(super) async fn start(&self, pod: &ObjectId) -> Result<Reply, Status> {
+    pub(super) async fn start(&self, pod: &ObjectId) -> Result<Reply> {
         let gates = json!([{"name": SCHEDULING_GATE, "$patch": "delete"}]);
         self.patch(pod, json!({"metadata": {"uid": pod.uid}, "spec": {"schedulingGates": gates}})).await
     }
 
-    pub(super) async fn adopt(&self, pod: &ObjectId, rollout: &ObjectId) -> Result<Reply, Status> {
+    pub(super) async fn adopt(&self, pod: &ObjectId, rollout: &ObjectId) -> Result<Reply> {
         let owner = json!({"apiVersion": API_VERSION, "kind": ROLLOUT_KIND, "name": rollout.name, "uid": rollout.uid});
         self.patch(pod, json!({"metadata": {"uid": pod.uid, "ownerReferences": [owner]}})).await
     }
 
-    async fn patch(&self, pod: &ObjectId, patch: Value) -> Result<Reply, Status> {
+    async fn patch(&self, pod: &ObjectId, patch: Value) -> Result<Reply> {
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
-        let patched = self.api.patch(&pod.name, &params, &Patch::Strategic(patch)).await.map_err(kube_status)?;
+        let patched = self.api.patch(&pod.name, &params, &Patch::Strategic(patch)).await?;
         self.cluster.learn_check_pod(&patched);
         Ok(Reply::Done)
     }
 
-    pub(super) async fn delete(&self, pod: &ObjectId, grace: Option<Duration>) -> Result<Reply, Status> {
+    pub(crate) async fn delete(&self, pod: &ObjectId, grace: Option<Duration>) -> Result<Reply> {
         let params = DeleteParams {
             grace_period_seconds: grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX)),
             preconditions: Some(Preconditions { uid: Some(pod.uid.clone()), resource_version: None }),
             ..DeleteParams::background()
         };
-        match self.api.delete(&pod.name, &params).await.map_err(kube_status) {
-            Err(status) if !matches!(status.code(), Code::NotFound | Code::Aborted) => Err(status),
+        match self.api.delete(&pod.name, &params).await {
+            Err(error) if !is_not_found(&error) && !is_conflict(&error) => Err(error.into()),
             _ => Ok(Reply::Done),
         }
     }
-}
-
-/// Deletes the pods of a plan's rollouts and waits for them to go. Returns all that went wrong.
-pub(crate) async fn reap_pods(
-    cluster: &Cluster,
-    plan: &Key,
-    deadline: Instant,
-    grace: Option<Duration>,
-) -> Vec<Status> {
-    let left = || -> Vec<ObjectId> {
-        let picture = cluster.picture();
-        let pods = picture.check_pods.range(&plan.namespace, None).map(|(_, record)| &record.pod);
-        let own = pods.filter(|pod| pod.labelled || pod.rollout_uid.is_some());
-        own.filter(|pod| Rollout::plan_in(&pod.rollout) == Some(&plan.name)).map(|pod| pod.id.clone()).collect()
-    };
-    let mut changes = cluster.feed.subscribe(|subject| matches!(subject, Subject::Pod { .. }));
-    let (doomed, mut failures) = (left(), Vec::new());
-    for pod in &doomed {
-        let refusal = Pods::new(cluster, &plan.namespace).delete(pod, grace).await.err();
-        failures.extend(
-            refusal.map(|it| Status::new(it.code(), format!("cannot delete Pod {}: {}", pod.name, it.message()))),
-        );
-    }
-    while failures.is_empty()
-        && let Some(pod) = left().into_iter().find(|pod| doomed.contains(pod))
-    {
-        if timeout_at(deadline, changes.next(|_| 0)).await.is_err() {
-            failures.push(Status::deadline_exceeded(format!("timed out waiting for Pod {} to go", pod.name)));
-        }
-    }
-    failures
 }

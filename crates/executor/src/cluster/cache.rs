@@ -21,7 +21,7 @@ use super::{
 };
 
 #[derive(Default)]
-pub(crate) struct Picture {
+pub(crate) struct Cache {
     pub(crate) deployments: Mirror<DeploymentRecord>,
     pub(crate) sets: Mirror<SetRecord>,
     pub(super) pods: SetPods,
@@ -36,63 +36,63 @@ pub(crate) struct Picture {
     pub(crate) deletions: HashMap<Key, (String, Deletion)>,
 }
 
-/// A kind of object that has a place in the picture.
+/// A kind of object that has a place in the cache.
 pub(crate) trait Watched: Record {
-    fn mirror(picture: &mut Picture) -> &mut Mirror<Self>;
+    fn mirror(cache: &mut Cache) -> &mut Mirror<Self>;
 
     /// The Deployments whose observation a change bears on.
-    fn absorb(_: &mut Picture, change: &Change<Self>) -> Vec<Key> {
+    fn absorb(_: &mut Cache, change: &Change<Self>) -> Vec<Key> {
         change.records().flat_map(Record::parents).map(|name| change.key.sibling(&name)).collect()
     }
 }
 
 impl Watched for SetRecord {
-    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
-        &mut picture.sets
+    fn mirror(cache: &mut Cache) -> &mut Mirror<Self> {
+        &mut cache.sets
     }
 }
 
 impl Watched for AutoscalerRecord {
-    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
-        &mut picture.autoscalers
+    fn mirror(cache: &mut Cache) -> &mut Mirror<Self> {
+        &mut cache.autoscalers
     }
 }
 
 impl Watched for BudgetRecord {
-    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
-        &mut picture.budgets
+    fn mirror(cache: &mut Cache) -> &mut Mirror<Self> {
+        &mut cache.budgets
     }
 
-    fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
-        let held = picture.deployments.range(&change.key.namespace, None).filter(|(_, it)| it.state.hold.is_some());
+    fn absorb(cache: &mut Cache, change: &Change<Self>) -> Vec<Key> {
+        let held = cache.deployments.range(&change.key.namespace, None).filter(|(_, it)| it.state.hold.is_some());
         held.map(|(key, _)| key.clone()).collect()
     }
 }
 
 impl Watched for DeploymentRecord {
-    fn mirror(picture: &mut Picture) -> &mut Mirror<Self> {
-        &mut picture.deployments
+    fn mirror(cache: &mut Cache) -> &mut Mirror<Self> {
+        &mut cache.deployments
     }
 
-    fn absorb(picture: &mut Picture, change: &Change<Self>) -> Vec<Key> {
+    fn absorb(cache: &mut Cache, change: &Change<Self>) -> Vec<Key> {
         let Change { key, before, after } = change;
         let uid = |record: &Option<Arc<Self>>| record.as_ref().map(|record| record.state.uid.clone());
         // How an earlier Deployment of this name went says nothing of this one.
         if let Some(gone) = uid(before).filter(|was| uid(after).as_ref() != Some(was)) {
-            picture.deletions.retain(|other, (noted, _)| other != key || *noted == gone);
+            cache.deletions.retain(|other, (noted, _)| other != key || *noted == gone);
         }
         let mut affected = vec![key.clone()];
         if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
-            before.iter().for_each(|record| picture.footprints.remove(key, &record.footprint));
-            after.iter().for_each(|record| picture.footprints.add(key, &record.footprint));
-            affected.extend(change.records().flat_map(|record| picture.overlapping(key, record)).map(|(key, _)| key));
-            affected.iter().for_each(|key| picture.refresh_overlaps(key));
+            before.iter().for_each(|record| cache.footprints.remove(key, &record.footprint));
+            after.iter().for_each(|record| cache.footprints.add(key, &record.footprint));
+            affected.extend(change.records().flat_map(|record| cache.overlapping(key, record)).map(|(key, _)| key));
+            affected.iter().for_each(|key| cache.refresh_overlaps(key));
         }
         affected
     }
 }
 
-impl Picture {
+impl Cache {
     pub(super) fn is_synced(&self) -> bool {
         self.deployments.is_synced()
             && self.sets.is_synced()

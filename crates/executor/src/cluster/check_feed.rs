@@ -13,20 +13,20 @@ const REMEMBER_FOR: Duration = Duration::from_secs(600);
 
 impl Cluster {
     pub(super) fn on_pod_event(&self, event: &Event<Pod>) {
-        let mut picture = self.picture();
+        let mut cache = self.cache();
         match event {
             // A deletion carries the pod's last state, which no earlier event may have had.
             Event::Delete(pod) if CheckPodRecord::digest(pod).is_some() => {
-                picture.check_pods.learn(Sighting::of(pod)).inspect(|change| self.publish_pod(change));
+                cache.check_pods.learn(Sighting::of(pod)).inspect(|change| self.publish_pod(change));
             }
             _ => {}
         }
-        picture.check_pods.apply(event).iter().for_each(|change| self.publish_pod(change));
+        cache.check_pods.apply(event).iter().for_each(|change| self.publish_pod(change));
     }
 
     /// Takes in what the API server returned for a write or a read.
     pub(crate) fn learn_check_pod(&self, pod: &Pod) {
-        self.picture().check_pods.learn(Sighting::of(pod)).inspect(|change| self.publish_pod(change));
+        self.cache().check_pods.learn(Sighting::of(pod)).inspect(|change| self.publish_pod(change));
     }
 
     fn publish_pod(&self, Change { key, before, after }: &Change<CheckPodRecord>) {

@@ -1,12 +1,11 @@
-//! Keeps the picture of the cluster current, and publishes what changes in it.
+//! Keeps the cache of the cluster current, and publishes what changes in it.
 
+mod cache;
 mod check_feed;
 mod check_pods;
-mod doubts;
 mod hold;
 mod marks;
 mod overlaps;
-mod picture;
 mod pod;
 mod pod_set_feed;
 mod pod_sets;
@@ -16,6 +15,7 @@ mod set_pod_feed;
 mod set_pods;
 mod subjects;
 mod trouble;
+mod unacknowledged;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -30,33 +30,34 @@ use k8s_openapi::api::{
 };
 use kube::{
     Api, Client,
-    api::{ApiResource, DynamicObject},
+    api::{ApiResource, DynamicObject, Patch, PatchParams},
 };
 use parking_lot::{Mutex, MutexGuard};
+use serde_json::Value;
 use tokio::sync::watch::{Receiver, Sender};
-use tonic::Status;
 use tranche_core::workload::{self, WorkloadRef};
-
+use tranche_resources::names::MANAGER;
 use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole};
 
 pub(crate) use self::{
+    cache::{Cache, Watched},
     check_pods::CheckPodRecord,
-    doubts::Touched,
-    picture::{Picture, Watched},
     pod::Pod,
     pod_sets::template_in,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
     subjects::{Seen, Subject},
+    unacknowledged::Touched,
 };
+use crate::error::{Error, Result};
 
 pub(crate) struct Cluster {
     environment: Environment,
-    picture: Mutex<Picture>,
+    cache: Mutex<Cache>,
     health: Mutex<Health>,
     /// True once every resource has been listed, in each namespace that can be read.
     ready: Sender<bool>,
     pub(crate) feed: Feed<Subject, Seen>,
-    doubts: doubts::Doubts,
+    unacknowledged: unacknowledged::Writes,
     rosters: set_pod_feed::Rosters,
     /// Deleted pods that are still in the feed.
     departed: Queue<Subject>,
@@ -101,13 +102,13 @@ impl Cluster {
         let feed = Feed::new(Timestamp::now().as_microsecond().unsigned_abs());
         let cluster = Arc::new(Self {
             environment,
-            picture: Mutex::default(),
+            cache: Mutex::default(),
             health: Mutex::default(),
             ready: Sender::new(false),
             feed,
             departed: Queue::default(),
             ageing: Queue::default(),
-            doubts: doubts::Doubts::default(),
+            unacknowledged: unacknowledged::Writes::default(),
             rosters: set_pod_feed::Rosters::default(),
         });
         tasks.spawn("deployment watch", cluster.clone().follow_deployments());
@@ -136,8 +137,8 @@ impl Cluster {
         self.environment.client.clone()
     }
 
-    pub(crate) fn picture(&self) -> MutexGuard<'_, Picture> {
-        self.picture.lock()
+    pub(crate) fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock()
     }
 
     pub(crate) fn readiness(&self) -> Receiver<bool> {
@@ -152,17 +153,17 @@ impl Cluster {
         (errors, health.hold.is_installed())
     }
 
-    /// Whether there is a picture to give, or else a reason why not.
+    /// Whether there is a snapshot to give, or else a reason why not.
     pub(crate) fn has_news(&self) -> bool {
         *self.ready.borrow() || !self.health().0.is_empty()
     }
 
-    pub(crate) fn check_readable(&self, namespace: &str) -> Result<(), Status> {
+    pub(crate) fn check_readable(&self, namespace: &str) -> Result<()> {
         let errors = self.health().0;
         match errors.get("").or(errors.get(namespace)) {
-            Some(error) => Err(Status::unavailable(format!("cannot read the cluster: {error}"))),
+            Some(error) => Err(Error::Unreadable(error.clone())),
             None if *self.ready.borrow() => Ok(()),
-            None => Err(Status::unavailable("the executor is still reading the cluster")),
+            None => Err(Error::StillListing),
         }
     }
 
@@ -172,26 +173,33 @@ impl Cluster {
         self.update::<T>(|mirror| mirror.learn(sighting).into_iter().collect());
     }
 
+    /// Sends a merge patch, and takes the reply into the cache.
+    pub(crate) async fn patch<T: Watched + Kind>(&self, key: &Key, body: Value) -> Result<()> {
+        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        self.learn::<T>(&self.api::<T>(&key.namespace).patch(&key.name, &params, &Patch::Merge(body)).await?);
+        Ok(())
+    }
+
     pub(crate) fn forget<T: Watched>(&self, key: &Key, uid: &str) {
         self.update::<T>(|mirror| mirror.forget(key, uid).into_iter().collect());
     }
 
     fn update<T: Watched>(&self, edit: impl FnOnce(&mut Mirror<T>) -> Vec<tranche_runtime::Change<T>>) {
-        let mut picture = self.picture.lock();
-        let changes = edit(T::mirror(&mut picture));
-        let affected = picture.absorb(&changes);
-        self.announce(&picture, affected);
+        let mut cache = self.cache.lock();
+        let changes = edit(T::mirror(&mut cache));
+        let affected = cache.absorb(&changes);
+        self.announce(&cache, affected);
     }
 
-    fn announce(&self, picture: &Picture, deployments: BTreeSet<Key>) {
+    fn announce(&self, cache: &Cache, deployments: BTreeSet<Key>) {
         for key in deployments {
-            let seen = picture.observe(&key);
+            let seen = cache.observe(&key);
             subjects::announce(&self.feed, (key.namespace, WorkloadRef::deployment(&key.name)), seen);
         }
     }
 
     fn update_health(&self, edit: impl FnOnce(&mut Health)) {
-        let is_listed = self.picture.lock().is_synced();
+        let is_listed = self.cache.lock().is_synced();
         let mut health = self.health.lock();
         let before = health.clone();
         edit(&mut health);
@@ -210,7 +218,7 @@ impl Cluster {
 
     async fn follow_deployments(self: Arc<Self>) {
         self.follow_resource::<Whole>(DeploymentRecord::resource(), |_, event| {
-            self.picture().note_deletion(event);
+            self.cache().note_deletion(event);
             self.update::<DeploymentRecord>(|mirror| mirror.apply(event));
         })
         .await;
@@ -221,7 +229,7 @@ impl Cluster {
         self.follow_resource::<Pod>(Pod::resource(), |scope, event| {
             self.on_pod_event(event);
             self.update_members(|mirror| mirror.apply(event));
-            self.count_set_pods(&mut self.picture(), scope, event);
+            self.count_set_pods(&mut self.cache(), scope, event);
         })
         .await;
     }

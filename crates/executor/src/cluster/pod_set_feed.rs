@@ -1,4 +1,4 @@
-//! Keeps StatefulSets and DaemonSets current in the picture, and publishes what changes in them.
+//! Keeps StatefulSets and DaemonSets current in the cache, and publishes what changes in them.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -11,15 +11,15 @@ use kube::{
     Api,
     api::{ApiResource, DynamicObject, ListParams},
 };
-use tonic::Status;
 use tranche_core::workload::{Kind, WorkloadRef};
-use tranche_runtime::{Change, Key, Mirror, Outcome, Sighting, Whole, kube_status};
+use tranche_runtime::{Change, Key, Mirror, Outcome, Sighting, Whole};
 
 use super::{
-    Cluster, Picture, Pod, overlaps,
+    Cache, Cluster, Pod, overlaps,
     pod_sets::{MemberRecord, PodSetRecord, PodSets, RevisionRecord, resource_of},
     subjects::announce,
 };
+use crate::error::Result;
 
 impl Cluster {
     pub(crate) fn workloads(&self, kind: Kind, namespace: &str) -> Api<DynamicObject> {
@@ -39,16 +39,16 @@ impl Cluster {
     }
 
     /// Reads a workload's pods afresh.
-    pub(crate) async fn read_members(&self, kind: Kind, key: &Key) -> Result<(), Status> {
+    pub(crate) async fn read_members(&self, kind: Kind, key: &Key) -> Result<()> {
         let (selector, mut known) = {
-            let sets = &self.picture().pod_sets;
+            let sets = &self.cache().pod_sets;
             let Some(record) = sets.of_kind(kind).get(key) else { return Ok(()) };
             let owner = key.sibling(&record.state.uid);
             let known = sets.members.children(&owner).map(|(name, pod)| (pod.uid().to_owned(), key.sibling(name)));
             (serde_json::from_str(&record.selector).unwrap_or_default(), known.collect::<BTreeMap<_, _>>())
         };
         let params = ListParams::default().labels_from(&overlaps::parse(&selector));
-        let pods = self.pods(&key.namespace).list(&params).await.map_err(kube_status)?;
+        let pods = self.pods(&key.namespace).list(&params).await?;
         for uid in pods.iter().filter_map(|pod| pod.metadata.uid.as_ref()) {
             known.remove(uid);
         }
@@ -84,7 +84,7 @@ impl Cluster {
         edit: impl FnOnce(&mut PodSets) -> Vec<Change<T>>,
         workload_of: fn(&T) -> &WorkloadRef,
     ) {
-        let Picture { pod_sets, .. } = &mut *self.picture();
+        let Cache { pod_sets, .. } = &mut *self.cache();
         let changes = edit(pod_sets);
         let affected = changes
             .iter()
@@ -106,7 +106,7 @@ impl Cluster {
 
     pub(super) async fn follow_clock(self: Arc<Self>) {
         let look_again = |key: (String, WorkloadRef)| {
-            self.announce_pod_set(&self.picture().pod_sets, key);
+            self.announce_pod_set(&self.cache().pod_sets, key);
             async { Outcome::Done }
         };
         self.ageing.run(1, look_again).await;

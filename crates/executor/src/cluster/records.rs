@@ -17,7 +17,7 @@ use tranche_resources::names::{
 use tranche_runtime::Record;
 
 use super::{marks::Marks, overlaps::Footprint};
-use crate::deployment::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
+use crate::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
 
 #[derive(PartialEq)]
 pub(crate) struct DeploymentRecord {

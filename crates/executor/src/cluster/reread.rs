@@ -5,33 +5,33 @@
 use std::collections::BTreeSet;
 
 use kube::{ResourceExt, api::DynamicObject, core::Selector};
-use tonic::Status;
 use tranche_core::workload::WorkloadRef;
-use tranche_runtime::{Key, Whole, kube_status, list_matching};
+use tranche_runtime::{Key, Whole, list_matching};
 
 use super::{Cluster, Pod, SetRecord, overlaps};
+use crate::error::{Error, Result};
 
 impl Cluster {
-    pub(crate) async fn reread(&self, namespace: &str, workload: &WorkloadRef) -> Result<(), Status> {
+    pub(crate) async fn reread(&self, namespace: &str, workload: &WorkloadRef) -> Result<()> {
         let (kind, key) = (workload.kind, Key::new(namespace, &workload.name));
-        match self.workloads(kind, namespace).get_opt(&key.name).await.map_err(kube_status)? {
+        match self.workloads(kind, namespace).get_opt(&key.name).await? {
             Some(object) => {
                 self.learn_workload(kind, &object);
                 let selector = overlaps::parse(&object.data["spec"]["selector"]);
                 if kind.owns_pods() {
                     let learn = |revision| self.learn_revision(&revision);
-                    list_matching::<Whole>(self.revisions(namespace), &selector, learn).await.map_err(kube_status)?;
+                    list_matching::<Whole>(self.revisions(namespace), &selector, learn).await?;
                     self.read_members(kind, &key).await?;
                 } else {
                     self.reread_sets(&key, &selector).await?;
                     // A pod that is gone stays counted until the watch says so, which can only make a write wait.
                     let learn = |pod| self.learn_set_pod(pod);
-                    list_matching::<Pod>(self.api::<Pod>(namespace), &selector, learn).await.map_err(kube_status)?;
+                    list_matching::<Pod>(self.api::<Pod>(namespace), &selector, learn).await?;
                 }
             }
             // Only the watch tells how it was deleted, and so what is to become of its pods.
-            None if self.is_pictured(&key, workload) => {
-                return Err(Status::unavailable(format!("the deletion of {workload} has yet to be seen")));
+            None if self.is_cached(&key, workload) => {
+                return Err(Error::DeletionNotSeen(workload.clone()));
             }
             None if kind.owns_pods() => {}
             // With no selector to go by, the sets that it left could be any.
@@ -41,24 +41,24 @@ impl Cluster {
         Ok(())
     }
 
-    fn is_pictured(&self, key: &Key, workload: &WorkloadRef) -> bool {
-        let picture = self.picture();
+    fn is_cached(&self, key: &Key, workload: &WorkloadRef) -> bool {
+        let cache = self.cache();
         if workload.kind.owns_pods() {
-            picture.pod_sets.of_kind(workload.kind).get(key).is_some()
+            cache.pod_sets.of_kind(workload.kind).get(key).is_some()
         } else {
-            picture.deployments.get(key).is_some()
+            cache.deployments.get(key).is_some()
         }
     }
 
-    async fn reread_sets(&self, deployment: &Key, selector: &Selector) -> Result<(), Status> {
+    async fn reread_sets(&self, deployment: &Key, selector: &Selector) -> Result<()> {
         let mut unlisted: BTreeSet<String> =
-            self.picture().sets.children(deployment).map(|(name, _)| name.to_owned()).collect();
+            self.cache().sets.children(deployment).map(|(name, _)| name.to_owned()).collect();
         let learn = |set: DynamicObject| {
             unlisted.remove(&set.name_any());
             self.learn::<SetRecord>(&set);
         };
         let api = self.api::<SetRecord>(&deployment.namespace);
-        list_matching::<Whole>(api, selector, learn).await.map_err(kube_status)?;
+        list_matching::<Whole>(api, selector, learn).await?;
         for name in unlisted {
             self.read_set(&deployment.sibling(&name)).await?;
         }

@@ -9,7 +9,7 @@ use kube::{ResourceExt, api::ObjectMeta};
 use parking_lot::Mutex;
 use tranche_runtime::Event;
 
-use super::{Cluster, Picture, Pod};
+use super::{Cache, Cluster, Pod};
 
 /// The counts take a list for the whole cluster's. That of one namespace is given to them as the changes it amounts to.
 #[derive(Default)]
@@ -54,24 +54,24 @@ impl Roster {
 }
 
 impl Cluster {
-    pub(super) fn count_set_pods(&self, picture: &mut Picture, scope: &str, event: &Event<Pod>) {
+    pub(super) fn count_set_pods(&self, cache: &mut Cache, scope: &str, event: &Event<Pod>) {
         let affected = if scope.is_empty() {
-            picture.absorb_pod_event(event)
+            cache.absorb_pod_event(event)
         } else {
-            picture.pods.is_synced |= matches!(event, Event::InitDone(_));
+            cache.pods.is_synced |= matches!(event, Event::InitDone(_));
             let changes = self.rosters.0.lock().entry(scope.to_owned()).or_default().changes(event);
-            changes.iter().flat_map(|change| picture.absorb_pod_event(change)).collect()
+            changes.iter().flat_map(|change| cache.absorb_pod_event(change)).collect()
         };
-        self.announce(picture, affected);
+        self.announce(cache, affected);
     }
 
     /// Takes in a pod that was read, unless the watch is past it and may have told of its deletion.
     pub(super) fn learn_set_pod(&self, pod: Pod) {
-        let mut picture = self.picture();
+        let mut cache = self.cache();
         // The same watch feeds both, and only a mirror knows how far it has come.
-        if picture.check_pods.is_behind(&pod) {
+        if cache.check_pods.is_behind(&pod) {
             let scope = self.environment.scopes().find(|scope| pod.metadata.namespace.as_deref() == Some(scope));
-            self.count_set_pods(&mut picture, scope.unwrap_or_default(), &Event::Apply(pod));
+            self.count_set_pods(&mut cache, scope.unwrap_or_default(), &Event::Apply(pod));
         }
     }
 }

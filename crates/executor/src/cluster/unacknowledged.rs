@@ -6,11 +6,11 @@
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use tonic::{Code, Status};
 use tranche_core::workload::WorkloadRef;
-use tranche_runtime::{Key, Sighting, kube_status};
+use tranche_runtime::{Key, Sighting};
 
 use super::{Cluster, SetRecord};
+use crate::error::Result;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Touched {
@@ -19,30 +19,30 @@ pub(crate) enum Touched {
     Pod(String),
 }
 
-/// By plan.
+/// What each plan's unacknowledged write touched.
 #[derive(Default)]
-pub(super) struct Doubts(Mutex<HashMap<Key, Touched>>);
+pub(super) struct Writes(Mutex<HashMap<Key, Touched>>);
 
 impl Cluster {
-    /// The doubt is noted first, since the caller may be cancelled at any point.
+    /// The write is noted first, since the caller may be cancelled at any point.
     pub(crate) async fn write_for(
         &self,
         plan: &Key,
         touched: Touched,
-        write: impl Future<Output = Result<(), Status>>,
-    ) -> Result<(), Status> {
-        self.doubts.0.lock().insert(plan.clone(), touched);
+        write: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
+        self.unacknowledged.0.lock().insert(plan.clone(), touched);
         let result = write.await;
         // After a conflict too, since a watch that lags would otherwise have the same write miss again and again.
-        if !result.as_ref().is_err_and(|status| matches!(status.code(), Code::Unavailable | Code::Aborted)) {
-            self.doubts.0.lock().remove(plan);
+        if !result.as_ref().is_err_and(|error| error.is_unanswered() || error.is_conflict()) {
+            self.unacknowledged.0.lock().remove(plan);
         }
         result
     }
 
-    pub(crate) async fn read_set(&self, key: &Key) -> Result<(), Status> {
-        let known = self.picture().sets.get(key).map(|set| set.uid.clone());
-        match self.api::<SetRecord>(&key.namespace).get_opt(&key.name).await.map_err(kube_status)? {
+    pub(crate) async fn read_set(&self, key: &Key) -> Result<()> {
+        let known = self.cache().sets.get(key).map(|set| set.uid.clone());
+        match self.api::<SetRecord>(&key.namespace).get_opt(&key.name).await? {
             Some(set) => self.learn::<SetRecord>(&set),
             None => known.into_iter().for_each(|uid| self.forget::<SetRecord>(key, &uid)),
         }
@@ -50,9 +50,9 @@ impl Cluster {
     }
 
     /// Reads a pod of a StatefulSet or a DaemonSet.
-    async fn read_member(&self, key: &Key) -> Result<(), Status> {
-        let known = self.picture().pod_sets.members.get(key).map(|member| member.uid().to_owned());
-        let found = self.pods(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
+    async fn read_member(&self, key: &Key) -> Result<()> {
+        let known = self.cache().pod_sets.members.get(key).map(|member| member.uid().to_owned());
+        let found = self.pods(&key.namespace).get_opt(&key.name).await?;
         self.update_members(|mirror| {
             Vec::from_iter(match found {
                 Some(pod) => mirror.learn(Sighting::of(&pod)),
@@ -62,19 +62,19 @@ impl Cluster {
         Ok(())
     }
 
-    pub(crate) async fn settle_doubt(&self, plan: &Key) -> Result<(), Status> {
-        let Some(touched) = self.doubts.0.lock().get(plan).cloned() else { return Ok(()) };
+    pub(crate) async fn reread_unacknowledged(&self, plan: &Key) -> Result<()> {
+        let Some(touched) = self.unacknowledged.0.lock().get(plan).cloned() else { return Ok(()) };
         let namespace = &plan.namespace;
         match &touched {
             Touched::Workload(WorkloadRef { kind, name }) => {
-                let found = self.workloads(*kind, namespace).get_opt(name).await.map_err(kube_status)?;
+                let found = self.workloads(*kind, namespace).get_opt(name).await?;
                 found.inspect(|workload| self.learn_workload(*kind, workload));
             }
             Touched::Set(name) => self.read_set(&plan.sibling(name)).await?,
             Touched::Pod(name) => self.read_member(&plan.sibling(name)).await?,
         }
         self.feed.flush();
-        self.doubts.0.lock().retain(|other, doubt| other != plan || *doubt != touched);
+        self.unacknowledged.0.lock().retain(|other, noted| other != plan || *noted != touched);
         Ok(())
     }
 }

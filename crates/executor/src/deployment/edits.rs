@@ -2,7 +2,6 @@
 
 use kube::api::Patch;
 use serde_json::{Value, json};
-use tonic::Status;
 use tranche_core::{
     drivers::deployment::{Edit, HoldLabel},
     workload::WorkloadRef,
@@ -12,7 +11,8 @@ use tranche_runtime::Key;
 
 use crate::{
     cluster::Cluster,
-    workloads::{Workload, disowning},
+    error::Result,
+    workload::{Workload, disowning},
 };
 
 pub(super) struct Request {
@@ -22,7 +22,7 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub(super) async fn send(self, cluster: &Cluster) -> Result<(), Status> {
+    pub(super) async fn send(self, cluster: &Cluster) -> Result<()> {
         let Self { key, version, edit } = self;
         let workload = Workload { cluster, namespace: &key.namespace, reference: &WorkloadRef::deployment(&key.name) };
         let (manager, mut body) = match edit {
@@ -54,9 +54,9 @@ async fn labels(
     key: &Key,
     plan: Option<String>,
     hold: Option<HoldLabel>,
-) -> Result<(&'static str, Value), Status> {
+) -> Result<(&'static str, Value)> {
     let was =
-        workload.cluster.picture().deployments.get(key).map(|record| (record.state.plan.clone(), record.state.hold));
+        workload.cluster.cache().deployments.get(key).map(|record| (record.state.plan.clone(), record.state.hold));
     let (planned, held) = was.unwrap_or_default();
     if let Some(plan) = plan.as_ref().filter(|_| planned.is_none()) {
         workload.prove_hold(plan).await?;

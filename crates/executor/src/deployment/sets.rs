@@ -1,21 +1,20 @@
 //! Writes to a ReplicaSet.
 
-use kube::api::{DeleteParams, DynamicObject, Patch, PostParams, Preconditions};
+use kube::api::{DeleteParams, DynamicObject, PostParams, Preconditions};
 use serde_json::{Value, json};
-use tonic::{Code, Status};
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, Write},
     goal::{Goal, ObjectId},
     workload::{DISGUISE, HASH_LABEL, Template},
 };
 use tranche_resources::names::{API_VERSION, BACKUP_LABEL, MANAGER, NUDGE_ANNOTATION, PLAN_LABEL, ROLLOUT_KIND};
-use tranche_runtime::{Key, kube_status};
+use tranche_runtime::Key;
 
-use super::{
+use crate::{
     annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION},
-    patch,
+    cluster::{Cache, Cluster, DeploymentRecord, SetRecord},
+    error::{Error, Result},
 };
-use crate::cluster::{Cluster, DeploymentRecord, Picture, SetRecord};
 
 const MAX_NAME: usize = 253;
 
@@ -26,16 +25,16 @@ pub(super) enum Request {
 }
 
 impl Request {
-    /// `key` is the Deployment's. `None` if `write` is not to a set in the picture.
-    pub(super) fn new(picture: &Picture, key: &Key, goal: &Goal, write: Write) -> Option<Self> {
-        let (deployment, rollout) = (picture.deployments.get(key), goal.rollout.as_ref());
+    /// `key` is the Deployment's. `None` if `write` is not to a set in the cache.
+    pub(super) fn new(cache: &Cache, key: &Key, goal: &Goal, write: Write) -> Option<Self> {
+        let (deployment, rollout) = (cache.deployments.get(key), goal.rollout.as_ref());
         // The label has the hold keep the set from its Deployment, should both be restored from a backup.
         let plan_label =
             |owner: &Owner, disguised: bool| (disguised || *owner != Owner::Deployment).then_some(&goal.plan.name);
-        let find = |name: &str| picture.sets.get(&key.sibling(name));
+        let find = |name: &str| cache.sets.get(&key.sibling(name));
         let patch = |name: &str, mut body: Value| {
             let key = key.sibling(name);
-            body["metadata"]["resourceVersion"] = picture.sets.version(&key).into();
+            body["metadata"]["resourceVersion"] = cache.sets.version(&key).into();
             Self::Patch(key, body)
         };
         Some(match write {
@@ -74,7 +73,7 @@ impl Request {
                     annotations[REVISION] = Value::Null;
                 } else if is_returning && !set.state.numbered {
                     // The controller numbers only the template's set, and this one would stay revision 0.
-                    let newest = picture.sets.children(key).map(|(_, other)| other.number).max().unwrap_or_default();
+                    let newest = cache.sets.children(key).map(|(_, other)| other.number).max().unwrap_or_default();
                     annotations[REVISION] = newest.saturating_add(1).to_string().into();
                 }
                 let mut labels: Value = set.hidden_labels.as_ref().and_then(|it| it.parse().ok()).unwrap_or_default();
@@ -103,7 +102,7 @@ impl Request {
             }
             Write::DeleteSet { name } => {
                 let (uid, key) = (find(&name)?.uid.clone(), key.sibling(&name));
-                Self::Delete { uid, version: picture.sets.version(&key), key }
+                Self::Delete { uid, version: cache.sets.version(&key), key }
             }
             Write::Deployment { .. } => return None,
         })
@@ -114,26 +113,23 @@ impl Request {
         &key.name
     }
 
-    pub(super) async fn send(self, cluster: &Cluster) -> Result<(), Status> {
+    pub(super) async fn send(self, cluster: &Cluster) -> Result<()> {
         match self {
             Self::Create(key, body) => {
-                let set: DynamicObject =
-                    serde_json::from_value(body).map_err(|error| Status::internal(error.to_string()))?;
+                let set: DynamicObject = serde_json::from_value(body).map_err(Error::MalformedWrite)?;
                 let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
                 let api = cluster.api::<SetRecord>(&key.namespace);
-                let created =
-                    api.create(&params, &set).await.map_err(kube_status).map_err(|status| match status.code() {
-                        // Not a race that trying again is sure to win: the name may be someone else's.
-                        Code::Aborted => Status::already_exists(status.message()),
-                        _ => status,
-                    })?;
+                let created = api.create(&params, &set).await.map_err(|error| match Error::from(error) {
+                    error if error.is_conflict() => Error::NameTaken(error.to_string()),
+                    error => error,
+                })?;
                 cluster.learn::<SetRecord>(&created);
             }
-            Self::Patch(key, body) => drop(patch::<SetRecord>(cluster, &key, MANAGER, &Patch::Merge(body)).await?),
+            Self::Patch(key, body) => cluster.patch::<SetRecord>(&key, body).await?,
             Self::Delete { key, uid, version } => {
                 let params = DeleteParams::background()
                     .preconditions(Preconditions { uid: Some(uid.clone()), resource_version: Some(version) });
-                cluster.api::<SetRecord>(&key.namespace).delete(&key.name, &params).await.map_err(kube_status)?;
+                cluster.api::<SetRecord>(&key.namespace).delete(&key.name, &params).await?;
                 cluster.forget::<SetRecord>(&key, &uid);
             }
         }

@@ -4,11 +4,13 @@ use kube::{
     ResourceExt,
     api::{DynamicObject, ListParams},
 };
-use tonic::Status;
 use tranche_core::{goal::Version, workload::Revision};
-use tranche_runtime::{Key, kube_status};
+use tranche_runtime::Key;
 
-use crate::cluster::{Cluster, SetRecord, template_of};
+use crate::{
+    cluster::{Cluster, SetRecord, template_of},
+    error::{Error, Result},
+};
 
 /// Reads the sets of a Deployment that has just been read. That also mends digests from before a Kubernetes upgrade,
 /// whose new defaults would otherwise make an unchanged template look like a new revision.
@@ -17,13 +19,13 @@ pub(crate) async fn read_template(
     key: &Key,
     object: &DynamicObject,
     wanted: Option<Revision>,
-) -> Result<Option<Version>, Status> {
+) -> Result<Option<Version>> {
     // From the API server's cache, since otherwise etcd sends it every set in the namespace.
     let sets = read_sets(cluster, key, ListParams::default().match_any()).await?;
-    let Some(deployment) = cluster.picture().deployment(key) else { return Ok(None) };
+    let Some(deployment) = cluster.cache().deployment(key) else { return Ok(None) };
     let own = template_of(object);
     if own.revision() != deployment.template {
-        return Err(Status::aborted("the template changed while it was being read"));
+        return Err(Error::TemplateChanged);
     }
     let Some(wanted) = wanted.filter(|wanted| !wanted.is(deployment.revision())) else {
         return Ok(Some(Version { revision: deployment.revision().clone(), template: Some(own) }));
@@ -34,11 +36,11 @@ pub(crate) async fn read_template(
     }))
 }
 
-pub(super) async fn read_sets(cluster: &Cluster, key: &Key, params: ListParams) -> Result<Vec<DynamicObject>, Status> {
-    let selector = cluster.picture().deployments.get(key).map(|record| record.footprint.selector());
+pub(crate) async fn read_sets(cluster: &Cluster, key: &Key, params: ListParams) -> Result<Vec<DynamicObject>> {
+    let selector = cluster.cache().deployments.get(key).map(|record| record.footprint.selector());
     let Some(selector) = selector else { return Ok(Vec::new()) };
     let sets = cluster.api::<SetRecord>(&key.namespace).list(&params.labels_from(&selector)).await;
-    let sets = sets.map_err(kube_status)?.items;
+    let sets = sets?.items;
     sets.iter().for_each(|set| cluster.learn::<SetRecord>(set));
     Ok(sets)
 }

@@ -1,5 +1,10 @@
 //! Finds what is left of a plan, and has each workload taken down.
 
+mod check_pods;
+mod deployment;
+mod doomed;
+mod pod_set;
+
 use std::{collections::BTreeMap, time::Duration};
 
 use futures::future::join_all;
@@ -9,30 +14,22 @@ use kube::{
 };
 use serde_json::json;
 use tokio::time::Instant;
-use tonic::{Code, Status};
-use tranche_core::{
-    rollout::clipped,
-    workload::{Kind, WorkloadRef},
-};
+use tranche_core::workload::{Kind, WorkloadRef};
 use tranche_resources::names::{MANAGER, PLAN_LABEL, REAP_LABEL};
-use tranche_runtime::{Key, kube_status};
+use tranche_runtime::Key;
 
-use crate::{checks::reap_pods, cluster::Cluster, deployment, pod_set, workloads::Workload};
+use self::doomed::Doomed;
+use crate::{
+    cluster::Cluster,
+    error::{Error, Result},
+    workload::Workload,
+};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
-pub(crate) struct Doomed<'a> {
-    pub(crate) workload: Workload<'a>,
-    /// Every write names it, so nothing remade under the same name is touched.
-    pub(crate) uid: String,
-    pub(crate) plan: &'a str,
-    pub(crate) deadline: Instant,
-    pub(crate) grace: Option<Duration>,
-}
-
-pub(crate) async fn mark(workload: Workload<'_>, plan: &str) -> Result<(), Status> {
+pub(crate) async fn mark(workload: Workload<'_>, plan: &str) -> Result<()> {
     match workload.patch(MANAGER, &Patch::Merge(json!({"metadata": {"labels": {REAP_LABEL: plan}}}))).await {
-        Err(status) if status.code() != Code::NotFound => Err(status),
+        Err(error) if !error.is_not_found() => Err(error),
         _ => Ok(()),
     }
 }
@@ -43,26 +40,23 @@ pub(crate) async fn reap(
     plan: &Key,
     timeout: Duration,
     grace: Option<Duration>,
-) -> Result<Vec<WorkloadRef>, Status> {
+) -> Result<Vec<WorkloadRef>> {
     let mut found = BTreeMap::new();
     for (kind, label) in Kind::ALL.into_iter().flat_map(|kind| [(kind, PLAN_LABEL), (kind, REAP_LABEL)]) {
         let params = ListParams::default().labels(&format!("{label}={}", plan.name));
-        for object in cluster.workloads(kind, &plan.namespace).list(&params).await.map_err(kube_status)? {
+        for object in cluster.workloads(kind, &plan.namespace).list(&params).await? {
             cluster.learn_workload(kind, &object);
             found.insert(WorkloadRef { kind, name: object.name_any() }, object.uid().unwrap_or_default());
         }
     }
     let deadline = Instant::now() + timeout.min(MAX_TIMEOUT);
-    let mut failures = reap_pods(cluster, plan, deadline, grace).await;
+    let mut failures = check_pods::reap(cluster, plan, deadline, grace).await;
     let reapers = found.iter().map(|(reference, uid)| async move {
         let workload = Workload { cluster, namespace: &plan.namespace, reference };
-        let doomed = Doomed { workload, uid: uid.clone(), plan: &plan.name, deadline, grace };
-        if reference.kind.owns_pods() { pod_set::reap(doomed).await } else { deployment::reap(doomed).await }
+        let doomed = Doomed { workload, uid, plan: &plan.name, deadline, grace };
+        if reference.kind.owns_pods() { pod_set::reap(&doomed).await } else { deployment::reap(&doomed).await }
     });
-    failures.extend(join_all(reapers).await.into_iter().flatten());
-    if let Some(first) = failures.first() {
-        let messages: Vec<&str> = failures.iter().map(Status::message).collect();
-        return Err(Status::new(first.code(), clipped(messages.join("; "))));
-    }
+    failures.extend(join_all(reapers).await.into_iter().filter_map(Result::err));
+    Error::collect(failures)?;
     Ok(found.into_keys().collect())
 }

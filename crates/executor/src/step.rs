@@ -1,0 +1,36 @@
+//! One step toward a goal, by the driver of each workload's kind.
+
+use std::sync::LazyLock;
+
+use tranche_core::{drivers::Next, goal::Goal};
+use tranche_runtime::{
+    Key,
+    metrics::{Counters, register},
+};
+
+use crate::{cluster::Cluster, deployment, error::Result, pod_set, workload::Workload};
+
+static WRITES: Counters<1> = LazyLock::new(|| register("workload_writes", "Writes toward a goal"));
+
+/// Makes the next write toward `goal`, if there is one.
+pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Result<Next<()>> {
+    cluster.reread_unacknowledged(&Key::new(namespace, &goal.plan.name)).await?;
+    for target in &goal.targets {
+        let workload = Workload { cluster, namespace, reference: &target.workload };
+        let next = if target.workload.kind.owns_pods() {
+            pod_set::step(workload, goal, &target.intent).await
+        } else {
+            deployment::step(workload, goal, target).await
+        };
+        let (write, result) = match next {
+            Next::Arrived => continue,
+            Next::Wait => return Ok(Next::Wait),
+            Next::Write(attempt) => attempt,
+        };
+        WRITES.get_or_create(&[("result", if result.is_ok() { "written" } else { "refused" })]).inc();
+        result.map_err(|error| error.context(format!("cannot {write}")))?;
+        tracing::info!(namespace, plan = goal.plan.name, write, "wrote");
+        return Ok(Next::Write(()));
+    }
+    Ok(Next::Arrived)
+}
