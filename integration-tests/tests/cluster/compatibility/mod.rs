@@ -6,7 +6,9 @@ mod api;
 mod crds;
 mod later;
 mod round_trips;
+mod schema;
 mod stored;
+mod widening;
 
 use std::{fs, path::PathBuf};
 
@@ -22,6 +24,14 @@ fn releases() -> Vec<PathBuf> {
 
 fn read_json(path: PathBuf) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn fields(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
 }
 
 #[test]
