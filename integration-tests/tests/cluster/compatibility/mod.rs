@@ -16,6 +16,7 @@ mod round_trips;
 mod schema;
 mod session;
 mod stored;
+mod upgrade;
 mod widening;
 
 use std::{
