@@ -1,7 +1,7 @@
 //! The command line. Each command's own flags are beside its code.
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
-use tranche_core::plan::check_namespace;
+use tranche_core::fields::check_namespace;
 use tranche_runtime::{ClusterArgs, Link};
 
 use crate::{

@@ -8,8 +8,8 @@ use std::{
 
 use anyhow::{Result, bail};
 use tranche_core::{
+    fields::Violation,
     manifest::{self, MAX_BYTES, NamedPlan},
-    plan::Violation,
 };
 
 use crate::output;

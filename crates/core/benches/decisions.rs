@@ -15,8 +15,8 @@ use tranche_core::{
         deployment::{self, Deployment, HoldLabel, Owner, ReplicaSet},
         pod_set::{self, FULL_PARTITION, Member, Ordinals, Partition, PodSet},
     },
-    goal::{Goal, Intent, ObjectId, Split, Version},
-    workload::{Pods, Template},
+    goal::{Goal, Intent, Split},
+    workload::{ObjectId, Pods, Template, Version},
 };
 
 const SIZES: [u32; 2] = [10, 1_000_000];
@@ -65,12 +65,12 @@ fn version(tag: &str) -> Version {
 }
 
 fn goal(size: u32, new: u32) -> (Goal, Intent) {
-    let (stable, candidate) = (version("v1"), version("v2"));
+    let (stable, new_version) = (version("v1"), version("v2"));
     let split = Split {
-        template: candidate.revision.clone(),
+        template: new_version.revision.clone(),
         size,
         stable,
-        candidate: (new > 0).then_some(candidate),
+        new_version: (new > 0).then_some(new_version),
         old: size - new,
         new: new..=new,
         exclusive: false,
@@ -81,7 +81,7 @@ fn goal(size: u32, new: u32) -> (Goal, Intent) {
         canary_owner: None,
     };
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: HOLDER.to_owned() });
-    let goal = Goal { plan: ObjectId::default(), rollout, targets: Vec::new(), max_unavailable: None };
+    let goal = Goal { plan: ObjectId::default(), rollout, changes: Vec::new(), max_unavailable: None };
     (goal, Intent::Split(Box::new(split)))
 }
 

@@ -3,35 +3,32 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    plan::{Amount, CanaryOwner, Order},
-    workload::{Revision, Template, WorkloadRef},
+    fields::Amount,
+    plan::{CanaryOwner, Order},
+    workload::{ObjectId, Revision, Version, WorkloadRef},
 };
 
+/// What is wanted of one member, or of a pair. No goal waits for another.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Goal {
     pub plan: ObjectId,
     pub rollout: Option<ObjectId>,
-    pub targets: Vec<Target>,
+    /// Each is reached before the next is begun.
+    pub changes: Vec<Change>,
     pub max_unavailable: Option<Amount>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ObjectId {
-    pub name: String,
-    pub uid: String,
-}
-
+/// What is wanted of one object. Each sort of object has its own intents, and its own drivers.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Target {
-    pub workload: WorkloadRef,
-    pub intent: Intent,
+pub enum Change {
+    Workload(WorkloadRef, Intent),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
     Manage,
     Split(Box<Split>),
-    Release { version: Version, exclusive: bool, forget: bool, stable: Option<Revision> },
+    HandBack(HandBack),
     Restore { from: Revision, to: Version },
     Detach { stable: Option<Revision>, exclusive: bool },
     Abandon { stable: Revision },
@@ -41,16 +38,25 @@ pub enum Intent {
 }
 
 impl Intent {
-    pub(crate) fn on(self, workload: &WorkloadRef) -> Target {
-        Target { workload: workload.clone(), intent: self }
+    pub(crate) fn on(self, workload: &WorkloadRef) -> Change {
+        Change::Workload(workload.clone(), self)
     }
 }
 
-/// A revision and, while it is on record, the template that starts its pods.
+/// Gives every pod to the workload, and lifts the hold.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Version {
-    pub revision: Revision,
-    pub template: Option<Template>,
+pub struct HandBack {
+    pub version: Version,
+    pub exclusive: bool,
+    pub afterwards: Afterwards,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Afterwards {
+    /// The plan keeps the workload.
+    Stay,
+    /// The plan's label goes too. `stable` may have every pod until Kubernetes has taken over.
+    Leave { stable: Option<Revision> },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +64,8 @@ pub struct Split {
     pub template: Revision,
     pub size: u32,
     pub stable: Version,
-    pub candidate: Option<Version>,
+    /// `None` while it is being taken back.
+    pub new_version: Option<Version>,
     pub old: u32,
     /// A range lets a paused rollout stay wherever it stopped.
     pub new: RangeInclusive<u32>,
@@ -77,7 +84,7 @@ impl Split {
             template: template.clone(),
             size,
             stable,
-            candidate: None,
+            new_version: None,
             old: size,
             new: 0..=0,
             exclusive,

@@ -1,18 +1,26 @@
-//! Tranche's decisions, as pure functions: no I/O and no clock.
+//! Tranche's decisions, as pure functions: no I/O and no clock. docs/contributing.md has the map.
 //!
-//! [`progression`] turns a plan's history and its workloads into a goal, and a driver in
-//! [`drivers`] turns that goal into the next safe write.
+//! [`progression`] turns a plan, its rollouts and its workloads into a decision. [`reconcile`] carries that out
+//! through a port, and a driver in [`drivers`] turns its goals into the next safe write.
 
 pub mod checks;
+mod clock;
 pub mod conditions;
 pub mod drivers;
+pub mod fields;
+pub mod gates;
 pub mod goal;
 pub mod labels;
 pub mod manifest;
+pub mod members;
+pub mod milestones;
+pub mod notice;
 pub mod plan;
 pub mod progression;
-mod restart;
+pub mod reconcile;
+pub mod requests;
+pub mod rights;
 pub mod rollout;
-mod template;
+pub mod sources;
 pub mod waiting;
 pub mod workload;

@@ -1,8 +1,6 @@
 //! Why a plan is not ready. The CLI, the conditions and the API all render this one enum.
 
-use jiff::Timestamp;
-
-use crate::{plan::Period, workload::WorkloadRef};
+use crate::{fields::Period, gates::GateWait, workload::WorkloadRef};
 
 /// Where a plan stands as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -60,16 +58,9 @@ pub enum Waiting {
     WorkloadPaused(WorkloadRef),
     #[error("{0} has 0 replicas, so the new version cannot be tried; scale it up, or promote the rollout")]
     ScaledToZero(WorkloadRef),
-    #[error("gate {title} needs approval")]
-    AwaitingApproval { gate: String, title: String },
-    #[error("gate {title} waits {period}")]
-    AwaitingTime { gate: String, title: String, period: Period, until: Timestamp },
-    #[error("gate {title}: {state}")]
-    AwaitingPod { gate: String, title: String, state: String },
-    #[error("gate {title} waits for its webhook{}", aside(.trouble))]
-    AwaitingWebhook { gate: String, title: String, trouble: Option<String> },
-    #[error("check {title} has {good} of {count} good readings{}", aside(.trouble))]
-    AwaitingMetric { gate: String, title: String, good: u32, count: u32, trouble: Option<String> },
+    /// The kind of gate gives the reason.
+    #[error("{}", .0.message)]
+    Gate(GateWait),
     #[error("the deployer sets the pace: {0}")]
     AwaitingDeployer(String),
     #[error("pod {0} of an earlier rollout has not ended, and may be a migration")]
@@ -119,7 +110,10 @@ fn aside(trouble: &Option<String>) -> String {
 
 impl Waiting {
     pub fn reason(&self) -> &'static str {
-        self.into()
+        match self {
+            Self::Gate(wait) => wait.reason,
+            _ => self.into(),
+        }
     }
 
     pub fn state(&self) -> PlanState {
@@ -160,22 +154,29 @@ impl Waiting {
         )
     }
 
-    /// The id of the gate awaited.
-    pub fn gate(&self) -> Option<&str> {
-        match self {
-            Self::AwaitingApproval { gate, .. }
-            | Self::AwaitingTime { gate, .. }
-            | Self::AwaitingPod { gate, .. }
-            | Self::AwaitingWebhook { gate, .. }
-            | Self::AwaitingMetric { gate, .. } => Some(gate),
-            _ => None,
-        }
+    /// Whether pods are on their way, with nothing and nobody to wait for but Kubernetes.
+    pub(crate) fn is_movement(&self) -> bool {
+        matches!(
+            self,
+            Self::BatchInProgress { .. } | Self::StoppingOldPods(_) | Self::EndingTest { .. } | Self::Preparing(_)
+        )
     }
 
-    /// When the wait ends by itself.
-    pub fn until(&self) -> Option<Timestamp> {
+    /// Whether something is known to be wrong with the pods that it waits for.
+    pub fn has_pod_trouble(&self) -> bool {
+        matches!(
+            self,
+            Self::BatchInProgress { trouble: Some(_), .. }
+                | Self::RollingBack { trouble: Some(_), .. }
+                | Self::RollbackStuck { trouble: Some(_), .. }
+                | Self::Reverting { trouble: Some(_), .. }
+                | Self::Restarting { trouble: Some(_), .. }
+        )
+    }
+
+    pub fn gate(&self) -> Option<&GateWait> {
         match self {
-            Self::AwaitingTime { until, .. } => Some(*until),
+            Self::Gate(wait) => Some(wait),
             _ => None,
         }
     }

@@ -7,8 +7,8 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Request, Response, Status};
 use tranche_core::{
     drivers::Next,
+    fields::{check_namespace, check_plan_name},
     goal::Goal,
-    plan::{check_namespace, check_plan_name},
     workload::WorkloadRef,
 };
 use tranche_proto::{

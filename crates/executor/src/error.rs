@@ -3,7 +3,7 @@
 use std::io;
 
 use tokio::task::JoinError;
-use tranche_core::{drivers::reap::Awaited, plan::Violation, rollout::clipped, workload::WorkloadRef};
+use tranche_core::{drivers::reap::Awaited, fields::Violation, milestones::clipped, workload::WorkloadRef};
 use tranche_resources::names::LEASE;
 use tranche_runtime::{ApiFailure, api_message};
 

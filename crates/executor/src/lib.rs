@@ -21,7 +21,7 @@ use std::{
     sync::Arc,
 };
 
-use tranche_core::plan::Period;
+use tranche_core::fields::Period;
 use tranche_proto::v1::executor_service_server::{ExecutorServiceServer, SERVICE_NAME};
 use tranche_runtime::{Endpoint, Environment, Listener, MAX_REQUEST_BYTES, Outbound, OutboundArgs, ServeError, Tasks};
 

@@ -10,8 +10,8 @@ use tranche_core::{
         deployment::HoldLabel,
         pod_set::{self as driver, PodSet, Write},
     },
-    goal::{Goal, Intent, ObjectId, Version},
-    workload::Revision,
+    goal::{Goal, Intent},
+    workload::{ObjectId, Revision, Version},
 };
 use tranche_resources::names::{
     BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION,

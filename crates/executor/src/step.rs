@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use tranche_core::{drivers::Next, goal::Goal};
+use tranche_core::{
+    drivers::Next,
+    goal::{Change, Goal},
+};
 use tranche_runtime::{
     Key,
     metrics::{Counters, register},
@@ -15,12 +18,12 @@ static WRITES: Counters<1> = LazyLock::new(|| register("workload_writes", "Write
 /// Makes the next write toward `goal`, if there is one.
 pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Result<Next<()>> {
     cluster.reread_unacknowledged(&Key::new(namespace, &goal.plan.name)).await?;
-    for target in &goal.targets {
-        let workload = Workload { cluster, namespace, reference: &target.workload };
-        let next = if target.workload.kind.owns_pods() {
-            pod_set::step(workload, goal, &target.intent).await
+    for Change::Workload(reference, intent) in &goal.changes {
+        let workload = Workload { cluster, namespace, reference };
+        let next = if reference.kind.owns_pods() {
+            pod_set::step(workload, goal, intent).await
         } else {
-            deployment::step(workload, goal, target).await
+            deployment::step(workload, goal, intent).await
         };
         let (write, result) = match next {
             Next::Arrived => continue,

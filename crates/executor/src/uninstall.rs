@@ -14,11 +14,7 @@ use kube::{
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
-use tranche_core::{
-    drivers::Next,
-    progression::{self, Notice},
-    workload::Observation,
-};
+use tranche_core::{drivers::Next, notice::Notice, progression, workload::Observation};
 use tranche_runtime::{Environment, Fault, Tasks, api_message};
 
 use crate::{cluster::Cluster, error::Result, step::step};
@@ -85,11 +81,11 @@ async fn let_all_go(environment: &Environment) -> Result<(), Fault> {
 }
 
 async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<()> {
-    let decision = progression::uninstall(seen);
-    let Some(goal) = &decision.goal else { return Ok(()) };
+    let sweep = progression::uninstall(seen);
+    let Some(goal) = &sweep.goal else { return Ok(()) };
     // Told first, since a second run would no longer know that it had been held.
-    if let Some(notice) = &decision.notice {
-        tell(cluster, &seen.namespace, notice).await;
+    if let Some(notice) = &sweep.notice {
+        tell(cluster, notice).await;
     }
     loop {
         match step(cluster, &seen.namespace, goal).await {
@@ -102,8 +98,8 @@ async fn let_go(cluster: &Cluster, seen: &Observation) -> Result<()> {
     }
 }
 
-async fn tell(cluster: &Cluster, namespace: &str, notice: &Notice) {
-    let Notice { workload, uid, reason, message } = notice;
+async fn tell(cluster: &Cluster, notice: &Notice) {
+    let (Notice { namespace, workload, uid, .. }, reason, message) = (notice, notice.reason(), notice.message());
     tracing::warn!(namespace, %workload, "{message}");
     let regarding = json!({
         "apiVersion": workload.kind.api_version(), "kind": workload.kind.to_string(), "namespace": namespace,

@@ -9,7 +9,7 @@ use kube::{
 };
 use serde_json::{Value, json};
 use tranche_core::{
-    plan::Violation,
+    fields::Violation,
     workload::{Revision, Template, WorkloadRef},
 };
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};

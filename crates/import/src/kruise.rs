@@ -1,6 +1,6 @@
 //! Kruise Rollouts, v1alpha1 and v1beta1. The workload is already a plain one, so only a plan is made.
 
-use tranche_core::plan::{Amount, GateSpec, PlanSpec};
+use tranche_core::{fields::Amount, gates::GateSpec, plan::PlanSpec};
 
 use crate::{
     input::{Field, Inputs},

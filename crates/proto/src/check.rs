@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tranche_core::plan::{
-    Count, DeployerSpec, EnvFrom, EnvSource, EnvVar, FieldRef, Header, KeyRef, MetricSpec, ObjectRef, OnPodFailure,
-    Period, PodGateSpec, Resources, SecretKey, SecretSource, Text, Violation, WebhookSpec,
+use tranche_core::{
+    checks::{DeployerSpec, EnvFrom, EnvSource, EnvVar, FieldRef, KeyRef, ObjectRef, Resources},
+    fields::{Count, Period, Text, Violation},
+    gates::{MetricSpec, OnPodFailure, PodGateSpec, WebhookSpec},
+    requests::{Header, SecretKey, SecretSource},
 };
 
 use crate::{

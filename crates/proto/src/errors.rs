@@ -2,7 +2,7 @@
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
-use tranche_core::plan::Violation;
+use tranche_core::fields::Violation;
 
 /// Errors travel in HTTP/2 trailers, which many clients cap at 8 KiB.
 const MAX_VIOLATIONS: usize = 5;

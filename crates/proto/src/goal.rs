@@ -1,9 +1,9 @@
 //! Goals, both ways.
 
 use tranche_core::{
-    goal::{Goal, Intent, ObjectId, Split, Target, Transfer, Version},
-    plan::Violation,
-    workload::Template,
+    fields::Violation,
+    goal::{Afterwards, Change, Goal, HandBack, Intent, Split, Transfer},
+    workload::{ObjectId, Template, Version},
 };
 
 use crate::{
@@ -14,16 +14,16 @@ use crate::{
 
 impl v1::Goal {
     pub fn new(namespace: &str, goal: &Goal) -> Self {
-        let target = |target: &Target| v1::TargetGoal {
-            workload: Some((&target.workload).into()),
-            intent: Some((&target.intent).into()),
+        let target = |Change::Workload(workload, intent): &Change| v1::TargetGoal {
+            workload: Some(workload.into()),
+            intent: Some(intent.into()),
         };
         Self {
             namespace: namespace.to_owned(),
             plan: Some((&goal.plan).into()),
             rollout: goal.rollout.as_ref().map(Into::into),
             max_unavailable: goal.max_unavailable.map(Into::into),
-            targets: goal.targets.iter().map(target).collect(),
+            targets: goal.changes.iter().map(target).collect(),
         }
     }
 }
@@ -33,16 +33,14 @@ impl TryFrom<v1::Goal> for Goal {
 
     fn try_from(goal: v1::Goal) -> Result<Self, Violation> {
         let target = |target: v1::TargetGoal| {
-            Ok(Target {
-                workload: v1::WorkloadRef::read("goal.targets.workload", target.workload)?,
-                intent: required("goal.targets.intent", target.intent)?.try_into()?,
-            })
+            let workload = v1::WorkloadRef::read("goal.targets.workload", target.workload)?;
+            Ok(Change::Workload(workload, required("goal.targets.intent", target.intent)?.try_into()?))
         };
         Ok(Self {
             plan: required("goal.plan", goal.plan)?.into(),
             rollout: goal.rollout.map(Into::into),
             max_unavailable: goal.max_unavailable.map(|amount| amount.read("goal.max_unavailable")).transpose()?,
-            targets: goal.targets.into_iter().map(target).collect::<Result<_, Violation>>()?,
+            changes: goal.targets.into_iter().map(target).collect::<Result<_, Violation>>()?,
         })
     }
 }
@@ -86,7 +84,7 @@ impl From<&Intent> for target_goal::Intent {
                 template: Some((&split.template).into()),
                 size: split.size,
                 stable: Some((&split.stable).into()),
-                candidate: split.candidate.as_ref().map(Into::into),
+                candidate: split.new_version.as_ref().map(Into::into),
                 old: split.old,
                 new_min: *split.new.start(),
                 new_max: *split.new.end(),
@@ -97,11 +95,14 @@ impl From<&Intent> for target_goal::Intent {
                 may_make_room: split.may_make_room,
                 canary_owner: write_canary_owner(split.canary_owner),
             }),
-            Intent::Release { version, exclusive, forget, stable } => Self::Release(v1::Release {
+            Intent::HandBack(HandBack { version, exclusive, afterwards }) => Self::Release(v1::Release {
                 version: Some(version.into()),
                 exclusive: *exclusive,
-                forget: *forget,
-                stable: stable.as_ref().map(Into::into),
+                forget: *afterwards != Afterwards::Stay,
+                stable: match afterwards {
+                    Afterwards::Leave { stable } => stable.as_ref().map(Into::into),
+                    Afterwards::Stay => None,
+                },
             }),
             Intent::Restore { from, to } => Self::Restore(v1::Restore { from: Some(from.into()), to: Some(to.into()) }),
             Intent::Detach { stable, exclusive } => {
@@ -133,7 +134,7 @@ impl TryFrom<target_goal::Intent> for Intent {
                 template: required("split.template", split.template)?.into(),
                 size: split.size,
                 stable: required("split.stable", split.stable)?.try_into()?,
-                candidate: split.candidate.map(TryInto::try_into).transpose()?,
+                new_version: split.candidate.map(TryInto::try_into).transpose()?,
                 old: split.old,
                 new: split.new_min..=split.new_max,
                 exclusive: split.exclusive,
@@ -143,12 +144,15 @@ impl TryFrom<target_goal::Intent> for Intent {
                 may_make_room: split.may_make_room,
                 canary_owner: read_canary_owner("split.canary_owner", split.canary_owner)?,
             })),
-            Wire::Release(v1::Release { version, exclusive, forget, stable }) => Self::Release {
+            Wire::Release(v1::Release { version, exclusive, forget, stable }) => Self::HandBack(HandBack {
                 version: required("release.version", version)?.try_into()?,
                 exclusive,
-                forget,
-                stable: stable.map(Into::into),
-            },
+                afterwards: if forget {
+                    Afterwards::Leave { stable: stable.map(Into::into) }
+                } else {
+                    Afterwards::Stay
+                },
+            }),
             Wire::Restore(v1::Restore { from, to }) => Self::Restore {
                 from: required("restore.from", from)?.into(),
                 to: required("restore.to", to)?.try_into()?,

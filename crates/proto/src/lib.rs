@@ -2,6 +2,7 @@
 
 mod check;
 mod errors;
+mod gate;
 mod goal;
 mod labels;
 mod notify;

@@ -1,6 +1,9 @@
 //! A plan's notifications, both ways.
 
-use tranche_core::plan::{NotifyEvent, NotifyFormat, NotifySpec, Violation};
+use tranche_core::{
+    fields::Violation,
+    plan::{NotifyEvent, NotifyFormat, NotifySpec},
+};
 
 use crate::{
     scalar::{known, required},

@@ -1,18 +1,22 @@
 //! Plans, both ways. Errors name fields as a plan file does.
 
-use tranche_core::plan::{
-    Amount, BatchSpec, BudgetSpec, CanaryOwner, Check, Count, DuringSpec, Empty, FailEarlySpec, GateSpec, OnFailure,
-    OnOverlap, Order, PairSpec, Period, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, Text, Violation,
-    WorkloadSpec,
+use tranche_core::{
+    fields::{Amount, Count, Period, Text, Violation},
+    gates::GateSpec,
+    plan::{
+        BatchSpec, BudgetSpec, CanaryOwner, DuringSpec, FailEarlySpec, OnFailure, OnOverlap, Order, PairSpec, PlanSpec,
+        RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec,
+    },
 };
 
 use crate::{
-    check::{read_deployer, read_metric, read_pod, read_webhook},
+    check::read_deployer,
     from_duration,
+    gate::read_gate,
     notify::read_notify,
     scalar::{known, non_empty, required},
     to_duration,
-    v1::{self, amount::Unit, batch::Size, gate, strategy},
+    v1::{self, amount::Unit, batch::Size, strategy},
 };
 
 impl From<&PlanSpec> for v1::PlanSpec {
@@ -36,11 +40,7 @@ impl From<&PlanSpec> for v1::PlanSpec {
             before: write_gates(&spec.before),
             batches: spec.batches.iter().map(write_batch).collect(),
             after: write_gates(&spec.after),
-            during: spec
-                .during
-                .iter()
-                .map(|it| write_gate(it.name.as_deref(), &Check::Metric(it.metric.clone())))
-                .collect(),
+            during: spec.during.iter().map(|check| (&check.to_gate()).into()).collect(),
             deployer: spec.deployer.as_deref().map(Into::into),
             test: spec.test.unwrap_or_default(),
             max_unavailable: spec.budget.map(|budget| budget.max_unavailable.into()),
@@ -60,18 +60,16 @@ impl From<&PlanSpec> for v1::PlanSpec {
 }
 
 fn write_strategy(spec: &StrategySpec) -> v1::Strategy {
-    let kind = match (&spec.recreate, &spec.pair) {
-        (Some(recreate), _) => strategy::Kind::Recreate(v1::Recreate { between: write_gates(&recreate.between) }),
-        (_, Some(pair)) => strategy::Kind::Pair(v1::Pair {
-            source: pair.source.clone(),
-            replicas: pair.replicas.map(|count| count.0),
-            order: write_order(pair.order),
-        }),
-        _ => strategy::Kind::Rolling(v1::Rolling {
-            canary_owner: write_canary_owner(spec.rolling.and_then(|rolling| rolling.canary_owner)),
-        }),
-    };
-    v1::Strategy { kind: Some(kind) }
+    let StrategySpec { rolling, recreate, pair } = spec;
+    let rolling = rolling.map(|rolling| v1::Rolling { canary_owner: write_canary_owner(rolling.canary_owner) });
+    let recreate = recreate.as_ref().map(|recreate| v1::Recreate { between: write_gates(&recreate.between) });
+    let pair = pair.as_ref().map(|pair| v1::Pair {
+        source: pair.source.clone(),
+        replicas: pair.replicas.map(|count| count.0),
+        order: write_order(pair.order),
+    });
+    let kind = rolling.map(strategy::Kind::Rolling).or(recreate.map(strategy::Kind::Recreate));
+    v1::Strategy { kind: kind.or(pair.map(strategy::Kind::Pair)) }
 }
 
 pub(crate) fn write_canary_owner(owner: Option<CanaryOwner>) -> i32 {
@@ -109,18 +107,7 @@ fn write_batch(batch: &BatchSpec) -> v1::Batch {
 }
 
 fn write_gates(gates: &[GateSpec]) -> Vec<v1::Gate> {
-    gates.iter().map(|gate| write_gate(gate.name.as_deref(), &gate.check())).collect()
-}
-
-pub(crate) fn write_gate(name: Option<&str>, check: &Check) -> v1::Gate {
-    let kind = match check {
-        Check::Approval => gate::Kind::Approval(v1::Approval {}),
-        Check::Wait(period) => gate::Kind::Wait(to_duration(period.get())),
-        Check::Pod(pod) => gate::Kind::Pod(pod.as_ref().into()),
-        Check::Webhook(webhook) => gate::Kind::Webhook(webhook.as_ref().into()),
-        Check::Metric(metric) => gate::Kind::Metric(metric.as_ref().into()),
-    };
-    v1::Gate { name: name.unwrap_or_default().to_owned(), kind: Some(kind) }
+    gates.iter().map(Into::into).collect()
 }
 
 impl TryFrom<v1::PlanSpec> for PlanSpec {
@@ -228,28 +215,9 @@ fn read_batch(path: &str, batch: v1::Batch) -> Result<BatchSpec, Violation> {
     })
 }
 
-fn read_gate(path: &str, wire: v1::Gate) -> Result<GateSpec, Violation> {
-    let mut spec = GateSpec { name: non_empty(wire.name), ..GateSpec::default() };
-    match required(path, wire.kind)? {
-        gate::Kind::Approval(_) => spec.approval = Some(Empty {}),
-        gate::Kind::Wait(wait) => spec.wait = read_period(&format!("{path}.wait"), Some(wait))?,
-        gate::Kind::Pod(pod) => spec.pod = Some(read_pod(&format!("{path}.pod"), pod)?.into()),
-        gate::Kind::Webhook(webhook) => spec.webhook = Some(read_webhook(&format!("{path}.webhook"), webhook)?.into()),
-        gate::Kind::Metric(metric) => spec.metric = Some(read_metric(&format!("{path}.metric"), metric)?.into()),
-    }
-    Ok(spec)
-}
-
 fn read_during(path: &str, wire: v1::Gate) -> Result<DuringSpec, Violation> {
     let GateSpec { name, metric, .. } = read_gate(path, wire)?;
     Ok(DuringSpec { name, metric: metric.ok_or_else(|| Violation::new(path, "must be a metric"))? })
-}
-
-impl v1::Gate {
-    /// `None` for a kind of gate that only a later version knows.
-    pub fn check(&self) -> Option<Check> {
-        read_gate("", self.clone()).ok().map(|spec| spec.check())
-    }
 }
 
 impl From<Amount> for v1::Amount {
@@ -272,9 +240,11 @@ impl v1::Amount {
 }
 
 pub(crate) fn read_period(field: &str, duration: Option<prost_types::Duration>) -> Result<Option<Period>, Violation> {
-    let period =
-        |duration| from_duration(field, duration)?.try_into().map_err(|cause: String| Violation::new(field, cause));
-    duration.map(period).transpose()
+    duration.map(|duration| to_period(field, duration)).transpose()
+}
+
+pub(crate) fn to_period(field: &str, duration: prost_types::Duration) -> Result<Period, Violation> {
+    from_duration(field, duration)?.try_into().map_err(|cause: String| Violation::new(field, cause))
 }
 
 /// Holds a number to the same limits as in a plan file.

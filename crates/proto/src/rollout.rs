@@ -1,21 +1,25 @@
 //! Rollouts, as the API shows them.
 
 use tranche_core::{
-    plan::{BatchGoal, Gate},
-    rollout::{Act, Cause, GateState, Milestone, Outcome, Phase, PodCounts, PodRun, Reading, Rollout},
+    checks::PodRun,
+    gates::{Gate, GateSpec, GateState, Place, Reading},
+    milestones::Milestone,
+    rollout::{Act, Cause, Member, Outcome, Phase, PodCounts, Rollout},
 };
 
-use crate::{plan::write_gate, to_timestamp, v1};
+use crate::{to_timestamp, v1};
 
 impl v1::Rollout {
     pub fn new(namespace: &str, rollout: &Rollout) -> Self {
         let (progress, plan) = (&rollout.progress, &rollout.plan);
-        let counts = progress.targets.first();
-        let batch = |(number, goal): (u32, BatchGoal)| v1::BatchStatus {
-            number,
-            goal: goal.new,
-            done: number <= progress.batches_done,
+        let target = |(index, member): (usize, &Member)| v1::RolloutTarget {
+            workload: Some((&member.workload).into()),
+            revision: Some((&member.revision).into()),
+            images: member.template.images(),
+            pods: progress.counts.get(index).map(Into::into),
         };
+        let batch =
+            |(number, goal): (u32, u32)| v1::BatchStatus { number, goal, done: number <= progress.batches_done };
         Self {
             namespace: namespace.to_owned(),
             name: rollout.id.name.clone(),
@@ -23,25 +27,20 @@ impl v1::Rollout {
             plan: rollout.plan_id.name.clone(),
             number: rollout.number,
             cause: cause(rollout.cause).into(),
-            spec: Some((&plan.written()).into()),
-            targets: vec![v1::RolloutTarget {
-                workload: Some((&plan.workload()).into()),
-                revision: Some(rollout.revision().into()),
-                images: rollout.target.template.images(),
-                pods: counts.map(Into::into),
-            }],
-            phase: phase(progress.phase).into(),
-            outcome: progress.reason.map_or(v1::Outcome::Unspecified, outcome).into(),
-            message: progress.message.clone().unwrap_or_default(),
-            settled: progress.settled,
-            batches: (1..).zip(rollout.goals()).map(batch).collect(),
+            spec: Some(plan.spec().into()),
+            targets: rollout.members.iter().enumerate().map(target).collect(),
+            phase: phase(progress.phase()).into(),
+            outcome: progress.outcome().map_or(v1::Outcome::Unspecified, outcome).into(),
+            message: progress.message().to_owned(),
+            settled: progress.is_settled(),
+            batches: (1..).zip(rollout.batch_totals()).map(batch).collect(),
             gates: rollout.gates().map(|gate| gate_status(rollout, gate)).collect(),
             requested: rollout.requested.as_ref().map(Into::into),
-            paused: progress.paused.as_ref().map(Into::into),
-            promoted: progress.promoted.as_ref().map(Into::into),
-            aborted: progress.aborted.as_ref().map(Into::into),
+            paused: progress.commands.paused.as_ref().map(Into::into),
+            promoted: progress.commands.promoted.as_ref().map(Into::into),
+            aborted: progress.commands.aborted.as_ref().map(Into::into),
             create_time: Some(to_timestamp(rollout.created)),
-            finish_time: progress.finished_at.map(to_timestamp),
+            finish_time: progress.ending().map(|ending| to_timestamp(ending.time)),
             deadline: rollout.deadline().map(to_timestamp),
             deployer: progress.deployer.as_ref().map(Into::into),
             milestones: progress.milestones.iter().map(Into::into).collect(),
@@ -53,7 +52,7 @@ impl v1::Rollout {
     }
 }
 
-fn gate_status(rollout: &Rollout, gate: Gate) -> v1::GateStatus {
+fn gate_status(rollout: &Rollout, gate: &Gate) -> v1::GateStatus {
     let record = rollout.progress.gate(&gate.id);
     let state = record.map_or(v1::GateState::Pending, |record| match record.state {
         GateState::Waiting => v1::GateState::Waiting,
@@ -68,9 +67,10 @@ fn gate_status(rollout: &Rollout, gate: Gate) -> v1::GateStatus {
         good: reading.good,
     };
     v1::GateStatus {
-        gate: Some(write_gate(gate.name.as_deref(), &gate.check)),
-        id: gate.id,
-        batches_before: u32::try_from(gate.batches_before).unwrap_or(u32::MAX),
+        gate: Some(v1::Gate::from(&GateSpec::new(gate.name.clone(), gate.check.clone()))),
+        id: gate.id.clone(),
+        during: gate.place == Place::During,
+        batches_before: u32::try_from(rollout.batches_before(gate)).unwrap_or(u32::MAX),
         state: state.into(),
         start_time: record.map(|record| to_timestamp(record.started_at)),
         finish_time: record.and_then(|record| record.finished_at).map(to_timestamp),
@@ -144,8 +144,8 @@ fn outcome(outcome: Outcome) -> v1::Outcome {
 }
 
 impl From<&PodCounts> for v1::PodCounts {
-    fn from(&PodCounts { size, upgraded, upgraded_ready, old, old_ready, .. }: &PodCounts) -> Self {
-        Self { size, upgraded, upgraded_ready, old, old_ready }
+    fn from(&PodCounts { size, new, new_ready, old, old_ready, .. }: &PodCounts) -> Self {
+        Self { size, upgraded: new, upgraded_ready: new_ready, old, old_ready }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use tranche_core::{
     conditions::{Condition, Truth},
-    rollout::clipped,
+    milestones::clipped,
     waiting::{PlanState, Waiting},
 };
 
@@ -13,8 +13,9 @@ impl From<&Waiting> for v1::Waiting {
         Self {
             reason: waiting.reason().to_owned(),
             message: clipped(waiting.to_string()),
-            gate: waiting.gate().unwrap_or_default().to_owned(),
-            until: waiting.until().map(to_timestamp),
+            gate: waiting.gate().map(|wait| wait.gate.clone()).unwrap_or_default(),
+            until: waiting.gate().and_then(|wait| wait.until).map(to_timestamp),
+            has_pod_trouble: waiting.has_pod_trouble(),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! What checks ask of the executor and what it sees of their pods, both ways.
 
 use tranche_core::{
-    checks::{CheckPod, Reply, Request, Task, Url},
-    plan::Violation,
-    rollout::PodPhase,
+    checks::{CheckPod, PodPhase, Reply, Task},
+    fields::Violation,
+    requests::{Request, Url},
+    sources::{Prometheus, Query},
 };
 
 use crate::{
@@ -29,7 +30,7 @@ impl From<&Task> for v1::Task {
                 idempotency_key: idempotency_key.clone(),
                 body: body.clone(),
             }),
-            Task::Query { request, query } => {
+            Task::Query { request, query: Query::Prometheus(Prometheus(query)) } => {
                 task::Kind::Query(v1::Query { target: Some(request.into()), query: query.clone() })
             }
         };
@@ -56,7 +57,9 @@ impl TryFrom<v1::Task> for Task {
             task::Kind::Post(v1::Post { target, idempotency_key, body }) => {
                 Self::Post { request: read_request(target)?, idempotency_key, body }
             }
-            task::Kind::Query(v1::Query { target, query }) => Self::Query { request: read_request(target)?, query },
+            task::Kind::Query(v1::Query { target, query }) => {
+                Self::Query { request: read_request(target)?, query: Query::Prometheus(Prometheus(query)) }
+            }
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tranche_core::{
-    plan::{Violation, check_object_name},
+    fields::{Violation, check_object_name},
     workload::{Hold, Kind, Marker, Observation, Pods, Restart, Revision, RevisionPods, WorkloadRef},
 };
 
@@ -84,7 +84,7 @@ impl From<&Observation> for v1::Observation {
             plan: text(&seen.plan),
             plan_label_foreign: seen.plan_label_foreign,
             claim: text(&seen.claim),
-            release: text(&seen.release),
+            release: text(&seen.release_token),
             restored_by: text(&seen.restored_by),
             restarts_on_template: seen.restarts_on_template,
             controller: text(&seen.controller),
@@ -93,7 +93,7 @@ impl From<&Observation> for v1::Observation {
             overlaps: seen.overlaps.clone(),
             template: Some((&seen.template).into()),
             revisions: seen.revisions.iter().map(pods).collect(),
-            untidy: seen.untidy,
+            untidy: seen.needs_clean_up,
             min_ready: unless_zero(seen.min_ready),
             progress_deadline: seen.progress_deadline.map(to_duration),
             from_backup: seen.from_backup,
@@ -171,7 +171,7 @@ impl TryFrom<v1::Observation> for Observation {
             plan: non_empty(seen.plan),
             plan_label_foreign: seen.plan_label_foreign,
             claim: non_empty(seen.claim),
-            release: non_empty(seen.release),
+            release_token: non_empty(seen.release),
             restored_by: non_empty(seen.restored_by),
             restarts_on_template: seen.restarts_on_template,
             controller: non_empty(seen.controller),
@@ -180,7 +180,7 @@ impl TryFrom<v1::Observation> for Observation {
             overlaps: seen.overlaps,
             template: required("template", seen.template)?.into(),
             revisions: seen.revisions.into_iter().map(pods).collect(),
-            untidy: seen.untidy,
+            needs_clean_up: seen.untidy,
             min_ready: read_duration(seen.min_ready).unwrap_or_default(),
             progress_deadline: read_duration(seen.progress_deadline),
             from_backup: seen.from_backup,

@@ -8,7 +8,7 @@ use serde_json::json;
 use tranche_core::{
     conditions::Condition,
     plan::{PlanSpec, name_rule},
-    rollout::{Progress, RolloutSpec},
+    rollout::{RolloutSpec, RolloutStatus},
 };
 
 /// Where the plan stands. Only the status service writes it.
@@ -51,7 +51,7 @@ pub struct PlanStatus {
     printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
 )]
 #[serde(transparent)]
-struct StoredPlan(PlanSpec);
+pub struct StoredPlan(PlanSpec);
 
 #[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
 #[kube(
@@ -59,7 +59,7 @@ struct StoredPlan(PlanSpec);
     version = "v1",
     kind = "Rollout",
     namespaced,
-    status = "Progress",
+    status = "RolloutStatus",
     category = "tranche",
     doc = "One release of a RolloutPlan's workload. Only Tranche writes it.",
     printcolumn = r#"{"name": "Cause", "type": "string", "jsonPath": ".spec.cause"}"#,

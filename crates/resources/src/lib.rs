@@ -4,5 +4,5 @@ mod crds;
 mod install;
 pub mod names;
 
-pub use crds::{PlanStatus, crds, plan_resource, rollout_resource};
+pub use crds::{PlanStatus, RolloutPlan, crds, plan_resource, rollout_resource};
 pub use install::{InstallError, hold_resources, install};

@@ -29,7 +29,7 @@ pub use kubernetes::{
     config::{ClusterArgs, ConnectError},
     errors::{ApiFailure, api_message, is_conflict, is_not_found},
     mirror::{Change, Key, Mirror, Record, Sighting},
-    projection::{Fields, Projection, Reads, Whole, project_metadata},
+    projection::{Projection, Whole, project_metadata},
     reviews::Right,
     watch::{Event, list_matching, watch_named},
 };

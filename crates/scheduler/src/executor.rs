@@ -6,14 +6,16 @@ use tokio::{sync::watch::Sender, time::timeout};
 use tonic::{Response, Status, Streaming};
 use tranche_core::{
     checks::{Reply, Task},
-    goal::{Goal, ObjectId, Version},
-    workload::{Revision, WorkloadRef},
+    goal::Goal,
+    workload::{ObjectId, Revision, Version, WorkloadRef},
 };
 use tranche_proto::{
     invalid_field, to_duration,
     v1::{self, executor_service_client::ExecutorServiceClient},
 };
 use tranche_runtime::{Connection, Key};
+
+use crate::failure::Failure;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -46,7 +48,7 @@ impl Executor {
         &self,
         call: impl Future<Output = Result<Response<T>, Status>>,
         sequence_of: fn(&T) -> u64,
-    ) -> Result<T, Status> {
+    ) -> Result<T, Failure> {
         let caught_up = async {
             let reply = call.await?.into_inner();
             // With the stream broken nothing is decided until a fresh snapshot, which will include this.
@@ -59,30 +61,29 @@ impl Executor {
         };
         timeout(CALL_TIMEOUT, caught_up)
             .await
-            .map_err(|_| Status::unavailable("the executor did not answer in time"))?
+            .map_err(|_| Failure::Unanswered(Status::unavailable("the executor did not answer in time")))?
     }
 
     /// `executor` is the one whose stream the goal was decided from. No other will take it.
-    pub(crate) async fn step(&self, executor: u64, namespace: &str, goal: &Goal) -> Result<v1::StepResult, Status> {
-        let request = self.step_request(executor, namespace, goal);
+    pub(crate) async fn step(&self, executor: u64, namespace: &str, goal: &Goal) -> Result<v1::StepResult, Failure> {
+        let request = self.step_request(executor, v1::Goal::new(namespace, goal));
         Ok(self.call(self.client.clone().step(request), |reply| reply.sequence).await?.result())
     }
 
     /// Has `executor` read a plan's workloads afresh, in a step toward nothing.
-    pub(crate) async fn reread(&self, executor: u64, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Status> {
-        let id = ObjectId { name: plan.name.clone(), uid: String::new() };
-        let goal = Goal { plan: id, rollout: None, targets: Vec::new(), max_unavailable: None };
+    pub(crate) async fn reread(&self, executor: u64, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Failure> {
+        let id = v1::ObjectId { name: plan.name.clone(), uid: String::new() };
+        let nothing = v1::Goal { namespace: plan.namespace.clone(), plan: Some(id), ..v1::Goal::default() };
         let reread = workloads.iter().map(Into::into).collect();
-        let request = v1::StepRequest { reread, ..self.step_request(executor, &plan.namespace, &goal) };
+        let request = v1::StepRequest { reread, ..self.step_request(executor, nothing) };
         self.call(self.client.clone().step(request), |reply| reply.sequence).await.map(drop)
     }
 
-    fn step_request(&self, executor: u64, namespace: &str, goal: &Goal) -> v1::StepRequest {
-        let goal = Some(v1::Goal::new(namespace, goal));
-        v1::StepRequest { leader: self.leader.clone(), goal, reread: Vec::new(), executor }
+    fn step_request(&self, executor: u64, goal: v1::Goal) -> v1::StepRequest {
+        v1::StepRequest { leader: self.leader.clone(), goal: Some(goal), reread: Vec::new(), executor }
     }
 
-    pub(crate) async fn perform(&self, namespace: &str, task: &Task) -> Result<Reply, Status> {
+    pub(crate) async fn perform(&self, namespace: &str, task: &Task) -> Result<Reply, Failure> {
         let request = v1::PerformRequest {
             leader: self.leader.clone(),
             namespace: namespace.to_owned(),
@@ -101,7 +102,7 @@ impl Executor {
         &self,
         namespace: &str,
         pod: &ObjectId,
-    ) -> Result<Streaming<v1::FollowLogResponse>, Status> {
+    ) -> Result<Streaming<v1::FollowLogResponse>, Failure> {
         let request = v1::FollowLogRequest { namespace: namespace.to_owned(), pod: Some(pod.into()) };
         Ok(self.client.clone().follow_log(request).await?.into_inner())
     }
@@ -112,14 +113,14 @@ impl Executor {
         namespace: &str,
         workload: &WorkloadRef,
         revision: Option<&Revision>,
-    ) -> Result<Option<Version>, Status> {
+    ) -> Result<Option<Version>, Failure> {
         let request = v1::GetTemplateRequest {
             namespace: namespace.to_owned(),
             workload: Some(workload.into()),
             revision: revision.map(Into::into),
         };
         let reply = self.call(self.client.clone().get_template(request), |reply| reply.sequence).await?;
-        reply.version.map(Version::try_from).transpose().map_err(invalid_field)
+        reply.version.map(Version::try_from).transpose().map_err(|violation| Failure::Refused(invalid_field(violation)))
     }
 
     pub(crate) async fn set_images(
@@ -127,7 +128,7 @@ impl Executor {
         namespace: &str,
         workload: &WorkloadRef,
         images: BTreeMap<String, String>,
-    ) -> Result<Revision, Status> {
+    ) -> Result<Revision, Failure> {
         let request = v1::SetImagesRequest {
             leader: self.leader.clone(),
             namespace: namespace.to_owned(),
@@ -138,7 +139,7 @@ impl Executor {
         Ok(reply.revision.unwrap_or_default().into())
     }
 
-    pub(crate) async fn mark_for_reaping(&self, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Status> {
+    pub(crate) async fn mark_for_reaping(&self, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Failure> {
         let request = v1::MarkForReapingRequest {
             leader: self.leader.clone(),
             namespace: plan.namespace.clone(),
@@ -153,7 +154,7 @@ impl Executor {
         plan: &Key,
         timeout: Duration,
         grace: Option<Duration>,
-    ) -> Result<Vec<v1::WorkloadRef>, Status> {
+    ) -> Result<Vec<v1::WorkloadRef>, Failure> {
         let request = v1::ReapRequest {
             leader: self.leader.clone(),
             namespace: plan.namespace.clone(),

@@ -1,23 +1,15 @@
 //! The scheduler owns plans and rollouts: it takes every command, and decides what happens next.
 
 mod api;
-mod calls;
+mod config;
 mod deployers;
-mod doubts;
+mod election;
 mod executor;
-mod identity;
-mod lease;
+mod failure;
+mod leader;
 mod metrics;
-mod pods;
-mod publishers;
-mod reconcile;
-mod records;
-mod report;
-mod scheduler;
-mod standby;
 mod store;
 mod terms;
-mod writes;
 
 use std::net::SocketAddr;
 
@@ -25,30 +17,16 @@ use axum::{middleware::from_fn_with_state, routing::any};
 use tokio::sync::watch::{Receiver, Sender};
 use tonic::service::Routes;
 use tranche_proto::v1::scheduler_service_server::SERVICE_NAME;
-use tranche_runtime::{Endpoint, Environment, Link, Tasks};
+use tranche_runtime::{Endpoint, Environment, Tasks};
 
-pub use crate::deployers::DeployerArgs;
-use crate::{identity::identity, lease::Election, standby::Standby, terms::Terms};
-
-#[derive(Clone)]
-pub struct Config {
-    /// Where other schedulers reach this one. Its identity in the Lease ends with it.
-    pub address: SocketAddr,
-    /// What it listens on.
-    pub socket: SocketAddr,
-    pub executor: Link,
-    pub lease_namespace: String,
-    pub on_lost_lease: OnLostLease,
-    pub deployers: DeployerArgs,
-}
-
-#[derive(Clone, Copy)]
-pub enum OnLostLease {
-    /// For a process that something will restart.
-    Exit,
-    /// Stands for the Lease again, as a new process would.
-    StartOver,
-}
+pub use crate::{
+    config::{Config, OnLostLease},
+    deployers::DeployerArgs,
+};
+use crate::{
+    election::{Election, Standby, forward, identity},
+    terms::Terms,
+};
 
 /// Starts a scheduler. It acts once it holds the Lease, and until then passes calls on to the one that does.
 pub fn start(environment: &Environment, config: &Config, tasks: &mut Tasks) -> Endpoint {
@@ -63,7 +41,7 @@ pub fn start(environment: &Environment, config: &Config, tasks: &mut Tasks) -> E
 
     let add_to = |routes: Routes| {
         let router = routes.into_axum_router().route(&format!("/{SERVICE_NAME}/{{*method}}"), calls);
-        router.layer(from_fn_with_state(standby, standby::forward)).into()
+        router.layer(from_fn_with_state(standby, forward)).into()
     };
     Endpoint { name: SERVICE_NAME, add_to: Box::new(add_to), ready: endpoint_ready }
 }

@@ -18,11 +18,11 @@ use tranche_proto::v1::scheduler_service_server::SchedulerServiceServer;
 use tranche_runtime::{Environment, Fault, MAX_REQUEST_BYTES};
 
 use crate::{
-    Config, OnLostLease,
     api::Api,
-    calls::Launch,
-    lease::{Election, Ending},
-    scheduler::Scheduler,
+    config::{Config, OnLostLease},
+    election::{Election, Ending},
+    leader::Scheduler,
+    store::Launch,
 };
 
 #[derive(Clone)]

@@ -2,11 +2,7 @@
 
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
-use tranche_core::{
-    plan::{Amount, Order},
-    rollout::Keep,
-    workload::Kind,
-};
+use tranche_core::{fields::Amount, plan::Order, rollout::Keep, workload::Kind};
 
 use crate::model::{Millis, Shape, Tag};
 

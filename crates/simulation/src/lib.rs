@@ -4,12 +4,7 @@
 
 mod case;
 mod checker;
-mod checks;
-mod disasters;
-mod executor;
 pub mod model;
-mod operator;
-mod scheduler;
 mod shrink;
 mod tally;
 mod versions;

@@ -1,6 +1,6 @@
 //! Makes a failing case as small as it can be.
 
-use crate::{Case, Tally, run};
+use crate::{case::Case, tally::Tally, world::run};
 
 /// A smaller case changes the order of events, so each gets several.
 const ORDERS: u64 = 30;

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use serde_json::json;
+use tranche_core::rollout::Rollout;
 use tranche_core::workload::{Revision, Template};
 
 use crate::model::{Naming, Tag};
@@ -24,6 +25,11 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
 });
 
 impl Tag {
+    /// A simulated plan has one member.
+    pub(crate) fn released_by(rollout: &Rollout) -> Self {
+        Self::of(&rollout.members.lead().revision)
+    }
+
     pub(crate) fn template(self) -> &'static Template {
         &KNOWN[usize::from(self.0)].template
     }

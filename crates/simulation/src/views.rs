@@ -8,8 +8,7 @@ use tranche_core::{
         deployment::{Deployment, Owner, ReplicaSet},
         pod_set::{Member, Ordinals, PodSet},
     },
-    goal::ObjectId,
-    workload::{Kind, Observation, Pods, WorkloadRef},
+    workload::{Kind, ObjectId, Observation, Pods, WorkloadRef},
 };
 
 use crate::model::{Millis, Naming, Objects, Pod, PodState, Set, Workload};

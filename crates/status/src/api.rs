@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Bound, sync::Arc};
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
-use tranche_core::plan::{check_namespace, check_plan_name};
+use tranche_core::fields::{check_namespace, check_plan_name};
 use tranche_proto::{
     invalid_field,
     v1::{self, status_service_server::StatusService},

@@ -12,7 +12,7 @@ use tokio::sync::watch::Sender;
 use tranche_core::{
     conditions::{Standing, conditions},
     waiting::PlanState,
-    workload::{Observation, Revision, WorkloadRef},
+    workload::{Observation, WorkloadRef},
 };
 use tranche_proto::v1::{
     self, executor_service_client::ExecutorServiceClient, scheduler_service_client::SchedulerServiceClient,
@@ -24,9 +24,10 @@ use tranche_runtime::{
 };
 
 use crate::{
+    counts::targets,
     events::Outbox,
     publish::Job,
-    stored::{StoredStatus, Summary},
+    stored::{StoredPlan, StoredStatus, Summary},
 };
 
 pub(crate) struct Board {
@@ -44,7 +45,7 @@ pub(crate) struct Board {
 #[derive(Default)]
 pub(crate) struct State {
     pub(crate) entries: BTreeMap<Key, Entry>,
-    pub(crate) plans: Mirror<StoredStatus>,
+    pub(crate) plans: Mirror<StoredStatus, StoredPlan>,
     /// Of the watch of plans.
     pub(crate) outages: Outages,
     pub(crate) outbox: Outbox,
@@ -141,7 +142,7 @@ impl Board {
         let resource = plan_resource();
         self.state.lock().outages.expect(&self.environment, &resource.plural);
         self.environment
-            .watch_scopes::<StoredStatus>(&resource, |scope, event| {
+            .watch_scopes::<StoredPlan>(&resource, |scope, event| {
                 let mut state = self.state.lock();
                 let changes = event.iter().flat_map(|event| state.plans.apply(event));
                 let affected = changes.map(|change| change.key).collect();
@@ -235,9 +236,8 @@ impl State {
     /// A plan's status, given the last one that was worked out.
     fn work_out(&self, key: &Key, earlier: Option<v1::PlanStatus>) -> Option<v1::PlanStatus> {
         let (staleness, progress) = (self.staleness(&key.namespace), self.entries.get(key)?.progress.get());
-        let seen: Vec<Option<Observation>> =
-            members(&progress).map(|member| self.workloads.get(&key.namespace, &member)).collect();
-        let seen: Vec<Option<&Observation>> = seen.iter().map(Option::as_ref).collect();
+        let seen: Vec<Observation> =
+            members(&progress).filter_map(|member| self.workloads.get(&key.namespace, &member)).collect();
         let own = earlier.filter(|earlier| self.should_publish && earlier.uid == progress.uid);
         let stored =
             || self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| stored.summary.get());
@@ -245,11 +245,11 @@ impl State {
         let (reason, message) =
             progress.waiting.as_ref().map_or(("RolledOut", ""), |waiting| (&waiting.reason, &waiting.message));
         let standing = Standing { generation: progress.generation, state: progress.state().into(), reason, message };
-        let existing: Vec<&Observation> = seen.iter().flatten().copied().collect();
+        let existing: Vec<&Observation> = seen.iter().collect();
         let members = self.workloads.has_been_synced().then_some(existing.as_slice());
         let conditions = conditions(standing, members, &previous, Timestamp::now());
         Some(v1::PlanStatus {
-            targets: target(&progress, &seen).into_iter().collect(),
+            targets: targets(&progress, &existing),
             namespace: progress.namespace,
             name: progress.name,
             uid: progress.uid,
@@ -263,37 +263,4 @@ impl State {
             labels: progress.labels,
         })
     }
-}
-
-/// The revision that failed, if the template has been put back since. The template's pods are then the old ones.
-fn taken_back(progress: &v1::PlanProgress, workload: &Observation) -> Option<Revision> {
-    let has_failed = |rollout: &&v1::Rollout| rollout.phase() == v1::Phase::Failed;
-    let is_put_back =
-        |rollout: &&v1::Rollout| workload.hold.is_none() || workload.restored_by.as_ref() == Some(&rollout.uid);
-    let rollout = progress.rollout.as_ref().filter(has_failed).filter(is_put_back)?;
-    rollout.targets.first()?.revision.clone().map(Revision::from)
-}
-
-fn target(progress: &v1::PlanProgress, seen: &[Option<&Observation>]) -> Option<v1::TargetStatus> {
-    let workload = (*seen.first()?)?;
-    let (size, new, old) = match seen.get(1) {
-        None => {
-            let new = taken_back(progress, workload).unwrap_or_else(|| workload.template.clone());
-            (workload.size, workload.pods_of(&new), workload.pods_besides(&new))
-        }
-        Some(source) => {
-            let planned =
-                progress.rollout.as_ref().and_then(|rollout| rollout.targets.first()?.pods).map(|pods| pods.size);
-            let size = planned.unwrap_or_else(|| source.map_or(workload.size, |source| source.size));
-            (size, workload.pods(), source.map(Observation::pods).unwrap_or_default())
-        }
-    };
-    let pods = v1::PodCounts {
-        size,
-        upgraded: new.desired,
-        upgraded_ready: new.available,
-        old: old.desired,
-        old_ready: old.available,
-    };
-    Some(v1::TargetStatus { workload: progress.workload.clone(), pods: Some(pods) })
 }

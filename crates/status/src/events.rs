@@ -44,7 +44,7 @@ impl Queued {
             event_time: time.map(from_timestamp).map(MicroTime),
             type_: Some(if warning { "Warning" } else { "Normal" }.to_owned()),
             reason: Some(reason),
-            note: Some(tranche_core::rollout::clipped(message)),
+            note: Some(tranche_core::milestones::clipped(message)),
             action: Some("Release".to_owned()),
             regarding: Some(ObjectReference::clone(&self.regarding)),
             reporting_controller: Some("tranche.dev/status".to_owned()),

@@ -2,6 +2,7 @@
 
 mod api;
 mod board;
+mod counts;
 mod events;
 mod notify;
 mod publish;

@@ -5,13 +5,16 @@ use std::{sync::Arc, time::Duration};
 use k8s_openapi::api::events::v1::Event;
 use kube::{
     Api,
-    api::{DynamicObject, Patch, PatchParams, PostParams},
+    api::{Patch, PatchParams, PostParams},
 };
 use serde_json::json;
-use tranche_resources::{names::MANAGER, plan_resource};
+use tranche_resources::names::MANAGER;
 use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found};
 
-use crate::{board::Board, stored::Summary};
+use crate::{
+    board::Board,
+    stored::{StoredPlan, Summary},
+};
 
 const CONCURRENCY: usize = 8;
 /// Details change with every pod, so they wait this long for more, and longer under load.
@@ -78,8 +81,7 @@ impl Board {
             };
             (wanted.into_status(), precondition)
         };
-        let api: Api<DynamicObject> =
-            Api::namespaced_with(self.environment.client.clone(), &key.namespace, &plan_resource());
+        let api: Api<StoredPlan> = Api::namespaced(self.environment.client.clone(), &key.namespace);
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
         let patch = Patch::Merge(json!({"metadata": precondition, "status": wanted}));
         match api.patch_status(&key.name, &params, &patch).await {

@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use kube::{ResourceExt, api::DynamicObject};
-use serde::Deserialize;
+use kube::{Resource, ResourceExt, api::ObjectMeta};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use tranche_core::conditions::Condition;
 use tranche_proto::v1;
-use tranche_resources::PlanStatus;
-use tranche_runtime::{Fields, Packed, Reads, Record};
+use tranche_resources::{PlanStatus, RolloutPlan};
+use tranche_runtime::{Packed, Projection, Record, project_metadata};
 
 /// Without `notified`, which is written apart.
 #[derive(Clone, PartialEq, prost::Message)]
@@ -66,15 +67,31 @@ pub(crate) struct StoredStatus {
     pub(crate) notified: BTreeSet<String>,
 }
 
-impl Reads for StoredStatus {
-    const REST: Duration = Duration::from_millis(100);
-    const FIELDS: Fields = Fields::Only(&[("status", Fields::All)]);
+/// The fields of a plan that this service reads.
+#[derive(Clone, Debug, Default, Deserialize, Resource)]
+#[resource(inherit = RolloutPlan)]
+#[serde(default)]
+pub(crate) struct StoredPlan {
+    #[serde(deserialize_with = "project_metadata")]
+    metadata: ObjectMeta,
+    /// One that cannot be read is written afresh, and must not fail the watch.
+    status: Value,
 }
 
-impl Record for StoredStatus {
-    fn digest(plan: &DynamicObject) -> Option<Self> {
+impl Projection for StoredPlan {
+    type Object = Self;
+
+    const REST: Duration = Duration::from_millis(100);
+
+    fn parse<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer)
+    }
+}
+
+impl Record<StoredPlan> for StoredStatus {
+    fn digest(plan: &StoredPlan) -> Option<Self> {
         let PlanStatus { observed_generation: generation, rollout, phase, batches, conditions, notified } =
-            PlanStatus::deserialize(&plan.data["status"]).unwrap_or_default();
+            PlanStatus::deserialize(&plan.status).unwrap_or_default();
         let conditions = conditions.iter().flatten().map(Into::into).collect();
         let summary = Packed::new(&Summary { generation, rollout, phase, batches, conditions });
         Some(Self { uid: plan.uid()?, summary, notified: notified.into_iter().collect() })

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tonic::Status;
-use tranche_core::{labels::Selector, plan::Violation};
+use tranche_core::{fields::Violation, labels::Selector};
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::{Batch, Key, Packed};
 

@@ -16,7 +16,7 @@ use std::env;
 
 use serde_json::json;
 
-use crate::harness::in_installation;
+use crate::harness::in_own_installation;
 
 const ALL: [&str; 6] = ["one=20", "burst=100x3", "burst=1000x1", "idle=70", "large=10000", "long=5000"];
 const USAGE: &str = "the parts are one=ROUNDS, burst=WORKLOADSxROUNDS, idle=SECONDS, large=PLANS and long=RELEASES";
@@ -28,7 +28,7 @@ fn main() {
         let numbers: Vec<usize> = numbers.split('x').map(|number| number.parse().expect(USAGE)).collect();
         println!("\n{part}");
         // Each part has a cluster of its own, with TLS, authorization and the chart's rights.
-        in_installation(json!({}), async |scope| match (name, &numbers[..]) {
+        in_own_installation(json!({}), async |scope| match (name, &numbers[..]) {
             ("one", [rounds]) => releases::one(scope.world, *rounds).await,
             ("burst", [workloads, rounds]) => releases::burst(scope.world, *workloads, *rounds).await,
             ("idle", [seconds]) => releases::idle(scope.world, *seconds).await,

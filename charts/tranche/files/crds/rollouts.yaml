@@ -3552,6 +3552,11 @@ spec:
                 - null
                 nullable: true
                 type: string
+              restoredAt:
+                description: When it was first seen beside its plan, after a restore from a backup.
+                format: date-time
+                nullable: true
+                type: string
               settled:
                 description: It has ended, and its pods have stopped moving.
                 type: boolean

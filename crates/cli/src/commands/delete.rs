@@ -1,7 +1,7 @@
 //! `tranche delete`.
 
 use anyhow::Result;
-use tranche_core::plan::Period;
+use tranche_core::fields::Period;
 use tranche_proto::{to_duration, v1};
 
 use crate::{

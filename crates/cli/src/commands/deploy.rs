@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tonic::{Code, Status};
-use tranche_core::plan::Amount;
+use tranche_core::fields::Amount;
 use tranche_proto::v1;
 
 use crate::{

@@ -6,8 +6,8 @@ use kube::{
     api::{ApiResource, DynamicObject, GroupVersionKind},
 };
 use tranche_core::{
+    fields::check_object_name,
     manifest,
-    plan::check_object_name,
     workload::{Kind, WorkloadRef},
 };
 use tranche_runtime::api_message;
@@ -115,7 +115,12 @@ fn a_first_plan_suits_the_size() {
             .plan;
 
         assert_eq!(
-            plan.for_rollout(size, recreates).goals(size, true).iter().map(|it| it.new).collect::<Vec<_>>(),
+            plan.for_rollout(size, recreates)
+                .unwrap()
+                .goals(plan.members.lead(), size, true)
+                .iter()
+                .map(|it| it.new)
+                .collect::<Vec<_>>(),
             goals
         );
     }

@@ -1,10 +1,11 @@
 //! `tranche preview`.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use tranche_core::{
+    fields::{Count, Violation},
     manifest::NamedPlan,
-    plan::{BatchGoal, Count, Plan, Step},
+    plan::{BatchGoal, Plan, Step, Strategy},
 };
 
 use crate::{
@@ -36,28 +37,31 @@ pub(crate) fn show(plans: &[NamedPlan], replicas: Option<Count>, format: Option<
 fn preview(NamedPlan { name, plan, .. }: &NamedPlan, replicas: Option<Count>) -> Result<(Value, Vec<String>)> {
     let (size, origin) = match (replicas, plan.pair().and_then(|pair| pair.replicas)) {
         (Some(Count(size)), _) => (size, ""),
-        (None, Some(Count(size))) => (size, " (the pair's replicas)"),
+        (None, Some(size)) => (size, " (the pair's replicas)"),
         (None, None) => (ASSUMED_SIZE, " (assumed; --replicas sets it)"),
     };
     if let Some(misfit) = plan.misfit(size) {
         bail!("plan {name}: {misfit}{origin}");
     }
     // With no workload to look at, take it to have Kubernetes' defaults: a rolling update with surge.
-    let plan = plan.for_rollout(size, false);
-    let goals = plan.goals(size, true);
+    let plan =
+        plan.for_rollout(size, false).map_err(|violations| anyhow!("plan {name}: {}", Violation::join(&violations)))?;
+    let goals: Vec<Vec<BatchGoal>> = plan.members.iter().map(|member| plan.goals(member, size, true)).collect();
     let mut lines = vec![format!("plan {name}: {}, at {}{origin}", strategy(&plan), counted(size as usize, "replica"))];
     let mut steps = Vec::new();
-    for step in plan.steps() {
+    for step in plan.steps.iter() {
         match step {
             Step::Deployer => lines.push("  the deployer sets the pace, and what it leaves is finished:".to_owned()),
             Step::Gate(gate) | Step::Verdict(gate) => {
                 let name = gate.name.as_deref().unwrap_or_default();
                 lines.push(format!("    {}", text::gate(&gate.id, name, Some(&gate.check))));
-                steps.push(data::planned_gate(&gate));
+                steps.push(data::planned_gate(gate));
             }
             Step::Batch(index) => {
-                lines.push(format!("  batch {}: {}", index + 1, batch(goals[index])));
-                steps.push(data::planned_batch(index + 1, goals[index]));
+                for goal in goals.iter().map(|goals| goals[*index]) {
+                    lines.push(format!("  batch {}: {}", index + 1, batch(goal)));
+                    steps.push(data::planned_batch(index + 1, goal));
+                }
             }
             Step::Prepare if plan.recreates() => lines.push("  every old pod stops".to_owned()),
             Step::Prepare => {}
@@ -67,10 +71,11 @@ fn preview(NamedPlan { name, plan, .. }: &NamedPlan, replicas: Option<Count>) ->
 }
 
 fn strategy(plan: &Plan) -> String {
-    match plan.source() {
-        Some(source) => format!("from {source} to {}", plan.workload()),
-        None if plan.recreates() => format!("{} recreated", plan.workload()),
-        None => format!("{} in place", plan.workload()),
+    let members = plan.members.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match &plan.strategy {
+        Strategy::Pair(pair) => format!("from {} to {members}", pair.source),
+        Strategy::Recreate => format!("{members} recreated"),
+        Strategy::Inherited | Strategy::Rolling { .. } => format!("{members} in place"),
     }
 }
 

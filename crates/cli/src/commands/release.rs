@@ -1,7 +1,7 @@
 //! `tranche start` and `tranche undo`.
 
 use anyhow::{Context, Result};
-use tranche_core::plan::Period;
+use tranche_core::fields::Period;
 use tranche_proto::v1;
 
 use super::wait::{self, Image};
@@ -45,7 +45,12 @@ struct Then {
 
 pub(super) async fn start(client: &Client, args: StartArgs, format: Option<Format>) -> Result<Exit> {
     let images = wait::by_container(args.images)?;
-    let request = v1::StartRolloutRequest { namespace: client.namespace.clone(), plan: args.plan, images };
+    let request = v1::StartRolloutRequest {
+        namespace: client.namespace.clone(),
+        plan: args.plan,
+        images,
+        return_failed: args.then.wait,
+    };
     let response = client.scheduler.call(async |stub| stub.start_rollout(request).await).await?;
     let rollout = response.rollout.context("the server named no rollout")?;
     if rollout.phase() == v1::Phase::Failed {

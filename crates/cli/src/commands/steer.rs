@@ -1,6 +1,7 @@
 //! `tranche pause`, `resume`, `approve`, `promote`, `abort` and `retry`.
 
 use anyhow::{Context, Result, ensure};
+use tranche_core::gates::Check;
 use tranche_core::rollout::Rollout;
 use tranche_proto::v1;
 
@@ -110,8 +111,11 @@ async fn look_up(client: &Client, Target { plan, rollout, rollout_uid }: &Target
 }
 
 fn awaited_gate(rollout: &v1::Rollout) -> Result<String> {
-    let awaited =
-        rollout.gates.iter().find(|gate| gate.state() == v1::GateState::Waiting && !gate.id.starts_with("during-"));
+    let waiting = rollout.gates.iter().filter(|gate| gate.state() == v1::GateState::Waiting && !gate.during);
+    // A server of release 0.1.0 does not say which are `during` checks.
+    let is_approval =
+        |gate: &&v1::GateStatus| matches!(gate.gate.as_ref().and_then(v1::Gate::check), Some(Check::Approval(_)));
+    let awaited = waiting.max_by_key(is_approval);
     awaited.map(|gate| gate.id.clone()).with_context(|| {
         format!("rollout {} is not at a gate; `tranche status {}` shows where it is", rollout.name, rollout.plan)
     })

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, str::FromStr, time::Duration};
 
 use anyhow::{Result, bail};
 use tonic::{Code, Status};
-use tranche_core::plan::Period;
+use tranche_core::fields::Period;
 use tranche_proto::v1;
 
 use crate::{

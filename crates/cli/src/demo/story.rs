@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::Parser;
-use tranche_core::{manifest, plan::Violation};
+use tranche_core::{fields::Violation, manifest};
 use tranche_proto::v1;
 
 use super::{app::App, viewer::Viewer};
@@ -65,8 +65,7 @@ async fn take_back(client: &Client, app: &App, viewer: &mut Viewer<'_>) -> Resul
     print(["$ kubectl apply -f deployment.yaml   # now with shop/web:v3"])?;
     app.break_version("v3").await?;
     app.apply("v3").await?;
-    let is_crashing =
-        |status: &v1::PlanStatus| status.waiting.as_ref().is_some_and(|wait| wait.message.contains("keeps crashing"));
+    let is_crashing = |status: &v1::PlanStatus| status.waiting.as_ref().is_some_and(|wait| wait.has_pod_trouble);
     viewer.follow(3, is_crashing).await?;
 
     scene("It stops at its first batch. Tranche would fail it after a minute; there is no need to wait.").await?;

@@ -18,10 +18,7 @@ pub(crate) fn next_step(status: &v1::PlanStatus) -> Option<String> {
         "Reverted" | "RevisionBarred" => format!("release a fix, or {}", tranche("retry")),
         "RestoredFromBackup" => format!("{}, or {}", tranche("retry"), tranche("undo")),
         "FailureHeld" => tranche("abort"),
-        // The message names a pod's trouble after a semicolon.
-        "BatchInProgress" | "RollingBack" | "Reverting" | "ProgressDeadlineExceeded"
-            if waiting?.message.contains("; ") =>
-        {
+        _ if waiting?.has_pod_trouble => {
             format!("kubectl get events -n {namespace} --field-selector type=Warning")
         }
         _ => return None,

@@ -1,7 +1,10 @@
 //! What `-o json` and `-o yaml` print. Scripts depend on these fields, so add to them and rename none.
 
 use serde_json::{Value, json};
-use tranche_core::plan::{BatchGoal, Check, Gate, PlanSpec};
+use tranche_core::{
+    gates::{Check, Gate},
+    plan::{BatchGoal, PlanSpec},
+};
 use tranche_proto::{from_timestamp, v1};
 
 use super::text;
@@ -126,7 +129,7 @@ fn pods(pods: v1::PodCounts) -> Value {
 
 fn check(id: &str, name: &str, check: Option<&Check>) -> Value {
     let wait = if let Some(Check::Wait(period)) = check { Some(period) } else { None };
-    json!({"id": id, "name": given(name), "kind": text::gate_kind(check), "wait": wait})
+    json!({"id": id, "name": given(name), "kind": check.map_or(text::UNKNOWN_KIND, Check::kind), "wait": wait})
 }
 
 fn pod_run(pod: &v1::PodRun) -> Value {
@@ -148,6 +151,7 @@ fn gate(gate: &v1::GateStatus) -> Value {
         (data["min"], data["max"]) = (json!(metric.min), json!(metric.max));
     }
     data["batchesBefore"] = json!(gate.batches_before);
+    data["during"] = json!(gate.during);
     data["state"] = json!(gate.state().label());
     data["startTime"] = json!(gate.start_time.map(from_timestamp));
     data["finishTime"] = json!(gate.finish_time.map(from_timestamp));

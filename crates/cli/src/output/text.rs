@@ -1,12 +1,13 @@
 //! Statuses and rollouts in words.
 
 use jiff::{SignedDuration, Timestamp};
-use tranche_core::plan::Check;
+use tranche_core::gates::Check;
 use tranche_proto::{from_timestamp, v1};
 
 use super::{advice::next_step, counted};
 
 /// Past this many pods, a mark stands for several.
+pub(super) const UNKNOWN_KIND: &str = "unknown";
 const MAX_MARKS: u32 = 30;
 /// Room for surge pods, so that the counts do not jump about.
 const SURGE_MARKS: usize = 4;
@@ -34,7 +35,7 @@ pub(crate) fn status(status: &v1::PlanStatus, now: Option<Timestamp>) -> Vec<Str
         }),
     );
     let news = status.rollout.iter().filter(|it| !it.is_finished()).filter_map(|it| it.milestones.last());
-    lines.extend(news.filter(|it| it.reason == "AheadOfBatch").map(|it| field("Note:", it.message.clone())));
+    lines.extend(news.filter(|it| it.warning).map(|it| field("Note:", it.message.clone())));
     lines.extend(status.rollout.iter().flat_map(steps));
     lines.extend(next_step(status).map(|step| field("Next:", step)));
     lines
@@ -69,8 +70,15 @@ pub(crate) fn waiting(waiting: &v1::Waiting) -> String {
     }
 }
 
+/// Over all of the plan's members.
 pub(crate) fn pod_counts(status: &v1::PlanStatus) -> Option<v1::PodCounts> {
-    status.targets.first()?.pods
+    status.targets.iter().filter_map(|target| target.pods).reduce(|sum, more| v1::PodCounts {
+        size: sum.size.saturating_add(more.size),
+        upgraded: sum.upgraded.saturating_add(more.upgraded),
+        upgraded_ready: sum.upgraded_ready.saturating_add(more.upgraded_ready),
+        old: sum.old.saturating_add(more.old),
+        old_ready: sum.old_ready.saturating_add(more.old_ready),
+    })
 }
 
 /// The pods drawn and counted, as in `●●◌○○○  new 2/3, old 3/3 ready`.
@@ -117,27 +125,7 @@ fn steps(rollout: &v1::Rollout) -> Vec<String> {
 
 pub(crate) fn gate(id: &str, name: &str, check: Option<&Check>) -> String {
     let name = if name.is_empty() { String::new() } else { format!(" ({name})") };
-    match check {
-        Some(Check::Wait(period)) => format!("gate {id}{name}: wait {period}"),
-        Some(Check::Metric(metric)) => {
-            let bounds = [("at least", metric.min), ("at most", metric.max)];
-            let bounds: Vec<String> =
-                bounds.iter().filter_map(|(side, bound)| Some(format!("{side} {}", (*bound)?))).collect();
-            format!("gate {id}{name}: metric {}", bounds.join(" and "))
-        }
-        check => format!("gate {id}{name}: {}", gate_kind(check)),
-    }
-}
-
-pub(super) fn gate_kind(check: Option<&Check>) -> &'static str {
-    match check {
-        Some(Check::Approval) => "approval",
-        Some(Check::Wait(_)) => "wait",
-        Some(Check::Pod(_)) => "pod",
-        Some(Check::Webhook(_)) => "webhook",
-        Some(Check::Metric(_)) => "metric",
-        None => "unknown",
-    }
+    format!("gate {id}{name}: {}", check.map_or_else(|| UNKNOWN_KIND.to_owned(), Check::to_string))
 }
 
 /// Who opened a gate, or what it last found.

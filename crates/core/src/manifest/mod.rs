@@ -9,7 +9,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
-use crate::plan::{Plan, Violation, check_namespace, check_plan_name, decode};
+use crate::{
+    fields::{Violation, check_namespace, check_plan_name, decode},
+    plan::Plan,
+};
 
 /// The largest file, in bytes.
 pub const MAX_BYTES: usize = 256 * 1024;

@@ -1,5 +1,5 @@
 use super::{MAX_BYTES, NamedPlan, parse, text_of};
-use crate::plan::Violation;
+use crate::fields::Violation;
 
 const PLAN: &str = "apiVersion: tranche.dev/v1
 kind: RolloutPlan

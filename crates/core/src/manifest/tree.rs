@@ -9,7 +9,7 @@ use serde::{
 use serde_json::Value;
 use serde_saphyr::{Spanned, UserMessageFormatter};
 
-use crate::plan::Violation;
+use crate::fields::Violation;
 
 /// Longer than the path of any field of a plan.
 const MAX_PATH: usize = 256;

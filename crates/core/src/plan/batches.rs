@@ -1,6 +1,20 @@
 //! From batches to pod counts.
 
-use super::{Amount, BatchSpec};
+use super::BatchSpec;
+use crate::fields::Amount;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Batch {
+    pub(super) size: Size,
+    pub(super) tolerate: Amount,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Size {
+    /// The running total of new pods.
+    To(Amount),
+    Add(Amount),
+}
 
 /// Where one batch leaves the pods, at one size of the workload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,13 +51,13 @@ pub(super) fn completed(batches: &[BatchSpec], size: u32) -> Vec<BatchSpec> {
 }
 
 /// The goal of each of the completed `batches`. `can_surge` says whether a new pod may run beside a lone old one.
-pub(super) fn goals(batches: &[BatchSpec], size: u32, can_surge: bool) -> Vec<BatchGoal> {
+pub(super) fn goals(batches: &[Batch], size: u32, can_surge: bool) -> Vec<BatchGoal> {
     let cap = if size == 1 && can_surge { 1 } else { size.saturating_sub(1) };
     let mut total: u32 = 0;
-    let goal = |(index, batch): (usize, &BatchSpec)| {
-        total = match (batch.to, batch.add) {
-            (Some(to), _) => total.max(to.of(size)),
-            (None, add) => total.saturating_add(add.map_or(0, |add| add.of(size))),
+    let goal = |(index, batch): (usize, &Batch)| {
+        total = match batch.size {
+            Size::To(to) => total.max(to.of(size)),
+            Size::Add(add) => total.saturating_add(add.of(size)),
         };
         let (new, old) = if index + 1 == batches.len() {
             (size, 0)
@@ -51,8 +65,7 @@ pub(super) fn goals(batches: &[BatchSpec], size: u32, can_surge: bool) -> Vec<Ba
             let new = total.min(cap);
             (new, (size - new).max(size.min(1)))
         };
-        let tolerated = batch.tolerate.map_or(0, |amount| amount.of(new).min(new));
-        BatchGoal { new, old, tolerated }
+        BatchGoal { new, old, tolerated: batch.tolerate.of(new).min(new) }
     };
     batches.iter().enumerate().map(goal).collect()
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{SecretSource, limits::MAX_NOTIFY};
+use crate::{fields::limits::MAX_NOTIFY, requests::SecretSource};
 
 /// Where to send messages about rollouts, and which.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -2,24 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::limits::{MAX_BATCHES, MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME};
-
-use crate::workload::Kind;
+use crate::{
+    fields::{
+        cel::{field_rule, rule},
+        limits::{MAX_BATCHES, MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME},
+    },
+    workload::Kind,
+};
 
 pub(super) const WORKLOAD_NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
 pub(super) const ROLLING_ONLY: &str = "only a Deployment can be recreated, or be one of a pair";
 pub(super) const OWN_BUDGET: &str = "a Deployment has its own maxSurge and maxUnavailable; set those";
-
-fn rule(rule: impl Into<String>, message: impl Into<String>) -> Value {
-    json!({"rule": rule.into(), "message": message.into()})
-}
-
-fn field_rule(path: &str, expression: impl Into<String>, message: impl Into<String>) -> Value {
-    let mut rule = rule(expression, message);
-    rule["fieldPath"] = path.into();
-    rule
-}
 
 /// The rule for the whole `RolloutPlan`, the only place from which CEL sees its name.
 pub fn name_rule() -> Value {
@@ -36,14 +30,6 @@ pub(super) fn only(value: &str) -> Value {
 pub(super) fn kinds() -> Value {
     let kinds = Kind::ALL.map(|kind| kind.to_string());
     json!([rule(format!("self in {kinds:?}"), format!("must be one of: {}", kinds.join(", ")))])
-}
-
-pub(super) fn one_of(fields: &[&str]) -> Value {
-    let tests: Vec<String> = fields.iter().map(|field| format!("has(self.{field})")).collect();
-    json!([rule(
-        format!("[{}].exists_one(given, given)", tests.join(", ")),
-        format!("needs exactly one of: {}", fields.join(", ")),
-    )])
 }
 
 /// A CEL list of the numbers in one field of the batches, for one unit.
@@ -117,17 +103,4 @@ pub(super) fn plan() -> Value {
         ),
         rule(format!("{gates} <= {MAX_GATES}"), format!("a plan may have at most {MAX_GATES} gates")),
     ])
-}
-
-pub(super) fn metric() -> Value {
-    json!([
-        one_of(&["address", "addressFrom"])[0],
-        rule("has(self.min) || has(self.max)", "needs `min`, `max` or both"),
-    ])
-}
-
-/// Refuses an unknown variable. `variables.rs` has the same grammar.
-pub(super) fn known_variables() -> String {
-    let names = super::variables::NAMES.join("|");
-    format!(r"^([^$]|\$+[^${{]|\$\$+\{{|\$\{{({names})\}})*\$*$")
 }

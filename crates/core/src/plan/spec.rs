@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-use super::{
-    limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_NOTIFY, MAX_WORKLOAD_NAME},
-    notify::NotifySpec,
-    pods::{DeployerSpec, PodGateSpec},
-    requests::{MetricSpec, WebhookSpec},
-    rules,
-    scalar::{Amount, Count, Period, Text},
+use super::{NotifySpec, rules};
+use crate::{
+    checks::DeployerSpec,
+    fields::{
+        Amount, Count, Period, Text, cel,
+        limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_NOTIFY, MAX_WORKLOAD_NAME},
+    },
+    gates::{Check, GateSpec, MetricSpec},
 };
 
 /// How one workload is released.
@@ -103,7 +104,7 @@ pub struct BudgetSpec {
 /// Exactly one way to replace pods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a strategy such as {rolling: {}}")]
-#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["rolling", "recreate", "pair"])))]
+#[schemars(extend("x-kubernetes-validations" = cel::one_of(&["rolling", "recreate", "pair"])))]
 pub struct StrategySpec {
     /// In place, within the workload's maxSurge and maxUnavailable.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,10 +116,6 @@ pub struct StrategySpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pair: Option<PairSpec>,
 }
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "{}")]
-pub struct Empty {}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "{} or {canaryOwner: Deployment}")]
@@ -160,7 +157,7 @@ pub struct PairSpec {
 /// One step of a release.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a batch such as {to: 25%}")]
-#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["to", "add"])))]
+#[schemars(extend("x-kubernetes-validations" = cel::one_of(&["to", "add"])))]
 pub struct BatchSpec {
     /// The running total of new pods: a count, or a percentage that rounds up.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -181,29 +178,6 @@ pub struct BatchSpec {
     pub after: Vec<GateSpec>,
 }
 
-/// A check that must pass before the rollout goes on.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a gate such as {approval: {}} or {wait: 5m}")]
-#[schemars(extend("x-kubernetes-validations" = rules::one_of(&["approval", "wait", "pod", "webhook", "metric"])))]
-pub struct GateSpec {
-    /// A name to show.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = MAX_GATE_NAME))]
-    pub name: Option<String>,
-    /// Waits for `tranche approve`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub approval: Option<Empty>,
-    /// Waits this long, such as 90s or 1h30m.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wait: Option<Period>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pod: Option<Arc<PodGateSpec>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub webhook: Option<Arc<WebhookSpec>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub metric: Option<Arc<MetricSpec>>,
-}
-
 /// A metric that is read for as long as the rollout runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a check such as {metric: {...}}")]
@@ -215,9 +189,10 @@ pub struct DuringSpec {
     pub metric: Arc<MetricSpec>,
 }
 
-/// Takes a bare `approval:` for `approval: {}`, so that the gate cannot vanish.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Empty>, D::Error> {
-    Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
+impl DuringSpec {
+    pub fn to_gate(&self) -> GateSpec {
+        GateSpec::new(self.name.clone(), Check::Metric(self.metric.clone()))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -5,87 +5,74 @@
 
 use std::time::Duration;
 
-use super::{Action, Context, Decision, Situation, clock::later, end, in_place, pair};
+use super::{Action, Context, Draft, Situation, end, in_place, pair};
 use crate::{
-    goal::{Goal, Intent, ObjectId, Target},
-    rollout::{Act, Cause, Command, Keep, Outcome, Rollout},
-    workload::{Observation, WorkloadRef},
+    clock::later,
+    goal::{Afterwards, HandBack, Intent},
+    notice::{Notice, Topic},
+    plan::Strategy,
+    rollout::{Act, Cause, Command, Entry, Keep, Member, Outcome, Rollout},
+    workload::Observation,
 };
 
 /// How long rollouts that come from a backup wait for their plan to follow.
 const TIME_TO_RESTORE: Duration = Duration::from_secs(3600);
-const RESTORED: &str = "RestoredFromBackup";
 
-/// Something to tell the owner of a workload that has no plan any more.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Notice {
-    pub workload: WorkloadRef,
-    pub uid: String,
-    pub reason: &'static str,
-    pub message: String,
-}
-
-impl Notice {
-    fn awaiting_plan(seen: &Observation, plan: &str) -> Self {
-        let message = format!(
-            "Its manifest has the label tranche.dev/plan={plan}, so it is held until that plan exists. To do without a \
-             plan, take the label out of the manifest, apply a plan with no gates, and `tranche delete` that."
-        );
-        Self { workload: seen.workload.clone(), uid: seen.uid.clone(), reason: "AwaitingPlan", message }
-    }
-
-    fn left_paused(seen: &Observation) -> Self {
-        let resume = seen.workload.resumption();
-        let message = format!(
-            "Its plan was deleted in mid-rollout, so it stays paused where it stands. To go on without batches, run \
-             `kubectl {resume}`. To go back, first apply the earlier pod template, if it had one."
-        );
-        Self { workload: seen.workload.clone(), uid: seen.uid.clone(), reason: "LeftPaused", message }
-    }
-}
-
-pub(super) fn retire(situation: &Situation) -> Decision {
-    let Some(newest) = situation.history.newest() else { return Decision::default() };
+pub(super) fn retire(situation: &Situation) -> Draft {
+    let Some(newest) = situation.history.newest() else { return Draft::default() };
     let context = Context::new(situation, &newest.plan, false);
     let due = later(newest.created, TIME_TO_RESTORE);
     if situation.stored.is_none() && awaits_plan(situation, newest) && situation.now < due {
-        return Decision { wake: Some(due), ..Decision::default() };
+        return Draft { wake: Some(due), ..Draft::default() };
     }
-    let decision =
-        if newest.plan.pair().is_some() { retire_pair(context, newest) } else { retire_in_place(context, newest) };
-    let is_busy = decision.record.is_some() || decision.waiting.is_some();
+    let draft = match newest.plan.strategy {
+        Strategy::Pair(_) => retire_pair(context, newest),
+        _ if !newest.progress.is_finished() => plan_deleted(context, newest),
+        Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate => {
+            newest.entries().map(|entry| let_go(context, entry)).fold(Draft::default(), Draft::and)
+        }
+    };
+    let is_busy = draft.record.is_some() || draft.waiting.is_some();
     // The newest goes last, so that it is still there to go by after a crash.
     let names = situation.history.0.iter().map(|rollout| rollout.id.name.clone());
-    Decision { then: (!is_busy).then(|| Action::Prune(names.collect())), ..decision }
+    Draft { then: (!is_busy).then(|| Action::Prune(names.collect())), ..draft }
 }
 
 /// Whether a rollout comes from a backup, and has not been seen beside its plan since.
 fn awaits_plan(situation: &Situation, rollout: &Rollout) -> bool {
-    let seen = situation.observation(&rollout.plan.workload());
-    seen.is_none_or(|seen| seen.uid != rollout.target.uid)
-        && (rollout.may_be_restored() || seen.is_some_and(|seen| seen.from_backup))
-        && rollout.progress.milestones.iter().all(|milestone| milestone.reason != RESTORED)
+    let is_from_backup = |member: &Member| {
+        let seen = situation.observation(&member.workload);
+        seen.is_none_or(|seen| seen.uid != member.uid)
+            && (rollout.may_be_restored() || seen.is_some_and(|seen| seen.from_backup))
+    };
+    rollout.progress.restored_at.is_none() && rollout.members.iter().all(is_from_backup)
 }
 
-/// Records that a restored rollout's plan is back, so that deleting the plan does not leave it waiting for one.
-pub(super) fn note_plan_is_back(situation: &Situation, plan_uid: &str) -> Option<Decision> {
-    let newest = situation.history.newest().filter(|it| it.plan_id.uid != plan_uid && it.progress.is_finished())?;
-    awaits_plan(situation, newest).then(|| {
+/// For a plan that exists: takes off its newest rollout whatever expects it not to.
+pub(super) fn call_off(situation: &Situation, plan_uid: &str) -> Option<Draft> {
+    let newest = situation.history.newest()?;
+    let is_reunited =
+        || newest.plan_id.uid != plan_uid && newest.progress.is_finished() && awaits_plan(situation, newest);
+    (newest.progress.commands.keep.is_some() || is_reunited()).then(|| {
         let mut progress = newest.progress.clone();
-        progress.note(situation.now.max(newest.created), RESTORED, "it was restored from a backup");
-        Decision::recording(newest, progress)
+        // Either the deletion that a choice was recorded for did not happen, or a restored rollout's plan is back.
+        if progress.commands.keep.take().is_none() {
+            let time = *progress.restored_at.insert(situation.now.max(newest.created));
+            progress.milestones.note(time, "RestoredFromBackup", "it was restored from a backup");
+        }
+        Draft::recording(newest, progress)
     })
 }
 
-fn plan_deleted(context: Context, newest: &Rollout) -> Decision {
+fn plan_deleted(context: Context, newest: &Rollout) -> Draft {
     end(newest, context.situation.now, Outcome::PlanDeleted, "the plan was deleted, or now names another workload")
 }
 
-fn retire_pair(context: Context, newest: &Rollout) -> Decision {
+fn retire_pair(context: Context, newest: &Rollout) -> Draft {
     let progress = &newest.progress;
-    let command = match progress.keep {
+    let command = match progress.commands.keep {
         Some(Keep::Stable) => Some(Command::Abort),
-        Some(Keep::New) if progress.paused.is_some() => Some(Command::Resume),
+        Some(Keep::New) if progress.commands.paused.is_some() => Some(Command::Resume),
         Some(Keep::New) => Some(Command::Promote),
         None if !progress.is_finished() => return plan_deleted(context, newest),
         None => None,
@@ -96,94 +83,51 @@ fn retire_pair(context: Context, newest: &Rollout) -> Decision {
         reason: Some("the plan is being deleted".to_owned()),
     };
     let steered = command.and_then(|command| newest.steer(&command, act, false).ok());
-    let has_both = newest.plan.members().iter().all(|member| context.situation.observation(member).is_some());
+    let has_both = newest.plan.workloads().all(|member| context.situation.observation(member).is_some());
     match steered.filter(|steered| steered != progress) {
-        Some(steered) => Decision::recording(newest, steered),
-        None if progress.settled => Decision::default(),
+        Some(steered) => Draft::recording(newest, steered),
+        None if progress.is_settled() => Draft::default(),
         None if !progress.is_finished() && !has_both => plan_deleted(context, newest),
         None => pair::carry_on(context, newest),
     }
 }
 
-fn retire_in_place(context: Context, newest: &Rollout) -> Decision {
-    let situation = context.situation;
-    if !newest.progress.is_finished() {
-        return plan_deleted(context, newest);
-    }
-    let workload = newest.plan.workload();
-    let doing = |intents: Vec<Intent>| {
-        let targets: Vec<Target> = intents.into_iter().map(|intent| intent.on(&workload)).collect();
-        Decision { goal: situation.goal(targets), ..Decision::default() }
-    };
-    if let Some(seen) =
-        situation.observation(&workload).filter(|seen| seen.from_backup && seen.uid != newest.target.uid)
-    {
-        let stable = in_place::backup::stable(situation, seen).map(|stable| stable.revision);
-        let detach = Intent::Detach { stable, exclusive: newest.plan.recreates() };
-        return Decision { notice: Some(Notice::left_paused(seen)), ..doing(vec![detach]) };
-    }
-    let Some(seen) = situation.observation(&workload).filter(|seen| seen.uid == newest.target.uid) else {
-        return Decision { goal: situation.goal(vec![in_place::abandon(context, newest)]), ..Decision::default() };
+/// What becomes of one member in place, once the newest rollout has ended.
+fn let_go(context: Context, newest: Entry) -> Draft {
+    let (situation, workload) = (context.situation, &newest.member.workload);
+    let doing = |intent: Intent| Draft { goals: situation.goals([vec![intent.on(workload)]]), ..Draft::default() };
+    let left_paused = |seen: &Observation| Notice::new(seen, Topic::LeftPaused);
+    let seen = match situation.observation(workload) {
+        Some(seen) if seen.uid == newest.member.uid => seen,
+        Some(seen) if seen.from_backup => {
+            let stable = in_place::backup::stable(situation, seen).map(|stable| stable.revision);
+            let detach = Intent::Detach { stable, exclusive: newest.plan.recreates() };
+            return Draft { notices: vec![left_paused(seen)], ..doing(detach) };
+        }
+        _ => return doing(in_place::abandon(situation, newest)),
     };
     let stable = situation.history.stable(&seen.uid).unwrap_or(newest);
     // A first install that has not succeeded has nothing stable, and must not be let go ungated.
     let has_stable = stable.cause != Cause::Install || stable.has_succeeded();
     let is_stable = has_stable && seen.template.is(stable.revision());
     let exclusive = newest.plan.recreates() || seen.recreates;
-    let (version, fallback) =
-        (situation.history.version_of(&seen.template), has_stable.then(|| stable.revision().clone()));
-    let release = Intent::Release { version, exclusive, forget: true, stable: fallback.clone() };
+    let fallback = has_stable.then(|| stable.revision().clone());
     // Once our label is off, the template is its owner's again.
-    match (seen.plan.as_deref() == Some(situation.name), newest.progress.keep) {
+    match (seen.plan.as_deref() == Some(situation.name), newest.progress.commands.keep) {
         (true, Some(Keep::Stable)) if !is_stable && has_stable => {
-            doing(vec![Intent::Restore { from: seen.template.clone(), to: stable.version() }])
+            doing(Intent::Restore { from: seen.template.clone(), to: stable.version() })
         }
-        (true, _)
-            if is_stable && let Some(decision) = in_place::take_back_without_room(context, seen, newest, stable) =>
-        {
-            decision
+        (true, _) if is_stable && let Some(draft) = in_place::take_back_without_room(context, seen, newest, stable) => {
+            draft
         }
-        (true, keep) if keep == Some(Keep::New) || is_stable => doing(vec![release]),
+        (true, keep) if keep == Some(Keep::New) || is_stable => {
+            let version = situation.history.version_of(&seen.template);
+            doing(Intent::HandBack(HandBack { version, exclusive, afterwards: Afterwards::Leave { stable: fallback } }))
+        }
         _ => {
             let is_left_paused = seen.paused && seen.plan.is_none() && !is_stable && !newest.has_succeeded();
-            let detach = Intent::Detach { stable: fallback, exclusive };
-            Decision { notice: is_left_paused.then(|| Notice::left_paused(seen)), ..doing(vec![detach]) }
+            let notices = Vec::from_iter(is_left_paused.then(|| left_paused(seen)));
+            Draft { notices, ..doing(Intent::Detach { stable: fallback, exclusive }) }
         }
     }
-}
-
-/// Removes a label or a claim that no plan or rollout stands behind, without lifting a pause.
-pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -> Decision {
-    // A manifest or a restore may bring the label before it brings the plan.
-    let label = seen.plan.clone().filter(|_| !is_label_in_use && !seen.plan_label_foreign && !seen.from_backup);
-    let claim = seen.claim.clone().filter(|_| !is_claim_in_use);
-    let is_half_swept = seen.plan.is_none() && seen.claim.is_none() && seen.untidy;
-    let detach =
-        (label.is_some() || is_half_swept).then_some(Intent::Detach { stable: None, exclusive: seen.recreates });
-    let intents = claim.as_ref().map(|_| Intent::Unclaim).into_iter().chain(detach);
-    let targets: Vec<Target> = intents.map(|intent| intent.on(&seen.workload)).collect();
-    let notice = match (&label, &seen.plan) {
-        _ if seen.hold.is_none() || is_label_in_use => None,
-        (Some(_), _) => Some(Notice::left_paused(seen)),
-        (None, plan) => plan.as_deref().map(|plan| Notice::awaiting_plan(seen, plan)),
-    };
-    let plan = ObjectId { name: label.unwrap_or_default(), uid: claim.unwrap_or_default() };
-    Decision {
-        goal: (!targets.is_empty()).then_some(Goal { plan, max_unavailable: None, rollout: None, targets }),
-        notice,
-        ..Decision::default()
-    }
-}
-
-/// Takes every mark of ours off a workload, as Tranche is removed. No pause is lifted.
-pub fn uninstall(seen: &Observation) -> Decision {
-    let decision = sweep(&Observation { plan_label_foreign: false, from_backup: false, ..seen.clone() }, false, false);
-    let (resume, namespace) = (seen.workload.resumption(), &seen.namespace);
-    let plan = seen.plan.as_deref().unwrap_or_default();
-    let message = format!(
-        "Tranche was uninstalled in mid-rollout, so it stays paused where it stands. To go on without batches, run \
-         `kubectl -n {namespace} delete rollouts.tranche.dev -l tranche.dev/plan={plan}` and then \
-         `kubectl -n {namespace} {resume}`. To go back, first apply the earlier pod template, if it had one."
-    );
-    Decision { notice: decision.notice.map(|notice| Notice { message, ..notice }), ..decision }
 }

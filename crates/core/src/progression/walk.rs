@@ -1,86 +1,70 @@
 //! Walking a rollout through its gates and batches, whatever its strategy.
 
-use super::{Decision, Failure, Situation, checks::earlier_pod, clock::Clock};
+use super::{
+    Draft,
+    checks::earlier_pod,
+    turn::{Failure, Moves, Turn},
+};
 use crate::{
-    checks::Call,
-    goal::Target,
     plan::Step,
-    rollout::{BATCH_AVAILABLE, Outcome, Phase, PodCounts, Progress, Rollout},
+    rollout::{Outcome, PodCounts, Progress},
     waiting::Waiting,
     workload::Pods,
 };
 
-/// What differs between strategies. A method that returns `None` has nothing left to do.
-pub(super) trait Strategy {
-    fn counts(&self) -> PodCounts;
+/// A strategy's way of moving a rollout's pods. A method that returns `None` has nothing left to do.
+pub(super) trait Mover {
+    /// One for each member.
+    fn counts(&self) -> Vec<PodCounts>;
     fn batches(&self) -> usize;
-    fn new_pods(&self) -> Pods;
-    /// How many new pods may be unready by now.
-    fn tolerated(&self, progress: &Progress) -> u32;
+    /// The new pods of a member that has more of them failing than are tolerated by now.
+    fn failing(&self, progress: &Progress) -> Option<Pods>;
     fn prepare(&self, turn: &mut Turn) -> Option<Work>;
     fn batch(&self, index: usize, turn: &mut Turn) -> Option<Work>;
     fn finish(&self, turn: &mut Turn) -> Option<Work>;
-    /// The goal that moves nothing forward, and still follows scaling.
-    fn stand(&self, step: &Step, turn: &mut Turn) -> Vec<Target>;
+    /// What moves nothing forward, and still follows scaling.
+    fn stand(&self, step: &Step, turn: &mut Turn) -> Moves;
 }
 
 /// A step that is under way.
 pub(super) struct Work {
-    pub(super) targets: Vec<Target>,
+    pub(super) moves: Moves,
     pub(super) waiting: Waiting,
     /// Rises as the step gets closer to done. `None` where the progress deadline does not run.
     pub(super) score: Option<i64>,
 }
 
-/// One rollout's record and timers, during one decision.
-pub(super) struct Turn<'a> {
-    pub(super) situation: &'a Situation<'a>,
-    pub(super) calls: Vec<Call>,
-    pub(super) rollout: &'a Rollout,
-    pub(super) progress: Progress,
-    pub(super) clock: Clock,
+impl Work {
+    /// More than any member's score, so that a member which gets there never lowers the sum.
+    const ARRIVED: i64 = 1 << 40;
+
+    pub(super) fn untimed(moves: Moves, waiting: Waiting) -> Self {
+        Self { moves, waiting, score: None }
+    }
+
+    /// The step of members that move in lockstep, from the result for each. It is done when all are.
+    pub(super) fn together(each: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        let (mut all, mut credit): (Option<Self>, i64) = (None, 0);
+        for work in each {
+            match (&mut all, work) {
+                (_, None) => credit += Self::ARRIVED,
+                (None, work) => all = work,
+                (Some(all), Some(work)) => {
+                    all.moves.extend(work.moves);
+                    all.score = all.score.zip(work.score).map(|(sum, score)| sum + score);
+                }
+            }
+        }
+        all.map(|all| Self { score: all.score.map(|score| score + credit), ..all })
+    }
 }
 
-impl<'a> Turn<'a> {
-    pub(super) fn new(situation: &'a Situation<'a>, rollout: &'a Rollout) -> Self {
-        let mut progress = rollout.progress.clone();
-        progress.phase = progress.phase.max(Phase::Pending);
-        Self { situation, rollout, progress, calls: Vec::new(), clock: Clock::new(situation) }
-    }
-
-    pub(super) fn note(&mut self, reason: &str, message: impl Into<String>) {
-        self.progress.note(self.clock.now, reason, message);
-    }
-
-    pub(super) fn is_stuck(&mut self, score: i64, size: u32) -> bool {
-        self.clock.is_stuck(&mut self.progress, score, size, self.rollout.plan.progress_deadline().get())
-    }
-
-    pub(super) fn decision(self, targets: Vec<Target>, waiting: Waiting) -> Decision {
-        Decision { goal: self.situation.goal(targets), waiting: Some(waiting), ..self.into_chores() }
-    }
-
-    /// A decision that says nothing of the workload.
-    pub(super) fn into_chores(self) -> Decision {
-        Decision { calls: self.calls, wake: self.clock.wake, ..Decision::recording(self.rollout, self.progress) }
-    }
-
-    /// Stands still with the clocks stopped, so that they start afresh afterwards.
-    pub(super) fn suspend(mut self, targets: Vec<Target>, waiting: Waiting) -> Decision {
-        self.progress.stop_clocks();
-        self.decision(targets, waiting)
-    }
-
-    pub(super) fn end(mut self, outcome: Outcome, message: impl Into<String>) -> Decision {
-        self.progress.finish(self.clock.now, outcome, message);
-        Decision::recording(self.rollout, self.progress)
-    }
-
+impl Turn<'_> {
     /// Goes as far as the observations allow. `pause` is a reason not to move.
-    pub(super) fn walk(mut self, strategy: &impl Strategy, pause: Option<Waiting>) -> Decision {
-        self.progress.targets = vec![strategy.counts()];
-        match self.go(strategy, pause) {
-            Ok(Some(Work { targets, waiting, .. })) => self.decision(targets, waiting),
+    pub(super) fn walk(mut self, mover: &impl Mover, pause: Option<Waiting>) -> Draft {
+        self.progress.counts = mover.counts();
+        match self.go(mover, pause) {
+            Ok(Some(Work { moves, waiting, .. })) => self.conclude(moves, waiting),
             Ok(None) => {
                 let (outcome, message) = self.rollout.success(&self.progress);
                 self.end(outcome, message)
@@ -89,45 +73,45 @@ impl<'a> Turn<'a> {
         }
     }
 
-    fn go(&mut self, strategy: &impl Strategy, pause: Option<Waiting>) -> Result<Option<Work>, Failure> {
+    fn go(&mut self, mover: &impl Mover, pause: Option<Waiting>) -> Result<Option<Work>, Failure> {
         let cancelling = self.cancel().transpose()?;
         while let Some(step) = self.rollout.next_step(&self.progress) {
             if cancelling.is_none() {
                 self.supervise()?;
             }
-            if self.rollout.next_step(&self.progress).as_ref() != Some(&step) {
+            if self.rollout.next_step(&self.progress) != Some(step) {
                 continue;
             }
             let earlier = earlier_pod(self.situation);
             // Standing still before a recreate means running the old pods, which a migration may need stopped.
             let is_exposed = earlier.is_some() && self.rollout.plan.recreates();
             if let Some(waiting) = cancelling.clone().or(pause.clone()).or(earlier) {
-                let targets = if is_exposed { Vec::new() } else { strategy.stand(&step, self) };
-                self.progress.stop_clocks();
-                return Ok(Some(Work { targets, waiting, score: None }));
+                let moves = if is_exposed { Moves::new() } else { mover.stand(step, self) };
+                self.progress.timers.stop();
+                return Ok(Some(Work::untimed(moves, waiting)));
             }
-            if let Some(failure) = self.lasting_failure(strategy) {
+            if let Some(failure) = self.lasting_failure(mover) {
                 return Err(Failure(Outcome::PodsFailing, failure));
             }
-            if let Some(waiting) = self.blindness().filter(|_| !self.has_begun(&step)) {
-                return Ok(Some(Work { targets: strategy.stand(&step, self), waiting, score: None }));
+            if let Some(waiting) = self.blindness().filter(|_| !self.has_begun(step)) {
+                return Ok(Some(Work::untimed(mover.stand(step, self), waiting)));
             }
-            let work = self.take(&step, strategy)?;
+            let work = self.take(step, mover)?;
             match &work {
                 Some(Work { score: Some(score), waiting, .. }) => {
-                    if self.is_stuck(*score, strategy.counts().size) {
-                        let message = format!("no progress for {} in {waiting}", self.rollout.plan.progress_deadline());
+                    if self.is_stuck(*score, self.progress.counts.iter().map(|counts| counts.size).sum()) {
+                        let message = format!("no progress for {} in {waiting}", self.rollout.plan.progress_deadline);
                         return Err(Failure(Outcome::ProgressDeadlineExceeded, message));
                     }
                 }
-                _ => self.progress.last_progress = None,
+                _ => self.progress.timers.last_progress = None,
             }
             if work.is_some() {
                 return Ok(work);
             }
         }
-        self.progress.failing_since = None;
-        Ok(strategy.finish(self))
+        self.progress.timers.failing_since = None;
+        Ok(mover.finish(self))
     }
 
     /// Whether it is a gate that is under way. Its result is still wanted, though no step may follow it.
@@ -135,55 +119,43 @@ impl<'a> Turn<'a> {
         matches!(step, Step::Gate(gate) if self.progress.gate(&gate.id).is_some())
     }
 
-    fn take(&mut self, step: &Step, strategy: &impl Strategy) -> Result<Option<Work>, Failure> {
+    fn take(&mut self, step: &Step, mover: &impl Mover) -> Result<Option<Work>, Failure> {
         let waiting = match step {
             Step::Gate(gate) => self.pass(gate)?,
             Step::Verdict(gate) => self.await_verdict(gate),
             Step::Deployer => Some(self.await_deployer()),
             Step::Prepare => {
                 self.progress.begin(self.clock.now);
-                let work = strategy.prepare(self);
+                let work = mover.prepare(self);
                 self.progress.prepared = work.is_none();
                 return Ok(work);
             }
             Step::Batch(index) => {
-                let work = strategy.batch(*index, self);
+                let work = mover.batch(*index, self);
                 if work.is_none() {
-                    let (batches, ready) = (strategy.batches(), strategy.new_pods().available);
+                    let (batches, ready) =
+                        (mover.batches(), self.progress.counts.iter().map(|it| it.new_ready).sum::<u32>());
                     self.progress.batches_done += 1;
                     let message = format!("batch {} of {batches} is available, with {ready} new pods ready", index + 1);
-                    self.note(BATCH_AVAILABLE, message);
+                    self.note("BatchAvailable", message);
                 }
                 return Ok(work);
             }
         };
-        Ok(waiting.map(|waiting| Work { targets: strategy.stand(step, self), waiting, score: None }))
+        Ok(waiting.map(|waiting| Work::untimed(mover.stand(step, self), waiting)))
     }
 
     /// What has been wrong with the new pods for too long, if anything has.
-    fn lasting_failure(&mut self, strategy: &impl Strategy) -> Option<String> {
-        let patience = self.rollout.plan.fail_early_after()?;
-        let pods = strategy.new_pods();
-        if !self.progress.prepared || pods.failing <= strategy.tolerated(&self.progress) {
-            self.progress.failing_since = None;
+    fn lasting_failure(&mut self, mover: &impl Mover) -> Option<String> {
+        let patience = self.rollout.plan.fail_early_after?;
+        let Some(pods) = mover.failing(&self.progress).filter(|_| self.progress.prepared) else {
+            self.progress.timers.failing_since = None;
             return None;
-        }
-        let since = *self.progress.failing_since.get_or_insert(self.clock.now);
+        };
+        let since = *self.progress.timers.failing_since.get_or_insert(self.clock.now);
         let failure = pods.failure.unwrap_or_default();
         self.clock
             .has_lasted(since, patience)
             .then(|| format!("{} of the new pods kept failing: {failure}", pods.failing))
-    }
-}
-
-/// The counts that a rollout reports.
-pub(super) fn pod_counts(size: u32, new: &Pods, old: &Pods, has_surge: bool) -> PodCounts {
-    PodCounts {
-        size,
-        upgraded: new.desired,
-        upgraded_ready: new.available,
-        old: old.desired,
-        old_ready: old.available,
-        has_surge,
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{History, Rollout, clipped};
+use super::{Entry, History, Rollout};
+use crate::milestones::clipped;
 
 const MAX_CHANGES: usize = 200;
 
@@ -18,14 +19,19 @@ pub struct TemplateChange {
 impl History<'_> {
     /// Empty if the template that it replaces is not on record.
     pub fn changes_of(self, rollout: &Rollout) -> Vec<TemplateChange> {
-        let mut earlier = self.newest_first().filter(|other| other.number < rollout.number);
-        let is_replaced = |other: &&Rollout| match &rollout.target.replaces {
-            Some(replaced) => other.revision().is(replaced),
-            None => other.has_succeeded(),
-        };
         let mut changes = Vec::new();
-        if let Some(before) = earlier.find(is_replaced).map(|other| other.target.template.to_json()) {
-            compare(String::new(), &before, &rollout.target.template.to_json(), &mut changes);
+        for Entry { member, .. } in rollout.entries() {
+            // Each of a pair's rollouts has another target.
+            let is_earlier = |other: &Entry| {
+                other.number < rollout.number && (other.member.workload == member.workload || member.pair.is_some())
+            };
+            let is_replaced = |other: &Entry| match &member.replaces {
+                Some(replaced) => other.revision().is(replaced),
+                None => other.has_succeeded(),
+            };
+            if let Some(before) = self.entries().filter(is_earlier).find(is_replaced) {
+                compare(String::new(), &before.member.template.to_json(), &member.template.to_json(), &mut changes);
+            }
         }
         changes.truncate(MAX_CHANGES);
         changes

@@ -1,139 +1,76 @@
-//! How far a rollout has come. The doc comments here become the CRD's descriptions.
+//! How far a rollout has come. The doc comments of the parts with a schema become the CRD's descriptions.
 
 use jiff::Timestamp;
-use schemars::{JsonSchema, Schema, transform::RecursiveTransform};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Act, GateRecord, PodRun};
-use crate::plan::Amount;
+use super::{Act, Ending, Life, Outcome, Phase, RolloutStatus};
+use crate::{
+    checks::{Need, PodRun},
+    fields::Amount,
+    gates::{Gate, GateRecord},
+    milestones::{Milestones, clipped},
+    workload::Pods,
+};
 
-const MAX_MILESTONES: usize = 100;
-/// What Kubernetes allows an Event's note.
-const MAX_MESSAGE_BYTES: usize = 1024;
-
-/// How far the rollout has come. Only the scheduler writes it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(transform = RecursiveTransform(keep_unknown_fields))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "RolloutStatus", into = "RolloutStatus")]
 pub struct Progress {
-    /// It only moves forward.
-    pub phase: Phase,
-    /// Why it ended.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<Outcome>,
-    /// Why it ended, in words.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
-    /// When it left Pending.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub life: Life,
     pub started_at: Option<Timestamp>,
-    /// When it became Complete or Failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub finished_at: Option<Timestamp>,
-    /// It has ended, and its pods have stopped moving.
-    pub settled: bool,
-    /// A pair is claimed, or a recreate's old pods have stopped.
+    /// It is past [`Step::Prepare`].
     pub prepared: bool,
-    /// How many batches have been available.
     pub batches_done: u32,
-    /// The first half of a pair's current batch is done.
-    pub half_done: bool,
-    /// How many of a failed pair's batches have been moved back.
-    pub batches_reverted: u32,
-    /// The gates reached so far.
     pub gates: Vec<GateRecord>,
-    /// The deployer's pod, once the rollout has reached it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub deployer: Option<PodRun>,
     /// How far the deployer has asked to go, each time.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub asked: Vec<Amount>,
-    /// Each workload's pods, until the rollout has settled.
-    pub targets: Vec<PodCounts>,
-    /// Who paused it, while it is paused.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// One for each member, once its pods have been looked at.
+    pub counts: Vec<PodCounts>,
+    pub commands: Commands,
+    pub timers: Timers,
+    pub pair: PairProgress,
+    pub restored_at: Option<Timestamp>,
+    pub milestones: Milestones,
+}
+
+/// What people have asked of it, while that stands.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Commands {
     pub paused: Option<Act>,
-    /// Who promoted it, and why.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub promoted: Option<Act>,
-    /// Who aborted it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub aborted: Option<Act>,
-    /// The plan is being deleted, and the workload is to be left at this version.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub keep: Option<Keep>,
-    /// The progress deadline's clock, while it runs.
-    #[serde(skip_serializing_if = "Option::is_none")]
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Timers {
     pub last_progress: Option<Mark>,
-    /// Since when new pods have been crashing or unable to pull their image.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub failing_since: Option<Timestamp>,
     /// Progress stalled, so the surge may be passed to get around pods that do not come up.
     pub overflow: bool,
-    /// The last 100 things that happened.
-    pub milestones: Vec<Milestone>,
 }
 
-/// A downgrade puts this CRD back too. The API server would then hide what a later version
-/// stored, and the rollout would go on without it.
-fn keep_unknown_fields(schema: &mut Schema) {
-    if schema.get("properties").is_some() {
-        schema.remove("additionalProperties");
-        schema.insert("x-kubernetes-preserve-unknown-fields".to_owned(), true.into());
-    }
+/// What only a pair has to remember.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PairProgress {
+    /// One of the two has been scaled for the current batch.
+    pub is_half_done: bool,
+    pub way_back: WayBack,
 }
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
-)]
-pub enum Phase {
-    #[default]
-    New,
-    Pending,
-    Running,
+/// How far a failed or tested pair has been moved back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WayBack {
+    /// This many moves back are done. The first undoes the batch that was under way.
+    Undone(u32),
+    /// The pair is where it began.
     Complete,
-    Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
-pub enum Outcome {
-    Released,
-    Adopted,
-    RolledBack,
-    Aborted,
-    Superseded,
-    ProgressDeadlineExceeded,
-    PodsFailing,
-    HoldLifted,
-    WorkloadDeleted,
-    PlanDeleted,
-    Tested,
-    FailedCancellation,
-    GateFailed,
-    DeployerFailed,
-    RolloutTimeout,
-    RolloutCancelled,
-    Restarted,
-}
-
-impl Outcome {
-    fn phase(self) -> Phase {
-        match self {
-            Self::Released
-            | Self::Adopted
-            | Self::RolledBack
-            | Self::Tested
-            | Self::FailedCancellation
-            | Self::Restarted => Phase::Complete,
-            _ => Phase::Failed,
-        }
-    }
-
-    /// Whether the revision itself was found wanting, rather than overtaken by events.
-    pub(crate) fn condemns(self) -> bool {
-        let is_overtaken =
-            matches!(self, Self::Superseded | Self::HoldLifted | Self::WorkloadDeleted | Self::PlanDeleted);
-        self.phase() == Phase::Failed && !is_overtaken
+impl Default for WayBack {
+    fn default() -> Self {
+        Self::Undone(0)
     }
 }
 
@@ -149,9 +86,11 @@ pub struct PodCounts {
     /// How many pods there will be in the end.
     pub size: u32,
     /// New pods asked for.
-    pub upgraded: u32,
+    #[serde(rename = "upgraded")]
+    pub new: u32,
     /// New pods available.
-    pub upgraded_ready: u32,
+    #[serde(rename = "upgradedReady")]
+    pub new_ready: u32,
     /// Old pods asked for.
     pub old: u32,
     /// Old pods available.
@@ -171,29 +110,78 @@ pub struct Mark {
     pub size: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Milestone {
-    pub sequence: u32,
-    pub time: Timestamp,
-    pub reason: String,
-    pub message: String,
-    pub warning: bool,
+impl PodCounts {
+    pub(crate) fn of(size: u32, new: &Pods, old: &Pods, has_surge: bool) -> Self {
+        Self { size, new: new.desired, new_ready: new.available, old: old.desired, old_ready: old.available, has_surge }
+    }
+}
+
+impl Timers {
+    /// They start afresh when they are next read.
+    pub(crate) fn stop(&mut self) {
+        (self.last_progress, self.failing_since) = (None, None);
+    }
 }
 
 impl Progress {
+    pub fn phase(&self) -> Phase {
+        match &self.life {
+            Life::New => Phase::New,
+            Life::Pending => Phase::Pending,
+            Life::Running => Phase::Running,
+            Life::Ended(ending) => ending.outcome.phase(),
+        }
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        match &self.life {
+            Life::Ended(ending) => Some(ending),
+            Life::New | Life::Pending | Life::Running => None,
+        }
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.ending().map(|ending| ending.outcome)
+    }
+
+    /// Why it ended, in words. Empty until it has.
+    pub fn message(&self) -> &str {
+        self.ending().map_or("", |ending| &ending.message)
+    }
+
     pub fn is_finished(&self) -> bool {
-        self.phase >= Phase::Complete
+        self.ending().is_some()
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.ending().is_some_and(|ending| ending.is_settled)
+    }
+
+    /// Someone has aborted it, and the pods of its checks must go before it ends.
+    pub(crate) fn is_cancelling(&self) -> bool {
+        self.commands.aborted.is_some() && !self.is_finished()
+    }
+
+    /// Whether a pair has left where it began, and has not come back.
+    pub(crate) fn has_moved_pair(&self) -> bool {
+        self.prepared && self.pair.way_back != WayBack::Complete
+    }
+
+    pub(crate) fn need_for_checks(&self) -> Need {
+        match self.outcome() {
+            None if self.is_cancelling() => Need::Cancelling,
+            None => Need::Wanted,
+            Some(Outcome::RolloutCancelled) => Need::Cancelled,
+            Some(_) => Need::Over,
+        }
     }
 
     pub fn gate(&self, id: &str) -> Option<&GateRecord> {
         self.gates.iter().find(|gate| gate.id == id)
     }
 
-    /// Without what follows from the workload's pods.
-    pub(super) fn without_counts(&self) -> Self {
-        let (targets, milestones) = (Vec::new(), Vec::new());
-        Self { targets, milestones, batches_done: 0, last_progress: None, ..self.clone() }
+    pub(crate) fn is_past(&self, gate: &Gate) -> bool {
+        self.gate(&gate.id).is_some_and(|record| record.state.lets_through())
     }
 
     pub(crate) fn set_gate(&mut self, record: GateRecord) {
@@ -208,57 +196,47 @@ impl Progress {
         self.gates.iter().filter_map(|gate| gate.pod.as_ref()).chain(&self.deployer)
     }
 
-    /// Someone has aborted it, and its pods must go before it ends.
-    pub(crate) fn is_cancelling(&self) -> bool {
-        self.aborted.is_some() && !self.is_finished()
+    /// The earliest time on record.
+    pub(super) fn earliest(&self) -> Option<Timestamp> {
+        let Commands { paused, promoted, aborted, .. } = &self.commands;
+        let commands = [paused, promoted, aborted].into_iter().flatten().map(|act| act.time);
+        let checks = self.gates.iter().map(|gate| gate.started_at).chain(self.runs().map(|run| run.requested_at));
+        commands.chain(checks).chain(self.started_at).chain(self.ending().map(|ending| ending.time)).min()
     }
 
-    pub(crate) fn note(&mut self, now: Timestamp, reason: &str, message: impl Into<String>) {
-        self.push(now, reason, message.into(), false);
+    /// Without what follows from the workloads' pods.
+    pub(super) fn without_counts(&self) -> Self {
+        let timers = Timers { last_progress: None, ..self.timers };
+        Self { counts: Vec::new(), milestones: Milestones::default(), batches_done: 0, timers, ..self.clone() }
     }
 
-    /// Records bad news, unless it only repeats the last thing recorded.
-    pub fn warn(&mut self, now: Timestamp, reason: &str, message: impl Into<String>) {
-        let message = clipped(message.into());
-        if self.milestones.last().is_none_or(|last| last.reason != reason || last.message != message) {
-            self.push(now, reason, message, true);
+    pub(crate) fn take_up(&mut self) {
+        if self.life == Life::New {
+            self.life = Life::Pending;
         }
     }
 
-    fn push(&mut self, time: Timestamp, reason: &str, message: String, warning: bool) {
-        let sequence = self.milestones.last().map_or(1, |last| last.sequence.saturating_add(1));
-        let message = clipped(message);
-        self.milestones.push(Milestone { sequence, time, reason: reason.to_owned(), message, warning });
-        let excess = self.milestones.len().saturating_sub(MAX_MILESTONES);
-        self.milestones.drain(..excess);
-    }
-
     pub(crate) fn begin(&mut self, now: Timestamp) {
-        self.phase = self.phase.max(Phase::Running);
+        if !self.is_finished() {
+            self.life = Life::Running;
+        }
         self.started_at.get_or_insert(now);
     }
 
     pub(crate) fn finish(&mut self, now: Timestamp, outcome: Outcome, message: impl Into<String>) {
-        let message = message.into();
-        self.phase = outcome.phase();
-        self.settled = self.phase == Phase::Complete;
-        self.reason = Some(outcome);
-        self.finished_at = Some(now);
-        self.paused = None;
-        self.stop_clocks();
-        self.overflow = false;
-        self.push(now, outcome.into(), message.clone(), outcome.condemns());
-        self.message = Some(clipped(message));
+        let (message, is_settled) = (clipped(message.into()), outcome.phase() == Phase::Complete);
+        self.milestones.push(now, outcome.into(), message.clone(), outcome.condemns());
+        self.life = Life::Ended(Ending { outcome, message, time: now, is_settled });
+        (self.commands.paused, self.timers) = (None, Timers::default());
     }
 
-    pub(crate) fn stop_clocks(&mut self) {
-        self.last_progress = None;
-        self.failing_since = None;
+    pub(crate) fn settle(&mut self) {
+        self.set_settled(true);
     }
-}
 
-/// A message, cut to what an Event can carry.
-pub fn clipped(mut message: String) -> String {
-    message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
-    message
+    pub(super) fn set_settled(&mut self, is_settled: bool) {
+        if let Life::Ended(ending) = &mut self.life {
+            ending.is_settled = is_settled;
+        }
+    }
 }

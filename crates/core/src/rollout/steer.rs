@@ -1,7 +1,11 @@
 //! The commands that change a rollout's record. Progression acts on the record afterwards.
 
-use super::{Act, Cause, GateState, Outcome, Phase, PodPhase, PodRun, Progress, Rollout};
-use crate::plan::{Amount, Check, Gate, MAX_BATCHES, Step};
+use super::{Act, Cause, Outcome, Phase, Progress, Rollout};
+use crate::{
+    checks::{PodPhase, PodRun},
+    fields::{Amount, limits::MAX_BATCHES},
+    gates::{Check, Gate, GateState},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -71,26 +75,26 @@ impl Rollout {
             Command::Deploy(until) => self.ask(&mut progress, *until, &act)?,
             Command::Pause => {
                 self.check_in_flight()?;
-                if progress.paused.is_none() {
-                    progress.paused = Some(act);
-                    progress.stop_clocks();
-                    progress.note(now, "Paused", format!("paused by {user}"));
+                if progress.commands.paused.is_none() {
+                    progress.commands.paused = Some(act);
+                    progress.timers.stop();
+                    progress.milestones.note(now, "Paused", format!("paused by {user}"));
                 }
             }
             Command::Resume => {
                 self.check_in_flight()?;
-                if progress.paused.take().is_some() {
-                    progress.note(now, "Resumed", format!("resumed by {user}"));
+                if progress.commands.paused.take().is_some() {
+                    progress.milestones.note(now, "Resumed", format!("resumed by {user}"));
                 } else if is_plan_paused {
                     return Err(Refusal::PlanPaused);
                 }
             }
             Command::Promote => {
                 self.check_in_flight()?;
-                if progress.promoted.is_none() {
+                if progress.commands.promoted.is_none() {
                     let reason = act.reason.as_deref().unwrap_or_default();
-                    progress.note(now, "Promoted", format!("promoted by {user}: {reason}"));
-                    progress.promoted = Some(act);
+                    progress.milestones.note(now, "Promoted", format!("promoted by {user}: {reason}"));
+                    progress.commands.promoted = Some(act);
                 }
             }
         }
@@ -99,7 +103,7 @@ impl Rollout {
 
     fn check_in_flight(&self) -> Result<(), Refusal> {
         if self.progress.is_finished() {
-            return Err(Refusal::Finished(self.id.name.clone(), self.progress.phase));
+            return Err(Refusal::Finished(self.id.name.clone(), self.progress.phase()));
         }
         if !self.is_gated() {
             return Err(Refusal::Ungated(self.id.name.clone()));
@@ -114,7 +118,7 @@ impl Rollout {
     fn ask(&self, progress: &mut Progress, until: Amount, act: &Act) -> Result<(), Refusal> {
         self.check_in_flight()?;
         let is_running = progress.deployer.as_ref().is_some_and(|run| !run.phase.is_finished());
-        let size = progress.targets.first().filter(|_| is_running).map(|counts| counts.size);
+        let size = progress.counts.iter().map(|counts| counts.size).max().filter(|_| is_running);
         let size = size.ok_or_else(|| Refusal::NoDeployer(self.id.name.clone()))?;
         // 95% of 10 pods is all of them too, but only 100% is meant to leave no old pod.
         let until = if matches!(until, Amount::Count(count) if count >= size) { Amount::ALL } else { until };
@@ -126,18 +130,18 @@ impl Rollout {
             return Err(Refusal::NotNow(format!("a rollout has at most {MAX_BATCHES} batches, so ask for 100% now")));
         }
         progress.asked.push(until);
-        progress.note(act.time, "DeployerAsked", format!("the deployer asked to go to {until}"));
+        progress.milestones.note(act.time, "DeployerAsked", format!("the deployer asked to go to {until}"));
         Ok(())
     }
 
     fn abort(&self, progress: &mut Progress, act: Act) -> Result<(), Refusal> {
         let message = format!("aborted by {}", act.user);
-        if progress.reason.is_some_and(Outcome::condemns) {
-            if progress.aborted.is_none() {
+        if progress.outcome().is_some_and(Outcome::condemns) {
+            if progress.commands.aborted.is_none() {
                 // It may have been left standing by `onFailure: Hold`.
-                progress.settled = false;
-                progress.note(act.time, "Aborted", message);
-                progress.aborted = Some(act);
+                progress.set_settled(false);
+                progress.milestones.note(act.time, "Aborted", message);
+                progress.commands.aborted = Some(act);
             }
             return Ok(());
         }
@@ -148,43 +152,35 @@ impl Rollout {
         if self.next_step(progress).is_none() {
             return Err(Refusal::PastLastGate(self.id.name.clone()));
         }
-        let has_deployer = self.plan.spec().deployer.is_some() && self.cause != Cause::Install;
+        let has_deployer = self.plan.deployer.is_some() && self.cause != Cause::Install;
         let is_pod_running = progress.runs().any(|run| !run.phase.is_finished());
         // Too late to cancel the deployer, but what comes after it can still be aborted.
         let is_deployed = progress.deployer.as_ref().is_some_and(|run| run.phase == PodPhase::Succeeded);
         if is_pod_running || has_deployer && !is_deployed {
-            progress.note(act.time, "Aborted", message);
+            progress.milestones.note(act.time, "Aborted", message);
         } else {
             progress.finish(act.time, Outcome::Aborted, message);
         }
-        progress.aborted = Some(act);
+        progress.commands.aborted = Some(act);
         Ok(())
     }
 
     fn approve(&self, progress: &mut Progress, wanted: &str, act: &Act) -> Result<(), Refusal> {
         let gate = self.find_gate(wanted)?;
-        if gate.check != Check::Approval {
+        if !matches!(gate.check, Check::Approval(_)) {
             return Err(Refusal::NotAnApproval(gate.title()));
         }
         let record = progress.gates.iter_mut().find(|record| record.id == gate.id);
         let is_repeat = record.as_ref().is_some_and(|record| record.state != GateState::Waiting);
-        if is_repeat && self.progress.phase != Phase::Failed {
+        if is_repeat && self.progress.phase() != Phase::Failed {
             return Ok(());
         }
         self.check_in_flight()?;
         let record = record.ok_or_else(|| Refusal::GateNotReached(gate.title()))?;
-        record.state = GateState::Passed;
-        record.finished_at = Some(act.time);
+        record.close(GateState::Passed, act.time);
         record.user = Some(act.user.clone());
-        progress.note(act.time, "GatePassed", format!("gate {} approved by {}", gate.title(), act.user));
+        progress.milestones.note(act.time, "GatePassed", format!("gate {} approved by {}", gate.title(), act.user));
         Ok(())
-    }
-
-    /// Whether it has gone as far as a deployer's first `asks` requests, checks on the way included.
-    pub fn has_paced(&self, asks: usize) -> bool {
-        let is_at_check = matches!(self.next_step(&self.progress), Some(Step::Verdict(gate)) if gate.batches_before <= asks)
-            || self.lacks_data() && !self.progress.is_finished();
-        self.progress.batches_done as usize >= asks && !is_at_check && self.progress.phase != Phase::Failed
     }
 
     /// The pod of a gate, of `deployer`, or with nothing `wanted`, the last one asked for.
@@ -192,14 +188,14 @@ impl Rollout {
         let progress = &self.progress;
         let run = match wanted {
             "" => progress.runs().max_by_key(|run| run.requested_at),
-            "deployer" if self.plan.spec().deployer.is_some() => progress.deployer.as_ref(),
+            "deployer" if self.plan.deployer.is_some() => progress.deployer.as_ref(),
             _ => progress.gate(&self.find_gate(wanted)?.id).and_then(|record| record.pod.as_ref()),
         };
         let place = if wanted.is_empty() { String::new() } else { format!(" for {wanted}") };
         run.ok_or_else(|| Refusal::NotNow(format!("rollout {} has run no pod{place}", self.id.name)))
     }
 
-    fn find_gate(&self, wanted: &str) -> Result<Gate, Refusal> {
+    fn find_gate(&self, wanted: &str) -> Result<&Gate, Refusal> {
         if let Some(gate) = self.gates().find(|gate| gate.id == wanted) {
             return Ok(gate);
         }
@@ -208,7 +204,7 @@ impl Rollout {
             (Some(gate), None) => Ok(gate),
             (Some(_), Some(_)) => Err(Refusal::AmbiguousGate(wanted.to_owned())),
             (None, _) => {
-                let known: Vec<String> = self.gates().map(|gate| gate.title()).collect();
+                let known: Vec<String> = self.gates().map(Gate::title).collect();
                 let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 Err(Refusal::NoSuchGate { rollout: self.id.name.clone(), gate: wanted.to_owned(), known })
             }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use futures::{AsyncBufReadExt, Stream, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{Api, api::LogParams};
-use tranche_core::{checks::Reply, goal::ObjectId};
+use tranche_core::{checks::Reply, workload::ObjectId};
 use tranche_runtime::Key;
 
 use crate::{

@@ -5,7 +5,10 @@ mod pods;
 
 use std::sync::Arc;
 
-use tranche_core::checks::{Reply, Task, read_sample};
+use tranche_core::{
+    checks::{Reply, Task},
+    sources::Question,
+};
 use tranche_runtime::{Outbound, OutboundError};
 
 pub(crate) use self::{logs::follow_log, pods::Pods};
@@ -35,8 +38,10 @@ pub(crate) async fn perform(cluster: &Arc<Cluster>, outbound: &Outbound, namespa
         Task::Query { request, query } => {
             let ask = async {
                 let exchange = outbound.prepare(namespace, &request).await?;
-                let (status, body) = exchange.post_form("/api/v1/query", &[("query", &query)]).await?;
-                read_sample(status, &body).map_err(|cause| OutboundError::Unanswered(exchange.redact(&cause)))
+                let (status, body) = match query.provider().question() {
+                    Question::Form { path, fields } => exchange.post_form(path, &fields).await?,
+                };
+                query.provider().read(status, &body).map_err(|cause| OutboundError::Unanswered(exchange.redact(&cause)))
             };
             ask.await.map(Reply::Sample)
         }

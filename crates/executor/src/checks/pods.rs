@@ -10,8 +10,8 @@ use kube::{
 use serde_json::{Value, json};
 use tranche_core::{
     checks::{ROLLOUT_UID_ANNOTATION, Reply, SCHEDULING_GATE},
-    goal::ObjectId,
-    rollout::clipped,
+    milestones::clipped,
+    workload::ObjectId,
 };
 use tranche_resources::names::{API_VERSION, MANAGER, ROLLOUT_KIND};
 use tranche_runtime::{is_conflict, is_not_found};

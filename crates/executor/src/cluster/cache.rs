@@ -185,7 +185,7 @@ impl Cache {
         let record = self.deployments.get(key)?;
         Some(Observation {
             namespace: key.namespace.clone(),
-            release: record.release.clone(),
+            release_token: record.release_token.clone(),
             progress_deadline: Some(record.progress_deadline),
             restart: record.restart.as_deref().cloned(),
             from_backup: record.from_backup || self.sets.children(key).any(|(_, set)| set.hidden_labels.is_some()),

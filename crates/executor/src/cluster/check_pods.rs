@@ -3,9 +3,13 @@
 use jiff::Timestamp;
 use kube::ResourceExt;
 use tranche_core::{
-    checks::{CONTAINER_ANNOTATION, CheckPod, DEPLOYER_SUFFIX, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, SCHEDULING_GATE},
-    goal::ObjectId,
-    rollout::{PodPhase, Rollout, clipped},
+    checks::{
+        CONTAINER_ANNOTATION, CheckPod, DEPLOYER_SUFFIX, PodPhase, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION,
+        SCHEDULING_GATE,
+    },
+    milestones::clipped,
+    rollout::Rollout,
+    workload::ObjectId,
 };
 use tranche_runtime::Record;
 

@@ -8,8 +8,7 @@ use kube::{Resource, ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, ReplicaSet, budget},
-    goal::ObjectId,
-    workload::{DISGUISE, HASH_LABEL, Pods, Restart, Revision, Template},
+    workload::{DISGUISE, HASH_LABEL, ObjectId, Pods, Restart, Revision, Template},
 };
 use tranche_resources::names::{
     API_VERSION, BACKUP_LABEL, CLAIM_ANNOTATION, NUDGE_ANNOTATION, PLAN_LABEL, RELEASE_ANNOTATION, ROLLOUT_KIND,
@@ -27,7 +26,7 @@ pub(crate) struct DeploymentRecord {
     pub(super) progress_deadline: Duration,
     pub(super) restart: Option<Box<Restart>>,
     pub(super) from_backup: bool,
-    pub(super) release: Option<String>,
+    pub(super) release_token: Option<String>,
     pub(super) controller: Option<String>,
     pub(super) is_orphaning: bool,
 }
@@ -69,7 +68,7 @@ impl Record for DeploymentRecord {
             progress_deadline: seconds(&spec["progressDeadlineSeconds"]),
             restart: Restart::of(&spec["template"]).map(Box::new),
             from_backup,
-            release: object.annotations().get(RELEASE_ANNOTATION).cloned(),
+            release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
             controller: controller(object).map(|owner| format!("{}/{}", owner.kind, owner.name)),
             is_orphaning: is_deleting && object.finalizers().iter().any(|finalizer| finalizer == "orphan"),
         })

@@ -55,7 +55,7 @@ pub(super) fn announce(feed: &Feed<Subject, Seen>, workload: WorkloadKey, seen: 
     let Some(seen) = seen else { return feed.announce(&subject, None, Urgency::Now) };
     let outline = outline(&seen);
     let is_same = matches!(feed.get(&subject).as_deref(), Some(Seen::Workload(_, before)) if *before == outline);
-    let is_ours = seen.plan.is_some() || seen.claim.is_some() || seen.untidy;
+    let is_ours = seen.is_marked();
     // Nothing moves until the counts of a held workload are current, and by then they have changed several times.
     let is_moving = seen.hold.is_some() && !seen.current;
     let urgency = if is_ours && !is_same && !is_moving { Urgency::Now } else { Urgency::Soon };
@@ -65,8 +65,9 @@ pub(super) fn announce(feed: &Feed<Subject, Seen>, workload: WorkloadKey, seen: 
 /// Leaves out the pods' troubles, and the count of those that are stopping unless something waits for it.
 fn outline(seen: &Observation) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (&seen.template.digest, seen.size, seen.current, seen.paused, seen.hold.is_some(), seen.untidy).hash(&mut hasher);
-    (&seen.plan, &seen.claim, &seen.release, seen.deleting).hash(&mut hasher);
+    (&seen.template.digest, seen.size, seen.current, seen.paused, seen.hold.is_some(), seen.needs_clean_up)
+        .hash(&mut hasher);
+    (&seen.plan, &seen.claim, &seen.release_token, seen.deleting).hash(&mut hasher);
     for each in &seen.revisions {
         let alive = seen.claim.as_ref().map(|_| each.pods.alive);
         (&each.revision.digest, each.borrowed, each.pods.desired, each.pods.available, alive).hash(&mut hasher);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tranche_core::rollout::clipped;
+use tranche_core::milestones::clipped;
 
 use super::pod::{ContainerStatus, Pod, Probe};
 

@@ -10,7 +10,7 @@ use tranche_core::{
         Next,
         deployment::{self as driver, Deployment, OwnedSet, Remains, Write},
     },
-    goal::{Goal, Intent, Target},
+    goal::{Goal, Intent},
     workload::{Revision, WorkloadRef},
 };
 use tranche_runtime::Key;
@@ -52,32 +52,32 @@ impl Members {
 }
 
 pub(crate) async fn step(
-    Workload { cluster, namespace, .. }: Workload<'_>,
+    Workload { cluster, namespace, reference }: Workload<'_>,
     goal: &Goal,
-    target: &Target,
+    intent: &Intent,
 ) -> Next<Attempt> {
-    let key = Key::new(namespace, &target.workload.name);
+    let key = Key::new(namespace, &reference.name);
     let mut is_fresh = false;
     let (write, request) = loop {
         let reread = {
             let mut cache = cluster.cache();
-            let members = Members::of(&cache, &key, &target.intent);
-            let write = match next(&mut cache, &key, goal, &target.intent, &members) {
+            let members = Members::of(&cache, &key, intent);
+            let write = match next(&mut cache, &key, goal, intent, &members) {
                 Next::Arrived => return Next::Arrived,
                 Next::Wait => return Next::Wait,
                 Next::Write(write) => write,
             };
-            match reread_before(&write, &cache, &key, &target.intent, &members).filter(|_| !is_fresh) {
+            match reread_before(&write, &cache, &key, intent, &members).filter(|_| !is_fresh) {
                 Some(reread) => reread,
                 None => break (describe(&write), prepare(&cache, &key, goal, write)),
             }
         };
         let read = match reread {
             Reread::Sets(sets) => try_join_all(sets.iter().map(|set| cluster.read_set(set))).await.map(drop),
-            Reread::Everything => cluster.reread(namespace, &target.workload).await,
+            Reread::Everything => cluster.reread(namespace, reference).await,
         };
         if let Err(error) = read {
-            return Next::Write((format!("read the sets of {}", target.workload), Err(error)));
+            return Next::Write((format!("read the sets of {reference}"), Err(error)));
         }
         is_fresh = true;
     };

@@ -4,8 +4,8 @@ use kube::api::{DeleteParams, DynamicObject, PostParams, Preconditions};
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, Write},
-    goal::{Goal, ObjectId},
-    workload::{DISGUISE, HASH_LABEL, Template},
+    goal::Goal,
+    workload::{DISGUISE, HASH_LABEL, ObjectId, Template},
 };
 use tranche_resources::names::{API_VERSION, BACKUP_LABEL, MANAGER, NUDGE_ANNOTATION, PLAN_LABEL, ROLLOUT_KIND};
 use tranche_runtime::Key;

@@ -4,7 +4,7 @@ use kube::{
     ResourceExt,
     api::{DynamicObject, ListParams},
 };
-use tranche_core::{goal::Version, workload::Revision};
+use tranche_core::workload::{Revision, Version};
 use tranche_runtime::Key;
 
 use crate::{

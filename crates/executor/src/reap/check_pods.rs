@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use tranche_core::{drivers::reap::Awaited, goal::ObjectId, rollout::Rollout};
+use tranche_core::{drivers::reap::Awaited, rollout::Rollout, workload::ObjectId};
 use tranche_runtime::Key;
 
 use super::doomed::Changes;

@@ -7,7 +7,7 @@ use kube::{
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::reap::{PodSetAction, PodSetReaper, Step},
-    goal::ObjectId,
+    workload::ObjectId,
 };
 use tranche_resources::names::{MANAGER, REAP_LABEL};
 use tranche_runtime::{Key, is_conflict, is_not_found};

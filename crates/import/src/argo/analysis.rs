@@ -1,6 +1,6 @@
 //! AnalysisTemplates as gates, one for each metric.
 
-use tranche_core::plan::GateSpec;
+use tranche_core::gates::GateSpec;
 
 use super::{arguments::Arguments, job, prometheus};
 use crate::{

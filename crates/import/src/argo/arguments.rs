@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use tranche_core::plan::{Count, Period, SecretKey, SecretSource};
+use tranche_core::{
+    fields::{Count, Period},
+    requests::{SecretKey, SecretSource},
+};
 
 use super::analysis::unsupported;
 use crate::{

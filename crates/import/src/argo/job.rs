@@ -1,6 +1,9 @@
 //! A metric with the `job` provider as a `pod` gate.
 
-use tranche_core::plan::{EnvFrom, ObjectRef, PodGateSpec};
+use tranche_core::{
+    checks::{EnvFrom, ObjectRef},
+    gates::PodGateSpec,
+};
 
 use super::{
     analysis::{Timing, unsupported},

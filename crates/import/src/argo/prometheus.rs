@@ -1,6 +1,6 @@
 //! A metric with the `prometheus` provider as a `metric` gate.
 
-use tranche_core::plan::{Header, MetricSpec};
+use tranche_core::{gates::MetricSpec, requests::Header};
 
 use super::{
     analysis::{Timing, unsupported},

@@ -1,7 +1,11 @@
 //! An Argo Rollout's steps as batches and gates.
 
 use serde_json::{Value, json};
-use tranche_core::plan::{Amount, Count, DuringSpec, GateSpec, MetricSpec, PlanSpec};
+use tranche_core::{
+    fields::{Amount, Count},
+    gates::{GateSpec, MetricSpec},
+    plan::{DuringSpec, PlanSpec},
+};
 
 use super::analysis::{self, Timing};
 use crate::{

@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, str::FromStr, time::Duration};
 
 use serde_json::Value;
-use tranche_core::plan::{Count, Period};
+use tranche_core::fields::{Count, Period};
 
 use super::source::{Read, Source, child_path};
 use crate::Severity;

@@ -1,6 +1,9 @@
 //! A KubeVela rollout plan's batches, which are increments.
 
-use tranche_core::plan::{Amount, BatchSpec, PlanSpec};
+use tranche_core::{
+    fields::Amount,
+    plan::{BatchSpec, PlanSpec},
+};
 
 use super::webhooks::Webhooks;
 use crate::{

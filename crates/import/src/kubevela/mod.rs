@@ -4,7 +4,10 @@ mod application;
 mod batches;
 mod webhooks;
 
-use tranche_core::plan::{Count, Order, PairSpec, StrategySpec};
+use tranche_core::{
+    fields::Count,
+    plan::{Order, PairSpec, StrategySpec},
+};
 
 pub(crate) use self::application::{convert_application, has_rollout};
 use crate::{

@@ -1,6 +1,6 @@
 //! KubeVela's webhooks as `webhook` gates.
 
-use tranche_core::plan::{GateSpec, WebhookSpec};
+use tranche_core::gates::{GateSpec, WebhookSpec};
 
 use crate::{input::Field, output::plan};
 

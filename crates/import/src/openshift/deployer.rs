@@ -1,6 +1,9 @@
 //! `customParams` as a plan's `deployer`.
 
-use tranche_core::plan::{DeployerSpec, Period, Resources, Text};
+use tranche_core::{
+    checks::{DeployerSpec, Resources},
+    fields::{Period, Text},
+};
 
 use super::hooks;
 use crate::input::Field;

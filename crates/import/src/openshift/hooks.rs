@@ -1,6 +1,10 @@
 //! Lifecycle hooks as `pod` gates.
 
-use tranche_core::plan::{EnvVar, GateSpec, OnPodFailure, Period, PodGateSpec};
+use tranche_core::{
+    checks::EnvVar,
+    fields::Period,
+    gates::{GateSpec, OnPodFailure, PodGateSpec},
+};
 
 use crate::{
     input::Field,

@@ -1,7 +1,10 @@
 //! A DeploymentConfig's `strategy`.
 
 use serde_json::{Value, json};
-use tranche_core::plan::{Period, PlanSpec, RecreateSpec, StrategySpec};
+use tranche_core::{
+    fields::Period,
+    plan::{PlanSpec, RecreateSpec, StrategySpec},
+};
 
 use super::{deployer, hooks::Hooks};
 use crate::{input::Field, output::rolling_update};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tranche_core::plan::{check_namespace, check_object_name};
+use tranche_core::fields::{check_namespace, check_object_name};
 
 use crate::input::Field;
 

@@ -1,7 +1,11 @@
 //! Building a plan.
 
 use serde_json::{Value, json};
-use tranche_core::plan::{Amount, BatchSpec, Count, Empty, GateSpec, Period, Plan, PlanSpec, WorkloadSpec};
+use tranche_core::{
+    fields::{Amount, Count, Period},
+    gates::{Approval, GateSpec, Wait},
+    plan::{BatchSpec, Plan, PlanSpec, WorkloadSpec},
+};
 
 use super::Metadata;
 use crate::input::Field;
@@ -73,12 +77,12 @@ pub(crate) fn named(name: &str) -> GateSpec {
 }
 
 pub(crate) fn approval() -> GateSpec {
-    GateSpec { approval: Some(Empty {}), ..GateSpec::default() }
+    GateSpec { approval: Some(Approval {}.into()), ..GateSpec::default() }
 }
 
 /// `None` where there is nothing to wait for.
 pub(crate) fn wait(period: Period) -> Option<GateSpec> {
-    (!period.get().is_zero()).then(|| GateSpec { wait: Some(period), ..GateSpec::default() })
+    (!period.get().is_zero()).then(|| GateSpec { wait: Some(Wait(period).into()), ..GateSpec::default() })
 }
 
 /// Text for a field in which a plan expands `${...}`.

@@ -1,6 +1,6 @@
 //! The parts of a container that a plan's pods take.
 
-use tranche_core::plan::{EnvSource, EnvVar, FieldRef, KeyRef};
+use tranche_core::checks::{EnvSource, EnvVar, FieldRef, KeyRef};
 
 use crate::input::Field;
 

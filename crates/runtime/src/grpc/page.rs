@@ -1,7 +1,7 @@
 //! Paged lists.
 
 use tonic::Status;
-use tranche_core::plan::{Violation, check_namespace};
+use tranche_core::fields::{Violation, check_namespace};
 use tranche_proto::invalid_field;
 
 use crate::kubernetes::mirror::Key;

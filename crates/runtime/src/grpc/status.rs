@@ -1,7 +1,7 @@
 //! The API server's errors as gRPC statuses.
 
 use tonic::{Code, Status};
-use tranche_core::rollout::clipped;
+use tranche_core::milestones::clipped;
 
 use crate::kubernetes::{
     errors::{ApiFailure, api_message},

@@ -7,7 +7,7 @@ use std::{
 };
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use tranche_core::checks::Reach;
+use tranche_core::requests::Reach;
 
 use super::own_services::OwnServices;
 

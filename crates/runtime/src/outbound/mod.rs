@@ -10,9 +10,8 @@ use http::{HeaderName, HeaderValue};
 use reqwest::{Certificate, RequestBuilder, redirect::Policy};
 use tokio::sync::OnceCell;
 use tranche_core::{
-    checks::{Destination, Reach, Request, Url},
-    plan::{SecretSource, url_fault},
-    rollout::clipped,
+    milestones::clipped,
+    requests::{Destination, Reach, Request, SecretSource, Url, url_fault},
 };
 
 use self::{

@@ -10,7 +10,7 @@ use k8s_openapi::{ByteString, api::core::v1::Secret};
 use kube::{Api, Client, ResourceExt};
 use parking_lot::Mutex;
 use tokio::sync::Mutex as Turn;
-use tranche_core::plan::SecretSource;
+use tranche_core::requests::SecretSource;
 use tranche_resources::names::SECRET_LABEL;
 
 use crate::{

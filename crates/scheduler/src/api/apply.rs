@@ -9,15 +9,17 @@ use kube::{
 use serde_json::json;
 use tonic::{Code, Status};
 use tranche_core::{
+    fields::{Violation, check_namespace, check_plan_name},
     manifest::{self, MAX_PLANS, NamedPlan},
-    plan::{Plan, PlanSpec, Violation, check_namespace, check_plan_name},
+    plan::{Plan, PlanSpec},
+    rights::AuthorRight,
 };
 use tranche_proto::{invalid, invalid_field, v1};
 use tranche_resources::{names::MANAGER, plan_resource};
 use tranche_runtime::{Caller, Key, Record, Right, kube_status};
 
 use super::session::ATTEMPTS;
-use crate::{records::PlanRecord, scheduler::Scheduler};
+use crate::{leader::Scheduler, store::PlanRecord};
 
 pub(super) async fn apply(
     scheduler: &Scheduler,
@@ -53,12 +55,15 @@ pub(super) async fn apply(
 
 /// The plan is stored with our rights, so this makes the checks that RBAC and the admission policy would make of its author.
 async fn authorize(scheduler: &Scheduler, caller: &Caller, key: &Key, plan: &Plan) -> Result<(), Status> {
-    let right = |verb, group, resource, name| Right { verb, group, resource, namespace: key.namespace.clone(), name };
-    let workloads =
-        plan.members().into_iter().map(|member| right("patch", "apps", member.kind.resource(), member.name));
-    let pods = plan.runs_pods().then(|| right("create", "", "pods", String::new()));
+    let right = |AuthorRight { verb, group, resource, name }| Right {
+        verb,
+        group,
+        resource,
+        namespace: key.namespace.clone(),
+        name,
+    };
     let own = [Right::on_plan("create", &key.namespace, ""), Right::on_plan("update", &key.namespace, &key.name)];
-    let rights: Vec<Right> = own.into_iter().chain(workloads).chain(pods).collect();
+    let rights: Vec<Right> = own.into_iter().chain(plan.rights().into_iter().map(right)).collect();
     for right in &rights {
         caller.require(right).await?;
     }

@@ -4,11 +4,7 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 use tonic::{Code, Status};
-use tranche_core::{
-    plan::{Plan, Violation},
-    progression::check_keep,
-    rollout::{Keep, Progress},
-};
+use tranche_core::{fields::Violation, plan::Plan, progression::check_keep, rollout::Keep};
 use tranche_proto::{from_duration, invalid_field, v1};
 use tranche_runtime::{Caller, Key, Right};
 
@@ -16,7 +12,7 @@ use super::{
     no_plan, plan_key,
     session::{Session, refused},
 };
-use crate::scheduler::{Job, Scheduler};
+use crate::leader::{Job, Scheduler};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -68,9 +64,11 @@ async fn hand_back(scheduler: &Scheduler, key: &Key, keep: Option<Keep>) -> Resu
     let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?;
     let keep = check_keep(&snapshot.situation(), keep).map_err(refused)?;
     if let Some(newest) = snapshot.history().newest().filter(|_| keep.is_some()) {
-        scheduler.record(&key.namespace, newest, &Progress { keep, ..newest.progress.clone() }).await?;
+        let mut progress = newest.progress.clone();
+        progress.commands.keep = keep;
+        scheduler.record(&key.namespace, newest, &progress).await?;
     }
-    scheduler.delete_plan(key, &record.uid).await
+    Ok(scheduler.delete_plan(key, &record.uid).await?)
 }
 
 async fn reap(
@@ -88,10 +86,14 @@ async fn reap(
     let situation = snapshot.situation();
     let planned = snapshot.valid_plan().filter(|_| situation.rival.is_none());
     let recorded = snapshot.history().newest().filter(|newest| {
-        situation.observation(&newest.plan.workload()).is_none_or(|seen| seen.uid == newest.target.uid)
+        newest
+            .members
+            .iter()
+            .all(|member| situation.observation(&member.workload).is_none_or(|seen| seen.uid == member.uid))
     });
-    let members = planned.or(recorded.map(|newest| &newest.plan)).map(Plan::members).unwrap_or_default();
-    scheduler.executor.mark_for_reaping(key, &members).await?;
+    let plan = planned.or(recorded.map(|newest| &newest.plan));
+    let workloads: Vec<_> = plan.into_iter().flat_map(Plan::workloads).cloned().collect();
+    scheduler.executor.mark_for_reaping(key, &workloads).await?;
     if let Some(record) = &snapshot.plan {
         scheduler.delete_plan(key, &record.uid).await?;
     }

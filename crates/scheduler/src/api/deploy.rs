@@ -5,15 +5,15 @@ use std::sync::Arc;
 use futures::{Stream, stream};
 use tonic::Status;
 use tranche_core::{
-    goal::ObjectId,
-    plan::Amount,
+    fields::Amount,
     rollout::{Command, Rollout},
+    workload::ObjectId,
 };
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::{Caller, Key, Right};
 
 use super::{follow::Changes, rollout_key, steer::steer};
-use crate::scheduler::Scheduler;
+use crate::leader::Scheduler;
 
 pub(super) async fn deploy(
     scheduler: Arc<Scheduler>,
@@ -35,7 +35,7 @@ pub(super) async fn deploy(
         let rollout = changes.rollout(&id)?;
         let reached = rollout.has_paced(wanted);
         if !reached && rollout.progress.is_finished() {
-            let cause = rollout.progress.message.as_deref().unwrap_or_default();
+            let cause = rollout.progress.message();
             return Err(Status::failed_precondition(format!("rollout {} has ended: {cause}", id.name)));
         }
         let rollout = Some(v1::Rollout::new(&changes.plan.namespace, &rollout));

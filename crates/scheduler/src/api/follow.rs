@@ -3,20 +3,21 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::{Stream, stream};
-use tonic::{Code, Status};
+use tonic::Status;
 use tranche_core::{
-    goal::ObjectId,
-    plan::Violation,
-    progression::{Release, find_release},
+    fields::Violation,
+    progression::{Awaited, find_awaited},
     rollout::Rollout,
+    workload::ObjectId,
 };
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::{Key, Subscription};
 
 use super::{no_plan, plan_key, session::Session};
+use crate::failure::Failure;
 use crate::{
-    report::Report,
-    scheduler::{Job, Scheduler},
+    leader::Report,
+    leader::{Job, Scheduler},
 };
 
 /// Wakes a stream whenever one plan's progress changes.
@@ -46,7 +47,7 @@ impl Changes {
     pub(super) fn rollout(&self, id: &ObjectId) -> Result<Arc<Rollout>, Status> {
         match self.scheduler.rollout(&self.plan.sibling(&id.name)) {
             Ok(rollout) if rollout.id == *id => Ok(rollout),
-            Err(status) if status.code() != Code::NotFound => Err(status),
+            Err(failure) if !matches!(failure, Failure::Missing(_)) => Err(failure.into()),
             _ => Err(Status::failed_precondition(format!(
                 "rollout {} is no longer on record; it may have been deleted with its plan",
                 id.name
@@ -107,13 +108,13 @@ impl Follower {
         snapshot.plan.as_ref().ok_or_else(|| no_plan(&self.changes.scheduler, &self.key))?;
         let situation = snapshot.situation();
         let name = self.pinned.as_ref().map(|id| id.name.as_str()).or(self.name.as_deref());
-        let release = find_release(&situation, name, &self.images);
+        let release = find_awaited(&situation, name, &self.images);
         // After the snapshot, so that a rollout which is still there now is the one in it.
         self.pinned.as_ref().map(|id| self.changes.rollout(id)).transpose()?;
         let rollout = match release {
-            Release::Found(rollout) => Some(rollout),
-            Release::NotYet => None,
-            Release::Never(cause) => return Err(Status::failed_precondition(cause)),
+            Awaited::Found(rollout) => Some(rollout),
+            Awaited::NotYet => None,
+            Awaited::Never(cause) => return Err(Status::failed_precondition(cause)),
         };
         self.pinned = self.pinned.take().or(rollout.map(|rollout| rollout.id.clone()));
 

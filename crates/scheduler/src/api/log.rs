@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use tonic::Status;
-use tranche_core::{goal::ObjectId, rollout::PodPhase};
+use tranche_core::{checks::PodPhase, workload::ObjectId};
 use tranche_proto::v1;
 
 use super::{check_uid, follow::Changes, rollout_key, session::refused};
-use crate::scheduler::Scheduler;
+use crate::leader::Scheduler;
 
 type Log = BoxStream<'static, Result<v1::ReadLogResponse, Status>>;
 

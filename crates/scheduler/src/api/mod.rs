@@ -15,7 +15,7 @@ use std::sync::Arc;
 use futures::{StreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status};
 use tranche_core::{
-    plan::{check_namespace, check_object_name, check_plan_name},
+    fields::{check_namespace, check_object_name, check_plan_name},
     rollout::Command,
 };
 use tranche_proto::{
@@ -24,7 +24,7 @@ use tranche_proto::{
 };
 use tranche_runtime::{Caller, Key};
 
-use crate::{publishers::Ticket, report::Report, scheduler::Scheduler};
+use crate::leader::{Report, Scheduler, Ticket};
 
 type Reply<T> = Result<Response<T>, Status>;
 

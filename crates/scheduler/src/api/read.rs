@@ -1,12 +1,12 @@
 //! Getting and listing plans and rollouts.
 
 use tonic::Status;
-use tranche_core::{plan::Violation, rollout::TemplateChange};
+use tranche_core::{fields::Violation, rollout::TemplateChange};
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::{Caller, Key, check_scope, page, page_size};
 
 use super::{no_plan, plan_key, rollout_key};
-use crate::scheduler::Scheduler;
+use crate::leader::Scheduler;
 
 pub(super) fn get_plan(scheduler: &Scheduler, request: &v1::GetPlanRequest) -> Result<v1::GetPlanResponse, Status> {
     let key = plan_key(&request.namespace, &request.plan)?;

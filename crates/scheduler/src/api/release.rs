@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use tonic::Status;
 use tranche_core::{
-    plan::{Violation, check_text},
+    fields::{Violation, check_text},
     progression::{self, Start, Undo},
+    reconcile::start_for,
     rollout::{Phase, Refusal, Rollout},
     waiting::Waiting,
 };
@@ -16,7 +17,10 @@ use super::{
     check_uid, plan_key, rollout_key,
     session::{Session, refused},
 };
-use crate::{scheduler::Scheduler, store::Snapshot};
+use crate::{
+    leader::{Effects, Scheduler},
+    store::Snapshot,
+};
 
 const MAX_IMAGE: usize = 512;
 
@@ -31,12 +35,13 @@ pub(super) async fn start(
     let workload = progression::check_start(&before.situation()).map_err(refused)?;
     let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images).await?;
 
-    let after = session.settle_past_chores().await?;
+    let after = session.settle_after_write().await?;
     // One that ran during this call is its result, even if it has already failed or been overtaken.
     let was_over = |rollout: &Rollout| {
         before.history().newest_first().any(|known| known.id == rollout.id && known.progress.is_finished())
     };
-    let has_images = |rollout: &&Rollout| rollout.revision().is(&revision);
+    let has_images =
+        |rollout: &&Rollout| rollout.members.iter().any(|it| it.workload == workload && it.revision.is(&revision));
     let ours = after.history().newest_first().take_while(|rollout| !was_over(rollout)).find(has_images);
     let Some(rollout) = ours.or(after.history().newest().filter(has_images)) else {
         return Err(Status::failed_precondition(format!(
@@ -44,8 +49,8 @@ pub(super) async fn start(
             obstacle(&after)
         )));
     };
-    match rollout.progress.phase {
-        Phase::Failed if ours.is_none() => Err(Status::failed_precondition(obstacle(&after))),
+    match rollout.progress.phase() {
+        Phase::Failed if ours.is_none() || !request.return_failed => Err(Status::failed_precondition(obstacle(&after))),
         Phase::Complete if ours.is_none() && rollout.plan.pair().is_some() => {
             Err(refused(Refusal::NotNow(format!("{} has already rolled this template out", rollout.id.name))))
         }
@@ -78,7 +83,8 @@ pub(super) async fn retry(
     request: &v1::RetryRolloutRequest,
 ) -> Result<v1::RetryRolloutResponse, Status> {
     let key = rollout_key(&request.namespace, &request.rollout)?;
-    let named = || match key.name.strip_suffix("-0") {
+    // Number 0 stands for a plan that was restored without its rollouts.
+    let named = || match Rollout::plan_in(&key.name).filter(|plan| Rollout::name_of(plan, 0) == key.name) {
         Some(plan) => Ok((key.sibling(plan), None)),
         None => scheduler.rollout(&key).map(|rollout| (key.sibling(&rollout.plan_id.name), Some(rollout))),
     };
@@ -87,7 +93,7 @@ pub(super) async fn retry(
     let (_, failed) = named()?;
     failed.iter().try_for_each(|failed| check_uid(&key.name, &failed.id.uid, &request.rollout_uid))?;
     let start = progression::retry(&snapshot.situation(), failed.as_deref()).map_err(refused)?;
-    let created = create(scheduler, &session, caller, &key.namespace, start).await?;
+    let created = create(scheduler, &session, caller, &snapshot, start).await?;
     let after = session.settle().await.unwrap_or_else(|_| session.snapshot());
     // After a restore, the first record is only of the stable version.
     let rollout = after.history().newest().filter(|_| !created.is_gated()).unwrap_or(&created);
@@ -98,19 +104,14 @@ async fn create(
     scheduler: &Scheduler,
     session: &Session<'_>,
     caller: &Caller,
-    namespace: &str,
+    snapshot: &Snapshot,
     start: Start,
 ) -> Result<Arc<Rollout>, Status> {
-    let template = match start.template.clone() {
-        Some(recorded) => Some(recorded),
-        None => scheduler
-            .executor
-            .template(namespace, &start.workload, Some(&start.revision))
-            .await?
-            .and_then(|it| it.template),
-    };
-    let template = template.ok_or_else(|| Status::aborted("the template has changed again"))?;
-    scheduler.create_rollout(namespace, &start.into_spec(template, Some(session.act(caller, None).await?))).await
+    let (key, requested) = (snapshot.key.sibling(&start.name()), session.act(caller, None).await?);
+    if !start_for(&mut Effects::of(scheduler, snapshot), start, Some(requested)).await? {
+        return Err(Status::aborted("the template has changed again"));
+    }
+    Ok(scheduler.rollout(&key)?)
 }
 
 pub(super) async fn undo(
@@ -126,7 +127,7 @@ pub(super) async fn undo(
         let rollout = snapshot.history().newest().map(|newest| v1::Rollout::new(&key.namespace, newest));
         return Ok(v1::UndoRolloutResponse { rollout, unchanged: true });
     };
-    let rollout = create(scheduler, &session, caller, &key.namespace, *start).await?;
+    let rollout = create(scheduler, &session, caller, &snapshot, *start).await?;
     // The undo is on record now, whatever becomes of this first attempt at it.
     session.settle().await.ok();
     Ok(v1::UndoRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), unchanged: false })

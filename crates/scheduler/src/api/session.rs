@@ -13,7 +13,8 @@ use tranche_runtime::{Caller, Key, Outcome, kube_status};
 
 use super::no_plan;
 use crate::{
-    scheduler::{Job, Scheduler},
+    failure::Failure,
+    leader::{Job, Scheduler},
     store::Snapshot,
 };
 
@@ -49,13 +50,11 @@ impl<'a> Session<'a> {
         }
         let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
         scheduler.learn_plan(&stored.ok_or_else(|| no_plan(scheduler, key))?);
-        if let Some(plan) = self.snapshot().valid_plan() {
-            scheduler.executor.template(&key.namespace, &plan.workload(), None).await.map_err(|status| match status
-                .code()
-            {
-                Code::Aborted => Status::unavailable(status.message()),
-                _ => status,
-            })?;
+        for member in self.snapshot().valid_plan().iter().flat_map(|plan| plan.members.iter()) {
+            match scheduler.executor.template(&key.namespace, member, None).await {
+                Err(Failure::Conflict(cause)) => return Err(Status::unavailable(cause)),
+                result => drop(result?),
+            }
         }
         self.settle().await
     }
@@ -64,7 +63,7 @@ impl<'a> Session<'a> {
     pub(super) async fn settle(&self) -> Result<Snapshot, Status> {
         for _ in 0..ATTEMPTS {
             match self.scheduler.reconcile(&self.key).await {
-                Err(status) if status.code() == Code::Aborted => {}
+                Err(Failure::Conflict(_)) => {}
                 Ok(Outcome::After(delay)) if delay.is_zero() => {}
                 _ => break,
             }
@@ -75,7 +74,7 @@ impl<'a> Session<'a> {
     }
 
     /// The same, after a write to the workload. Its controller answers that, and ours may lose races to it for a while.
-    pub(super) async fn settle_past_chores(&self) -> Result<Snapshot, Status> {
+    pub(super) async fn settle_after_write(&self) -> Result<Snapshot, Status> {
         for _ in 1..ATTEMPTS {
             let snapshot = self.settle().await?;
             if !matches!(snapshot.decide().waiting, Some(Waiting::Preparing(_))) {
@@ -99,5 +98,5 @@ pub(super) fn refused(refusal: Refusal) -> Status {
         Refusal::NoSuchGate { .. } | Refusal::NoSuchRevision(_) => Code::NotFound,
         _ => Code::FailedPrecondition,
     };
-    Status::new(code, tranche_core::rollout::clipped(refusal.to_string()))
+    Status::new(code, tranche_core::milestones::clipped(refusal.to_string()))
 }

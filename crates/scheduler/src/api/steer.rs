@@ -1,8 +1,8 @@
 //! Pause, resume, approve, promote and abort. Each is stored before the call returns, and works with the executor down.
 
-use tonic::{Code, Status};
+use tonic::Status;
 use tranche_core::{
-    plan::{Plan, Violation, check_text},
+    fields::{Violation, check_text},
     rollout::{Command, Refusal},
 };
 use tranche_proto::{invalid_field, v1};
@@ -12,7 +12,7 @@ use super::{
     check_uid,
     session::{ATTEMPTS, Session, refused},
 };
-use crate::scheduler::Scheduler;
+use crate::{failure::Failure, leader::Scheduler};
 
 const MAX_TEXT: usize = 512;
 
@@ -43,7 +43,7 @@ pub(super) async fn steer(
         let (snapshot, rollout) = (session.snapshot(), scheduler.rollout(key)?);
         check_uid(&key.name, &rollout.id.uid, uid)?;
         let progress = rollout
-            .steer(&command, act.clone(), snapshot.valid_plan().is_some_and(Plan::is_paused))
+            .steer(&command, act.clone(), snapshot.valid_plan().is_some_and(|plan| plan.is_paused))
             .map_err(refused)?;
         if progress == rollout.progress {
             return Ok(v1::Rollout::new(namespace, &rollout));
@@ -52,12 +52,12 @@ pub(super) async fn steer(
             return Err(refused(Refusal::NotNewest(key.name.clone(), newest.id.name.clone())));
         }
         match scheduler.record(namespace, &rollout, &progress).await {
-            Err(status) if status.code() == Code::Aborted && attempts < ATTEMPTS => attempts += 1,
+            Err(Failure::Conflict(_)) if attempts < ATTEMPTS => attempts += 1,
             result => {
                 // Whoever asks for the status next should not be told to give this command again.
                 let snapshot = session.snapshot();
                 scheduler.report(&snapshot, &snapshot.decide());
-                return result.map(|rollout| v1::Rollout::new(namespace, &rollout));
+                return Ok(v1::Rollout::new(namespace, &*result?));
             }
         }
     }

@@ -69,7 +69,7 @@ impl Checker<'_> {
     /// is no cover for it, unless that is on its way out too.
     fn covering(&self, stopped: &Pod, objects: &Objects, rollouts: &[Arc<Rollout>]) -> u32 {
         let template = objects.workloads[0].spec.template;
-        let has_failed = |it: &Arc<Rollout>| it.progress.phase == Phase::Failed && Tag::of(it.revision()) == template;
+        let has_failed = |it: &Arc<Rollout>| it.progress.phase() == Phase::Failed && Tag::released_by(it) == template;
         let is_leaving = |pod: &Pod| pod.tag != template || rollouts.last().is_some_and(has_failed);
         let is_to_stay = stopped.tag == template && self.trusted.contains(&template);
         let is_alike = |pod: &Pod| pod.tag == stopped.tag || is_leaving(pod) && !is_to_stay;

@@ -6,8 +6,9 @@ use std::{
 };
 
 use tranche_core::{
-    checks::CheckPod,
-    rollout::{Cause, Command, GateRecord, GateState, Outcome, Phase, PodPhase, Rollout},
+    checks::{CheckPod, PodPhase},
+    gates::{GateRecord, GateState},
+    rollout::{Cause, Command, Outcome, Phase, Rollout},
     workload::Kind,
 };
 
@@ -117,15 +118,15 @@ impl Checker<'_> {
 
     pub(crate) fn on_record(&mut self, before: &Rollout, after: &Rollout, cluster: &Cluster) {
         let (name, was, is, now) = (&after.id.name, &before.progress, &after.progress, cluster.now);
-        if is.phase < was.phase || was.is_finished() && is.reason != was.reason {
-            self.fail("recorded, then acted on", format_args!("{name} went from {} to {}", was.phase, is.phase));
+        if is.phase() < was.phase() || was.is_finished() && is.outcome() != was.outcome() {
+            self.fail("recorded, then acted on", format_args!("{name} went from {} to {}", was.phase(), is.phase()));
         }
         // What a restored record says was earned in another life.
         if !self.made.contains(&after.id.uid) {
             return;
         }
         self.carry(after);
-        let is_success = is.phase == Phase::Complete;
+        let is_success = is.phase() == Phase::Complete;
         for gate in self.gates_of(after).collect::<Vec<_>>() {
             let id = gate.id();
             match (is_passed(was.gate(&id)), is.gate(&id).filter(|record| is_passed(Some(record)))) {
@@ -149,11 +150,11 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        let tag = Tag::of(after.revision());
+        let tag = Tag::released_by(after);
         if after.is_gated() && tag.is_healthy() && is.is_finished() && !was.is_finished() {
             self.check_progress(after, cluster);
         }
-        if is_success && after.is_gated() && is.reason != Some(Outcome::Tested) {
+        if is_success && after.is_gated() && is.outcome() != Some(Outcome::Tested) {
             self.trusted.push(tag);
             self.has_stable |= is_current(after, &cluster.objects);
         }
@@ -161,7 +162,7 @@ impl Checker<'_> {
 
     /// A good version is not failed for lack of progress.
     fn check_progress(&mut self, rollout: &Rollout, Cluster { objects, quota, .. }: &Cluster) {
-        let tag = Tag::of(rollout.revision());
+        let tag = Tag::released_by(rollout);
         let has_no_way =
             quota.is_some_and(|quota| self.window.sizes.contains(&quota) && self.case.shape.budget(quota).1 == 0);
         let is_ordered = self.case.shape.kind == Kind::StatefulSet && self.case.shape.is_ordered;
@@ -175,7 +176,7 @@ impl Checker<'_> {
                 "an ordered StatefulSet made no pod above a broken one",
             ),
         ];
-        let holds = rollout.progress.reason != Some(Outcome::ProgressDeadlineExceeded);
+        let holds = rollout.progress.outcome() != Some(Outcome::ProgressDeadlineExceeded);
         self.judge(Promise::Progress, holds, &excuses, format_args!("{} ran out of time: {objects}", rollout.id.name));
     }
 

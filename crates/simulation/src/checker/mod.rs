@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
         }
         // Whatever Kubernetes had rolled out by itself is not Tranche's to gate.
         // After a restore, nor is a version that had every pod.
-        let tag = Tag::of(rollout.revision());
+        let tag = Tag::released_by(rollout);
         if self.disaster.is_some() || self.allowed_before.is_some() && objects.pods.iter().all(|pod| pod.tag == tag) {
             self.trusted.push(tag);
             self.has_adopted_broken |= !tag.is_healthy();
@@ -208,5 +208,5 @@ impl<'a> Checker<'a> {
 
 /// Whether a rollout is of the workload as it is now, and not of one that was deleted or lost.
 fn is_current(rollout: &Rollout, objects: &Objects) -> bool {
-    rollout.target.uid.parse().ok() == objects.workloads[0].uid
+    rollout.members.lead().uid.parse().ok() == objects.workloads[0].uid
 }

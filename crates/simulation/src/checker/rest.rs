@@ -26,11 +26,12 @@ impl Checker<'_> {
         // Under a quota, the pods that a rollout asked for may start when it or its workload is gone.
         rollouts.iter().filter(|rollout| is_current(rollout, objects)).for_each(|rollout| self.carry(rollout));
         self.broken.retain(|_| waiting.is_some());
-        let (Some(Waiting::AwaitingApproval { .. }), Some(rollout)) = (waiting, rollouts.last()) else { return };
+        let is_at_approval = waiting.as_ref().and_then(Waiting::gate).is_some_and(|wait| wait.is_for_approval());
+        let Some(rollout) = rollouts.last().filter(|_| is_at_approval) else { return };
         if self.case.has_deployer || !objects.pods.iter().all(Pod::is_available) {
             return;
         }
-        let (tag, goal) = (Tag::of(rollout.revision()), self.allowance(rollout, self.size(objects)));
+        let (tag, goal) = (Tag::released_by(rollout), self.allowance(rollout, self.size(objects)));
         let new = objects.count(|pod| pod.tag == tag);
         let is_full = quota.is_some_and(|quota| objects.pods.len() >= quota as usize);
         let excuses = [
@@ -39,7 +40,10 @@ impl Checker<'_> {
                 "pods could not be taken off the template",
             ),
             (is_full, "there was no room to move pods in"),
-            (new < goal && rollout.target.found.is_some(), "the pods found after a restore no longer fit its size"),
+            (
+                new < goal && rollout.members.lead().found.is_some(),
+                "the pods found after a restore no longer fit its size",
+            ),
         ];
         self.judge(
             Promise::Gates,
@@ -100,9 +104,11 @@ impl Checker<'_> {
 fn cannot_fall_back(objects: &Objects, rollouts: &[Arc<Rollout>]) -> bool {
     let Workload { shape, status, .. } = objects.workloads[0];
     let stable = rollouts.last().map(|newest| {
-        let is_stable =
-            !newest.is_gated() || newest.progress.phase == Phase::Complete && !newest.plan.spec().test.unwrap_or(false);
-        Tag::of(newest.target.replaces.as_ref().filter(|_| !is_stable).unwrap_or(newest.revision()))
+        let is_stable = !newest.is_gated()
+            || newest.progress.phase() == Phase::Complete && !newest.plan.spec().test.unwrap_or(false);
+        Tag::of(
+            newest.members.lead().replaces.as_ref().filter(|_| !is_stable).unwrap_or(&newest.members.lead().revision),
+        )
     });
     shape.kind == Kind::StatefulSet && stable.is_some_and(|stable| stable != status.current)
 }

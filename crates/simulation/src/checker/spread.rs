@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tranche_core::{
-    rollout::{Cause, PodPhase, Rollout},
+    checks::PodPhase,
+    rollout::{Cause, Rollout},
     workload::Kind,
 };
 
@@ -69,7 +70,7 @@ impl Checker<'_> {
 
     /// The most pods that a version may have now. It keeps those that it had or was allowed a moment ago.
     pub(super) fn allowed(&mut self, tag: Tag, objects: &Objects, rollouts: &[Arc<Rollout>]) -> u32 {
-        let own = rollouts.iter().filter(|rollout| Tag::of(rollout.revision()) == tag && is_current(rollout, objects));
+        let own = rollouts.iter().filter(|rollout| Tag::released_by(rollout) == tag && is_current(rollout, objects));
         own.for_each(|rollout| self.carry(rollout));
         let before = self.allowed_before.filter(|(template, _)| *template == tag && self.disaster.is_some());
         self.window.carried.get(&tag).copied().max(before.map(|(_, allowed)| allowed)).unwrap_or(0)
@@ -78,7 +79,7 @@ impl Checker<'_> {
     /// Notes what a rollout allows, since it may be deleted before its pods have started.
     pub(super) fn carry(&mut self, rollout: &Rollout) {
         let allowed = self.window.sizes.iter().map(|size| self.allowance(rollout, *size)).max().unwrap_or(0);
-        let carried = self.window.carried.entry(Tag::of(rollout.revision())).or_default();
+        let carried = self.window.carried.entry(Tag::released_by(rollout)).or_default();
         *carried = allowed.max(*carried);
     }
 
@@ -87,7 +88,7 @@ impl Checker<'_> {
         let (case, progress) = (self.case, &rollout.progress);
         let shut = self.gates_of(rollout).filter(|gate| !self.lets_through(*gate, rollout));
         let open = shut.map(|gate| gate.batches_before()).min().unwrap_or(usize::MAX);
-        let found = rollout.target.found.map_or(0, |found| found.new.min(size));
+        let found = rollout.members.lead().found.map_or(0, |found| found.new.min(size));
         let asked = progress.asked.iter().take(open).map(|asked| asked.of(size)).max().unwrap_or(0);
         let is_deployed = progress.deployer.as_ref().is_some_and(|run| run.phase == PodPhase::Succeeded);
         found.max(match rollout.cause {

@@ -74,9 +74,10 @@ impl Checker<'_> {
 
     /// Whether a first install is on record that did not start this set's pods.
     fn is_installing_over(&self, set: &Set, rollouts: &[Arc<Rollout>]) -> bool {
-        let installs =
-            || rollouts.iter().filter(|it| it.cause == Cause::Install && it.target.uid.parse().ok() == set.parent);
-        installs().next().is_some() && !installs().any(|it| it.progress.prepared && Tag::of(it.revision()) == set.tag)
+        let installs = || {
+            rollouts.iter().filter(|it| it.cause == Cause::Install && it.members.lead().uid.parse().ok() == set.parent)
+        };
+        installs().next().is_some() && !installs().any(|it| it.progress.prepared && Tag::released_by(it) == set.tag)
     }
 
     fn check_may_move(&mut self) {

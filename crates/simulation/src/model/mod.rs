@@ -11,7 +11,7 @@ mod pods;
 
 use tranche_core::{
     drivers::{deployment::HoldLabel, pod_set::Partition},
-    plan::Amount,
+    fields::Amount,
     workload::Kind,
 };
 

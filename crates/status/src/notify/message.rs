@@ -1,5 +1,7 @@
 //! The messages that a plan's progress calls for.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use tranche_proto::{from_timestamp, v1};
@@ -31,7 +33,7 @@ pub(super) fn due(progress: &v1::PlanProgress, now: Timestamp) -> Vec<Message> {
         };
         let targets = rollout.spec.iter().flat_map(|spec| &spec.notify).enumerate();
         for (index, target) in targets.filter(|(_, it)| it.events.is_empty() || it.events.contains(&event.into())) {
-            let id = format!("{}/{index}/{}", rollout.uid, gate.cloned().unwrap_or_else(|| event.label()));
+            let id = id(rollout, index, &gate.cloned().unwrap_or_else(|| event.label()));
             let text = text(rollout, event, gate, cause);
             let body = match target.format() {
                 // Slack would take these three for a mention or a link.
@@ -44,7 +46,7 @@ pub(super) fn due(progress: &v1::PlanProgress, now: Timestamp) -> Vec<Message> {
                     "namespace": rollout.namespace,
                     "plan": rollout.plan,
                     "rollout": rollout.name,
-                    "images": rollout.targets.first().map(|target| &target.images),
+                    "images": rollout.targets.iter().flat_map(|target| &target.images).collect::<BTreeMap<_, _>>(),
                     "gate": gate,
                     "reason": if gate.is_some() { "AwaitingApproval".to_owned() } else { rollout.outcome().label() },
                     "message": cause,
@@ -55,6 +57,19 @@ pub(super) fn due(progress: &v1::PlanProgress, now: Timestamp) -> Vec<Message> {
         }
     }
     messages
+}
+
+/// `about` is a gate's id, or how the rollout ended.
+fn id(rollout: &v1::Rollout, target: usize, about: &str) -> String {
+    format!("{}/{target}/{about}", rollout.uid)
+}
+
+/// The id of every message that a rollout may ever give.
+pub(super) fn possible_ids(rollout: &v1::Rollout) -> impl Iterator<Item = String> {
+    let endings = [v1::NotifyEvent::Complete, v1::NotifyEvent::Failed].map(|event| event.label());
+    let targets = rollout.spec.as_ref().map_or(0, |spec| spec.notify.len());
+    let subjects = rollout.gates.iter().map(|gate| gate.id.clone()).chain(endings);
+    subjects.flat_map(move |about| (0..targets).map(move |target| id(rollout, target, &about)))
 }
 
 fn text(rollout: &v1::Rollout, event: v1::NotifyEvent, gate: Option<&String>, cause: &str) -> String {

@@ -8,15 +8,15 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use kube::{
     Api,
-    api::{DynamicObject, Patch, PatchParams},
+    api::{Patch, PatchParams},
 };
 use serde_json::json;
-use tranche_core::checks::{Request, Url};
-use tranche_resources::{names::MANAGER, plan_resource};
+use tranche_core::requests::{Request, Url};
+use tranche_resources::names::MANAGER;
 use tranche_runtime::{Key, Outbound, OutboundError, Outcome, Sighting, api_message};
 
-use self::message::{Message, due};
-use crate::{board::Board, publish::Job};
+use self::message::{Message, due, possible_ids};
+use crate::{board::Board, publish::Job, stored::StoredPlan};
 
 const CONCURRENCY: usize = 64;
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -73,13 +73,14 @@ impl Board {
         let mut state = self.state.lock();
         let Some(entry) = state.entries.get_mut(key) else { return };
         let progress = entry.progress.get();
-        done.retain(|id| progress.previous.iter().chain(&progress.rollout).any(|it| id.starts_with(&it.uid)));
+        let possible: BTreeSet<String> =
+            progress.previous.iter().chain(&progress.rollout).flat_map(possible_ids).collect();
+        done.retain(|id| possible.contains(id));
         entry.notified.clone_from(done);
     }
 
     async fn mark(&self, key: &Key, uid: &str, done: &BTreeSet<String>) -> bool {
-        let api: Api<DynamicObject> =
-            Api::namespaced_with(self.environment.client.clone(), &key.namespace, &plan_resource());
+        let api: Api<StoredPlan> = Api::namespaced(self.environment.client.clone(), &key.namespace);
         let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
         let patch = Patch::Merge(json!({"metadata": {"uid": uid}, "status": {"notified": done}}));
         match api.patch_status(&key.name, &params, &patch).await {

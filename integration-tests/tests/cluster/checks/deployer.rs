@@ -8,7 +8,7 @@ use super::{
     SUCCEEDS, TOOL, annotate, bare_pod, exit, fill_quota, release, until_check_pods, until_failed, until_running, web,
 };
 use crate::{
-    harness::{App, Ran, Scope, in_namespace, in_own_cluster},
+    harness::{App, Ran, Scope, in_namespace, with_own_services},
     in_place::adopt,
 };
 
@@ -65,7 +65,7 @@ fn a_failed_deployer_is_kept_and_its_version_taken_back() {
 
 #[test]
 fn a_deployer_gets_the_plans_settings_over_the_installations() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let flags = [
             "--deployer-image=localhost/tool:stock",
             "--deployer-service-account=stock",
@@ -179,7 +179,7 @@ fn cancelling_removes_every_pod_even_a_later_one() {
 
 #[test]
 fn a_deployer_that_succeeded_first_cannot_be_cancelled() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         release(&scope, &format!("deployer: {{{TOOL}}}")).await;
         until_running(&scope, POD).await;
         scope.world.executor.lock().stop(Signal::KILL);

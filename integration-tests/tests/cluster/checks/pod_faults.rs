@@ -7,7 +7,7 @@ use tranche_proto::v1::{GateState, Outcome};
 
 use super::{SUCCEEDS, TOOL, annotate, exit, fill_quota, release, until_check_pods, until_failed, until_running, web};
 use crate::{
-    harness::{eventually, in_namespace, in_own_cluster, same},
+    harness::{eventually, in_namespace, in_own_cluster, same, with_own_services},
     in_place::adopt,
 };
 
@@ -80,7 +80,7 @@ fn an_eviction_follows_the_failure_policy() {
 
 #[test]
 fn a_pod_runs_once_though_it_is_removed_while_the_services_are_away() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let pods = scope.log_pods().await;
         release(&scope, &format!("before: [{{pod: {{{TOOL}}}}}, {{pod: {{{TOOL}}}}}, {{pod: {{{TOOL}}}}}]")).await;
         let succeed = async |pod: &str| {

@@ -7,7 +7,7 @@ use tranche_proto::v1::Outcome;
 use super::{all_output, release, secret, until_failed};
 use crate::harness::{
     Answer::{Body, Flood, Redirect, Silence, Status},
-    App, Server, in_namespace, in_own_cluster,
+    App, Server, in_namespace, with_own_services,
 };
 
 #[test]
@@ -110,7 +110,7 @@ fn slow_and_endless_answers_hold_up_no_other_rollout() {
 
 #[test]
 fn a_passed_webhook_is_not_called_again_after_a_restart_and_a_list_bars_other_addresses() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let server = Server::start(&[Status(200)]).await;
         let by_name = server.url.replace("127.0.0.1", "localhost");
         let hook = |url: &str| format!("{{webhook: {{url: '{url}'}}}}");

@@ -13,7 +13,7 @@ use tranche_core::{
 use tranche_proto::v1;
 use tranche_simulation::{Case, Story, Tally};
 
-use crate::harness::in_own_cluster;
+use crate::harness::with_own_services;
 
 /// A random value of a schema, which may well break the rules that go beyond it.
 fn sample(schema: &Value, name: &str, rng: &mut StdRng) -> Value {
@@ -133,7 +133,7 @@ fn goals_and_observations_survive_protobuf() {
 
 #[test]
 fn plans_and_rollouts_survive_the_api_server() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         // Or it would act on them.
         scope.world.scheduler.lock().stop(rustix::process::Signal::TERM);
         let create = async |kind: &str, name: &str, spec: Value, dry_run: bool| {

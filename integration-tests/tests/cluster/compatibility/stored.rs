@@ -118,7 +118,7 @@ fn every_stored_plan_and_rollout_opens_whole() {
             let rollout = Rollout::from_json(String::new(), Default::default(), spec, status).unwrap();
             assert_eq!(json!(rollout.spec()), *spec);
             assert!(status.is_null() || json!(rollout.progress) == *status, "{status}");
-            phases.push(rollout.progress.phase);
+            phases.push(rollout.progress.phase());
         }
     }
     phases.sort();

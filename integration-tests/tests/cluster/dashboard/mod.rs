@@ -139,7 +139,7 @@ fn a_button_from_before_the_plan_was_made_again_is_refused() {
 
 #[test]
 fn only_its_own_page_can_use_it_and_only_with_the_users_rights() {
-    in_installation(json!({}), async |scope| {
+    in_installation(async |scope| {
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         let token = crate::installation::account(&scope, "operator", &["tranche-operator"]).await;
         let kubeconfig = with_user(&scope.world.kubeconfig, "operator", json!({"token": token}));

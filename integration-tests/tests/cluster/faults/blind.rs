@@ -8,13 +8,13 @@ use super::{
     proxy::{Asked, Fault},
 };
 use crate::{
-    harness::{App, Scope, eventually, in_own_cluster, same},
+    harness::{App, Scope, eventually, same, with_own_services},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
 };
 
 #[test]
 fn a_scheduler_that_cannot_watch_stops_and_says_why() {
-    in_own_cluster(async |Scope { world, .. }| {
+    with_own_services(async |Scope { world, .. }| {
         let links = Links::install(world).await;
         // In the second, a list still works.
         for refused in [&["/rolloutplans?"][..], &["/rollouts?", "watch=true"]] {
@@ -44,7 +44,7 @@ fn a_scheduler_that_cannot_watch_stops_and_says_why() {
 
 #[test]
 fn watches_that_are_accepted_and_end_at_once_are_no_recovery() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let links = Links::install(scope.world).await;
         adopt(&scope, &App::new("web", 1), "{}").await;
         let is_watch = |asked: &Asked| asked.path.contains("watch=true");
@@ -67,7 +67,7 @@ fn watches_that_are_accepted_and_end_at_once_are_no_recovery() {
 
 #[test]
 fn a_status_service_that_cannot_watch_says_so_and_keeps_conditions_true() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let links = Links::install(scope.world).await;
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         links.status.refuse_reads(&["/rolloutplans?"]);
@@ -85,7 +85,7 @@ fn a_status_service_that_cannot_watch_says_so_and_keeps_conditions_true() {
 
 #[test]
 fn a_namespace_that_cannot_be_read_stops_no_other() {
-    in_own_cluster(async |Scope { world, .. }| {
+    with_own_services(async |Scope { world, .. }| {
         let (open, shut) = (Scope::create(world, "open").await, Scope::create(world, "shut").await);
         for service in [&world.executor, &world.scheduler, &world.status] {
             block_in_place(|| service.lock().restart_with(&["--namespace=open", "--namespace=shut"]));

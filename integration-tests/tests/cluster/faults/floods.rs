@@ -15,13 +15,13 @@ use super::{
 };
 use crate::{
     checks::secret,
-    harness::{Answer, App, Server, eventually, in_installation, in_own_cluster, same},
+    harness::{Answer, App, Server, eventually, in_own_installation, same, with_own_services},
     in_place::adopt,
 };
 
 #[test]
 fn callers_with_bad_tokens_hold_up_neither_a_release_nor_a_known_caller() {
-    in_installation(json!({}), async |scope| {
+    in_own_installation(json!({}), async |scope| {
         let (world, app) = (scope.world, App::new("web", 2));
         let proxy = behind_proxy(world, &world.scheduler, Vec::new()).await;
         world.until_serving().await;
@@ -64,7 +64,7 @@ fn callers_with_bad_tokens_hold_up_neither_a_release_nor_a_known_caller() {
 
 #[test]
 fn a_secret_is_read_once_in_5_seconds_however_many_headers_name_it() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let (world, app) = (scope.world, App::new("web", 2));
         let proxy = behind_proxy(world, &world.executor, Vec::new()).await;
         let server = Server::start(&[Answer::series(&["0"])]).await;

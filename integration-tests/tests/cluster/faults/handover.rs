@@ -15,7 +15,7 @@ use super::{
     proxy::{Asked, Fault, Proxy},
 };
 use crate::{
-    harness::{App, Service, World, eventually, in_namespace, in_own_cluster, same},
+    harness::{App, Service, World, eventually, in_namespace, same, with_own_services},
     in_place::{CANARY, GATE, hold_at_gate},
     kinds::{STATEFUL, as_kind},
     pair::assert_refused,
@@ -34,7 +34,7 @@ async fn second_executor(world: &World) -> (Mutex<Service>, Proxy, ExecutorServi
 
 #[test]
 fn after_a_write_with_no_reply_the_other_executor_reads_before_it_writes() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let world = scope.world;
         let links = Links::install(world).await;
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;

@@ -10,7 +10,7 @@ use tranche_proto::v1::GateState;
 
 use super::Links;
 use crate::{
-    harness::{App, Scope, in_own_cluster},
+    harness::{App, Scope, with_own_services},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
     pair::assert_refused,
 };
@@ -19,7 +19,7 @@ const TWO_GATES: &str = "batches: [{to: 2, after: [{approval: {}}, {approval: {}
 
 #[test]
 fn lagging_watches_lose_no_record_and_misplace_no_approval() {
-    in_own_cluster(async |Scope { world, .. }| {
+    with_own_services(async |Scope { world, .. }| {
         let links = Links::install(world).await;
         links.proxies().iter().for_each(|proxy| proxy.set_lag(Duration::from_millis(300)));
         tokio::join!(

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tranche_core::{
-    plan::Amount::{self, Count, Percent},
+    fields::Amount::{self, Count, Percent},
     workload::Kind,
 };
 use tranche_simulation::model::{Cluster, Shape, Spec, Tag};

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Links, proxy::Fault};
 use crate::{
-    harness::{App, Scope, eventually, in_own_cluster, same},
+    harness::{App, Scope, eventually, same, with_own_services},
     in_place::{GATE, adopt, pods_of},
 };
 
@@ -30,7 +30,7 @@ async fn delete_in_a_gap(scope: &Scope<'_>, links: &Links, how: &DeleteParams) {
 
 #[test]
 fn how_an_earlier_deployment_of_that_name_was_deleted_is_forgotten() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let (links, app) = (Links::install(scope.world).await, App::new("web", 3));
         // It is held from its creation, and has no plan that would have the executor see to its deletion.
         scope.apply(&app.with(&["metadata", "labels", "tranche.dev/plan"], "web").0).await;
@@ -49,7 +49,7 @@ fn how_an_earlier_deployment_of_that_name_was_deleted_is_forgotten() {
 
 #[test]
 fn borrowed_pods_share_the_fate_of_the_others() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let links = Links::install(scope.world).await;
         let rolling = (App::new("web", 3), GATED.to_owned());
         let recreate = (

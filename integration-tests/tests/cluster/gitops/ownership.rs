@@ -66,7 +66,12 @@ fn upgrades_after(rollout: &str, command: impl AsyncFnOnce(&Scope<'_>)) {
 fn an_upgrade_follows_a_start() {
     upgrades_after("web-3", async |scope| {
         let images = [("app".to_owned(), image("v2"))].into();
-        let request = v1::StartRolloutRequest { namespace: scope.namespace.clone(), plan: "web".to_owned(), images };
+        let request = v1::StartRolloutRequest {
+            namespace: scope.namespace.clone(),
+            plan: "web".to_owned(),
+            images,
+            ..Default::default()
+        };
         scope.world.commands().start_rollout(request).await.unwrap();
     });
 }

@@ -13,7 +13,10 @@ use tonic::Status;
 use tranche_proto::v1;
 use tranche_sandbox::Program;
 
-use super::{App, PodLog, World, binary, eventually, same, tool};
+use super::{
+    App, PodLog, World, binary, eventually, same, tool,
+    waits::{Miss, wait_for},
+};
 
 pub(crate) struct Scope<'a> {
     pub(crate) world: &'a World,
@@ -190,16 +193,44 @@ impl Scope<'_> {
         goal: &str,
         holds: impl Fn(&v1::PlanStatus) -> bool,
     ) -> v1::PlanStatus {
-        eventually(&format!("plan {plan} to be {goal}"), async || {
-            let status = self.status(plan).await.map_err(|status| status.to_string())?;
-            let rollout = status.rollout.as_ref().map(|rollout| (&rollout.name, rollout.phase(), rollout.outcome()));
+        self.until_status_unless(plan, goal, holds, |_| false).await
+    }
+
+    /// `rules_out` says of the plan's newest rollout whether it is too late for the goal.
+    async fn until_status_unless(
+        &self,
+        plan: &str,
+        goal: &str,
+        holds: impl Fn(&v1::PlanStatus) -> bool,
+        rules_out: impl Fn(&v1::Rollout) -> bool,
+    ) -> v1::PlanStatus {
+        wait_for(&format!("plan {plan} to be {goal}"), async || {
+            let status = self.status(plan).await.map_err(|status| Miss::NotYet(status.to_string()))?;
             if holds(&status) {
-                Ok(status)
-            } else {
-                Err(format!("{rollout:?}, {:?}, {:?}", status.waiting, status.targets))
+                return Ok(status);
             }
+            let rollout = status.rollout.as_ref().map(|it| (&it.name, it.phase(), it.outcome(), &it.message));
+            let seen = format!("{rollout:?}, {:?}, {:?}", status.waiting, status.targets);
+            Err(if status.rollout.as_ref().is_some_and(&rules_out) { Miss::DeadEnd(seen) } else { Miss::NotYet(seen) })
         })
         .await
+    }
+
+    /// Waits until `holds` with `rollout` as the plan's newest, unless it ends in one of `dead_ends` or is overtaken.
+    async fn until_newest(
+        &self,
+        rollout: &str,
+        goal: &str,
+        holds: impl Fn(&v1::PlanStatus) -> bool,
+        dead_ends: &[v1::Phase],
+    ) -> v1::PlanStatus {
+        let (plan, number) = rollout.rsplit_once('-').unwrap();
+        let holds =
+            |status: &v1::PlanStatus| status.rollout.as_ref().is_some_and(|it| it.name == rollout) && holds(status);
+        let rules_out = |newest: &v1::Rollout| {
+            newest.number > number.parse().unwrap() || newest.name == rollout && dead_ends.contains(&newest.phase())
+        };
+        self.until_status_unless(plan, &format!("{goal} {rollout}"), holds, rules_out).await
     }
 
     /// Waits until the plan waits for this reason, and returns the message.
@@ -210,23 +241,21 @@ impl Scope<'_> {
 
     /// Waits until `rollout`, such as `web-2`, is the plan's newest and waits at this gate.
     pub(crate) async fn until_gate(&self, rollout: &str, gate: &str) -> v1::PlanStatus {
-        let is_there = |status: &v1::PlanStatus| {
-            is_newest(status, rollout) && status.waiting.as_ref().is_some_and(|waiting| waiting.gate == gate)
-        };
-        self.until_status(plan_of(rollout), &format!("at gate {gate} of {rollout}"), is_there).await
+        let is_there = |status: &v1::PlanStatus| status.waiting.as_ref().is_some_and(|waiting| waiting.gate == gate);
+        self.until_newest(rollout, &format!("at gate {gate} of"), is_there, &[v1::Phase::Complete, v1::Phase::Failed])
+            .await
     }
 
     /// Waits until the plan is ready, with `rollout` as its newest.
     pub(crate) async fn until_ready(&self, rollout: &str) -> v1::Rollout {
-        let is_ready = |status: &v1::PlanStatus| is_newest(status, rollout) && status.state() == v1::PlanState::Ready;
-        self.until_status(plan_of(rollout), &format!("ready after {rollout}"), is_ready).await.rollout.unwrap()
+        let is_ready = |status: &v1::PlanStatus| status.state() == v1::PlanState::Ready;
+        self.until_newest(rollout, "ready after", is_ready, &[v1::Phase::Failed]).await.rollout.unwrap()
     }
 
     /// Waits until `rollout` has ended, and its pods have stopped moving.
     pub(crate) async fn until_settled(&self, rollout: &str) -> v1::Rollout {
-        let is_settled =
-            |status: &v1::PlanStatus| is_newest(status, rollout) && status.rollout.as_ref().unwrap().settled;
-        self.until_status(plan_of(rollout), &format!("settled after {rollout}"), is_settled).await.rollout.unwrap()
+        let is_settled = |status: &v1::PlanStatus| status.rollout.as_ref().unwrap().settled;
+        self.until_newest(rollout, "settled after", is_settled, &[]).await.rollout.unwrap()
     }
 
     pub(crate) async fn rollout(&self, rollout: &str) -> v1::Rollout {
@@ -342,12 +371,4 @@ impl Scope<'_> {
     pub(crate) async fn kubectl(&self, args: &[&str]) -> String {
         self.run(Program::Kubectl, args, "").await.ok()
     }
-}
-
-fn plan_of(rollout: &str) -> &str {
-    rollout.rsplit_once('-').unwrap().0
-}
-
-fn is_newest(status: &v1::PlanStatus, rollout: &str) -> bool {
-    status.rollout.as_ref().is_some_and(|newest| newest.name == rollout)
 }

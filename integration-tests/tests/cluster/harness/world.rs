@@ -4,17 +4,16 @@ use std::{
     env, fs,
     panic::{AssertUnwindSafe, resume_unwind},
     path::{Path, PathBuf},
-    sync::{
-        LazyLock,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use futures::FutureExt;
-use kube::{Client, Config, config::Kubeconfig};
+use k8s_openapi::api::{coordination::v1::Lease, core::v1::Namespace};
+use kube::{Api, Client, Config, ResourceExt, config::Kubeconfig};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use tokio::{runtime::Runtime, sync::watch, task::block_in_place};
+use rustix::process::Signal;
+use serde_json::Value;
+use tokio::{sync::watch, task::block_in_place};
 use tranche_proto::v1::{
     self, scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient,
 };
@@ -22,14 +21,6 @@ use tranche_runtime::{Connection, Credentials, Link};
 use tranche_sandbox::Sandbox;
 
 use super::{SYSTEM, Scope, Service, chart::Chart, eventually};
-
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-/// With `TRANCHE_HOLD=webhook`, it is an installation: with TLS, the chart's rights, and the webhook as its hold.
-static SHARED: LazyLock<World> = LazyLock::new(|| {
-    RUNTIME.block_on(World::start(
-        env::var("TRANCHE_HOLD").ok().map(|hold| json!({"hold": hold, "allowedAddresses": ["127.0.0.1"]})),
-    ))
-});
 
 pub(crate) struct World {
     pub(crate) client: Client,
@@ -46,33 +37,20 @@ pub(crate) struct World {
     pub(crate) sandbox: Option<Sandbox>,
 }
 
-/// Runs a test in a namespace of its own, on the cluster that tests share.
-pub(crate) fn in_namespace(test: impl AsyncFnOnce(Scope<'static>)) {
-    let world: &'static World = &SHARED;
-    RUNTIME.block_on(world.run(test));
-}
-
-/// Runs a test that stops services or changes the whole cluster.
-pub(crate) fn in_own_cluster(test: impl AsyncFnOnce(Scope<'_>)) {
-    RUNTIME.block_on(async { World::start(None).await.run(test).await });
-}
-
-/// The same, on the chart with these values.
-pub(crate) fn in_installation(values: Value, test: impl AsyncFnOnce(Scope<'_>)) {
-    RUNTIME.block_on(async { World::start(Some(values)).await.run(test).await });
-}
-
 fn unique(prefix: &str) -> String {
     static NEXT: AtomicUsize = AtomicUsize::new(1);
     format!("{prefix}-{}-{}", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed))
 }
 
 impl World {
-    async fn start(values: Option<Value>) -> Self {
+    /// On a sandbox that has been vacated, or else on a new one. With `values`, it installs the chart.
+    pub(super) async fn start(vacant: Option<Sandbox>, values: Option<Value>) -> Self {
         // scripts/node-cluster sets both variables. Anywhere else, the user's own cluster is never touched.
         let node = env::var_os("TRANCHE_NODE").and(env::var_os("KUBECONFIG")).map(PathBuf::from);
-        let sandbox =
-            if node.is_some() { None } else { Some(Sandbox::start_with(&tranche_resources::crds()).await.unwrap()) };
+        let sandbox = match vacant {
+            None if node.is_none() => Some(Sandbox::start_with(&tranche_resources::crds()).await.unwrap()),
+            given => given,
+        };
         let kubeconfig = node.unwrap_or_else(|| sandbox.as_ref().unwrap().kubeconfig().to_owned());
         let config = Config::from_custom_kubeconfig(Kubeconfig::read_from(&kubeconfig).unwrap(), &Default::default())
             .await
@@ -130,6 +108,32 @@ impl World {
         };
         world.until_serving().await;
         world
+    }
+
+    /// Ends the services, and removes all that the next ones would find.
+    pub(super) async fn vacate(self) -> Option<Sandbox> {
+        for service in [&self.scheduler, &self.executor, &self.status] {
+            block_in_place(|| service.lock().stop(Signal::KILL));
+        }
+        let (delete, all) = (Default::default(), Default::default());
+        Api::<Lease>::namespaced(self.client.clone(), SYSTEM).delete_collection(&delete, &all).await.unwrap();
+        let namespaces = Api::<Namespace>::all(self.client.clone());
+        for namespace in namespaces.list(&all).await.unwrap() {
+            let name = namespace.name_any();
+            if namespace.metadata.deletion_timestamp.is_some()
+                || name.starts_with("kube-")
+                || [SYSTEM, "default"].contains(&name.as_str())
+            {
+                continue;
+            }
+            // Its controller takes seconds to begin emptying it.
+            namespaces.delete(&name, &delete).await.unwrap();
+            let scope = Scope { world: &self, namespace: name };
+            for kind in ["RolloutPlan", "Rollout", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Pod"] {
+                scope.api(kind).delete_collection(&delete, &all).await.unwrap();
+            }
+        }
+        self.sandbox
     }
 
     pub(crate) async fn until_serving(&self) {

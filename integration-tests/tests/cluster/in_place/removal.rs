@@ -7,7 +7,7 @@ use tonic::Code;
 use tranche_proto::v1::{DeletePlanRequest, Outcome};
 
 use super::{CANARY, GATE, adopt, gate_at, hold_at_gate, pods_of};
-use crate::harness::{App, Scope, eventually, in_namespace, in_own_cluster, same};
+use crate::harness::{App, Scope, eventually, in_namespace, same, with_own_services};
 
 async fn until_none(scope: &Scope<'_>, kind: &str) {
     eventually(&format!("every {kind} to go"), async || same(scope.list(kind).await.len(), 0)).await;
@@ -115,7 +115,7 @@ fn an_orphaning_delete_orphans_borrowed_pods_too() {
 
 #[test]
 fn what_is_done_while_tranche_is_down_is_caught_up_with() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let world = scope.world;
         world
             .run(async |cascaded| {

@@ -124,9 +124,9 @@ fn the_table_has_every_call() {
 
 #[test]
 fn every_call_admits_exactly_its_callers() {
-    in_installation(json!({}), async |scope| {
+    in_installation(async |scope| {
         role(&scope, "patch", "deployments").await;
-        let elsewhere = Scope::create(scope.world, "elsewhere").await;
+        let elsewhere = Scope::create(scope.world, &format!("{}-elsewhere", scope.namespace)).await;
         let system = Scope { world: scope.world, namespace: SYSTEM.to_owned() };
         let own_token = async |name: &str| {
             system.kubectl(&["create", "token", name, "--audience=tranche.dev"]).await.trim().to_owned()
@@ -176,8 +176,8 @@ fn every_call_admits_exactly_its_callers() {
 
 #[test]
 fn callers_see_only_their_namespaces_and_cannot_get_around_an_approval() {
-    in_installation(json!({}), async |scope| {
-        let elsewhere = Scope::create(scope.world, "elsewhere").await;
+    in_installation(async |scope| {
+        let elsewhere = Scope::create(scope.world, &format!("{}-elsewhere", scope.namespace)).await;
         adopt(&elsewhere, &App::new("web", 1), CANARY).await;
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         let operator = account(&scope, "operator", &["tranche-operator"]).await;

@@ -1,14 +1,22 @@
 //! A plan gives its author nothing new, by either way of storing it.
 
-use serde_json::json;
+use std::collections::BTreeSet;
+
+use kube::{
+    Api, Client, Config,
+    api::{DynamicObject, PostParams},
+    config::Kubeconfig,
+};
+use serde_json::{Value, json};
+use tranche_core::{gates::Check, plan::Plan, rights::AuthorRight};
 use tranche_sandbox::Program;
 
 use super::{account, kubeconfig_with, plan, role};
-use crate::harness::{Ran, eventually, in_installation, same};
+use crate::harness::{Ran, Scope, eventually, in_installation, same};
 
 #[test]
 fn an_author_needs_the_rights_that_the_plan_would_use() {
-    in_installation(json!({}), async |scope| {
+    in_installation(async |scope| {
         role(&scope, "patch", "deployments").await;
         role(&scope, "create", "pods").await;
         let mut kubeconfigs = Vec::new();
@@ -55,7 +63,7 @@ fn an_author_needs_the_rights_that_the_plan_would_use() {
 
 #[test]
 fn an_admin_of_the_namespace_cannot_write_an_approval_into_a_rollout() {
-    in_installation(json!({}), async |scope| {
+    in_installation(async |scope| {
         crate::in_place::adopt(&scope, &crate::harness::App::new("web", 1), "{}").await;
         let kubeconfig = kubeconfig_with(&scope, "owner", &account(&scope, "owner", &["cluster-admin"]).await);
         let patch =
@@ -65,5 +73,81 @@ fn an_admin_of_the_namespace_cannot_write_an_approval_into_a_rollout() {
             same(scope.run(Program::Kubectl, &args, "").await.stderr.contains("only the scheduler writes"), true)
         };
         eventually("a refusal", is_refused).await;
+    });
+}
+
+/// Every kind of gate in every list that takes it, and each other part of a plan that names something.
+fn plans() -> Vec<Value> {
+    let examples = json!({
+        "approval": {},
+        "wait": "1m",
+        "pod": {},
+        "webhook": {"url": "https://ci.example"},
+        "metric": {"address": "https://prometheus.example", "query": "errors", "max": 1},
+    });
+    let mut specs = vec![
+        json!({"deployer": {}}),
+        json!({"strategy": {"pair": {"source": "old"}}}),
+        json!({"workload": {"name": "web", "kind": "StatefulSet"}}),
+        json!({"workload": {"name": "web", "kind": "DaemonSet"}}),
+        json!({"during": [{"metric": examples["metric"]}]}),
+    ];
+    for kind in Check::KINDS {
+        let gates = json!([{*kind: examples.get(kind).unwrap_or_else(|| panic!("add an example of {kind}"))}]);
+        specs.extend([
+            json!({"before": gates}),
+            json!({"after": gates}),
+            json!({"batches": [{"to": 1, "before": gates}]}),
+            json!({"batches": [{"to": 1, "after": gates}]}),
+            json!({"strategy": {"recreate": {"between": gates}}}),
+        ]);
+    }
+    for spec in specs.iter_mut().filter(|spec| spec["workload"].is_null()) {
+        spec["workload"] = json!({"name": "web"});
+    }
+    specs
+}
+
+/// The plans, as someone who may write them and has exactly these other rights.
+async fn author_with(scope: &Scope<'_>, name: &str, rights: &[&AuthorRight]) -> Api<DynamicObject> {
+    let rule = |right: &&AuthorRight| {
+        let names = Vec::from_iter((!right.name.is_empty()).then_some(&right.name));
+        json!({"verbs": [right.verb], "apiGroups": [right.group], "resources": [right.resource], "resourceNames": names})
+    };
+    let rules: Vec<Value> = rights.iter().map(rule).collect();
+    let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": name}, "rules": rules});
+    scope.apply(&role).await;
+    let subject = format!("--serviceaccount={}:{name}", scope.namespace);
+    scope.kubectl(&["create", "rolebinding", name, "--role", name, &subject]).await;
+    let path = kubeconfig_with(scope, name, &account(scope, name, &["tranche-operator"]).await);
+    let config = Config::from_custom_kubeconfig(Kubeconfig::read_from(path).unwrap(), &Default::default()).await;
+    let client = Client::try_from(config.unwrap()).unwrap();
+    Api::namespaced_with(client, &scope.namespace, &tranche_resources::plan_resource())
+}
+
+#[test]
+fn the_charts_policy_asks_for_the_same_rights_as_the_scheduler() {
+    in_installation(async |scope| {
+        let plans: Vec<_> = plans().into_iter().map(|spec| (Plan::from_json(&spec).unwrap().rights(), spec)).collect();
+        let all: BTreeSet<&AuthorRight> = plans.iter().flat_map(|(rights, _)| rights).collect();
+        let dry_run = PostParams { dry_run: true, ..PostParams::default() };
+        for (index, lacking) in all.iter().enumerate() {
+            let others: Vec<_> = all.iter().copied().filter(|right| right != lacking).collect();
+            let author = author_with(&scope, &format!("lacks-{index}"), &others).await;
+            // A policy or a role takes a moment to be in force, so only a whole round that agrees counts.
+            eventually(&format!("the policy to agree on {lacking:?}"), async || {
+                for (needed, spec) in &plans {
+                    let result =
+                        author.create(&dry_run, &serde_json::from_str(&plan(&scope, spec.clone())).unwrap()).await;
+                    match (needed.contains(lacking), result) {
+                        (false, Ok(_)) => {}
+                        (true, Err(error)) if error.to_string().contains("tranche-authors") => {}
+                        (_, result) => return Err(format!("{spec}: {:?}", result.map(drop))),
+                    }
+                }
+                Ok(())
+            })
+            .await;
+        }
     });
 }

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tranche_runtime::{Connection, Credentials, Link};
+use tranche_sandbox::Program;
 
 use crate::harness::{Scope, Service, eventually, same, with_user};
 
@@ -27,11 +28,15 @@ pub(crate) async fn account(scope: &Scope<'_>, name: &str, roles: &[&str]) -> St
     scope.kubectl(&["create", "token", name]).await.trim().to_owned()
 }
 
-/// A ClusterRole with one verb on one resource.
+/// A ClusterRole with one verb on one resource. Another test may have made it already.
 async fn role(scope: &Scope<'_>, verb: &str, resource: &str) {
-    scope
-        .kubectl(&["create", "clusterrole", &format!("{verb}-{resource}"), "--verb", verb, "--resource", resource])
-        .await;
+    let group = if resource == "pods" { "" } else { "apps" };
+    let role = json!({
+        "metadata": {"name": format!("{verb}-{resource}")},
+        "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole",
+        "rules": [{"verbs": [verb], "apiGroups": [group], "resources": [resource]}],
+    });
+    scope.run(Program::Kubectl, &["apply", "--server-side", "-f-"], &role.to_string()).await.ok();
 }
 
 fn kubeconfig_with(scope: &Scope<'_>, name: &str, token: &str) -> PathBuf {

@@ -9,7 +9,7 @@ use tranche_proto::v1;
 use tranche_sandbox::Program;
 
 use crate::{
-    harness::{App, CHART, Ran, SYSTEM, Scope, binary, eventually, in_installation, with_user},
+    harness::{App, CHART, Ran, SYSTEM, Scope, binary, eventually, in_own_installation, with_user},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
     pair::assert_refused,
 };
@@ -37,7 +37,7 @@ async fn run_uninstall_job(system: &Scope<'_>) {
 
 #[test]
 fn the_others_go_on_it_can_come_back_and_the_chart_can_be_uninstalled() {
-    in_installation(json!({"namespaces": ["a", "b"]}), async |Scope { world, .. }| {
+    in_own_installation(json!({"namespaces": ["a", "b"]}), async |Scope { world, .. }| {
         let [a, b, system] = ["a", "b", SYSTEM].map(|name| Scope { world, namespace: name.to_owned() });
         let (app, services) = (App::new("web", 5), [&world.executor, &world.scheduler, &world.status]);
         hold_at_gate(&a, &app, CANARY).await;

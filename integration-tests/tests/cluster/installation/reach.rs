@@ -5,7 +5,7 @@ use tokio::task::block_in_place;
 
 use crate::{
     checks::secret,
-    harness::{Answer, App, SYSTEM, Scope, Server, in_installation},
+    harness::{Answer, App, SYSTEM, Scope, Server, in_own_installation},
     in_place::adopt,
 };
 
@@ -13,7 +13,7 @@ const REFUSAL: &str = "its address is not one that this installation may call";
 
 #[test]
 fn loopback_and_its_own_services_are_refused_unless_listed() {
-    in_installation(json!({}), async |scope| {
+    in_own_installation(json!({}), async |scope| {
         let (server, app) = (Server::start(&[Answer::Status(200)]).await, App::new("web", 1));
         secret(&scope, "hooks", true, json!({"chat": server.url.replace("127.0.0.1", "localhost")})).await;
         let notify = json!([{"urlFrom": {"secretKeyRef": {"name": "hooks", "key": "chat"}}}]);

@@ -11,7 +11,7 @@ use tranche_proto::v1::{
 
 use super::{account, connect, until_logged};
 use crate::{
-    harness::{App, SYSTEM, Scope, eventually, in_installation, same},
+    harness::{App, SYSTEM, Scope, eventually, in_own_installation, same},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
 };
 
@@ -21,7 +21,7 @@ async fn lease(system: &Scope<'_>) -> Value {
 
 #[test]
 fn a_standby_passes_a_call_on_with_its_callers_name_and_rights() {
-    in_installation(json!({}), async |scope| {
+    in_own_installation(json!({}), async |scope| {
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         let standby = Mutex::new(scope.world.scheduler.lock().twin(&[]));
         until_logged(&standby, "standing by", 1).await;
@@ -46,7 +46,7 @@ fn a_standby_passes_a_call_on_with_its_callers_name_and_rights() {
 
 #[test]
 fn a_leader_that_cannot_renew_stops_before_its_successor_begins() {
-    in_installation(json!({}), async |scope| {
+    in_own_installation(json!({}), async |scope| {
         let (world, system) = (scope.world, Scope { world: scope.world, namespace: SYSTEM.to_owned() });
         let app = App::new("web", 4);
         scope.new_pods_of("v2", "unready").await;
@@ -90,7 +90,7 @@ fn a_leader_that_cannot_renew_stops_before_its_successor_begins() {
 
 #[test]
 fn one_status_service_publishes_and_the_other_takes_over() {
-    in_installation(json!({}), async |scope| {
+    in_own_installation(json!({}), async |scope| {
         let second = Mutex::new(scope.world.status.lock().twin(&[]));
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         scope.until_event("AwaitingApproval", "web-2").await;

@@ -9,14 +9,14 @@ use tranche_sandbox::Program;
 
 use super::{plan, until_logged};
 use crate::{
-    harness::{App, CHART, Ran, SYSTEM, Scope, World, binary, eventually, in_installation, with_user},
+    harness::{App, CHART, Ran, SYSTEM, Scope, World, binary, eventually, in_own_installation, with_user},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
     kinds,
 };
 
 #[test]
 fn a_certificate_is_renewed_with_no_restart() {
-    in_installation(json!({"hold": "webhook", "tls": {"lifetime": "10s"}}), async |scope| {
+    in_own_installation(json!({"hold": "webhook", "tls": {"lifetime": "10s"}}), async |scope| {
         // By the third, the first has expired. Each command makes a new connection.
         until_logged(&scope.world.executor, "issued a certificate", 3).await;
         scope.tranche(&["check"]).await.ok();
@@ -37,7 +37,7 @@ fn a_certificate_is_renewed_with_no_restart() {
 
 #[test]
 fn a_confined_installation_works_in_its_namespaces_and_holds_nothing_elsewhere() {
-    in_installation(json!({"namespaces": ["one", "two"]}), async |outside| {
+    in_own_installation(json!({"namespaces": ["one", "two"]}), async |outside| {
         for namespace in ["one", "two"] {
             let scope = Scope { world: outside.world, namespace: namespace.to_owned() };
             hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
@@ -64,7 +64,7 @@ fn a_confined_installation_works_in_its_namespaces_and_holds_nothing_elsewhere()
 
 #[test]
 fn with_tranche_down_the_webhook_fails_closed_and_the_documented_way_out_works() {
-    in_installation(json!({"hold": "webhook"}), async |scope| {
+    in_own_installation(json!({"hold": "webhook"}), async |scope| {
         let (app, other) = (App::new("web", 5), App::new("other", 1).version("x"));
         scope.deploy(&other).await;
         hold_at_gate(&scope, &app, CANARY).await;
@@ -101,7 +101,7 @@ async fn uninstall(world: &World) {
 
 #[test]
 fn uninstalling_lifts_no_pause_and_a_namespace_in_mid_rollout_can_be_deleted() {
-    in_installation(json!({"hold": "webhook"}), async |scope| {
+    in_own_installation(json!({"hold": "webhook"}), async |scope| {
         hold_at_gate(&scope, &App::new("web", 10), CANARY).await;
         let pods = scope.log_pods().await;
         let mut pod_sets = Vec::new();
@@ -127,7 +127,7 @@ fn uninstalling_lifts_no_pause_and_a_namespace_in_mid_rollout_can_be_deleted() {
 
 #[test]
 fn each_service_has_metrics_whose_labels_name_no_object() {
-    in_installation(json!({}), async |scope| {
+    in_own_installation(json!({}), async |scope| {
         let world = scope.world;
         let addresses = [&world.executor, &world.scheduler, &world.status].map(|service| {
             let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();

@@ -167,6 +167,7 @@ fn a_pair_that_was_rolled_out_is_ready_and_does_not_start_again() {
                 namespace: scope.namespace.clone(),
                 plan: "web".to_owned(),
                 images: [("app".to_owned(), image(tag))].into(),
+                return_failed: false,
             };
             let result = scope.world.commands().start_rollout(request).await;
             assert_refused(result, Code::FailedPrecondition, "web-1 has already rolled this pair out");

@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use tranche_proto::v1;
 
 use super::{assert_released_at, deploy, plan, source, target};
-use crate::harness::{Scope, Service, in_namespace, in_own_cluster};
+use crate::harness::{Scope, Service, in_namespace, with_own_services};
 
 #[test]
 fn a_missing_member_is_waited_for_without_a_warning() {
@@ -38,7 +38,7 @@ async fn grant(scope: &Scope<'_>, role: &str, resources: &str) {
 
 #[test]
 fn a_read_error_is_a_warning_and_a_wait() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         deploy(&scope).await;
         grant(
             &scope,

@@ -7,7 +7,7 @@ use tokio::{task::block_in_place, time::sleep};
 
 use super::{lease_holder, services};
 use crate::{
-    harness::{App, Ran, Service, binary, eventually, in_own_cluster, same},
+    harness::{App, Ran, Service, binary, eventually, same, with_own_services},
     in_place::{CANARY, hold_at_gate},
 };
 
@@ -22,7 +22,7 @@ fn roles(log: &Path) -> [usize; 2] {
 
 #[test]
 fn of_two_with_one_host_name_and_address_one_leads_and_only_its_restart_takes_the_lease_back() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let (world, log) = (scope.world, tempfile::NamedTempFile::new().unwrap());
         let (leader, address) = (lease_holder(world).await.unwrap(), world.scheduler.lock().address.clone());
         assert!(leader.ends_with(&format!("/{address}")), "{leader}");
@@ -50,7 +50,7 @@ fn of_two_with_one_host_name_and_address_one_leads_and_only_its_restart_takes_th
 
 #[test]
 fn serve_leads_again_after_being_frozen() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let (world, log) = (scope.world, tempfile::NamedTempFile::new().unwrap());
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         services(world).iter().for_each(|(service, _)| _ = block_in_place(|| service.lock().stop(Signal::TERM)));

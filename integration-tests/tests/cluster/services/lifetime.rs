@@ -14,7 +14,7 @@ use tranche_proto::v1::{
 
 use super::{channel, health, lease_holder};
 use crate::{
-    harness::{Ran, Service, binary, eventually, in_namespace, in_own_cluster, same},
+    harness::{Ran, Service, binary, eventually, in_namespace, same, with_own_services},
     pair::{self, HALFWAY, HALVES, assert_refused},
 };
 
@@ -35,7 +35,7 @@ fn an_address_that_is_not_loopback_is_refused() {
 
 #[test]
 fn sigterm_ends_open_watches_exits_zero_and_frees_the_lease() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let world = scope.world;
         pair::hold_at(&scope, HALVES, HALFWAY).await;
         let request = v1::WatchRolloutRequest {
@@ -61,7 +61,7 @@ fn sigterm_ends_open_watches_exits_zero_and_frees_the_lease() {
 
 #[test]
 fn a_second_scheduler_stands_by_and_then_finishes_the_rollout() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let world = scope.world;
         pair::hold_at(&scope, HALVES, HALFWAY).await;
         let leader = lease_holder(world).await;

@@ -7,7 +7,7 @@ use rustix::process::Signal;
 
 use super::services;
 use crate::{
-    harness::{App, Scope, Service, in_own_cluster},
+    harness::{App, Scope, Service, with_own_services},
     in_place::adopt,
     pair,
 };
@@ -39,7 +39,7 @@ async fn survives_a_kill(scope: &Scope<'_>, service: &Mutex<Service>, name: &str
 
 #[test]
 fn whichever_service_is_killed_the_same_rollout_finishes_and_no_event_repeats() {
-    in_own_cluster(async |cluster| {
+    with_own_services(async |cluster| {
         for (service, _) in services(cluster.world) {
             let by_pair = async |scope: Scope<'_>| {
                 pair::deploy(&scope).await;

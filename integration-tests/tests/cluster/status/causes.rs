@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     checks::fill_quota,
-    harness::{Answer, App, Server, eventually, in_namespace, in_own_cluster, same},
+    harness::{Answer, App, Server, eventually, in_namespace, same, with_own_services},
     in_place::{CANARY, adopt, hold_at_gate},
 };
 
@@ -87,7 +87,7 @@ fn each_kind_of_gate() {
 
 #[test]
 fn a_service_that_is_down() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
         let world = scope.world;
         for (service, name) in

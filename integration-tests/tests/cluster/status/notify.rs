@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     checks::{all_output, secret},
-    harness::{Answer::Status, App, Scope, Server, in_namespace, in_own_cluster},
+    harness::{Answer::Status, App, Scope, Server, in_namespace, with_own_services},
     in_place::{GATE, adopt, hold_at_gate},
 };
 
@@ -81,7 +81,7 @@ fn a_refusal_is_reported_and_not_tried_again() {
 
 #[test]
 fn a_restart_repeats_nothing_and_catches_up() {
-    in_own_cluster(async |scope| {
+    with_own_services(async |scope| {
         let server = Server::start(&[Status(200)]).await;
         secret(&scope, "hooks", true, json!({"chat": server.url})).await;
         hold_at_gate(&scope, &App::new("web", 3), &plan(&format!("{{{}}}", from("chat")))).await;

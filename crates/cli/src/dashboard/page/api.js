@@ -6,11 +6,12 @@
  * @typedef {{name: string, phase: string, message: string | null, logTail: string}} PodRun
  * @typedef {{id: string, name: string | null, kind: string, wait: string | null, state: string, batchesBefore: number,
  *   user: string | null, message: string | null, pod: PodRun | null, readings: Reading[],
- *   min?: number | null, max?: number | null}} Gate
+ *   during: boolean, min?: number | null, max?: number | null}} Gate
  * @typedef {{number: number, goal: number, done: boolean}} Batch
  * @typedef {{name: string, uid: string, cause: string, phase: string, outcome: string | null, message: string | null,
  *   createTime: string, deadline: string | null, paused: object | null, aborted: object | null, batches: Batch[],
- *   milestones: {reason: string, message: string}[], gates: Gate[], deployer: PodRun | null, targets: {images: Record<string, string>}[]}} Rollout
+ *   milestones: {reason: string, message: string, warning: boolean}[], gates: Gate[], deployer: PodRun | null,
+ *   targets: {images: Record<string, string>}[]}} Rollout
  * @typedef {{reason: string, message: string, gate: string | null, until: string | null}} Waiting
  * @typedef {{namespace: string, name: string, state: string, waiting: Waiting | null, rollout: Rollout | null,
  *   targets: {pods: Pods | null}[], staleReason: string | null, next: string | null}} Status

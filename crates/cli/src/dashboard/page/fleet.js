@@ -2,7 +2,7 @@
 
 import { keyOf } from "./api.js";
 import { h } from "./dom.js";
-import { STANDINGS, badge, podBar, standing, tone } from "./parts.js";
+import { STANDINGS, badge, podBar, podsOf, standing, tone } from "./parts.js";
 
 /** @import {Status} from "./api.js" */
 
@@ -40,7 +40,7 @@ export function fleetView(plans, filter, limit) {
  * @returns {Element}
  */
 function row(plan) {
-  const [key, pods] = [keyOf(plan), plan.targets[0]?.pods];
+  const [key, pods] = [keyOf(plan), podsOf(plan)];
   const link = h(
     "a",
     { id: `to-${key}`, href: `#/${key}` },

@@ -77,3 +77,20 @@ export function span(time) {
   if (hours) return `${hours}h ${minutes % 60}m`;
   return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
 }
+
+/**
+ * The pods of all of a plan's members.
+ * @param {Status} status
+ * @returns {Pods | undefined}
+ */
+export function podsOf({ targets }) {
+  const each = targets.flatMap(({ pods }) => pods ?? []);
+  if (!each.length) return undefined;
+  return each.reduce((sum, more) => ({
+    size: sum.size + more.size,
+    upgraded: sum.upgraded + more.upgraded,
+    upgradedReady: sum.upgradedReady + more.upgradedReady,
+    old: sum.old + more.old,
+    oldReady: sum.oldReady + more.oldReady,
+  }));
+}

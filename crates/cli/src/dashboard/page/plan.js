@@ -1,7 +1,7 @@
 // One plan: what it waits for, its steps, what changed, and its history.
 
 import { h } from "./dom.js";
-import { badge, podBar, span, standing, tone } from "./parts.js";
+import { badge, podBar, podsOf, span, standing, tone } from "./parts.js";
 import { plot } from "./plot.js";
 
 /** @import {Batch, Change, Gate, PodRun, Pods, Rollout, Status} from "./api.js" */
@@ -13,7 +13,7 @@ import { plot } from "./plot.js";
  */
 export function planView(plan, { history, changes, confirming }) {
   const { rollout } = plan;
-  const pods = plan.targets[0]?.pods;
+  const pods = podsOf(plan);
   const steps = rollout ? timeline(rollout) : [];
   return [
     h("h1", {}, h("span", { class: "dim" }, plan.namespace, "/"), plan.name, " ", badge(standing(plan))),
@@ -48,7 +48,7 @@ const card = (title, ...content) => h("section", { class: "card" }, h("h2", {}, 
 const note = (text) => h("p", { class: "dim" }, text);
 
 /** @type {(rollout: Rollout) => string} */
-const images = (rollout) => Object.values(rollout.targets[0]?.images ?? {}).join(", ");
+const images = (rollout) => rollout.targets.flatMap((target) => Object.values(target.images)).join(", ");
 
 /**
  * @param {Status} plan
@@ -67,7 +67,7 @@ function headline({ waiting }) {
 function subline({ waiting, rollout, next }) {
   const parts = [
     rollout && `${rollout.name}: ${images(rollout)}`,
-    rollout?.milestones.at(-1)?.reason === "AheadOfBatch" && rollout.milestones.at(-1)?.message,
+    rollout && !rollout.outcome && rollout.milestones.at(-1)?.warning && rollout.milestones.at(-1)?.message,
     waiting?.until && `${span(waiting.until)} left`,
     rollout?.deadline && `fails in ${span(rollout.deadline)} without progress`,
     waiting?.reason !== "AwaitingApproval" && next && `next: ${next}`,
@@ -127,7 +127,7 @@ function timeline({ batches, gates, deployer, deadline, outcome }) {
  * @returns {Element}
  */
 function gateStep(gate) {
-  const kind = gate.id.startsWith("during-") ? "metric, all along" : [gate.kind, gate.wait].filter(Boolean).join(" ");
+  const kind = gate.during ? `${gate.kind}, all along` : [gate.kind, gate.wait].filter(Boolean).join(" ");
   const last = gate.readings.at(-1)?.value;
   const facts = [
     !gate.message && kind,

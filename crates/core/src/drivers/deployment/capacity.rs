@@ -11,16 +11,12 @@ use crate::workload::Revision;
 pub(super) struct Capacity<'a> {
     deployment: &'a Deployment,
     stable: Option<&'a Revision>,
-    candidate: Option<&'a Revision>,
+    new: Option<&'a Revision>,
 }
 
 impl<'a> Capacity<'a> {
-    pub(super) fn new(
-        deployment: &'a Deployment,
-        stable: Option<&'a Revision>,
-        candidate: Option<&'a Revision>,
-    ) -> Self {
-        Self { deployment, stable, candidate }
+    pub(super) fn new(deployment: &'a Deployment, stable: Option<&'a Revision>, new: Option<&'a Revision>) -> Self {
+        Self { deployment, stable, new }
     }
 
     /// The fewest replicas that `set` may be left with, while the others stay as they are.
@@ -47,7 +43,7 @@ impl<'a> Capacity<'a> {
     pub(super) fn allows(self, forecast: &Forecast) -> bool {
         let (mut available, mut before, mut after) = (0, 0, 0);
         // Pods that are on their way out cover for each other, but not for those that are to stay.
-        let takes_from_goal = self.candidate.is_none()
+        let takes_from_goal = self.new.is_none()
             && forecast.changes().any(|(set, replicas)| self.is_stable(set) && replicas < set.replicas());
         for (set, replicas) in forecast.changes() {
             let worth = match replicas < set.replicas() {
@@ -87,7 +83,7 @@ impl<'a> Capacity<'a> {
     fn cover(self, set: &ReplicaSet) -> u32 {
         if self.is_stable(set) {
             set.ready()
-        } else if self.candidate.is_some_and(|candidate| set.revision.is(candidate)) {
+        } else if self.new.is_some_and(|new| set.revision.is(new)) {
             set.available()
         } else {
             self.may_serve(set)

@@ -3,7 +3,7 @@
 use super::{
     Deployment, Flow, Owner, ReplicaSet, Write,
     capacity::Capacity,
-    hold::{clear_nudges, hand_back, tidy},
+    hold::{clean_up, clear_nudges, return_set},
 };
 use crate::{
     drivers::{wait_until, write_if},
@@ -12,14 +12,14 @@ use crate::{
 
 /// Arrives once nothing is borrowed. Some sets cannot be handed back until the Deployment is resumed.
 pub(super) fn detach(deployment: &Deployment, plan: &str, stable: Option<&Revision>, exclusive: bool) -> Flow {
-    tidy(deployment, deployment.plan.as_deref() == Some(plan))?;
+    clean_up(deployment, deployment.plan.as_deref() == Some(plan))?;
     let ours = || deployment.sets.iter().filter(|set| set.is_in_our_hands());
     if deployment.paused {
         wait_until(ours().next().is_none() || deployment.is_at_rest())?;
         let stable = stable.and_then(|revision| deployment.set_of(revision));
         write_if(ours().find_map(|set| return_in_place(deployment, set, stable, exclusive)))?;
     } else {
-        write_if(ours().next().map(|set| hand_back(deployment, set)))?;
+        write_if(ours().next().map(|set| return_set(deployment, set)))?;
     }
     wait_until(ours().next().is_none())?;
     clear_nudges(deployment)

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     drivers::{Next, wait_until, write_if},
-    goal::{Split, Version},
-    workload::Revision,
+    goal::{Afterwards, HandBack, Split},
+    workload::{Revision, Version},
 };
 
 pub(super) fn manage(deployment: &Deployment, plan: &str) -> Flow {
@@ -17,7 +17,7 @@ pub(super) fn manage(deployment: &Deployment, plan: &str) -> Flow {
         let hold = deployment.has_unheld_change().then_some(HoldLabel::User);
         write_if(Some(Edit::Labels { plan: Some(plan.to_owned()), hold }.of(deployment)))?;
     }
-    tidy(deployment, false)
+    clean_up(deployment, false)
 }
 
 pub(super) fn restore(deployment: &Deployment, from: &Revision, to: &Version) -> Flow {
@@ -29,14 +29,12 @@ pub(super) fn restore(deployment: &Deployment, from: &Revision, to: &Version) ->
     Err(Next::Wait)
 }
 
-pub(super) fn release(
-    deployment: &Deployment,
-    version: &Version,
-    exclusive: bool,
-    forget: bool,
-    stable: Option<&Revision>,
-    holder: &str,
-) -> Flow {
+pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) -> Flow {
+    let (version, exclusive) = (&goal.version, goal.exclusive);
+    let (forget, stable) = match &goal.afterwards {
+        Afterwards::Stay => (false, None),
+        Afterwards::Leave { stable } => (true, stable.as_ref()),
+    };
     wait_until(deployment.revision().is(&version.revision))?;
     let own = deployment.set_of(&version.revision);
     if deployment.held().is_some() {
@@ -61,7 +59,7 @@ pub(super) fn release(
     }
     // The template's set goes first: at size 0 it is the one that must wake.
     let lent = own.into_iter().chain(&deployment.sets).find(|set| set.is_in_our_hands());
-    write_if(lent.map(|set| hand_back(deployment, set)))?;
+    write_if(lent.map(|set| return_set(deployment, set)))?;
     if deployment.held().is_some() {
         // Unpaused before it has seen the set come back, the controller would make a second one.
         let has_number = |set: &ReplicaSet| set.numbered && deployment.matches_template(set);
@@ -72,7 +70,7 @@ pub(super) fn release(
         let labels = Edit::Labels { plan: deployment.plan.clone(), hold: Some(HoldLabel::Released) };
         write_if(Some(labels.of(deployment)))?;
     }
-    tidy(deployment, forget)
+    clean_up(deployment, forget)
 }
 
 /// Empties the borrowed sets that have pods, or hands them back, within the budget.
@@ -96,7 +94,7 @@ fn return_active_sets(deployment: &Deployment, revision: &Revision, forget: bool
 }
 
 /// A set that Kubernetes never saw would show in `kubectl rollout history` as revision 0, so it goes.
-pub(super) fn hand_back(deployment: &Deployment, set: &ReplicaSet) -> Write {
+pub(super) fn return_set(deployment: &Deployment, set: &ReplicaSet) -> Write {
     if set.is_active() || set.numbered || deployment.matches_template(set) {
         Write::give(set, &Owner::Deployment)
     } else {
@@ -111,13 +109,13 @@ pub(super) fn clear_nudges(deployment: &Deployment) -> Flow {
 }
 
 /// Leaves no `released` label at rest: exported to a manifest, it would lift every later hold.
-pub(super) fn tidy(deployment: &Deployment, forget: bool) -> Flow {
+pub(super) fn clean_up(deployment: &Deployment, forget: bool) -> Flow {
     if forget && deployment.plan.is_some() {
         // The policy puts the plan's label back, unless the same write says that it is letting go.
         write_if(Some(Edit::Labels { plan: None, hold: Some(HoldLabel::Detached) }.of(deployment)))?;
     }
     let unheld = Edit::Labels { plan: deployment.plan.clone(), hold: None };
     write_if(deployment.has_spent_label().then(|| unheld.of(deployment)))?;
-    write_if(deployment.stale_disguise().map(|set| hand_back(deployment, set)))?;
+    write_if(deployment.stale_disguise().map(|set| return_set(deployment, set)))?;
     write_if(deployment.owns_too_much.then(|| Edit::Disown.of(deployment)))
 }

@@ -39,9 +39,7 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
     conclude(match (intent, holder) {
         (Intent::Manage, _) => hold::manage(deployment, &goal.plan.name),
         (Intent::Split(split), Some(holder)) => split::split(deployment, split, holder),
-        (Intent::Release { version, exclusive, forget, stable }, Some(holder)) => {
-            hold::release(deployment, version, *exclusive, *forget, stable.as_ref(), holder)
-        }
+        (Intent::HandBack(hand_back), Some(holder)) => hold::hand_back(deployment, hand_back, holder),
         (Intent::Restore { from, to }, _) => hold::restore(deployment, from, to),
         (Intent::Detach { stable, exclusive }, _) => {
             detach::detach(deployment, &goal.plan.name, stable.as_ref(), *exclusive)
@@ -50,7 +48,7 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
         (Intent::Transfer(transfer), _) => pair::transfer(deployment, source, transfer, &goal.plan.uid),
         (Intent::Unclaim, _) => pair::unclaim(deployment, &goal.plan.uid),
         // Without a rollout nothing can be borrowed, and `abandon` is for a workload that is gone.
-        (Intent::Split(_) | Intent::Release { .. }, None) | (Intent::Abandon { .. }, _) => Err(Next::Wait),
+        (Intent::Split(_) | Intent::HandBack(_), None) | (Intent::Abandon { .. }, _) => Err(Next::Wait),
     })
 }
 
@@ -72,8 +70,8 @@ pub fn needs_listed_sets(write: &Write, deployment: &Deployment) -> bool {
 /// the very set that is to cover for the pods that go.
 pub fn needs_fresh_sets(intent: &Intent, deployment: &Deployment) -> bool {
     let active = || deployment.sets.iter().filter(|set| set.is_active());
-    let is_on_its_way = |split: &Split, set: &ReplicaSet| match &split.candidate {
-        Some(candidate) if set.revision.is(&candidate.revision) => set.replicas() <= *split.new.start(),
+    let is_on_its_way = |split: &Split, set: &ReplicaSet| match &split.new_version {
+        Some(new) if set.revision.is(&new.revision) => set.replicas() <= *split.new.start(),
         Some(_) => set.revision.is(&split.stable.revision),
         None => false,
     };

@@ -8,8 +8,8 @@ use crate::{
 
 pub(super) fn step(scene: &Scene) -> Flow {
     let (deployment, goal) = (scene.deployment, scene.goal);
-    let (version, set, replicas) = match &goal.candidate {
-        Some(candidate) if goal.old == 0 => (candidate, scene.candidate, scene.wanted),
+    let (version, set, replicas) = match &goal.new_version {
+        Some(new) if goal.old == 0 => (new, scene.new, scene.wanted),
         _ => (&goal.stable, scene.stable, goal.old),
     };
     let others: Vec<&ReplicaSet> =

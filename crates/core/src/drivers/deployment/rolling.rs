@@ -5,10 +5,10 @@ use crate::drivers::{Next, wait_until, write_if};
 
 pub(super) fn step(scene: &Scene) -> Flow {
     let active = scene.deployment.owned_active();
-    if matches!(active[..], [only] if scene.is_candidate(only)) && scene.is_final() {
+    if matches!(active[..], [only] if scene.is_new(only)) && scene.is_final() {
         return finish(scene);
     }
-    renew_candidate(scene)?;
+    remake_new_set(scene)?;
     scene.park_rivals()?;
     let mut surplus = scene.deployment.borrowed().filter(|set| !scene.is_stable(set));
     write_if(surplus.find_map(|set| scene.capacity.shrink(set, scene.target_of(set))))?;
@@ -27,28 +27,28 @@ pub(super) fn step(scene: &Scene) -> Flow {
         }
         (None, None) => all_borrowed(scene)?,
     }
-    wait_until(scene.strays() == 0 && scene.candidate.map_or(0, ReplicaSet::replicas) == scene.wanted)
+    wait_until(scene.strays() == 0 && scene.new.map_or(0, ReplicaSet::replicas) == scene.wanted)
 }
 
 impl Scene<'_> {
-    /// Whether the candidate fits in the surge, where it is best kept borrowed: there, scaling cannot spread it.
+    /// Whether the new set fits in the surge, where it is best kept borrowed: there, scaling cannot spread it.
     pub(super) fn fits_in_surge(&self, replicas: u32) -> bool {
         let is_retiring = self.is_final() && *self.goal.new.start() == self.goal.size;
         replicas <= self.deployment.surge && !is_retiring && (replicas == 0 || !self.keeps_canary_owned())
     }
 
     pub(super) fn target_of(&self, set: &ReplicaSet) -> u32 {
-        if self.is_candidate(set) { self.wanted } else { 0 }
+        if self.is_new(set) { self.wanted } else { 0 }
     }
 
-    /// The pods of revisions that are neither stable nor candidate.
+    /// The pods of revisions that are neither stable nor new.
     pub(super) fn strays(&self) -> u32 {
-        let strays = self.deployment.sets.iter().filter(|set| !self.is_stable(set) && !self.is_candidate(set));
+        let strays = self.deployment.sets.iter().filter(|set| !self.is_stable(set) && !self.is_new(set));
         strays.map(ReplicaSet::replicas).sum()
     }
 }
 
-/// The candidate has it all, and whatever is still borrowed can go.
+/// The new set has it all, and whatever is still borrowed can go.
 fn finish(scene: &Scene) -> Flow {
     let mut left = scene.deployment.borrowed().filter(|set| set.is_active()).peekable();
     let is_done = left.peek().is_none();
@@ -57,42 +57,42 @@ fn finish(scene: &Scene) -> Flow {
 }
 
 /// Ties go to the newer set, so a revision that was released before gets a new one.
-fn renew_candidate(scene: &Scene) -> Flow {
-    let Some((candidate, stable)) = scene.candidate.zip(scene.stable) else { return Ok(()) };
-    let can_remake = scene.goal.candidate.as_ref().is_some_and(|version| version.template.is_some());
-    let is_unused = !candidate.is_active() && candidate.pods.alive == 0;
-    write_if((can_remake && is_unused && candidate.created < stable.created).then(|| Write::delete(candidate)))
+fn remake_new_set(scene: &Scene) -> Flow {
+    let Some((new, stable)) = scene.new.zip(scene.stable) else { return Ok(()) };
+    let can_remake = scene.goal.new_version.as_ref().is_some_and(|version| version.template.is_some());
+    let is_unused = !new.is_active() && new.pods.alive == 0;
+    write_if((can_remake && is_unused && new.created < stable.created).then(|| Write::delete(new)))
 }
 
-/// A superseded revision normally goes before the candidate starts. If the stable pods that should
-/// replace it never come up, the candidate takes the room that they hold.
+/// A superseded revision normally goes before the new set starts. If the stable pods that should
+/// replace it never come up, the new set takes the room that they hold.
 fn overflow(scene: &Scene) -> Flow {
     let deployment = scene.deployment;
     let is_in_vain =
         deployment.sets.iter().all(|set| set.ready() == 0) || scene.stable.is_some_and(|set| set.pods.failing > 0);
     let is_due = scene.goal.overflow || is_in_vain;
-    if !is_due || scene.strays() == 0 || scene.candidate.is_some_and(|set| !set.is_borrowed()) {
+    if !is_due || scene.strays() == 0 || scene.new.is_some_and(|set| !set.is_borrowed()) {
         return Ok(());
     }
     let taken = scene.strays() + scene.stable.map_or(0, ReplicaSet::ready);
     let room = (deployment.size + deployment.surge.max(1)).saturating_sub(taken).min(scene.wanted);
-    let grows = room > scene.candidate.map_or(0, ReplicaSet::replicas);
-    write_if(scene.ensure_candidate(room, &scene.us).filter(|_| grows))
+    let grows = room > scene.new.map_or(0, ReplicaSet::replicas);
+    write_if(scene.ensure_new(room, &scene.us).filter(|_| grows))
 }
 
 /// The Deployment has the stable set alone, at its full size.
 fn beside_stable(scene: &Scene, stable: &ReplicaSet) -> Flow {
     let (deployment, wanted) = (scene.deployment, scene.wanted);
-    let Some(version) = &scene.goal.candidate else { return Ok(()) };
-    let now = scene.candidate.map_or(0, ReplicaSet::replicas);
+    let Some(version) = &scene.goal.new_version else { return Ok(()) };
+    let now = scene.new.map_or(0, ReplicaSet::replicas);
     wait_until(scene.strays() == 0 && now <= wanted)?;
     if scene.fits_in_surge(wanted) {
-        return write_if(scene.ensure_candidate(wanted, &scene.us));
+        return write_if(scene.ensure_new(wanted, &scene.us));
     }
     // With stale annotations, the controller would share the change out in proportion.
     write_if((!deployment.is_sized(stable)).then(|| Write::give(stable, &Owner::Deployment)))?;
     let hand_over = |replicas: u32| {
-        let write = scene.ensure_candidate(replicas, &Owner::Deployment)?;
+        let write = scene.ensure_new(replicas, &Owner::Deployment)?;
         let forecast = scene.forecast(&write)?;
         let is_exact = forecast.replicas_of(&version.revision) == replicas;
         let adds_old_pods = forecast.replicas_of(&stable.revision) > stable.replicas();
@@ -102,21 +102,21 @@ fn beside_stable(scene: &Scene, stable: &ReplicaSet) -> Flow {
     let most = deployment.total().saturating_sub(scene.capacity.fewest(stable)).min(wanted);
     write_if((now.max(1)..=most).rev().take(2).find_map(hand_over))?;
     // Two sets that cannot fill the total would be grown past the size, as with 2 replicas and a
-    // surge of 3. So the candidate comes up borrowed, and wins outright when it is handed over.
+    // surge of 3. So the new set comes up borrowed, and wins outright when it is handed over.
     let borrowed = wanted.min(deployment.surge.max(1));
-    write_if(scene.ensure_candidate(borrowed, &scene.us).filter(|_| borrowed > now))?;
+    write_if(scene.ensure_new(borrowed, &scene.us).filter(|_| borrowed > now))?;
     Err(Next::Wait)
 }
 
 /// The Deployment has no set, so each is stepped directly until the stable one can be handed back.
 fn all_borrowed(scene: &Scene) -> Flow {
     let (deployment, size) = (scene.deployment, scene.goal.size);
-    let candidate = scene.candidate.map_or(0, ReplicaSet::replicas);
+    let new = scene.new.map_or(0, ReplicaSet::replicas);
     let stable = scene.stable.map_or(0, ReplicaSet::replicas);
-    let others = candidate + scene.strays();
+    let others = new + scene.strays();
     let is_lost = scene.stable.is_none() && scene.goal.stable.template.is_none();
-    if scene.is_final() && (candidate == size || is_lost) {
-        write_if(scene.ensure_candidate(size, &Owner::Deployment))?;
+    if scene.is_final() && (new == size || is_lost) {
+        write_if(scene.ensure_new(size, &Owner::Deployment))?;
     }
     if others <= scene.wanted || stable >= size {
         let write = scene.ensure_stable(size, &Owner::Deployment);

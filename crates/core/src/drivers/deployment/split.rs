@@ -13,11 +13,11 @@ pub(super) struct Scene<'a> {
     pub(super) deployment: &'a Deployment,
     pub(super) goal: &'a Split,
     pub(super) stable: Option<&'a ReplicaSet>,
-    pub(super) candidate: Option<&'a ReplicaSet>,
+    pub(super) new: Option<&'a ReplicaSet>,
     pub(super) capacity: Capacity<'a>,
     /// The owner of what we borrow.
     pub(super) us: Owner,
-    /// The candidate's pods to aim for.
+    /// The new set's pods to aim for.
     pub(super) wanted: u32,
 }
 
@@ -25,19 +25,19 @@ pub(super) fn split(deployment: &Deployment, goal: &Split, holder: &str) -> Flow
     let is_meant = deployment.revision().is(&goal.template) && deployment.size == goal.size;
     wait_until(is_meant && deployment.held().is_some() && deployment.is_at_rest())?;
 
-    let candidate = goal.candidate.as_ref().and_then(|version| deployment.set_of(&version.revision));
+    let new = goal.new_version.as_ref().and_then(|version| deployment.set_of(&version.revision));
     let scene = Scene {
         deployment,
         goal,
         stable: deployment.set_of(&goal.stable.revision),
-        candidate,
+        new,
         capacity: Capacity::new(
             deployment,
             Some(&goal.stable.revision),
-            goal.candidate.as_ref().map(|it| &it.revision),
+            goal.new_version.as_ref().map(|it| &it.revision),
         ),
         us: Owner::Rollout(holder.to_owned()),
-        wanted: candidate.map_or(0, ReplicaSet::replicas).min(*goal.new.end()).max(*goal.new.start()),
+        wanted: new.map_or(0, ReplicaSet::replicas).min(*goal.new.end()).max(*goal.new.start()),
     };
     inherit(deployment, &scene.us)?;
 
@@ -65,22 +65,22 @@ impl<'a> Scene<'a> {
         Some(self.deployment.forecast(&self.disguised(write.clone()))).filter(|it| self.capacity.allows(it))
     }
 
-    /// Whether the candidate is to have every pod.
+    /// Whether the new set is to have every pod.
     pub(super) fn is_final(&self) -> bool {
         self.goal.old == 0 && self.wanted == self.goal.size
     }
 
-    /// Whether the Deployment is to control the candidate even where that takes spare stable pods. Not while a new pod
+    /// Whether the Deployment is to control the new set even where that takes spare stable pods. Not while a new pod
     /// has no place, since they would race it for the next one.
     pub(super) fn keeps_canary_owned(&self) -> bool {
         self.goal.canary_owner.map_or(self.deployment.has_disruption_budget, |it| it == CanaryOwner::Deployment)
-            && self.candidate.is_none_or(|set| set.pods.unplaced == 0)
+            && self.new.is_none_or(|set| set.pods.unplaced == 0)
     }
 
     /// Once the template's set has as many pods available as the size, Kubernetes empties the others. Scaling down
     /// would bring that about at a gate, so until the last batch the set must not pass for the template's.
     fn needs_disguise(&self, revision: &Revision, owner: &Owner) -> bool {
-        let may_win = revision.is(&self.goal.stable.revision) || self.goal.candidate.is_some() && self.is_final();
+        let may_win = revision.is(&self.goal.stable.revision) || self.goal.new_version.is_some() && self.is_final();
         *owner == Owner::Deployment && revision.is(&self.goal.template) && !may_win
     }
 
@@ -108,16 +108,16 @@ impl<'a> Scene<'a> {
         self.stable.is_some_and(|stable| stable.name == set.name)
     }
 
-    pub(super) fn is_candidate(&self, set: &ReplicaSet) -> bool {
-        self.candidate.is_some_and(|candidate| candidate.name == set.name)
+    pub(super) fn is_new(&self, set: &ReplicaSet) -> bool {
+        self.new.is_some_and(|new| new.name == set.name)
     }
 
     pub(super) fn ensure_stable(&self, replicas: u32, owner: &Owner) -> Option<Write> {
         Write::ensure(self.stable, &self.goal.stable, replicas, owner)
     }
 
-    pub(super) fn ensure_candidate(&self, replicas: u32, owner: &Owner) -> Option<Write> {
-        Write::ensure(self.candidate, self.goal.candidate.as_ref()?, replicas, owner)
+    pub(super) fn ensure_new(&self, replicas: u32, owner: &Owner) -> Option<Write> {
+        Write::ensure(self.new, self.goal.new_version.as_ref()?, replicas, owner)
     }
 
     /// Borrows an empty set that Kubernetes would wake in place of the stable one after a scale to 0.

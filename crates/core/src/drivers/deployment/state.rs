@@ -215,7 +215,7 @@ impl Deployment {
             claim: self.claim.clone(),
             template: self.revision().clone(),
             revisions: shown.map(pods).collect(),
-            untidy: self.owns_too_much
+            needs_clean_up: self.owns_too_much
                 || self.has_spent_label()
                 || self.stale_disguise().is_some()
                 || self.plan.is_some() && self.has_unheld_change(),

@@ -3,14 +3,18 @@ use serde_json::json;
 
 use super::*;
 use crate::{
-    goal::{ObjectId, Split, Version},
+    goal::{Afterwards, HandBack, Split},
     plan::CanaryOwner,
-    workload::{Pods, Revision, Template},
+    workload::{ObjectId, Pods, Revision, Template, Version},
 };
 
 fn version(tag: &str) -> Version {
     let template = Template::new(json!({"spec": {"containers": [{"name": "app", "image": tag}]}}));
     Version { revision: Revision { hash: tag.to_owned(), ..template.revision() }, template: Some(template) }
+}
+
+fn hand_back(deployment: &Deployment, version: Version, exclusive: bool, afterwards: Afterwards) -> Flow {
+    hold::hand_back(deployment, &HandBack { version, exclusive, afterwards }, "rollout")
 }
 
 /// A held Deployment of 10 whose template is v2. Each set is its tag, replicas and available pods, oldest first.
@@ -62,7 +66,7 @@ fn toward_with(new: u32, deployment: &Deployment, edit: impl FnOnce(&mut Split))
 
 fn exactly_toward(new: u32, deployment: &Deployment, edit: impl FnOnce(&mut Split)) -> Next<Write> {
     let mut split = Split {
-        candidate: Some(version("v2")),
+        new_version: Some(version("v2")),
         old: 10 - new,
         new: new..=new,
         may_make_room: true,
@@ -71,7 +75,7 @@ fn exactly_toward(new: u32, deployment: &Deployment, edit: impl FnOnce(&mut Spli
     edit(&mut split);
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: "rollout".to_owned() });
     next(
-        &Goal { max_unavailable: None, plan: ObjectId::default(), rollout, targets: Vec::new() },
+        &Goal { max_unavailable: None, plan: ObjectId::default(), rollout, changes: Vec::new() },
         &Intent::Split(Box::new(split)),
         deployment,
         None,
@@ -158,7 +162,7 @@ fn a_revision_outlasts_a_new_default_and_ignores_what_sets_add() {
 #[test]
 fn a_recreate_at_size_zero_is_released_without_borrowing_its_sets_again() {
     let asleep = Deployment { size: 0, recreates: true, ..deployment((0, 0), &[("v1", 0, 0)]) };
-    let flow = hold::release(&asleep, &version("v2"), true, true, None, "rollout");
+    let flow = hand_back(&asleep, version("v2"), true, Afterwards::Leave { stable: None });
     assert!(matches!(flow, Err(Next::Write(Write::Deployment { .. }))), "{flow:?}");
 }
 
@@ -167,7 +171,7 @@ fn sets_are_read_afresh_for_any_write_but_one_that_goes_forward() {
     let needs = |sets: &[(&str, u32, u32)], new: u32| {
         let deployment = deployment((2, 0), sets);
         let all_stable = Split::all_on(version("v1"), &deployment.template, 10, false);
-        let split = Split { candidate: Some(version("v2")), new: new..=new, ..all_stable };
+        let split = Split { new_version: Some(version("v2")), new: new..=new, ..all_stable };
         needs_fresh_sets(&Intent::Split(Box::new(split)), &deployment)
     };
     assert!(!needs(&[("v1", 8, 8), ("v2", 4, 4)], 6));
@@ -177,8 +181,14 @@ fn sets_are_read_afresh_for_any_write_but_one_that_goes_forward() {
 
 #[test]
 fn a_release_wakes_no_other_version_and_a_deleted_plan_waits_for_no_broken_one() {
-    let release =
-        |deployment: &Deployment, forget| hold::release(deployment, &version("v2"), false, forget, None, "rollout");
+    let release = |deployment: &Deployment, forget| {
+        hand_back(
+            deployment,
+            version("v2"),
+            false,
+            if forget { Afterwards::Leave { stable: None } } else { Afterwards::Stay },
+        )
+    };
     let bare = release(&deployment((2, 0), &[("*v1", 0, 0)]), false);
     assert!(matches!(&bare, Err(Next::Write(Write::CreateSet { hash, .. })) if hash == "v2"), "{bare:?}");
 
@@ -264,14 +274,17 @@ fn a_deleted_plan_hands_the_stable_set_back_first_whichever_version_it_keeps() {
     let (stable, lent) = (version("v1"), deployment((2, 2), &[("*v1", 4, 4), ("*v2", 6, 6)]));
     for kept in [version("v1"), version("v2")] {
         let lent = Deployment { template: kept.revision.clone(), ..lent.clone() };
-        assert_eq!(hold::release(&lent, &kept, false, true, Some(&stable.revision), "rollout"), Err(set("v1", 10)));
+        assert_eq!(
+            hand_back(&lent, kept, false, Afterwards::Leave { stable: Some(stable.revision.clone()) }),
+            Err(set("v1", 10))
+        );
     }
 }
 
 #[test]
 fn pods_that_never_served_do_not_cover_for_the_version_that_is_gone_back_to() {
     let blinking = deployment((1, 1), &[("v2", 8, 0), ("v1", 3, 0), ("*v0", 1, 0)]);
-    assert_eq!(hold::release(&blinking, &version("v2"), false, false, None, "rollout"), Err(Next::Wait));
+    assert_eq!(hand_back(&blinking, version("v2"), false, Afterwards::Stay), Err(Next::Wait));
 }
 
 #[test]

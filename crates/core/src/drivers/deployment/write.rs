@@ -1,7 +1,7 @@
 //! The writes that the driver can ask for. Each is conditional on the object that it was computed from.
 
 use super::{HoldLabel, Owner, ReplicaSet};
-use crate::{goal::Version, workload::Template};
+use crate::workload::{Template, Version};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Write {

@@ -10,8 +10,8 @@ mod tests;
 pub use self::state::{ANY_ORDER, FULL_PARTITION, Member, Ordinals, Partition, PodSet};
 use super::{Next, conclude, deployment::HoldLabel, wait_until, write_if};
 use crate::{
-    goal::{Goal, Intent, ObjectId, Split, Version},
-    workload::{Hold, Template},
+    goal::{Afterwards, Goal, HandBack, Intent, Split},
+    workload::{Hold, ObjectId, Template, Version},
 };
 
 type Flow = super::Flow<Write>;
@@ -44,7 +44,9 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
     conclude(match intent {
         Intent::Manage => manage(set, &goal.plan.name),
         Intent::Split(split) => replace::split(set, split, goal),
-        Intent::Release { version, forget, .. } => release(set, version, *forget, goal),
+        Intent::HandBack(HandBack { version, afterwards, .. }) => {
+            hand_back(set, version, *afterwards != Afterwards::Stay, goal)
+        }
         Intent::Restore { to, .. } if set.template.is(&to.revision) => Ok(()),
         Intent::Restore { from, to } => {
             let write = to.template.clone().filter(|_| set.template.is(from));
@@ -73,11 +75,11 @@ fn manage(set: &PodSet, plan: &str) -> Flow {
         let hold = set.has_unheld_change().then_some(HoldLabel::User);
         write_if(Some(Write::Labels { plan: Some(plan.to_owned()), hold }))?;
     }
-    tidy(set, false)
+    clean_up(set, false)
 }
 
 /// The hold stays until every pod is on the template. Left to itself, a StatefulSet never replaces a broken pod.
-fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
+fn hand_back(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
     wait_until(set.template.is(&version.revision))?;
     if let Some(hold) = set.held() {
         write_if(set.owns_too_much.then_some(Write::Disown))?;
@@ -91,17 +93,17 @@ fn release(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow {
         let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };
         write_if(Some(if hold == Hold::User { keep_pause } else { Write::Resume }))?;
     }
-    tidy(set, forget)
+    clean_up(set, forget)
 }
 
 fn detach(set: &PodSet, is_ours: bool) -> Flow {
     // Left like that, every pod that ends would come back on the template.
     let is_open = is_ours && set.held().is_some() && set.asked == Some(Partition::AnyOrder);
     write_if(is_open.then_some(Write::Partition(Partition::At(FULL_PARTITION))))?;
-    tidy(set, is_ours)
+    clean_up(set, is_ours)
 }
 
-fn tidy(set: &PodSet, forget: bool) -> Flow {
+fn clean_up(set: &PodSet, forget: bool) -> Flow {
     write_if((forget && set.plan.is_some()).then_some(Write::Labels { plan: None, hold: Some(HoldLabel::Detached) }))?;
     write_if(set.has_spent_label().then(|| Write::Labels { plan: set.plan.clone(), hold: None }))?;
     write_if(set.owns_too_much.then_some(Write::Disown))

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     drivers::{Next, wait_until, write_if},
+    fields::Amount,
     goal::{Goal, Split},
-    plan::Amount,
     workload::Revision,
 };
 

@@ -5,8 +5,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 use super::slots::Slot;
 use crate::{
     drivers::deployment::HoldLabel,
-    goal::ObjectId,
-    workload::{Hold, Kind, Observation, Revision, RevisionPods, WorkloadRef},
+    workload::{Hold, Kind, ObjectId, Observation, Revision, RevisionPods, WorkloadRef},
 };
 
 /// The partition that keeps every pod off the template, at any size. The hold has the same number.
@@ -190,7 +189,9 @@ impl PodSet {
             plan_label_foreign: self.plan_label_foreign,
             template: self.template.clone(),
             revisions,
-            untidy: self.owns_too_much || self.has_spent_label() || self.plan.is_some() && self.has_unheld_change(),
+            needs_clean_up: self.owns_too_much
+                || self.has_spent_label()
+                || self.plan.is_some() && self.has_unheld_change(),
             restored_by: self.restored_by.clone(),
             restarts_on_template: self.ordinals.as_ref().is_none_or(|ordinals| ordinals.fallback.is(&self.template)),
             min_ready: self.min_ready,

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::{
-    plan::Amount,
+    fields::Amount,
     workload::{Kind, WorkloadRef},
 };
 
@@ -47,7 +47,7 @@ fn step(set: &PodSet, new: u32, budget: u32, may_restore: bool) -> String {
     let goal = Goal {
         plan: ObjectId::default(),
         rollout: None,
-        targets: Vec::new(),
+        changes: Vec::new(),
         max_unavailable: Some(Amount::Count(budget)),
     };
     match next(&goal, &Intent::Split(Box::new(split)), set) {
@@ -129,13 +129,18 @@ fn new_pods_that_cannot_be_taken_back_count_toward_the_batch() {
 
 #[test]
 fn a_deleted_plan_does_not_wait_for_a_template_that_never_comes_up() {
-    let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
+    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let lets_go = |pods: &str, forget: bool| {
-        let release = Intent::Release { version: version('b'), exclusive: false, forget, stable: None };
+        let afterwards = if forget { Afterwards::Leave { stable: None } } else { Afterwards::Stay };
+        let release = Intent::HandBack(HandBack { version: version('b'), exclusive: false, afterwards });
         next(&goal, &release, &held(pods, Some(0))) == Next::Write(Write::Resume)
     };
     assert_eq!([lets_go("aaB", true), lets_go("aaB", false), lets_go("Baa", true)], [true, false, false]);
-    let release = Intent::Release { version: version('b'), exclusive: false, forget: true, stable: None };
+    let release = Intent::HandBack(HandBack {
+        version: version('b'),
+        exclusive: false,
+        afterwards: Afterwards::Leave { stable: None },
+    });
     assert_eq!(next(&goal, &release, &held("aBC", None)), Next::Write(Write::Resume));
 }
 
@@ -190,7 +195,7 @@ fn empty_places_cost_nothing_to_count() {
 #[test]
 fn a_stalled_abort_replaces_an_unready_new_pod_though_an_old_one_is_down() {
     let set = falling_back_on('a', "aAaaB", FULL_PARTITION, false);
-    let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
+    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let step = |overflow: bool| {
         let split = Split { overflow, ..Split::all_on(version('a'), &set.template, 5, false) };
         next(&goal, &Intent::Split(Box::new(split)), &set)
@@ -201,7 +206,7 @@ fn a_stalled_abort_replaces_an_unready_new_pod_though_an_old_one_is_down() {
 #[test]
 fn a_stateful_set_gets_its_partition_back_before_its_plan_lets_go() {
     let set = PodSet { asked: Some(Partition::AnyOrder), plan: Some(String::new()), ..held("-aa", Some(0)) };
-    let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
+    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let detach = Intent::Detach { stable: None, exclusive: false };
     assert_eq!(next(&goal, &detach, &set), Next::Write(Write::Partition(Partition::At(FULL_PARTITION))));
 }
@@ -209,7 +214,7 @@ fn a_stateful_set_gets_its_partition_back_before_its_plan_lets_go() {
 #[test]
 fn a_stalled_abort_replaces_unready_pods_one_at_a_time() {
     let set = falling_back_on('a', "aABBA", FULL_PARTITION, false);
-    let goal = Goal { plan: ObjectId::default(), rollout: None, targets: Vec::new(), max_unavailable: None };
+    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let split = Split { overflow: true, ..Split::all_on(version('a'), &set.template, 5, false) };
     assert_eq!(next(&goal, &Intent::Split(Box::new(split)), &set), Next::Wait);
 }

@@ -5,8 +5,7 @@ use std::{cmp::Reverse, collections::VecDeque};
 use super::{Awaited, Step};
 use crate::{
     drivers::pod_set::{Member, PodSet},
-    goal::ObjectId,
-    workload::Kind,
+    workload::{Kind, ObjectId},
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -8,8 +8,7 @@ use crate::{
         deployment::{Deployment, ReplicaSet},
         pod_set::{Member, PodSet},
     },
-    goal::ObjectId,
-    workload::{Kind, Pods},
+    workload::{Kind, ObjectId, Pods},
 };
 
 const OURS: &str = "ours";

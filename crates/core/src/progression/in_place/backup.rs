@@ -5,24 +5,20 @@
 
 use super::InPlace;
 use crate::{
-    goal::Version,
     plan::BatchGoal,
-    progression::{Context, Decision, Situation, Start, end},
-    rollout::{Cause, Found, Outcome, Refusal},
+    progression::{Context, Draft, Entrant, Situation, Start, admit::admit, end},
+    rollout::{Cause, Entry, Found, Outcome, Refusal},
     waiting::Waiting,
-    workload::{Observation, Revision},
+    workload::{Observation, Revision, Version},
 };
 
 pub(in crate::progression) fn awaits_choice(situation: &Situation, seen: &Observation) -> bool {
     // Without the hold installed at the time, the workload has no mark.
     let has_earlier_life = situation.history.newest().zip(situation.stored).is_some_and(|(newest, stored)| {
-        newest.plan_id.uid != stored.uid && newest.target.uid != seen.uid && seen.pods().desired > 0
+        newest.plan_id.uid != stored.uid && !newest.is_of(&seen.uid) && seen.pods().desired > 0
     });
     let is_chosen = situation.history.stable(&seen.uid).is_some()
-        || situation
-            .history
-            .newest_first()
-            .any(|rollout| rollout.target.uid == seen.uid && rollout.target.found.is_some());
+        || situation.history.of(&seen.uid).any(|entry| entry.member.found.is_some());
     seen.hold.is_some() && !is_chosen && (seen.from_backup || has_earlier_life)
 }
 
@@ -30,20 +26,21 @@ pub(in crate::progression) fn reason(situation: &Situation, seen: &Observation) 
     Waiting::RestoredFromBackup { workload: seen.workload.clone(), has_stable: stable(situation, seen).is_some() }
 }
 
-pub(super) fn wait(situation: &Situation, seen: &Observation) -> Decision {
+pub(super) fn wait(situation: &Situation, seen: &Observation) -> Draft {
     match situation.history.newest().filter(|newest| !newest.progress.is_finished()) {
         Some(install) => end(install, situation.now, Outcome::Superseded, "the workload was restored from a backup"),
-        None => Decision::waiting(reason(situation, seen)),
+        None => Draft::waiting(reason(situation, seen)),
     }
 }
 
 /// The version to fall back on: by the restored rollouts, or else the one with the most pods.
 pub(in crate::progression) fn stable(situation: &Situation, seen: &Observation) -> Option<Version> {
-    let by_record = situation.history.newest_first().find(|rollout| rollout.target.uid != seen.uid).and_then(|last| {
+    let is_from_before = |entry: &Entry| entry.member.workload == seen.workload && entry.member.uid != seen.uid;
+    let by_record = situation.history.entries().find(is_from_before).and_then(|last| {
         let runs_alone = seen.pods_besides(last.revision()).desired == 0 && seen.pods().desired >= seen.size.max(1);
         // Without a status, pods that a later template has found in place are the only sign of a success.
         let has_won = last.has_succeeded() || !last.is_gated() || runs_alone && !last.revision().is(&seen.template);
-        if has_won { Some(last.revision()) } else { last.target.replaces.as_ref() }
+        if has_won { Some(last.revision()) } else { last.member.replaces.as_ref() }
     });
     let by_pods = || {
         let others = seen.revisions.iter().filter(|each| each.pods.desired > 0 && !each.revision.is(&seen.template));
@@ -56,34 +53,32 @@ pub(in crate::progression) fn stable(situation: &Situation, seen: &Observation) 
 }
 
 /// Records the stable version, and the pods that were found. The template's own rollout follows from that.
-pub(in crate::progression) fn go_on(context: Context, seen: &Observation) -> Start {
+pub(in crate::progression) fn go_on(context: Context, seen: &Observation) -> Result<Start, Waiting> {
     let found = Found { new: seen.pods_of(&seen.template).desired, old: seen.pods_besides(&seen.template).desired };
-    let start = |cause: Cause| Start { found: Some(found), ..context.start(cause, seen, seen.size) };
+    let own = Entrant { found: Some(found), ..Entrant::of(seen) };
     match stable(context.situation, seen) {
-        Some(Version { revision, template }) => {
-            Start { revision, template, replaces: Some(seen.template.clone()), ..start(Cause::Adoption) }
-        }
-        None => start(if found.new > 0 { Cause::Adoption } else { Cause::Install }),
+        Some(version) => admit(context, Cause::Adoption, &[Entrant { version, ..own }.replacing(&seen.template)]),
+        None => admit(context, if found.new > 0 { Cause::Adoption } else { Cause::Install }, &[own]),
     }
 }
 
 pub(in crate::progression) fn go_back(context: Context, seen: &Observation) -> Result<Start, Refusal> {
-    let Version { revision, template } = stable(context.situation, seen).ok_or(Refusal::NothingToUndo)?;
-    let replaces = Some(seen.template.clone()).filter(|left| !left.is(&revision));
-    Ok(Start { revision, template, replaces, ..context.start(Cause::Undo, seen, seen.size) })
+    let version = stable(context.situation, seen).ok_or(Refusal::NothingToUndo)?;
+    let replaces = Some(seen.template.clone()).filter(|left| !left.is(&version.revision));
+    Ok(admit(context, Cause::Undo, &[Entrant { version, replaces, ..Entrant::of(seen) }])?)
 }
 
 impl InPlace<'_> {
     /// What was found running, if the template's rollout is the next after a restore.
     pub(super) fn found_for_next(self) -> Option<Found> {
         let is_next = self.newest.cause == Cause::Adoption
-            && self.newest.target.replaces.as_ref().is_some_and(|next| self.has_template(next));
-        self.newest.target.found.filter(|_| is_next)
+            && self.newest.member.replaces.as_ref().is_some_and(|next| self.has_template(next));
+        self.newest.member.found.filter(|_| is_next)
     }
 
     /// A goal that stops none of the pods that were found, and starts no old ones where those had gone.
     pub(super) fn keeping_found(self, goal: BatchGoal) -> BatchGoal {
-        let (Some(found), size) = (self.newest.target.found, self.seen.size) else { return goal };
+        let (Some(found), size) = (self.newest.member.found, self.seen.size) else { return goal };
         if self.newest.plan.recreates() {
             return if found.old == 0 {
                 BatchGoal { new: goal.new.max(found.new.min(size)), old: 0, ..goal }

@@ -2,48 +2,55 @@
 //!
 //! A reloader restarts pods by marking the template. The pods that it means are the stable ones, so they get the marker.
 
-use super::InPlace;
+use super::{Group, InPlace};
 use crate::{
-    goal::Split,
-    progression::{
-        Decision, Start,
-        walk::{Strategy, Turn},
-    },
+    progression::{Draft, Entrant, turn::Turn, walk::Mover},
     rollout::{Cause, Outcome},
     waiting::Waiting,
+    workload::Version,
 };
 
 impl InPlace<'_> {
     /// The restart that a barred template asks for, if it has a marker that the stable version lacks.
-    pub(super) fn restart_wanted(self) -> Option<Start> {
+    pub(super) fn restart_wanted(self) -> Option<Entrant> {
         let (context, seen) = (self.context, self.seen);
         let restart = seen.restart.as_ref().filter(|_| !context.is_paused && self.users_pause().is_none())?;
         context.situation.history.look_alike(seen)?;
-        let template = self.stable.target.template.with_markers(&restart.markers);
-        (template != self.stable.target.template).then(|| Start {
-            revision: template.revision(),
-            template: Some(template),
-            replaces: Some(self.stable.revision().clone()),
-            ..context.start(Cause::Restart, seen, seen.size)
+        let template = self.stable.member.template.with_markers(&restart.markers);
+        (template != self.stable.member.template).then(|| {
+            let version = Version { revision: template.revision(), template: Some(template) };
+            Entrant { version, ..Entrant::of(seen) }.replacing(self.stable.revision())
         })
+    }
+}
+
+impl<'a> Group<'a> {
+    /// Once a template is the marked stable version itself, a restart is a rollback like any other.
+    pub(super) fn is_restarting(&self) -> bool {
+        self.rollout.cause == Cause::Restart && self.members.iter().any(|it| !it.has_template(it.newest.revision()))
     }
 
     /// The pods are stepped to the marked stable version as they are for an abort.
-    pub(super) fn restart(self) -> Decision {
-        let (this, seen) = (Self { stable: self.newest, ..self }, self.seen);
-        let is_barred = self.context.situation.history.barrier_of(seen).is_some();
-        if seen.hold.is_none() || !is_barred || this.restart_wanted().is_some() {
-            return self.superseded();
+    pub(super) fn restart(&self) -> Draft {
+        let marked = |member: &InPlace<'a>| InPlace { stable: member.newest, ..*member };
+        let is_overtaken = |member: &&InPlace<'a>| {
+            let is_barred = self.context.situation.history.barrier_of(member.seen).is_some();
+            member.seen.hold.is_none() || !is_barred || marked(member).restart_wanted().is_some()
+        };
+        if let Some(member) = self.members.iter().find(is_overtaken) {
+            return member.superseded();
         }
-        let mut turn = this.turn();
+        let group = Self { members: self.members.iter().map(marked).collect(), ..*self };
+        let mut turn = group.turn();
         turn.progress.begin(turn.clock.now);
-        turn.progress.targets = vec![this.counts()];
-        let Some((ready, _)) = this.take_back(&mut turn) else { return this.restarted(turn) };
-        let targets = this.targets(Split { may_restore: true, ..this.all_stable(&mut turn) });
-        turn.decision(targets, Waiting::Restarting { ready, goal: seen.size, trouble: this.new_pods().trouble() })
+        turn.progress.counts = group.counts();
+        let Some((ready, _)) = group.way_back(&mut turn) else { return restarted(turn) };
+        let (moves, trouble) =
+            (group.all_stable(&mut turn, |_| true), group.members.iter().find_map(|it| it.new_pods().trouble()));
+        turn.conclude(moves, Waiting::Restarting { ready, goal: group.size(), trouble })
     }
+}
 
-    pub(super) fn restarted(self, turn: Turn) -> Decision {
-        turn.end(Outcome::Restarted, "the stable version's pods were restarted")
-    }
+pub(super) fn restarted(turn: Turn) -> Draft {
+    turn.end(Outcome::Restarted, "the stable version's pods were restarted")
 }

@@ -1,72 +1,74 @@
 //! Going back to a revision that has succeeded before. Kubernetes does the rolling, within the budget.
 
-use super::InPlace;
+use super::{Group, InPlace, restart::restarted};
 use crate::{
-    goal::{Intent, Split},
-    progression::{Decision, walk::Strategy},
-    rollout::{Cause, Outcome, Progress},
+    goal::{Change, Intent, Split},
+    progression::{Draft, turn::Turn, walk::Mover},
+    rollout::{Cause, Outcome},
     waiting::Waiting,
-    workload::Observation,
 };
 
-/// Kubernetes waits up to 17 minutes before it asks again for a pod that was refused, and we ask as soon as there is
-/// room. So the workload stays in our hands meanwhile, unless that gets nowhere.
-fn is_short_of_room(seen: &Observation, progress: &Progress) -> bool {
-    seen.hold.is_some() && seen.pods().refusal.is_some() && !progress.overflow
-}
-
-impl InPlace<'_> {
-    /// The way back to the stable version, for a deleted plan, while it cannot be left to Kubernetes.
-    pub(super) fn take_back_without_room(self) -> Option<Decision> {
-        let mut turn = self.turn();
-        is_short_of_room(self.seen, &turn.progress).then(|| {
-            self.take_back(&mut turn);
-            let targets = self.targets(self.all_stable(&mut turn));
-            turn.decision(targets, Waiting::Preparing("making room for the stable version's pods"))
-        })
-    }
-
+impl Group<'_> {
     /// A rollback is not paused by a plan or a command, and never fails: there is nothing to fall back on.
-    pub(super) fn roll_back(self) -> Decision {
-        let (seen, rollout) = (self.seen, self.newest);
+    pub(super) fn roll_back(&self) -> Draft {
+        if let Some(draft) = self.members.iter().filter_map(|member| member.restore_template()).reduce(Draft::and) {
+            return draft;
+        }
         let mut turn = self.turn();
-        if !self.has_template(rollout.revision()) {
-            let is_unwritten = rollout.cause == Cause::Undo && rollout.progress.started_at.is_none();
-            let Some(from) = rollout.target.replaces.clone().filter(|left| is_unwritten && self.has_template(left))
-            else {
-                return self.superseded();
-            };
-            let restore = Intent::Restore { from, to: rollout.version() }.on(&seen.workload);
-            return turn.decision(vec![restore], Waiting::Preparing("restoring the earlier template"));
-        }
         turn.progress.begin(turn.clock.now);
-        let (counts, pods) = (self.counts(), self.new_pods());
-        turn.progress.targets = vec![counts];
-        if seen.is_released() && seen.runs_only_template() && pods.available >= seen.size {
-            if rollout.cause == Cause::Restart {
-                return self.restarted(turn);
-            }
-            return turn.end(Outcome::RolledBack, "the workload is back on an earlier revision");
+        turn.progress.counts = self.counts();
+        if self.members.iter().all(|member| member.runs_by_itself()) {
+            return match self.rollout.cause {
+                Cause::Restart => restarted(turn),
+                _ => turn.end(Outcome::RolledBack, "the workload is back on an earlier revision"),
+            };
         }
-        let (ready, goal, trouble) = (pods.available, seen.size, pods.trouble());
-        let left = seen.pods_besides(rollout.revision()).alive;
-        let waiting = if turn.is_stuck(i64::from(ready) - i64::from(counts.old) - i64::from(left), seen.size) {
-            let waiting = Waiting::RollbackStuck { deadline: rollout.plan.progress_deadline(), ready, goal, trouble };
-            turn.progress.warn(turn.clock.now, waiting.reason(), "the rollback has stopped making progress");
+        let (ready, goal) = (self.sum(|member| member.new_pods().available), self.size());
+        let trouble = self.members.iter().find_map(|member| member.new_pods().trouble());
+        let (asked, alive) = (self.sum(|member| member.old_pods().desired), self.sum(|member| member.old_pods().alive));
+        let waiting = if turn.is_stuck(i64::from(ready) - i64::from(asked) - i64::from(alive), goal) {
+            let waiting =
+                Waiting::RollbackStuck { deadline: self.rollout.plan.progress_deadline, ready, goal, trouble };
+            turn.warn(waiting.reason(), "the rollback has stopped making progress");
             waiting
         } else {
             Waiting::RollingBack { ready, goal, trouble }
         };
-        let has_stalled = turn.progress.overflow && seen.workload.kind.owns_pods() && seen.hold.is_some();
+        let moves = self.members.iter().map(|member| member.roll_back(&mut turn)).collect();
+        turn.conclude(moves, waiting)
+    }
+}
+
+impl InPlace<'_> {
+    /// What to do about a template that is not the rollback's. Only an undo that has yet to begin writes its own.
+    fn restore_template(self) -> Option<Draft> {
+        let newest = self.newest;
+        let is_unwritten = newest.cause == Cause::Undo && newest.progress.started_at.is_none();
+        let left = newest.member.replaces.clone().filter(|left| is_unwritten && self.has_template(left));
+        (!self.has_template(newest.revision())).then(|| match left {
+            None => self.superseded(),
+            Some(from) => {
+                let restore = self.change(Intent::Restore { from, to: newest.version() });
+                self.turn().conclude(vec![restore], Waiting::Preparing("restoring the earlier template"))
+            }
+        })
+    }
+
+    fn runs_by_itself(self) -> bool {
+        self.seen.is_handed_back() && self.seen.runs_only_template() && self.new_pods().available >= self.seen.size
+    }
+
+    fn roll_back(self, turn: &mut Turn) -> Vec<Change> {
+        let seen = self.seen;
+        let has_stalled = turn.progress.timers.overflow && seen.workload.kind.owns_pods() && seen.hold.is_some();
         let is_stepped = (self.users_pause().is_some() || has_stalled) && !seen.runs_only_template();
-        let targets = if is_stepped || is_short_of_room(seen, &turn.progress) {
+        if is_stepped || self.is_short_of_room(&turn.progress) {
             // A pause stays, so Kubernetes will not roll, and a stall needs more force. So the pods go as in an abort.
-            self.targets(Split { stable: rollout.version(), ..self.all_stable(&mut turn) })
-        } else if seen.is_released() {
+            self.split(Split { stable: self.newest.version(), ..self.all_stable(turn) })
+        } else if seen.is_handed_back() {
             Vec::new()
         } else {
-            self.release(rollout.version())
-        };
-        turn.decision(targets, waiting)
+            self.hand_back(self.newest.version())
+        }
     }
 }

@@ -1,123 +1,110 @@
-//! Between rollouts: starting the next one, and looking after a failed one.
+//! Between rollouts: starting the next one, or keeping a template from running.
 
-use super::{InPlace, start};
+use super::{Group, InPlace};
 use crate::{
-    goal::{Intent, Split, Version},
-    plan::OnFailure,
-    progression::{Decision, Start, cause_of_failure, checks::is_running, walk::Strategy},
-    rollout::{Cause, Outcome},
+    progression::{Draft, Entrant, admit::admit},
+    rollout::{Cause, Entry, Outcome},
     waiting::Waiting,
+    workload::Version,
 };
 
+/// What one member needs between rollouts.
+enum Stance {
+    Own(Box<Draft>),
+    /// Its template is not to run, and the plan says how the way back is going.
+    TakeBack,
+    /// The same, and the plan says this instead. `None` is ready.
+    TakeBackSaying(Option<Waiting>),
+}
+
+impl From<Draft> for Stance {
+    fn from(draft: Draft) -> Self {
+        Self::Own(draft.into())
+    }
+}
+
+impl Group<'_> {
+    pub(super) fn stand_by(&self) -> Draft {
+        let (mut own, mut members, mut instead) = (Draft::default(), Vec::new(), None);
+        for member in &self.members {
+            match member.stance() {
+                Stance::Own(draft) => own = own.and(*draft),
+                Stance::TakeBack => members.push(*member),
+                Stance::TakeBackSaying(waiting) => {
+                    members.push(*member);
+                    instead.get_or_insert(waiting);
+                }
+            }
+        }
+        if members.is_empty() {
+            return own;
+        }
+        let back = Self { members, ..*self }.keep_stable();
+        own.and(Draft { waiting: instead.unwrap_or(back.waiting), ..back })
+    }
+}
+
 impl InPlace<'_> {
-    pub(super) fn stand_by(self) -> Decision {
+    fn stance(self) -> Stance {
         let (context, seen) = (self.context, self.seen);
-        let mismatch = context.release_mismatch(seen);
+        let mismatch = context.token_mismatch(seen);
         let is_stable = self.has_template(self.stable.revision());
+        let was_test = |entry: Entry| entry.progress.outcome() == Some(Outcome::Tested);
         if is_stable && self.newest.number == self.stable.number && self.newest.has_succeeded() {
-            return self.rest(mismatch);
+            return self.rest(mismatch).into();
         }
         // It reads as it would with the failed template still there, until someone releases or undoes something.
-        if self.is_restored() && context.plan.release() == self.newest.plan.release() {
-            let decision = self.keep_stable();
-            return Decision {
-                waiting: decision.waiting.filter(|_| self.newest.progress.reason != Some(Outcome::Tested)),
-                ..decision
-            };
+        if self.is_restored() && context.plan.release_token == self.newest.plan.release_token {
+            return if was_test(self.newest) { Stance::TakeBackSaying(None) } else { Stance::TakeBack };
         }
         if seen.hold.is_none() && !is_stable {
-            return self.follow_kubernetes();
+            return self.follow_kubernetes().into();
         }
-        let barrier = context.situation.history.barrier_of(seen).filter(|_| !is_stable);
-        let cause = if is_stable { Cause::Revert } else { Cause::Update };
-        match (mismatch, barrier) {
+        match (mismatch, context.situation.history.barrier_of(seen).filter(|_| !is_stable)) {
             // Taking the template's pods back would stop those that were found.
-            (Some(mismatch), _) if self.found_for_next().is_some() => Decision::waiting(mismatch),
-            (Some(mismatch), _) => Decision { waiting: Some(mismatch), ..self.keep_stable() },
-            (None, Some(_)) if let Some(restart) = self.restart_wanted() => Decision::starting(restart),
-            (None, Some(_)) if self.is_own_failure() => self.keep_stable(),
-            (None, Some(barrier)) if barrier.progress.reason == Some(Outcome::Tested) => {
-                Decision { waiting: None, ..self.keep_stable() }
+            (Some(mismatch), _) if self.found_for_next().is_some() => Draft::waiting(mismatch).into(),
+            (Some(mismatch), _) => Stance::TakeBackSaying(Some(mismatch)),
+            (None, Some(_)) if let Some(restart) = self.restart_wanted() => {
+                Draft::starting(admit(context, Cause::Restart, &[restart])).into()
             }
-            (None, Some(barrier)) => {
-                Decision { waiting: Some(Waiting::RevisionBarred(barrier.id.name.clone())), ..self.keep_stable() }
+            (None, Some(_)) if self.is_own_failure() => Stance::TakeBack,
+            (None, Some(barrier)) if was_test(barrier) => Stance::TakeBackSaying(None),
+            (None, Some(barrier)) => Stance::TakeBackSaying(Some(Waiting::RevisionBarred(barrier.id.name.clone()))),
+            (None, None) => {
+                let entrant = Entrant { found: self.found_for_next(), ..Entrant::of(seen) };
+                let cause = if is_stable { Cause::Revert } else { Cause::Update };
+                match admit(context, cause, &[entrant.replacing(self.stable.revision())]) {
+                    Ok(start) => Draft::starting(Ok(start)).into(),
+                    Err(waiting) => Stance::TakeBackSaying(Some(waiting)),
+                }
             }
-            (None, None) => match start(context, cause, seen, self.stable) {
-                Ok(start) => Decision::starting(Start { found: self.found_for_next(), ..start }),
-                Err(waiting) => Decision { waiting: Some(waiting), ..self.keep_stable() },
-            },
         }
     }
 
     /// The template is the stable one. It may still be held, by a change that came to nothing.
-    fn rest(self, mismatch: Option<Waiting>) -> Decision {
+    fn rest(self, mismatch: Option<Waiting>) -> Draft {
         let situation = self.context.situation;
-        if self.seen.is_released() {
+        if self.seen.is_handed_back() {
             let waiting = mismatch.or((!situation.hold_installed).then_some(Waiting::HoldMissing));
-            return Decision { waiting, ..Decision::default() };
+            return Draft { waiting, ..Draft::default() };
         }
         match self.users_pause().filter(|_| !self.seen.runs_only_template()) {
-            Some(waiting) => Decision::waiting(waiting),
-            None => Decision {
-                goal: situation.goal(self.release(self.stable.version())),
-                ..Decision::waiting(Waiting::Preparing("handing the workload back to Kubernetes"))
+            Some(waiting) => Draft::waiting(waiting),
+            None => Draft {
+                goals: situation.goals([self.hand_back(self.stable.version())]),
+                ..Draft::waiting(Waiting::Preparing("handing the workload back to Kubernetes"))
             },
         }
     }
 
     /// A template went out without the hold. What it leads to is adopted.
-    fn follow_kubernetes(self) -> Decision {
+    fn follow_kubernetes(self) -> Draft {
         let seen = self.seen;
-        if seen.is_released() && seen.runs_only_template() && seen.pods().available >= seen.size {
-            return Decision::starting(self.context.start(Cause::Adoption, seen, seen.size));
+        if seen.is_handed_back() && seen.runs_only_template() && seen.pods().available >= seen.size {
+            return Draft::starting(admit(self.context, Cause::Adoption, &[Entrant::of(seen)]));
         }
-        let version = Version { revision: seen.template.clone(), template: None };
-        let targets = if seen.is_released() { Vec::new() } else { self.release(version) };
-        let waiting = Waiting::WorkloadRolling(seen.workload.clone());
-        Decision { goal: self.context.situation.goal(targets), ..Decision::waiting(waiting) }
-    }
-
-    fn is_own_failure(self) -> bool {
-        self.has_template(self.newest.revision()) && self.newest.progress.reason.is_some_and(Outcome::condemns)
-    }
-
-    /// The template is not to run, so the stable revision does, unless the plan says to hold a failure.
-    fn keep_stable(self) -> Decision {
-        let (seen, rollout) = (self.seen, self.newest);
-        let cause = cause_of_failure(rollout);
-        let mut turn = self.turn();
-        let is_held =
-            self.is_own_failure() && rollout.plan.on_failure() == OnFailure::Hold && rollout.progress.aborted.is_none();
-        if let Some(step) = rollout.next_step(&rollout.progress).filter(|_| is_held) {
-            turn.progress.settled = true;
-            let targets = self.stand(&step, &mut turn);
-            return turn.decision(targets, Waiting::FailureHeld { cause });
-        }
-        let (stable, others) = (seen.pods_of(self.stable.revision()), seen.pods_besides(self.stable.revision()));
-        if !turn.progress.settled {
-            turn.progress.targets = vec![self.counts()];
-            if self.take_back(&mut turn).is_none() {
-                turn.progress.settled = true;
-                turn.progress.stop_clocks();
-                turn.note("Reverted", "every pod is back on the stable revision");
-            }
-        }
-        let waiting = if turn.progress.settled {
-            Waiting::Reverted { cause }
-        } else {
-            Waiting::Reverting {
-                cause,
-                ready: stable.available,
-                goal: seen.size,
-                left: others.desired,
-                trouble: stable.trouble(),
-            }
-        };
-        let may_restore = self.context.situation.history.barrier_of(seen).is_some();
-        let split = Intent::Split(Box::new(Split { may_restore, ..self.all_stable(&mut turn) })).on(&seen.workload);
-        // Old pods do not start beside a gate that may need them stopped.
-        let is_exposed =
-            self.is_exclusive() && rollout.progress.runs().any(|run| is_running(self.context.situation, run));
-        turn.decision(if is_exposed { Vec::new() } else { vec![split] }, waiting)
+        let hand_back = || self.hand_back(Version { revision: seen.template.clone(), template: None });
+        let goals = self.context.situation.goals((!seen.is_handed_back()).then(hand_back));
+        Draft { goals, ..Draft::waiting(Waiting::WorkloadRolling(seen.workload.clone())) }
     }
 }

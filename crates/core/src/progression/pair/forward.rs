@@ -1,37 +1,37 @@
 //! The batches of a pair.
 
-use super::{Pair, backup::is_restored, is_at, verify};
+use super::{Crossing, backup::is_restored, is_at, verify};
 use crate::{
-    goal::{Intent, Target},
+    goal::Intent,
     plan::{Order, Step},
-    progression::walk::{Strategy, Turn, Work, pod_counts},
+    progression::{
+        turn::{Moves, Turn},
+        walk::{Mover, Work},
+    },
     rollout::{PodCounts, Progress},
     waiting::Waiting,
     workload::{Observation, Pods},
 };
 
 pub(super) struct Moving<'a> {
-    pub(super) pair: Pair<'a>,
+    pub(super) pair: Crossing<'a>,
     pub(super) source: &'a Observation,
     pub(super) target: &'a Observation,
 }
 
-impl Strategy for Moving<'_> {
-    fn counts(&self) -> PodCounts {
-        pod_counts(self.pair.size, &self.target.pods(), &self.source.pods(), true)
+impl Mover for Moving<'_> {
+    fn counts(&self) -> Vec<PodCounts> {
+        vec![PodCounts::of(self.pair.size, &self.target.pods(), &self.source.pods(), true)]
     }
 
     fn batches(&self) -> usize {
-        self.pair.stages.len() - 1
+        self.pair.stops.len() - 1
     }
 
-    fn new_pods(&self) -> Pods {
-        self.target.pods()
-    }
-
-    fn tolerated(&self, progress: &Progress) -> u32 {
+    fn failing(&self, progress: &Progress) -> Option<Pods> {
         let done = progress.batches_done as usize;
-        self.pair.stage(done).tolerated.max(self.pair.stage(done + 1).tolerated)
+        let tolerated = self.pair.stop(done).tolerated.max(self.pair.stop(done + 1).tolerated);
+        Some(self.target.pods()).filter(|pods| pods.failing > tolerated)
     }
 
     fn prepare(&self, turn: &mut Turn) -> Option<Work> {
@@ -44,36 +44,35 @@ impl Strategy for Moving<'_> {
             // Gates may have run since the rollout was started, and anything may have changed meanwhile.
             (false, false) => {
                 if let Err(waiting) = verify::check(source, target, pair.rollout.cause) {
-                    return Some(Work { targets: Vec::new(), waiting, score: None });
+                    return Some(Work::untimed(Moves::new(), waiting));
                 }
             }
             _ => {}
         }
-        if !turn.progress.milestones.iter().any(|milestone| milestone.reason == "Verified") {
-            turn.note("Verified", format!("{} pods can move from {} to {}", pair.size, pair.source, pair.target));
-        }
-        let empty = pair.stage(0).new == 0;
-        let targets = vec![Intent::Claim { empty: false }.on(&pair.source), Intent::Claim { empty }.on(&pair.target)];
-        Some(Work { targets, waiting: Waiting::Preparing("claiming the pair"), score: Some(0) })
+        let message = format!("{} pods can move from {} to {}", pair.size, pair.source, pair.target);
+        turn.progress.milestones.push_once(turn.clock.now, "Verified", message, false);
+        let empty = pair.stop(0).new == 0;
+        let claims = vec![Intent::Claim { empty: false }.on(pair.source), Intent::Claim { empty }.on(pair.target)];
+        Some(Work { moves: vec![claims], waiting: Waiting::Preparing("claiming the pair"), score: Some(0) })
     }
 
     fn batch(&self, index: usize, turn: &mut Turn) -> Option<Work> {
         let Self { pair, source, target } = self;
-        let (goal, new, number) = (pair.stage(index + 1), target.pods(), index + 1);
+        let (goal, new, number) = (pair.stop(index + 1), target.pods(), index + 1);
         let mut halves = [("TargetScaled", *target, goal.new), ("SourceScaled", *source, goal.old)];
-        if pair.rollout.plan.pair().and_then(|pair| pair.order) == Some(Order::DecreaseFirst) {
+        if pair.order == Order::DecreaseFirst {
             halves.reverse();
         }
         let note_half = |turn: &mut Turn, (reason, member, replicas): (&str, &Observation, u32)| {
             turn.note(reason, format!("batch {number}: {} is at {replicas} replicas", member.workload));
         };
         let [first, second] = halves;
-        if !turn.progress.half_done && first.1.size == first.2 {
-            turn.progress.half_done = true;
+        if !turn.progress.pair.is_half_done && first.1.size == first.2 {
+            turn.progress.pair.is_half_done = true;
             note_half(turn, first);
         }
         if is_at(source, goal.old) && is_at(target, goal.new) && new.available + goal.tolerated >= goal.new {
-            turn.progress.half_done = false;
+            turn.progress.pair.is_half_done = false;
             note_half(turn, second);
             return None;
         }
@@ -85,35 +84,35 @@ impl Strategy for Moving<'_> {
             trouble: new.trouble(),
         };
         let score = i64::from(new.available) - i64::from(source.pods().alive);
-        Some(Work { targets: pair.transfer(goal, false), waiting, score: Some(score) })
+        Some(Work { moves: vec![pair.transfer(goal, false)], waiting, score: Some(score) })
     }
 
     fn finish(&self, turn: &mut Turn) -> Option<Work> {
-        if self.pair.rollout.plan.is_test()
-            && let Some(targets) = self.pair.step_back(self.source, Some(self.target), turn)
+        if self.pair.rollout.plan.is_test
+            && let Some(changes) = self.pair.step_back(self.source, Some(self.target), turn)
         {
             let (ready, left) = (self.source.pods().available, self.target.pods().desired);
-            let waiting = Waiting::EndingTest { ready, goal: self.pair.stage(0).old, left };
-            return Some(Work { targets, waiting, score: None });
+            let waiting = Waiting::EndingTest { ready, goal: self.pair.stop(0).old, left };
+            return Some(Work::untimed(vec![changes], waiting));
         }
-        let targets = self.pair.unclaim([self.source, self.target]);
-        if targets.is_empty() {
+        let changes = self.pair.drop_claims([self.source, self.target]);
+        if changes.is_empty() {
             turn.note("Finalized", "released both claims");
             return None;
         }
-        Some(Work { targets, waiting: Waiting::Preparing("releasing the pair"), score: None })
+        Some(Work::untimed(vec![changes], Waiting::Preparing("releasing the pair")))
     }
 
-    fn stand(&self, step: &Step, turn: &mut Turn) -> Vec<Target> {
-        let stage = self.pair.stage(turn.progress.batches_done as usize);
+    fn stand(&self, step: &Step, turn: &mut Turn) -> Moves {
+        let stop = self.pair.stop(turn.progress.batches_done as usize);
         // A backup may have been taken in mid-batch, and the pods that were found stay.
         let is_found_ahead = is_restored(turn.situation, self.pair.rollout, self.target)
-            && (self.target.size > stage.new || self.source.size < stage.old);
+            && (self.target.size > stop.new || self.source.size < stop.old);
         match step {
             Step::Gate(_) | Step::Verdict(_) | Step::Deployer if turn.progress.prepared && !is_found_ahead => {
-                self.pair.transfer(stage, false)
+                vec![self.pair.transfer(stop, false)]
             }
-            _ => Vec::new(),
+            _ => Moves::new(),
         }
     }
 }

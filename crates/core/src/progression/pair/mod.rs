@@ -6,60 +6,64 @@ mod revert;
 mod verify;
 
 pub(super) use self::verify::start;
-use super::{Context, Decision, Situation, end, walk::Turn};
+use super::{Context, Draft, Situation, end, turn::Turn};
 use crate::{
-    goal::{Intent, Target, Transfer},
-    plan::BatchGoal,
-    rollout::{Cause, Outcome, Phase, Rollout},
+    goal::{Change, Intent, Transfer},
+    plan::{BatchGoal, Order, Pair},
+    rollout::{Cause, Entry, Outcome, Phase, Rollout, Stage},
     waiting::Waiting,
     workload::{Observation, WorkloadRef},
 };
 
-pub(super) fn decide(context: Context) -> Decision {
+pub(super) fn decide(context: Context, pair: &Pair) -> Draft {
     let situation = context.situation;
-    if let Some(newest) = situation.history.newest().filter(|newest| !newest.progress.settled) {
+    if let Some(newest) = situation.history.newest().filter(|newest| !newest.progress.is_settled()) {
         // A rollout goes by its own copy of the plan, even if the plan has moved on to another pair.
         return carry_on(context, newest);
     }
-    let workload = context.plan.workload();
-    let Some(target) = situation.observation(&workload) else {
-        return Decision::waiting(Waiting::WorkloadMissing(workload));
+    let target = match context.members() {
+        Ok(members) => *members.lead(),
+        Err(waiting) => return Draft::waiting(waiting),
     };
-    if let Some(waiting) = context.release_mismatch(target) {
-        return Decision::waiting(waiting);
+    if let Some(waiting) = context.token_mismatch(target) {
+        return Draft::waiting(waiting);
     }
     match last_try(situation, target) {
-        Some(done) if done.progress.phase == Phase::Complete => Decision::default(),
-        Some(failed) if failed.progress.reason.is_some_and(Outcome::condemns) => {
-            Decision::waiting(revert::standing(failed))
+        Some(done) if done.progress.phase() == Phase::Complete => Draft::default(),
+        Some(failed) if failed.progress.outcome().is_some_and(Outcome::condemns) => {
+            Draft::waiting(revert::standing(failed))
         }
-        _ => start(context, Cause::Update).map_or_else(Decision::waiting, Decision::starting),
+        _ => Draft::starting(start(context, pair, Cause::Update)),
     }
 }
 
 /// The latest rollout of the target's template.
 pub(super) fn last_try<'a>(situation: &Situation<'a>, target: &Observation) -> Option<&'a Rollout> {
-    let mut rollouts = situation.history.newest_first();
-    let is_of_target =
-        |rollout: &Rollout| rollout.target.uid == target.uid || backup::is_restored(situation, rollout, target);
-    rollouts.find(|rollout| is_of_target(rollout) && rollout.revision().is(&target.template))
+    let is_of_target = |entry: Entry| entry.member.uid == target.uid || backup::is_restored(situation, &entry, target);
+    let last = situation.history.entries().find(|entry| is_of_target(*entry) && entry.revision().is(&target.template));
+    last.map(|entry| entry.rollout)
 }
 
-pub(super) fn carry_on(context: Context, rollout: &Rollout) -> Decision {
+pub(super) fn carry_on(context: Context, rollout: &Rollout) -> Draft {
     let situation = context.situation;
-    let pair = Pair::new(rollout);
+    let Some(pair) = Crossing::of(rollout) else { return Draft::default() };
     let turn = Turn::new(situation, rollout);
-    if rollout.progress.is_finished() {
-        return pair.take_back(situation, turn);
+    match rollout.stage() {
+        Stage::Reverting | Stage::Held | Stage::Settled => pair.take_back(situation, turn),
+        Stage::Adopting | Stage::Walking | Stage::Cancelling | Stage::RollingBack => go_forward(context, pair, turn),
     }
+}
+
+fn go_forward(context: Context, pair: Crossing, turn: Turn) -> Draft {
+    let (situation, rollout) = (context.situation, pair.rollout);
     if pair.has_outlived_source(situation) {
         return turn.end(Outcome::Adopted, backup::ROLLED_OUT);
     }
-    let (source, target) = match members(context, &pair.source, &pair.target) {
+    let (source, target) = match both(context, pair.source, pair.target) {
         Ok(members) => members,
-        Err(waiting) => return turn.suspend(Vec::new(), waiting),
+        Err(waiting) => return turn.suspend(waiting),
     };
-    if !target.template.is(rollout.revision()) {
+    if !target.template.is(&rollout.members.lead().revision) {
         return end(rollout, situation.now, Outcome::Superseded, "the template changed again");
     }
     if rollout.progress.started_at.is_none() && backup::is_restored(situation, rollout, target) {
@@ -68,8 +72,8 @@ pub(super) fn carry_on(context: Context, rollout: &Rollout) -> Decision {
     turn.walk(&forward::Moving { pair, source, target }, context.pause(&rollout.progress))
 }
 
-/// Both members, if they are there to be worked on.
-fn members<'a>(
+/// The source and the target, if they are there to be worked on.
+fn both<'a>(
     context: Context<'a>,
     source: &WorkloadRef,
     target: &WorkloadRef,
@@ -84,38 +88,37 @@ fn members<'a>(
 }
 
 /// The fixed facts of one pair's rollout.
-struct Pair<'a> {
+#[derive(Clone)]
+struct Crossing<'a> {
     rollout: &'a Rollout,
-    source: WorkloadRef,
-    target: WorkloadRef,
+    source: &'a WorkloadRef,
+    target: &'a WorkloadRef,
     size: u32,
+    order: Order,
     /// Where the members stand before the first batch, and after each.
-    stages: Vec<BatchGoal>,
+    stops: Vec<BatchGoal>,
 }
 
-impl<'a> Pair<'a> {
-    fn new(rollout: &'a Rollout) -> Self {
-        let start = rollout.target.pair.unwrap_or_default();
-        let size = rollout.plan.pair().and_then(|pair| pair.replicas).map_or(0, |size| size.0);
+impl<'a> Crossing<'a> {
+    /// `None` for a rollout in place.
+    fn of(rollout: &'a Rollout) -> Option<Self> {
+        let (pair, member) = (rollout.plan.pair()?, rollout.members.lead());
+        let (start, size) = (member.pair.unwrap_or_default(), pair.replicas.unwrap_or_default());
         // The source never grows, and the target never falls below what it had, until the last batch makes it the size.
-        let stage = |goal: BatchGoal| BatchGoal {
+        let stop = |goal: BatchGoal| BatchGoal {
             new: goal.new.max(start.target).min(size),
             old: goal.old.min(start.source),
             ..goal
         };
         let first = BatchGoal { new: start.target, old: start.source, tolerated: 0 };
-        Self {
-            rollout,
-            source: rollout.plan.source().unwrap_or_default(),
-            target: rollout.plan.workload(),
-            size,
-            stages: [first].into_iter().chain(rollout.plan.goals(size, true).into_iter().map(stage)).collect(),
-        }
+        let goals = rollout.plan.goals(&member.workload, size, true);
+        let stops = [first].into_iter().chain(goals.into_iter().map(stop)).collect();
+        Some(Self { rollout, source: &pair.source, target: &member.workload, size, order: pair.order, stops })
     }
 
     /// Where the members stand once `done` batches are.
-    fn stage(&self, done: usize) -> BatchGoal {
-        self.stages.get(done).or(self.stages.last()).copied().unwrap_or(BatchGoal::start(self.size))
+    fn stop(&self, done: usize) -> BatchGoal {
+        self.stops.get(done).or(self.stops.last()).copied().unwrap_or(BatchGoal::start(self.size))
     }
 
     fn has_claim_on(&self, member: &Observation) -> bool {
@@ -123,16 +126,15 @@ impl<'a> Pair<'a> {
     }
 
     /// Moves to `goal`. The claims come first, since a `kubectl replace` or a held failure drops them.
-    fn transfer(&self, goal: BatchGoal, reverse: bool) -> Vec<Target> {
-        let order = self.rollout.plan.pair().and_then(|pair| pair.order).unwrap_or_default();
+    fn transfer(&self, goal: BatchGoal, reverse: bool) -> Vec<Change> {
         let BatchGoal { old, new, tolerated } = goal;
-        let transfer = Transfer { source: self.source.clone(), old, new, order, tolerated, reverse };
+        let transfer = Transfer { source: self.source.clone(), old, new, order: self.order, tolerated, reverse };
         let claim = Intent::Claim { empty: false };
-        vec![claim.clone().on(&self.source), claim.on(&self.target), Intent::Transfer(transfer).on(&self.target)]
+        vec![claim.clone().on(self.source), claim.on(self.target), Intent::Transfer(transfer).on(self.target)]
     }
 
-    /// Releases the claims that we still have on `members`.
-    fn unclaim<'b>(&self, members: impl IntoIterator<Item = &'b Observation>) -> Vec<Target> {
+    /// Drops the claims that we still have on `members`.
+    fn drop_claims<'b>(&self, members: impl IntoIterator<Item = &'b Observation>) -> Vec<Change> {
         let claimed = members.into_iter().filter(|member| self.has_claim_on(member));
         claimed.map(|member| Intent::Unclaim.on(&member.workload)).collect()
     }

@@ -1,24 +1,24 @@
 //! What must hold of a pair before either member is touched.
 
-use super::members;
+use super::both;
 use crate::{
-    progression::{Context, Start},
+    plan::Pair,
+    progression::{Context, Entrant, Start, admit::admit},
     rollout::{Cause, PairStart},
     waiting::Waiting,
     workload::Observation,
 };
 
 /// A rollout of the plan's pair, or why there cannot be one yet.
-pub(in crate::progression) fn start(context: Context, cause: Cause) -> Result<Start, Waiting> {
-    let plan = context.plan;
-    let (source, target) = members(context, &plan.source().unwrap_or_default(), &plan.workload())?;
-    let size = plan.pair().and_then(|pair| pair.replicas).map_or(source.size, |size| size.0);
-    if let Some(cause) = plan.misfit(size) {
+pub(in crate::progression) fn start(context: Context, pair: &Pair, cause: Cause) -> Result<Start, Waiting> {
+    let (source, target) = both(context, &pair.source, context.plan.members.lead())?;
+    let size = pair.replicas.unwrap_or(source.size);
+    if let Some(cause) = context.plan.misfit(size) {
         return Err(Waiting::VerifyFailed(cause));
     }
     check(source, target, cause)?;
-    let pair = PairStart { source: source.size, target: if size == source.size { 0 } else { target.size } };
-    Ok(Start { pair: Some(pair), ..context.start(cause, target, size) })
+    let start = PairStart { source: source.size, target: if size == source.size { 0 } else { target.size } };
+    admit(context, cause, &[Entrant { pair: Some(start), ..Entrant::of(target) }])
 }
 
 pub(super) fn check(source: &Observation, target: &Observation, cause: Cause) -> Result<(), Waiting> {

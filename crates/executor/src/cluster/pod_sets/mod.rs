@@ -13,8 +13,7 @@ use tranche_core::{
         deployment::budget,
         pod_set::{Member, Ordinals, Partition, PodSet},
     },
-    goal::ObjectId,
-    workload::{Kind, Observation, Restart, Revision, Template, WorkloadRef},
+    workload::{Kind, ObjectId, Observation, Restart, Revision, Template, WorkloadRef},
 };
 use tranche_resources::names::{PARTITION_LABEL, RELEASE_ANNOTATION, RESTORED_ANNOTATION};
 use tranche_runtime::{Key, Mirror, Record};
@@ -48,7 +47,7 @@ pub(crate) struct PodSetRecord {
     fallback: String,
     /// What its controller marks the template's pods with: a StatefulSet's revision, or a DaemonSet's generation.
     template_mark: String,
-    release: Option<String>,
+    release_token: Option<String>,
     restart: Option<Box<Restart>>,
     from_backup: bool,
 }
@@ -113,7 +112,7 @@ impl Record for PodSetRecord {
                 .to_owned(),
             restart: Restart::of(&spec["template"]).map(Box::new),
             from_backup,
-            release: object.annotations().get(RELEASE_ANNOTATION).cloned(),
+            release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
         })
     }
 }
@@ -310,7 +309,7 @@ impl PodSets {
         let record = self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?;
         Some(Observation {
             namespace: namespace.to_owned(),
-            release: record.release.clone(),
+            release_token: record.release_token.clone(),
             restart: record.restart.as_deref().cloned(),
             from_backup: record.from_backup,
             ..self.get(namespace, workload)?.observe()

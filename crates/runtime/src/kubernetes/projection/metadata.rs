@@ -80,3 +80,18 @@ impl From<Metadata> for ObjectMeta {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_managed_fields_only_the_labels_are_kept() {
+        let labels = json!({"f:metadata": {"f:labels": {"f:app": {}}}});
+        let metadata =
+            |fields: &Value| json!({"name": "web", "managedFields": [{"manager": "helm", "fieldsV1": fields}]});
+        let mut all = labels.clone();
+        all["f:spec"] = json!({});
+        assert_eq!(json!(project_metadata(metadata(&all)).unwrap()), metadata(&labels));
+    }
+}

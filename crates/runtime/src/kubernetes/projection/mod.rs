@@ -1,6 +1,5 @@
 //! Parses only the fields of an object that are read. Most of a watch's cost is in building the others.
 
-mod field_list;
 mod metadata;
 mod whole;
 
@@ -9,11 +8,7 @@ use std::time::Duration;
 use kube::Resource;
 use serde::{Deserialize, Deserializer};
 
-pub use self::{
-    field_list::{Fields, Reads},
-    metadata::project_metadata,
-    whole::Whole,
-};
+pub use self::{metadata::project_metadata, whole::Whole};
 
 /// What a watch keeps of each object.
 pub trait Projection: 'static {

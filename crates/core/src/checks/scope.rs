@@ -1,0 +1,88 @@
+//! What a check may see and do during one decision.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{Call, CheckPod, Reply, Task};
+use crate::{
+    clock::Clock,
+    fields::Variables,
+    milestones::Milestones,
+    workload::{ObjectId, Revision, RevisionPods, Template},
+};
+
+pub(crate) struct Scope<'a> {
+    pub(crate) subject: Subject<'a>,
+    pub(crate) need: Need,
+    pub(crate) pods: &'a [Arc<CheckPod>],
+    pub(crate) replies: &'a BTreeMap<String, Reply>,
+    pub(crate) calls: &'a mut Vec<Call>,
+    pub(crate) clock: &'a mut Clock,
+    pub(crate) milestones: &'a mut Milestones,
+}
+
+/// Whether the rollout still has a use for the check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Wanted,
+    Cancelling,
+    Cancelled,
+    /// The rollout has ended in some other way.
+    Over,
+}
+
+impl<'a> Scope<'a> {
+    /// Asks for a call, and gives its reply once there is one. `purpose` tells it from the rollout's other calls.
+    pub(crate) fn call(&mut self, purpose: &str, task: Task) -> Option<&'a Reply> {
+        let id = format!("{}/{purpose}", self.subject.rollout.uid);
+        let reply = self.replies.get(&id);
+        self.calls.push(Call { id, task });
+        reply
+    }
+}
+
+/// The version that is being checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub(crate) namespace: &'a str,
+    pub(crate) plan: &'a str,
+    pub(crate) rollout: &'a ObjectId,
+    pub(crate) workload: &'a str,
+    pub(crate) revision: &'a Revision,
+    pub(crate) template: &'a Template,
+    pub(crate) stable: Option<&'a Revision>,
+    /// The revision of a pair's source.
+    pub(crate) source: Option<&'a Revision>,
+    /// The workload's pods.
+    pub(crate) running: &'a [RevisionPods],
+}
+
+impl Subject<'_> {
+    pub(crate) fn variables(&self) -> Variables {
+        // Kubernetes may have given the pods another hash than the one that the rollout recorded.
+        let hash = |revision: &Revision| {
+            let mut running = self.running.iter().map(|pods| &pods.revision);
+            running.find(|running| running.is(revision)).unwrap_or(revision).hash.clone()
+        };
+        let new = self.running.iter().filter(|pods| pods.revision.is(self.revision));
+        let names: Vec<String> = new.flat_map(|pods| &pods.names).map(|name| name.replace('.', "[.]")).collect();
+        let new_hash = hash(self.revision);
+        Variables {
+            namespace: self.namespace.to_owned(),
+            rollout: self.rollout.name.clone(),
+            new_pods: if names.is_empty() {
+                pod_pattern(self.workload, &new_hash)
+            } else {
+                format!("({})", names.join("|"))
+            },
+            stable_hash: self.source.map(|source| source.hash.clone()).or(self.stable.map(hash)).unwrap_or_default(),
+            workload: self.workload.to_owned(),
+            new_hash,
+        }
+    }
+}
+
+/// Kubernetes cuts the prefix of a generated name to 58 characters, and adds five.
+fn pod_pattern(workload: &str, hash: &str) -> String {
+    let prefix: String = format!("{workload}-{hash}-").chars().take(58).collect();
+    format!("{}[a-z0-9]{{5}}", prefix.replace('.', "[.]"))
+}

@@ -1,0 +1,32 @@
+//! Parts for the CRD's rules, which check the plans that arrive by kubectl.
+
+use serde_json::{Value, json};
+
+pub(crate) fn rule(rule: impl Into<String>, message: impl Into<String>) -> Value {
+    json!({"rule": rule.into(), "message": message.into()})
+}
+
+pub(crate) fn field_rule(path: &str, expression: impl Into<String>, message: impl Into<String>) -> Value {
+    let mut rule = rule(expression, message);
+    rule["fieldPath"] = path.into();
+    rule
+}
+
+/// The rules of an object that has only this one.
+pub(crate) fn one_of(fields: &[&str]) -> Value {
+    json!([exactly_one(fields)])
+}
+
+pub(crate) fn exactly_one(fields: &[&str]) -> Value {
+    let tests: Vec<String> = fields.iter().map(|field| format!("has(self.{field})")).collect();
+    rule(
+        format!("[{}].exists_one(given, given)", tests.join(", ")),
+        format!("needs exactly one of: {}", fields.join(", ")),
+    )
+}
+
+/// Refuses an unknown variable. `variables.rs` has the same grammar.
+pub(crate) fn known_variables() -> String {
+    let names = super::variables::NAMES.join("|");
+    format!(r"^([^$]|\$+[^${{]|\$\$+\{{|\$\{{({names})\}})*\$*$")
+}

@@ -1,0 +1,34 @@
+//! The parts that plans and gates are written with, and what can be wrong with one.
+
+pub(crate) mod cel;
+mod findings;
+pub(crate) mod limits;
+mod scalar;
+mod variables;
+mod violation;
+
+pub(crate) use self::{
+    findings::Findings,
+    variables::{Quoting, Variables},
+    violation::decode,
+};
+pub use self::{
+    scalar::{Amount, Count, Period, Text},
+    violation::{Violation, check_namespace, check_object_name, check_plan_name, check_text},
+};
+
+/// States each default of a spec once: it is read through a method, and spelt out in a rollout's copy.
+macro_rules! defaults {
+    ($spec:ty { $($field:ident: $type:ty = $value:expr),* $(,)? }) => {
+        impl $spec {
+            $(fn $field(&self) -> $type {
+                self.$field.unwrap_or($value)
+            })*
+
+            pub(crate) fn fill_in_defaults(&mut self) {
+                $(self.$field = Some(self.$field());)*
+            }
+        }
+    };
+}
+pub(crate) use defaults;

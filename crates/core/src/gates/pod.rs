@@ -1,0 +1,220 @@
+//! The gate that runs a pod. The spec's doc comments become the CRD's descriptions.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{GateKind, GateRecord, Memory, OnInstall, OnPromote, Verdict, Visit, kind::pause_after};
+use crate::{
+    checks::{
+        Container, EnvFrom, EnvVar, Need, PodFailure, PodPhase, PodRun, Scope, Subject, TIME_TO_RUN, TIME_TO_START,
+        Terms,
+        manifest::{assemble, expand, items, merge_env, pick},
+    },
+    clock::later,
+    fields::{Findings, Period, limits::MAX_LIST},
+    rights::AuthorRight,
+    workload::ObjectId,
+};
+
+const GATE_LABEL: &str = "tranche.dev/gate";
+
+/// Runs a pod made from the new template. It passes when its container exits 0.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a pod such as {command: [./migrate]}")]
+pub struct PodGateSpec {
+    /// The template's container to take the image, env and resources from. The default is the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container: Option<String>,
+    /// Another image than that container's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    /// What to run. The default is the image's entrypoint.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    pub command: Vec<String>,
+    /// Added to the container's env. Values may use variables such as ${rollout}.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    pub env: Vec<EnvVar>,
+    /// Added to the container's envFrom.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    pub env_from: Vec<EnvFrom>,
+    /// The template's volumes to bring along, mounted as the container mounts them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    pub volumes: Vec<String>,
+    /// The pod's labels. It inherits none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
+    /// Another service account than the template's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service_account_name: Option<String>,
+    /// How long the gate may take in all. Left out, the pod has 10m to start and the gate 6h to pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<Period>,
+    /// Abort (the default) fails the rollout. Retry runs a new pod until the timeout. Ignore goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_failure: Option<OnPodFailure>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum OnPodFailure {
+    #[default]
+    Abort,
+    Retry,
+    Ignore,
+}
+
+pub(crate) struct Tries {
+    latest: Option<PodRun>,
+    failures: u32,
+    next_at: Option<Timestamp>,
+}
+
+impl Memory for Tries {
+    fn load(record: &GateRecord) -> Self {
+        Self { latest: record.pod.clone(), failures: record.failures, next_at: record.next_at }
+    }
+
+    fn store(self, record: &mut GateRecord) {
+        (record.pod, record.failures, record.next_at) = (self.latest, self.failures, self.next_at);
+    }
+}
+
+impl GateKind for PodGateSpec {
+    const NAME: &'static str = "pod";
+    const REASON: &'static str = "AwaitingPod";
+    const ON_PROMOTE: OnPromote = OnPromote::Run;
+    const ON_INSTALL: OnInstall = OnInstall::Run;
+
+    type Memory = Tries;
+
+    fn validate(&self, path: &str, found: &mut Findings) {
+        let Self { image, command, env, labels, service_account_name, .. } = self;
+        let container = Container {
+            image: image.as_deref(),
+            command,
+            env,
+            labels,
+            service_account: service_account_name.as_deref(),
+        };
+        container.validate(path, found);
+        found.at_least_a_second(&format!("{path}.timeout"), self.timeout);
+        found.list(&format!("{path}.volumes"), self.volumes.len());
+        found.list(&format!("{path}.envFrom"), self.env_from.len());
+        for (index, source) in self.env_from.iter().enumerate() {
+            let given = [("secretRef", source.secret_ref.is_some()), ("configMapRef", source.config_map_ref.is_some())];
+            found.one_of(&format!("{path}.envFrom[{index}]"), &given);
+        }
+    }
+
+    /// A timeout that is left out means two different limits, and so stays out.
+    fn spell_out(&mut self) {
+        self.on_failure.get_or_insert_default();
+    }
+
+    fn rights(&self) -> Vec<AuthorRight> {
+        vec![AuthorRight::CREATE_PODS]
+    }
+
+    /// Only asks for pods and judges them. `tend` creates and follows them.
+    fn poll(&self, visit: &Visit, tries: &mut Tries, scope: &mut Scope) -> Verdict {
+        let (now, rollout) = (scope.clock.now, scope.subject.rollout);
+        let pending = |state: String| Verdict::Pending(format!("gate {}: {state}", visit.title), None);
+        let run = tries.latest.get_or_insert_with(|| PodRun::new(pod_name(rollout, visit.id, 0), now));
+        let cause = run.message.clone().unwrap_or_default();
+        let can_retry = matches!(run.reason, Some(PodFailure::PodFailed | PodFailure::PodVanished));
+        match (run.phase, self.on_failure.unwrap_or_default()) {
+            (PodPhase::Succeeded, _) => Verdict::Passed,
+            (PodPhase::Pending | PodPhase::Running, _) => pending(run.describe(scope.pods)),
+            // Nothing goes on beside a pod that was given up on and is still stopping.
+            (PodPhase::Failed, OnPodFailure::Ignore | OnPodFailure::Retry) if run.is_running(scope.pods) => {
+                pending(format!("{cause}, and is being stopped"))
+            }
+            (PodPhase::Failed, OnPodFailure::Ignore) => Verdict::Ignored(cause),
+            (PodPhase::Failed, OnPodFailure::Retry) if can_retry => {
+                if scope.clock.has_reached(later(visit.since, self.time_to_pass().get())) {
+                    return Verdict::Failed(format!("no pod succeeded in {}; {cause}", self.time_to_pass()));
+                }
+                let due = *tries.next_at.get_or_insert_with(|| later(now, pause_after(tries.failures)));
+                if scope.clock.has_reached(due) {
+                    (tries.failures, tries.next_at) = (tries.failures + 1, None);
+                    tries.latest = Some(PodRun::new(pod_name(rollout, visit.id, tries.failures), now));
+                }
+                pending(format!("{cause}; trying again"))
+            }
+            (PodPhase::Failed, _) => Verdict::Failed(cause),
+        }
+    }
+
+    fn tend(&self, visit: &Visit, tries: &mut Tries, scope: &mut Scope) {
+        let Some(run) = &mut tries.latest else { return };
+        let (subject, name) = (scope.subject, run.name.clone());
+        let terms = Terms {
+            manifest: Some(&|| self.manifest(subject, visit.id, &name)),
+            to_start: self.timeout.unwrap_or(TIME_TO_START),
+            to_finish: (self.time_to_pass(), visit.since),
+            outlives_rollout: scope.need != Need::Cancelled,
+        };
+        scope.follow(run, &terms);
+    }
+}
+
+fn pod_name(rollout: &ObjectId, gate: &str, failures: u32) -> String {
+    let attempt = if failures == 0 { String::new() } else { format!("-try-{}", failures + 1) };
+    format!("{}-{gate}{attempt}", rollout.name)
+}
+
+impl PodGateSpec {
+    fn time_to_pass(&self) -> Period {
+        self.timeout.unwrap_or(TIME_TO_RUN)
+    }
+
+    /// The pod, or why the template cannot give one.
+    fn manifest(&self, subject: Subject, gate: &str, name: &str) -> Result<Value, String> {
+        let variables = subject.variables();
+        let template = subject.template.to_json();
+        let pod = &template["spec"];
+        let mut containers = items(&pod["containers"]).chain(items(&pod["initContainers"]));
+        let wanted = self.container.as_deref();
+        let source = containers.find(|container| wanted.is_none_or(|name| container["name"] == name));
+        let source = source.ok_or_else(|| format!("the template has no container {:?}", wanted.unwrap_or_default()))?;
+        let volume = |name: &String| {
+            let found = items(&pod["volumes"]).find(|volume| volume["name"] == *name);
+            found.ok_or_else(|| format!("the template has no volume {name:?}"))
+        };
+        let volumes: Vec<&Value> = self.volumes.iter().map(volume).collect::<Result<_, _>>()?;
+
+        let mut container = pick(source, &["name", "image", "imagePullPolicy", "resources", "securityContext"]);
+        if let Some(image) = &self.image {
+            (container["image"], container["imagePullPolicy"]) = (json!(image), json!("IfNotPresent"));
+        }
+        let is_brought = |mount: &&Value| volumes.iter().any(|volume| volume["name"] == mount["name"]);
+        container["volumeMounts"] = items(&source["volumeMounts"]).filter(is_brought).cloned().collect();
+        container["command"] = json!(self.command);
+        container["env"] = merge_env(items(&source["env"]).cloned().chain(expand(&self.env, &variables)));
+        container["envFrom"] =
+            items(&source["envFrom"]).cloned().chain(self.env_from.iter().map(|it| json!(it))).collect();
+
+        let mut own =
+            pick(pod, &["securityContext", "tolerations", "nodeSelector", "imagePullSecrets", "serviceAccountName"]);
+        // Otherwise a gate would get a token that the application was denied.
+        if let Some(automount) = pod.get("automountServiceAccountToken").filter(|_| self.service_account_name.is_none())
+        {
+            own["automountServiceAccountToken"] = automount.clone();
+        }
+        if let Some(account) = &self.service_account_name {
+            own["serviceAccountName"] = json!(account);
+        }
+        own["volumes"] = json!(volumes);
+        let metadata = json!({"name": name, "labels": self.labels});
+        let mut manifest = assemble(subject.rollout, metadata, own, container, self.time_to_pass());
+        manifest["metadata"]["labels"][GATE_LABEL] = json!(gate);
+        Ok(manifest)
+    }
+}

@@ -1,0 +1,70 @@
+//! A rollout's copy of its plan. Every default is spelt out, so that later versions cannot change its meaning.
+
+use std::{sync::Arc, time::Duration};
+
+use super::{
+    FailEarlySpec, Plan, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec, batches,
+    resolve::{DEFAULT_DEADLINE, DEFAULT_FAIL_EARLY},
+};
+use crate::{
+    fields::{Count, Period, Violation, limits::MAX_PERIOD},
+    gates::GateSpec,
+};
+
+impl Plan {
+    /// `size` and `recreates` describe the workload as the rollout starts.
+    pub fn for_rollout(&self, size: u32, recreates: bool) -> Result<Self, Vec<Violation>> {
+        self.copy(size, recreates, None)
+    }
+
+    /// `own_deadline` is the workload's progress deadline, which stands in for a shorter default.
+    pub(crate) fn copy(
+        &self,
+        size: u32,
+        recreates: bool,
+        own_deadline: Option<Duration>,
+    ) -> Result<Self, Vec<Violation>> {
+        let (spec, kind) = (self.spec(), self.members.lead().kind);
+        let mut strategy = spec.strategy.clone().unwrap_or_else(|| StrategySpec {
+            rolling: (!recreates).then(RollingSpec::default),
+            recreate: recreates.then(RecreateSpec::default),
+            pair: None,
+        });
+        if let Some(pair) = &mut strategy.pair {
+            pair.replicas = Some(Count(size));
+            pair.order.get_or_insert_default();
+        }
+        let own_deadline = Period::from_secs(own_deadline.unwrap_or_default().min(MAX_PERIOD).as_secs());
+        let fail_early = spec.fail_early.clone().unwrap_or_default();
+        let mut copy = PlanSpec {
+            workload: WorkloadSpec {
+                api_version: Some(kind.api_version().to_owned()),
+                kind: Some(kind.to_string()),
+                name: spec.workload.name.clone(),
+            },
+            strategy: Some(strategy),
+            batches: if spec.deployer.is_some() { Vec::new() } else { batches::completed(&spec.batches, size) },
+            on_failure: Some(self.on_failure),
+            progress_deadline: spec.progress_deadline.or(Some(DEFAULT_DEADLINE.max(own_deadline))),
+            fail_early: Some(FailEarlySpec {
+                enabled: fail_early.enabled.or(Some(true)),
+                after: fail_early.after.or(Some(DEFAULT_FAIL_EARLY)),
+            }),
+            // These are read from the live plan, so a copy of them would only mislead.
+            paused: None,
+            history_limit: None,
+            on_overlap: None,
+            ..spec.clone()
+        };
+        spell_out_checks(&mut copy);
+        Self::of_rollout(copy, &[])
+    }
+}
+
+fn spell_out_checks(spec: &mut PlanSpec) {
+    let between = spec.strategy.iter_mut().flat_map(|it| &mut it.recreate).flat_map(|it| &mut it.between);
+    let around = spec.batches.iter_mut().flat_map(|batch| batch.before.iter_mut().chain(&mut batch.after));
+    spec.before.iter_mut().chain(between).chain(around).chain(&mut spec.after).for_each(GateSpec::spell_out);
+    spec.during.iter_mut().for_each(|check| Arc::make_mut(&mut check.metric).fill_in_defaults());
+    spec.deployer.iter_mut().for_each(|deployer| Arc::make_mut(deployer).fill_in_defaults());
+}

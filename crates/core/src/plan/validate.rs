@@ -1,0 +1,192 @@
+//! Everything that can be wrong with a plan that has the right shape. Each kind of gate checks its own fields.
+
+use super::{
+    BatchSpec, PlanSpec,
+    batches::misfit,
+    resolve,
+    rules::{OWN_BUDGET, ROLLING_ONLY},
+};
+use crate::{
+    fields::{
+        Amount, Findings, Violation, check_object_name, check_text,
+        limits::{MAX_BATCHES, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_NOTIFY, MAX_RELEASE, MAX_SPEC_BYTES},
+    },
+    gates::GateSpec,
+};
+
+/// Apart from the other checks, since a rollout's copy grows by its defaults.
+pub(super) fn check_size(spec: &PlanSpec) -> Result<(), Violation> {
+    match serde_json::to_vec(spec).map_or(0, |json| json.len()) {
+        bytes @ MAX_SPEC_BYTES.. => {
+            Err(Violation::new("spec", format!("is {bytes} bytes as JSON, and must be under {MAX_SPEC_BYTES}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn findings(spec: &PlanSpec) -> Findings {
+    let mut review = Review::default();
+    review.workload(spec);
+    review.strategy(spec);
+    review.gates("spec.before", &spec.before);
+    review.batches(&spec.batches);
+    review.gates("spec.after", &spec.after);
+    review.during(spec);
+    review.settings(spec);
+    review.found
+}
+
+#[derive(Default)]
+struct Review {
+    found: Findings,
+    gates: usize,
+}
+
+impl Review {
+    fn workload(&mut self, spec: &PlanSpec) {
+        let workload = &spec.workload;
+        self.found.check(check_object_name("spec.workload.name", &workload.name));
+        if workload.api_version.as_ref().is_some_and(|given| given != "apps/v1") {
+            self.found.add("spec.workload.apiVersion", "only apps/v1 is supported");
+        }
+        let kind = match resolve::member(workload) {
+            Ok(member) => member.kind,
+            Err(violation) => return self.found.check(Err(violation)),
+        };
+        if kind.owns_pods() && spec.strategy.as_ref().is_some_and(|strategy| strategy.rolling.is_none()) {
+            self.found.add("spec.strategy", ROLLING_ONLY);
+        }
+        match spec.budget.map(|budget| budget.max_unavailable) {
+            Some(_) if !kind.owns_pods() => self.found.add("spec.budget", OWN_BUDGET),
+            Some(Amount::Count(0) | Amount::Percent(0)) => {
+                self.found.add(
+                    "spec.budget.maxUnavailable",
+                    "must be above 0, since a pod stops before its successor starts",
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn strategy(&mut self, spec: &PlanSpec) {
+        let Some(strategy) = &spec.strategy else { return };
+        self.found.check(resolve::strategy(strategy).map(drop));
+        if let Some(recreate) = &strategy.recreate {
+            self.gates("spec.strategy.recreate.between", &recreate.between);
+        }
+        let Some(pair) = &strategy.pair else { return };
+        self.found.check(check_object_name("spec.strategy.pair.source", &pair.source));
+        if pair.source == spec.workload.name {
+            self.found.add("spec.strategy.pair.source", "a pair's source cannot be its workload");
+        }
+        if let Some(cause) = pair.replicas.and_then(|size| misfit(&spec.batches, size.0)) {
+            self.found.add("spec.batches", cause);
+        }
+    }
+
+    fn batches(&mut self, batches: &[BatchSpec]) {
+        if batches.len() > MAX_BATCHES {
+            let cause = format!("has {} batches, and the limit is {MAX_BATCHES}", batches.len());
+            return self.found.add("spec.batches", cause);
+        }
+        // A rollout's copy has the appended batch too, and is held to the same limit.
+        if batches.get(MAX_BATCHES - 1).and_then(|last| last.to).is_some_and(|total| total != Amount::ALL) {
+            let cause = format!("must be 100%, since the limit of {MAX_BATCHES} batches leaves no room for another");
+            self.found.add(format!("spec.batches[{}].to", MAX_BATCHES - 1), cause);
+        }
+        for (index, batch) in batches.iter().enumerate() {
+            let path = format!("spec.batches[{index}]");
+            let earlier = &batches[..index];
+            match (batch.to, batch.add) {
+                (Some(_), None) if earlier.iter().any(|batch| batch.add.is_some()) => {
+                    self.found.add(format!("{path}.to"), "a plan uses `to` or `add`, not both");
+                }
+                (None, Some(_)) if earlier.iter().any(|batch| batch.to.is_some()) => {
+                    self.found.add(format!("{path}.add"), "a plan uses `to` or `add`, not both");
+                }
+                (Some(total), None) => self.running_total(&path, total, earlier),
+                (None, Some(Amount::Percent(1..))) => self.percentages(&path, &batches[..=index]),
+                (None, Some(_)) => {}
+                _ => self.found.add(&path, "needs exactly one of `to` and `add`"),
+            }
+            self.gates(&format!("{path}.before"), &batch.before);
+            self.gates(&format!("{path}.after"), &batch.after);
+        }
+    }
+
+    fn running_total(&mut self, path: &str, total: Amount, earlier: &[BatchSpec]) {
+        let exceeds = |before: &Amount| match (*before, total) {
+            (Amount::Count(a), Amount::Count(b)) | (Amount::Percent(a), Amount::Percent(b)) => a > b,
+            (before, _) => before == Amount::ALL,
+        };
+        if let Some(before) = earlier.iter().filter_map(|batch| batch.to).find(exceeds) {
+            let cause = format!("`to` is a running total, so it cannot fall from {before} to {total}");
+            self.found.add(format!("{path}.to"), cause);
+        }
+    }
+
+    fn percentages(&mut self, path: &str, so_far: &[BatchSpec]) {
+        let percent = |batch: &BatchSpec| match batch.add {
+            Some(Amount::Percent(percent)) => percent,
+            _ => 0,
+        };
+        let sum: u32 = so_far.iter().map(percent).sum();
+        if sum > 100 {
+            self.found
+                .add(format!("{path}.add"), format!("the batches add up to {sum}% here, which is more than 100%"));
+        }
+    }
+
+    fn gates(&mut self, path: &str, gates: &[GateSpec]) {
+        self.gates += gates.len();
+        if gates.len() > MAX_GATES_IN_LIST {
+            return self.found.add(path, format!("has {} gates, and the limit is {MAX_GATES_IN_LIST}", gates.len()));
+        }
+        for (index, gate) in gates.iter().enumerate() {
+            let path = format!("{path}[{index}]");
+            gate.validate(&path, &mut self.found);
+            if gate.metric.as_ref().is_some_and(|metric| metric.from_batch.is_some()) {
+                self.found.add(format!("{path}.metric.fromBatch"), "applies only in `during`");
+            }
+        }
+    }
+
+    fn during(&mut self, spec: &PlanSpec) {
+        self.gates += spec.during.len();
+        if spec.during.len() > MAX_GATES_IN_LIST {
+            let cause = format!("has {} checks, and the limit is {MAX_GATES_IN_LIST}", spec.during.len());
+            return self.found.add("spec.during", cause);
+        }
+        for (index, check) in spec.during.iter().enumerate() {
+            check.to_gate().validate(&format!("spec.during[{index}]"), &mut self.found);
+        }
+    }
+
+    fn settings(&mut self, spec: &PlanSpec) {
+        if self.gates > MAX_GATES {
+            self.found.add("spec", format!("has {} gates in all, and the limit is {MAX_GATES}", self.gates));
+        }
+        self.found.at_least_a_second("spec.progressDeadline", spec.progress_deadline);
+        if spec.notify.len() > MAX_NOTIFY || spec.notify.iter().any(|target| target.events.len() > MAX_NOTIFY) {
+            self.found.add(
+                "spec.notify",
+                format!("may have at most {MAX_NOTIFY} targets, with at most {MAX_NOTIFY} events each"),
+            );
+        }
+        for (index, target) in spec.notify.iter().enumerate() {
+            target.url_from.validate(&format!("spec.notify[{index}].urlFrom"), &mut self.found);
+        }
+        if let Some(deployer) = &spec.deployer {
+            deployer.validate("spec.deployer", &mut self.found);
+            if !spec.batches.is_empty() {
+                self.found.add("spec.batches", "a deployer sets the pace, so a plan with one has no batches");
+            }
+        }
+        if spec.history_limit.is_some_and(|limit| limit.0 > MAX_HISTORY) {
+            self.found.add("spec.historyLimit", format!("must be at most {MAX_HISTORY}"));
+        }
+        if let Some(release) = &spec.release {
+            self.found.check(check_text("spec.release", &release.0, MAX_RELEASE));
+        }
+    }
+}

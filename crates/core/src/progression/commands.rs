@@ -1,0 +1,155 @@
+//! The commands that start a rollout or end a plan, checked against the situation.
+
+use super::{Context, Entrant, Situation, Start, admit::admit, decide, in_place::backup, pair};
+use crate::{
+    members::Members,
+    plan::{Pair, Strategy},
+    rollout::{Cause, Entry, Keep, Outcome, Phase, Refusal, Rollout},
+    waiting::Waiting,
+    workload::{Observation, WorkloadRef},
+};
+
+impl From<Waiting> for Refusal {
+    fn from(waiting: Waiting) -> Self {
+        Self::NotNow(waiting.to_string())
+    }
+}
+
+/// The plan to go by, and its members.
+fn subject<'a>(situation: &'a Situation<'a>) -> Result<(Context<'a>, Members<&'a Observation>), Refusal> {
+    let stored = situation.stored.ok_or_else(|| Refusal::NotNow("the plan has been deleted".to_owned()))?;
+    let context = Context::new(situation, stored.plan.map_err(|fault| Waiting::InvalidPlan(fault.to_owned()))?, false);
+    Ok((context, context.members()?))
+}
+
+/// The newest rollout, if it ended without success and put the stable template back in place of its own.
+fn restorer<'a>(situation: &Situation<'a>, seen: &Observation) -> Option<Entry<'a>> {
+    let (newest, stable) =
+        (situation.history.newest()?.entry_for(&seen.workload)?, situation.history.stable(&seen.uid)?);
+    let is_by_it = seen.restored_by.as_ref() == Some(&newest.id.uid) && seen.template.is(stable.revision());
+    (is_by_it && newest.progress.is_finished() && !newest.has_succeeded()).then_some(newest)
+}
+
+/// A new rollout of the revision that `rollout`, the newest, failed on or left. After a restore there may be none.
+pub fn retry(situation: &Situation, rollout: Option<&Rollout>) -> Result<Start, Refusal> {
+    let history = situation.history;
+    if let Some((rollout, newest)) = rollout.zip(history.newest()).filter(|(it, newest)| newest.number != it.number) {
+        return Err(Refusal::NotNewest(rollout.id.name.clone(), newest.id.name.clone()));
+    }
+    let (context, members) = subject(situation)?;
+    if let Some(mismatch) = members.iter().find_map(|seen| context.token_mismatch(seen)) {
+        return Err(mismatch.into());
+    }
+    members.find_ok(|seen| match (rollout, &context.plan.strategy) {
+        _ if backup::awaits_choice(situation, seen) => Ok(backup::go_on(context, seen)?),
+        (None, _) => Err(Refusal::NothingToRetry),
+        (Some(rollout), Strategy::Pair(pair)) => retry_pair(context, pair, seen, rollout),
+        (Some(_), Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate) => retry_in_place(context, seen),
+    })
+}
+
+fn retry_in_place(context: Context, seen: &Observation) -> Result<Start, Refusal> {
+    let (history, own) = (context.situation.history, Entrant::of(seen));
+    let (cause, entrant) = match (history.stable(&seen.uid), restorer(context.situation, seen)) {
+        (Some(stable), Some(failed)) => {
+            (Cause::Retry, Entrant { version: failed.version(), ..own }.replacing(stable.revision()))
+        }
+        _ if history.barrier_of(seen).is_none() => return Err(Refusal::NothingToRetry),
+        (None, _) => (Cause::Install, own),
+        (Some(stable), None) if stable.revision().is(&seen.template) => return Err(Refusal::NothingToRetry),
+        (Some(stable), None) => (Cause::Retry, own.replacing(stable.revision())),
+    };
+    Ok(admit(context, cause, &[entrant])?)
+}
+
+fn retry_pair(context: Context, pair: &Pair, target: &Observation, newest: &Rollout) -> Result<Start, Refusal> {
+    let failed =
+        pair::last_try(context.situation, target).filter(|it| it.progress.outcome().is_some_and(Outcome::bars));
+    if failed.ok_or(Refusal::NothingToRetry)?.progress.has_moved_pair() || !newest.progress.is_settled() {
+        return Err(Refusal::NotTakenBack(newest.id.name.clone()));
+    }
+    Ok(pair::start(context, pair, Cause::Retry)?)
+}
+
+#[derive(Debug)]
+pub enum Undo {
+    /// The workload already has that template.
+    Unchanged,
+    Start(Box<Start>),
+}
+
+/// A rollback to rollout `number`, or else to the previous successful revision.
+pub fn undo(situation: &Situation, number: Option<u32>) -> Result<Undo, Refusal> {
+    let (context, members) = subject(situation)?;
+    if context.plan.pair().is_some() {
+        return Err(Refusal::IsPair);
+    }
+    if let Some(seen) = members.iter().find(|seen| backup::awaits_choice(situation, seen) && number.is_none()) {
+        return Ok(Undo::Start(Box::new(backup::go_back(context, seen)?)));
+    }
+    // What is undone is the release that someone made, even if its template has been replaced.
+    let released = |seen: &Observation| restorer(situation, seen).map_or(&seen.template, Entry::revision).clone();
+    let wanted = members.find_ok(|seen| {
+        situation.history.stable(&seen.uid).ok_or(Refusal::NothingToUndo)?;
+        situation.history.undo_target(&seen.uid, &released(seen), number)
+    })?;
+    let pairs = members.iter().filter_map(|seen| Some((*seen, wanted.entry_for(&seen.workload)?)));
+    if pairs.clone().all(|(seen, wanted)| wanted.revision().is(&released(seen))) {
+        return Ok(Undo::Unchanged);
+    }
+    let entrant = |(seen, wanted): (&Observation, Entry)| {
+        let left = if wanted.revision().is(&seen.template) { &released(seen) } else { &seen.template };
+        Entrant { version: wanted.version(), ..Entrant::of(seen) }.replacing(left)
+    };
+    Ok(Undo::Start(Box::new(admit(context, Cause::Undo, &pairs.map(entrant).collect::<Vec<_>>())?)))
+}
+
+/// The version to record for a plan's deletion. Without a choice, there must be only one.
+pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Keep>, Refusal> {
+    if let Ok((_, members)) = subject(situation)
+        && let Some(seen) = members.iter().find(|seen| backup::awaits_choice(situation, seen))
+    {
+        return Err(backup::reason(situation, seen).into());
+    }
+    let Some(newest) = situation.history.newest() else { return Ok(None) };
+    let progress = &newest.progress;
+    let is_between = if newest.plan.pair().is_some() {
+        if keep == Some(Keep::New) && progress.phase() == Phase::Failed {
+            return Err(Refusal::NotNow(format!(
+                "{} failed; `tranche retry` it first, or keep the stable version",
+                newest.id.name
+            )));
+        }
+        progress.has_moved_pair() && progress.phase() != Phase::Complete
+    } else {
+        newest.plan.members.iter().filter_map(|member| situation.observation(member)).any(|seen| {
+            let stable = situation.history.stable(&seen.uid);
+            stable.map_or(newest.cause == Cause::Install, |stable| !seen.template.is(stable.revision()))
+        })
+    };
+    if is_between && keep.is_none() { Err(Refusal::KeepWhich) } else { Ok(keep) }
+}
+
+/// The workload whose images `start` may change.
+pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
+    let (context, members) = subject(situation)?;
+    let is_managed = |seen: &&Observation| {
+        seen.plan.as_deref() == Some(situation.name) && situation.history.newest().is_some_and(|it| it.is_of(&seen.uid))
+    };
+    let is_held = context.plan.pair().is_some() || situation.hold_installed && members.iter().all(is_managed);
+    // Otherwise the new images would go out with no batches at all.
+    if !is_held || situation.rival.is_some() {
+        return Err(decide(situation).waiting.unwrap_or(Waiting::HoldMissing).into());
+    }
+    let seen = members.lead();
+    if context.plan.pair().is_some() && !seen.paused && seen.size > 0 {
+        let done = pair::last_try(situation, seen).filter(|last| last.progress.phase() == Phase::Complete);
+        return Err(Refusal::NotNow(match done {
+            Some(done) => format!("{} has already rolled this pair out", done.id.name),
+            None => {
+                format!("{} is neither paused nor empty, so new images would go out with no batches", seen.workload)
+            }
+        }));
+    }
+    Ok(seen.workload.clone())
+}

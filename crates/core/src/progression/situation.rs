@@ -1,0 +1,73 @@
+//! What a decision is made from.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+
+use crate::{
+    checks::{CheckPod, DeployerDefaults, Reply},
+    goal::{Change, Goal},
+    plan::Plan,
+    rollout::History,
+    workload::{ObjectId, Observation, WorkloadRef},
+};
+
+/// All that is known about one plan at one moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Situation<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    /// `None` once the plan is deleted. Its rollouts outlive it until its workload has been let go.
+    pub stored: Option<Stored<'a>>,
+    pub history: History<'a>,
+    /// Those of the workloads named by the plan and its newest rollout that exist.
+    pub workloads: &'a [Arc<Observation>],
+    /// The pods of its rollouts' gates and deployers.
+    pub pods: &'a [Arc<CheckPod>],
+    /// How the calls that the last decision asked for went, by id.
+    pub replies: &'a BTreeMap<String, Reply>,
+    pub deployers: &'a DeployerDefaults,
+    /// A member that another plan releases too, and that plan, which goes first.
+    pub rival: Option<(&'a WorkloadRef, &'a str)>,
+    pub hold_installed: bool,
+    /// Since when workloads have been observed without a break. No deadline counts the time before.
+    pub observed_since: Timestamp,
+    pub now: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stored<'a> {
+    pub uid: &'a str,
+    /// The plan, or what is wrong with it.
+    pub plan: Result<&'a Plan, &'a str>,
+}
+
+impl<'a> Situation<'a> {
+    pub fn observation(&self, workload: &WorkloadRef) -> Option<&'a Observation> {
+        self.workloads.iter().map(Arc::as_ref).find(|observation| observation.workload == *workload)
+    }
+
+    /// Whether its newest rollout may yet move pods.
+    pub fn is_in_flight(&self) -> bool {
+        self.history.newest().is_some_and(|newest| !newest.progress.is_settled())
+    }
+
+    /// A goal for each list of changes, on behalf of the newest rollout.
+    pub(super) fn goals(&self, each: impl IntoIterator<Item = Vec<Change>>) -> Vec<Goal> {
+        let newest = self.history.newest();
+        let goal = |changes: Vec<Change>| Goal {
+            plan: newest.map_or_else(|| self.plan_id(), |rollout| rollout.plan_id.clone()),
+            rollout: newest.map(|rollout| rollout.id.clone()),
+            max_unavailable: newest.and_then(|rollout| rollout.plan.budget),
+            changes,
+        };
+        each.into_iter().filter(|changes| !changes.is_empty()).map(goal).collect()
+    }
+
+    pub(super) fn plan_id(&self) -> ObjectId {
+        ObjectId {
+            name: self.name.to_owned(),
+            uid: self.stored.map(|stored| stored.uid.to_owned()).unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Progression, as tables and stories on virtual time.
+
+mod admission;
+mod bench;
+mod endings;
+mod gates;
+mod members;
+mod pairs;
+mod reconciling;
+mod retiring;
+mod steering;
+mod stories;

@@ -1,0 +1,104 @@
+//! One rollout's record and timers, during one decision.
+
+use jiff::Timestamp;
+
+use super::{Draft, Situation};
+use crate::{
+    checks::{Call, Scope, Subject},
+    clock::Clock,
+    goal::Change,
+    rollout::{Cause, Outcome, Progress, Rollout},
+    waiting::Waiting,
+};
+
+/// For each member, or for a pair, the changes that are wanted, in order.
+pub(super) type Moves = Vec<Vec<Change>>;
+
+/// Why a rollout must end.
+pub(super) struct Failure(pub(super) Outcome, pub(super) String);
+
+pub(super) struct Turn<'a> {
+    pub(super) situation: &'a Situation<'a>,
+    pub(super) rollout: &'a Rollout,
+    pub(super) progress: Progress,
+    pub(super) clock: Clock,
+    calls: Vec<Call>,
+}
+
+impl<'a> Turn<'a> {
+    pub(super) fn new(situation: &'a Situation<'a>, rollout: &'a Rollout) -> Self {
+        let mut progress = rollout.progress.clone();
+        progress.take_up();
+        let clock = Clock { now: situation.now, observed_since: situation.observed_since, wake: None };
+        Self { situation, rollout, progress, clock, calls: Vec::new() }
+    }
+
+    /// What its checks work with.
+    pub(super) fn scope(&mut self) -> Scope<'_> {
+        let (situation, rollout, lead) = (self.situation, self.rollout, self.rollout.members.lead());
+        let subject = Subject {
+            namespace: situation.namespace,
+            plan: &rollout.plan_id.name,
+            rollout: &rollout.id,
+            workload: &lead.workload.name,
+            revision: &lead.revision,
+            template: &lead.template,
+            stable: lead.replaces.as_ref(),
+            source: rollout.plan.pair().and_then(|pair| situation.observation(&pair.source)).map(|seen| &seen.template),
+            running: situation.observation(&lead.workload).map_or(&[], |seen| &seen.revisions),
+        };
+        Scope {
+            subject,
+            need: self.progress.need_for_checks(),
+            pods: situation.pods,
+            replies: situation.replies,
+            calls: &mut self.calls,
+            clock: &mut self.clock,
+            milestones: &mut self.progress.milestones,
+        }
+    }
+
+    pub(super) fn note(&mut self, reason: &str, message: impl Into<String>) {
+        self.progress.milestones.note(self.clock.now, reason, message);
+    }
+
+    pub(super) fn warn(&mut self, reason: &str, message: impl Into<String>) {
+        self.progress.milestones.warn(self.clock.now, reason, message);
+    }
+
+    pub(super) fn conclude(self, moves: Moves, waiting: Waiting) -> Draft {
+        Draft { goals: self.situation.goals(moves), waiting: Some(waiting), ..self.into_draft() }
+    }
+
+    /// A draft that says nothing of the workloads.
+    pub(super) fn into_draft(self) -> Draft {
+        Draft { calls: self.calls, wake: self.clock.wake, ..Draft::recording(self.rollout, self.progress) }
+    }
+
+    /// Touches no workload, and stops the timers so that they start afresh afterwards.
+    pub(super) fn suspend(mut self, waiting: Waiting) -> Draft {
+        self.progress.timers.stop();
+        self.conclude(Moves::new(), waiting)
+    }
+
+    pub(super) fn end(mut self, outcome: Outcome, message: impl Into<String>) -> Draft {
+        self.progress.finish(self.clock.now, outcome, message);
+        Draft::recording(self.rollout, self.progress)
+    }
+}
+
+/// Ends a rollout that events have overtaken. One that had passed its last gate has succeeded all the same.
+pub(super) fn end(rollout: &Rollout, now: Timestamp, outcome: Outcome, message: &str) -> Draft {
+    let mut progress = rollout.progress.clone();
+    if rollout.cause == Cause::Adoption {
+        progress.finish(now, Outcome::Adopted, "the workload was already running this revision");
+    } else if rollout.is_gated() && rollout.next_step(&progress).is_none() {
+        let (outcome, message) = rollout.success(&progress);
+        progress.finish(now, outcome, message);
+    } else if let Some(act) = progress.commands.aborted.clone() {
+        progress.finish(now, Outcome::RolloutCancelled, format!("aborted by {}", act.user));
+    } else {
+        progress.finish(now, outcome, message);
+    }
+    Draft::recording(rollout, progress)
+}

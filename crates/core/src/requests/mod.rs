@@ -1,0 +1,43 @@
+//! The HTTP requests of gates and notifications.
+
+mod reach;
+mod spec;
+
+use std::time::Duration;
+
+pub(crate) use self::spec::{DEFAULT_TIMEOUT, Endpoint};
+pub use self::{
+    reach::{Destination, Reach},
+    spec::{Header, SecretKey, SecretSource, url_fault},
+};
+use crate::fields::{Quoting, Variables};
+
+/// Where and how to send an HTTP request. Secrets are named, and read only by whoever sends it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub url: Url,
+    pub headers: Vec<Header>,
+    pub ca: Option<SecretSource>,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Url {
+    Plain(String),
+    Secret(SecretSource),
+}
+
+impl Endpoint<'_> {
+    pub(crate) fn request(&self, variables: &Variables) -> Request {
+        let header = |header: &Header| Header {
+            value: header.value.as_ref().map(|value| variables.expand(value, Quoting::Text)),
+            ..header.clone()
+        };
+        let url = match self.url_from {
+            Some(secret) => Url::Secret(secret.clone()),
+            None => Url::Plain(variables.expand(self.url.unwrap_or_default(), Quoting::Url)),
+        };
+        let headers = self.headers.iter().map(header).collect();
+        Request { url, headers, ca: self.ca_from.cloned(), timeout: self.timeout.get() }
+    }
+}

@@ -1,0 +1,160 @@
+//! Pod templates.
+
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+
+use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IgnoredAny};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::{HASH_LABEL, Revision};
+
+/// The `metadata.uid` that makes a ReplicaSet's template differ from its Deployment's. Pods do not inherit that field.
+pub const DISGUISE: &str = "held-by-tranche";
+
+/// Below this many bytes, packing saves too little.
+const WORTH_PACKING: usize = 1024;
+
+/// A pod template as opaque JSON. A typed copy would drop the fields that our libraries do not
+/// know, and Kubernetes would take the result for another revision.
+#[derive(Clone, Debug)]
+pub struct Template(Form);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Form {
+    Text(Arc<str>),
+    /// With its images, which every status shows.
+    Deflated(Arc<[u8]>, Arc<[(String, String)]>),
+}
+
+impl PartialEq for Template {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || self.text() == other.text()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Containers {
+    init_containers: Vec<Container>,
+    containers: Vec<Container>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    name: String,
+    image: String,
+}
+
+impl Template {
+    /// Leaves out what differs between a Deployment's template and its set's.
+    pub fn new(mut json: Value) -> Self {
+        if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
+            metadata.retain(|field, value| field != "creationTimestamp" && (field != "uid" || value != DISGUISE));
+            if let Some(labels) = metadata.get_mut("labels").and_then(Value::as_object_mut) {
+                labels.remove(HASH_LABEL);
+            }
+        }
+        json.sort_all_objects();
+        Self(Form::Text(json.to_string().into()))
+    }
+
+    /// Reads what [`Self::text`] gave.
+    pub fn parse(text: &str) -> Result<Self, serde_json::Error> {
+        serde_json::from_str::<BTreeMap<String, IgnoredAny>>(text).map(|_| Self(Form::Text(text.into())))
+    }
+
+    /// The same in about a third of the memory, for one that is seldom read.
+    pub fn packed(&self) -> Self {
+        match &self.0 {
+            Form::Text(text) if text.len() >= WORTH_PACKING => {
+                Self(Form::Deflated(compress_to_vec(text.as_bytes(), 2).into(), self.images().into_iter().collect()))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.0 {
+            Form::Text(text) => Cow::Borrowed(text),
+            Form::Deflated(bytes, _) => {
+                String::from_utf8(decompress_to_vec(bytes).unwrap_or_default()).unwrap_or_default().into()
+            }
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        serde_json::from_str(&self.text()).unwrap_or_default()
+    }
+
+    /// The revision of a template that has no pods yet.
+    pub fn revision(&self) -> Revision {
+        // These sort after the characters of Kubernetes' own hashes. Sets made in the same second
+        // are ordered by name, and a rollout goes most smoothly when its set counts as the newer.
+        const LETTERS: &[u8; 16] = b"ghjklmnpqrstvwxz";
+        let sum = Sha256::digest(self.text().as_bytes());
+        Revision {
+            hash: sum[..10].iter().map(|byte| char::from(LETTERS[usize::from(byte % 16)])).collect(),
+            digest: sum[16..26].iter().map(|byte| format!("{byte:02x}")).collect(),
+        }
+    }
+
+    /// The images by container name, init containers included.
+    pub fn images(&self) -> BTreeMap<String, String> {
+        #[derive(Default, Deserialize)]
+        struct Pod {
+            spec: Containers,
+        }
+        let Pod { spec } = match &self.0 {
+            Form::Text(text) => serde_json::from_str(text).unwrap_or_default(),
+            Form::Deflated(_, images) => return images.iter().cloned().collect(),
+        };
+        spec.init_containers.into_iter().chain(spec.containers).map(|Container { name, image }| (name, image)).collect()
+    }
+}
+
+impl Serialize for Template {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Template {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(Self::new)
+    }
+}
+
+impl JsonSchema for Template {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Template".into()
+    }
+
+    /// The full schema of a pod template would take the CRD past the limit of `kubectl apply`.
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_packed_template_is_the_same_template() {
+        let containers = json!([{"name": "app", "image": "app:1", "args": vec!["--verbose"; 200]}]);
+        let plain = Template::new(json!({"spec": {"containers": containers, "initContainers": [{"name": "set-up"}]}}));
+        let packed = plain.packed();
+        assert!(matches!(&packed.0, Form::Deflated(bytes, _) if bytes.len() < 200));
+        assert_eq!((packed.text(), packed.revision(), &packed), (plain.text(), plain.revision(), &plain));
+        assert_eq!(json!(packed.images()), json!({"app": "app:1", "set-up": ""}));
+    }
+}

@@ -1,0 +1,240 @@
+//! The running scheduler: what it watches, and which work each change calls for.
+
+mod calls;
+mod port;
+mod publishers;
+mod reconcile;
+mod report;
+mod writes;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
+
+use k8s_openapi::api::authentication::v1::SelfSubjectReview;
+use kube::{
+    Api,
+    api::{ApiResource, PostParams},
+};
+use parking_lot::Mutex;
+use tokio::sync::{
+    Mutex as Lock, OnceCell,
+    mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    watch::Sender,
+};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tranche_core::plan::Plan;
+use tranche_proto::v1;
+use tranche_resources::{plan_resource, rollout_resource};
+use tranche_runtime::{Caller, Change, Environment, Event, Feed, Key, Queue, Whole, WorkloadKey, follow, kube_status};
+
+use self::publishers::Publishers;
+pub(crate) use self::{port::Effects, publishers::Ticket, report::Report};
+use crate::{
+    config::Config,
+    executor::Executor,
+    store::{Launch, PlanRecord, RolloutRecord, Store},
+};
+
+/// Also bounds the requests that we have open with the API server.
+const CONCURRENCY: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Job {
+    Plan(Key),
+    /// Looks for a label or claim of ours that no plan stands behind.
+    Sweep(WorkloadKey),
+    /// Drops a notice that has been on offer for long enough.
+    Forget(WorkloadKey),
+}
+
+impl Job {
+    fn namespace(&self) -> &str {
+        let (Self::Plan(Key { namespace, .. }) | Self::Sweep((namespace, _)) | Self::Forget((namespace, _))) = self;
+        namespace
+    }
+}
+
+pub(crate) struct Scheduler {
+    pub(crate) environment: Environment,
+    pub(crate) publishers: Mutex<Publishers>,
+    pub(crate) store: Mutex<Store>,
+    pub(crate) executor: Executor,
+    pub(crate) launcher: UnboundedSender<Launch>,
+    pub(crate) queue: Queue<Job>,
+    /// The plans with progress that has yet to be stored.
+    pub(crate) flushes: Queue<Key>,
+    pub(crate) feed: Feed<Job, Report>,
+    /// True once we lead, and every plan has a report.
+    pub(crate) ready: Sender<bool>,
+    pub(crate) stopping: CancellationToken,
+    locks: Mutex<HashMap<Key, Weak<Lock<()>>>>,
+    user: OnceCell<String>,
+}
+
+impl Scheduler {
+    pub(crate) fn new(
+        environment: &Environment,
+        config: &Config,
+        identity: String,
+        ready: Sender<bool>,
+        stopping: CancellationToken,
+    ) -> (Self, UnboundedReceiver<Launch>) {
+        let (launcher, launches) = unbounded_channel();
+        let mut store = Store { deployers: Arc::new(config.deployers.defaults(config.address)), ..Store::default() };
+        for resource in [plan_resource(), rollout_resource()] {
+            store.outages.expect(environment, &resource.plural);
+        }
+        let scheduler = Self {
+            environment: environment.clone(),
+            publishers: Mutex::default(),
+            store: Mutex::new(store),
+            launcher,
+            executor: Executor::new(config.executor.connect(&environment.credentials), identity),
+            queue: Queue::fair(Job::namespace),
+            flushes: Queue::fair(|plan| &plan.namespace),
+            feed: Feed::new(0),
+            ready,
+            stopping,
+            locks: Mutex::default(),
+            user: OnceCell::new(),
+        };
+        (scheduler, launches)
+    }
+
+    /// Lists only once the Lease is won, so that it starts from all that the last leader wrote.
+    pub(crate) async fn run(&self, launches: UnboundedReceiver<Launch>) {
+        let work = async {
+            self.ready.subscribe().wait_for(|ready| *ready).await.ok();
+            self.queue.run(CONCURRENCY, |job| self.work(job)).await;
+        };
+        tokio::join!(
+            self.follow_resource(plan_resource(), |store, event| {
+                let changes = store.plans.apply(event);
+                changes.iter().for_each(|change| self.on_plan(store, change));
+            }),
+            self.follow_resource(rollout_resource(), |store, event| {
+                store.rollouts.apply(event).iter().for_each(|change| self.on_rollout(store, change));
+            }),
+            follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
+            work,
+            self.flushes.run_gently(|plan| self.flush(plan)),
+            self.run_calls(launches),
+            self.follow_authority(),
+        );
+    }
+
+    /// Held by whoever is writing a plan's rollouts or stepping toward its goal.
+    pub(crate) fn lock_of(&self, key: &Key) -> Arc<Lock<()>> {
+        let mut locks = self.locks.lock();
+        locks.retain(|_, lock| lock.strong_count() > 0);
+        locks.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let lock = Arc::default();
+            locks.insert(key.clone(), Arc::downgrade(&lock));
+            lock
+        })
+    }
+
+    /// Whom commands are recorded under. Outside an installation, callers act with our kubeconfig's rights, and so as its user.
+    pub(crate) async fn user(&self, caller: &Caller) -> Result<String, Status> {
+        if let Some(name) = caller.name() {
+            return Ok(name.to_owned());
+        }
+        let review = || async {
+            let review = Api::all(self.environment.client.clone())
+                .create(&PostParams::default(), &SelfSubjectReview::default())
+                .await;
+            let user = review.map_err(kube_status)?.status.and_then(|status| status.user_info?.username);
+            Ok(user.unwrap_or_default())
+        };
+        self.user.get_or_try_init(review).await.cloned()
+    }
+
+    /// Deployers are told the installation's CA.
+    async fn follow_authority(&self) {
+        let Some(mut authority) = self.environment.installation.as_ref().map(|it| it.authority()) else { return };
+        authority.mark_changed();
+        while authority.changed().await.is_ok() {
+            Arc::make_mut(&mut self.store.lock().deployers).authority = Some(authority.borrow().clone());
+        }
+    }
+
+    async fn follow_resource(&self, resource: ApiResource, apply: impl Fn(&mut Store, &Event)) {
+        self.environment
+            .watch_scopes::<Whole>(&resource, |scope, event| {
+                let mut store = self.store.lock();
+                event.iter().for_each(|event| apply(&mut store, event));
+                if store.outages.note(scope, &resource.plural, &event) {
+                    self.on_outages(&mut store, scope);
+                }
+            })
+            .await;
+    }
+
+    /// A watch of `scope` has begun to work, or to fail.
+    fn on_outages(&self, store: &mut Store, scope: &str) {
+        // These plans may be new to us, and the last leader's last step may never have been answered.
+        store.distrust_all(scope);
+        self.on_everything(store, scope);
+        if store.is_synced() && !*self.ready.borrow() {
+            // A first snapshot that lacked some plans would have readers take them for deleted.
+            for key in store.all_plans("") {
+                let snapshot = store.snapshot(&key);
+                self.report(&snapshot, &snapshot.decide());
+            }
+            self.ready.send_replace(true);
+        }
+    }
+
+    /// Queues all the work in a namespace, or in all if it is empty.
+    fn on_everything(&self, store: &Store, scope: &str) {
+        store.all_plans(scope).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        let workloads = store.workloads.keys().filter(|(namespace, _)| scope.is_empty() || namespace == scope);
+        workloads.for_each(|key| self.on_workload(store, key.clone()));
+    }
+
+    pub(crate) fn on_plan(&self, store: &Store, change: &Change<PlanRecord>) {
+        self.queue.push(Job::Plan(change.key.clone()));
+        for member in change.records().filter_map(|record| record.plan.as_ref().ok()).flat_map(Plan::workloads) {
+            self.on_workload(store, (change.key.namespace.clone(), member.clone()));
+        }
+    }
+
+    pub(crate) fn on_rollout(&self, store: &mut Store, change: &Change<RolloutRecord>) {
+        // What was deferred followed from the record as it was, and is decided afresh.
+        store.deferred.remove(&change.key);
+        for record in change.records() {
+            self.queue.push(Job::Plan(change.key.sibling(&record.plan)));
+            let members = record
+                .rollout
+                .iter()
+                .filter(|_| change.after.is_none())
+                .flat_map(|rollout| rollout.plan.workloads().cloned());
+            members.for_each(|member| self.queue.push(Job::Sweep((change.key.namespace.clone(), member))));
+        }
+    }
+
+    fn on_workload(&self, store: &Store, key: WorkloadKey) {
+        store.plans_of(&Key::new(&key.0, &key.1.name)).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        if store.workloads.get(&key.0, &key.1).is_some_and(|seen| seen.is_marked()) {
+            self.queue.push(Job::Sweep(key));
+        }
+    }
+
+    fn on_workloads(&self, mut message: Option<v1::WatchWorkloadsResponse>) {
+        let sequence = message.as_ref().map(|message| message.sequence);
+        let mut store = self.store.lock();
+        // The next stream may be from an executor whose watches have not seen what this one wrote.
+        if message.is_none() && self.executor.is_streaming() {
+            store.distrust_all("");
+        }
+        store.pods.apply(message.as_mut()).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        match store.workloads.apply(message) {
+            Some(affected) => affected.into_iter().for_each(|key| self.on_workload(&store, key)),
+            None => self.on_everything(&store, ""),
+        }
+        self.executor.note_sequence(sequence);
+    }
+}

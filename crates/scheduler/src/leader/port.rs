@@ -1,0 +1,108 @@
+//! What a plan's decisions do to the cluster.
+
+use parking_lot::Mutex;
+use tranche_core::{
+    checks::Call,
+    drivers::Next,
+    goal::Goal,
+    notice::Notice,
+    reconcile::Port,
+    rollout::{Progress, Rollout, RolloutSpec},
+    workload::{Revision, Version, WorkloadRef},
+};
+use tranche_proto::v1::StepResult;
+use tranche_runtime::Key;
+
+use super::Scheduler;
+use crate::{
+    failure::Failure,
+    store::{Snapshot, Store},
+};
+
+/// For decisions that were made from one snapshot.
+pub(crate) struct Effects<'a> {
+    scheduler: &'a Scheduler,
+    plan: &'a Key,
+    /// The executor that observed `workloads`. No other will take a step.
+    executor: u64,
+    workloads: &'a [WorkloadRef],
+}
+
+impl<'a> Effects<'a> {
+    pub(crate) fn of(scheduler: &'a Scheduler, snapshot: &'a Snapshot) -> Self {
+        Self::new(scheduler, &snapshot.key, snapshot.executor, &snapshot.named)
+    }
+
+    pub(super) fn new(scheduler: &'a Scheduler, plan: &'a Key, executor: u64, workloads: &'a [WorkloadRef]) -> Self {
+        Self { scheduler, plan, executor, workloads }
+    }
+}
+
+/// A step that has had no answer. Dropped like that, as when a command's caller hangs up, it stays unacknowledged.
+struct Unanswered<'a> {
+    store: &'a Mutex<Store>,
+    namespace: &'a str,
+    workloads: &'a [WorkloadRef],
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        self.store.lock().unacknowledged.add(self.workloads.iter().map(|it| (self.namespace.to_owned(), it.clone())));
+    }
+}
+
+impl Port for Effects<'_> {
+    type Error = Failure;
+
+    async fn reread(&mut self) -> Result<(), Failure> {
+        let Self { scheduler, plan, executor, workloads } = *self;
+        let began = scheduler.store.lock().unacknowledged.mark();
+        scheduler.executor.reread(executor, plan, workloads).await?;
+        let unacknowledged = &mut scheduler.store.lock().unacknowledged;
+        workloads.iter().for_each(|workload| unacknowledged.settle(&(plan.namespace.clone(), workload.clone()), began));
+        Ok(())
+    }
+
+    async fn record(&mut self, rollout: &Rollout, progress: &Progress) -> Result<(), Failure> {
+        self.scheduler.record(&self.plan.namespace, rollout, progress).await.map(drop)
+    }
+
+    fn defer(&mut self, rollout: &Rollout, progress: &Progress) {
+        self.scheduler.defer(self.plan, rollout, progress);
+    }
+
+    fn keep_calls(&mut self, calls: &[Call]) {
+        self.scheduler.store.lock().calls.keep(self.plan, calls, &self.scheduler.launcher);
+    }
+
+    fn post(&mut self, notice: &Notice) {
+        self.scheduler.post_notice(notice);
+    }
+
+    async fn step(&mut self, goal: &Goal) -> Result<Next<()>, Failure> {
+        let Self { scheduler, plan: Key { namespace, .. }, executor, workloads } = *self;
+        let mut unanswered = Unanswered { store: &scheduler.store, namespace, workloads };
+        let result = scheduler.executor.step(executor, namespace, goal).await;
+        if !result.as_ref().is_err_and(Failure::may_have_written) {
+            unanswered.workloads = &[];
+        }
+        Ok(match result? {
+            StepResult::Wrote => Next::Write(()),
+            StepResult::Arrived => Next::Arrived,
+            StepResult::Waiting | StepResult::Unspecified => Next::Wait,
+        })
+    }
+
+    async fn read_version(&mut self, workload: &WorkloadRef, revision: &Revision) -> Result<Version, Failure> {
+        let version = self.scheduler.executor.template(&self.plan.namespace, workload, Some(revision)).await?;
+        version.ok_or_else(|| Failure::Conflict("the template has changed again".to_owned()))
+    }
+
+    async fn create(&mut self, spec: RolloutSpec) -> Result<(), Failure> {
+        self.scheduler.create_rollout(&self.plan.namespace, &spec).await
+    }
+
+    async fn prune(&mut self, rollout: &str) -> Result<(), Failure> {
+        self.scheduler.delete_rollout(&self.plan.sibling(rollout)).await
+    }
+}

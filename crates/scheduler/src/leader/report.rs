@@ -1,0 +1,134 @@
+//! What the scheduler tells the status service.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use prost::Message;
+use tranche_core::{
+    notice::{Notice, Topic},
+    progression::Decision,
+    waiting::{PlanState, Waiting},
+};
+use tranche_proto::{from_timestamp, to_timestamp, v1};
+use tranche_runtime::{Batch, Outcome, Packed, Urgency, WorkloadKey};
+
+use super::{Job, Scheduler};
+use crate::store::Snapshot;
+
+/// A notice has no plan to be stored with, so it stays on offer for a status service that is restarting.
+const NOTICE_LIFETIME: Duration = Duration::from_secs(600);
+
+#[derive(PartialEq)]
+pub(crate) enum Report {
+    /// With whether the rollout is in a batch.
+    Plan(Packed<v1::PlanProgress>, bool),
+    /// With its topic, so that it is posted only once.
+    Notice(Box<v1::WorkloadNotice>, Topic),
+}
+
+impl Report {
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Plan(progress, _) => progress.size(),
+            Self::Notice(notice, _) => notice.encoded_len(),
+        }
+    }
+
+    pub(crate) fn progress(&self) -> Option<v1::PlanProgress> {
+        match self {
+            Self::Plan(progress, _) => Some(progress.get()),
+            Self::Notice(..) => None,
+        }
+    }
+
+    pub(crate) fn message(batch: Batch<Job, Self>) -> v1::WatchProgressResponse {
+        let mut message = v1::WatchProgressResponse { synced: batch.synced, ..Default::default() };
+        for report in &batch.changed {
+            match report.as_ref() {
+                Self::Plan(progress, _) => message.plans.push(progress.get()),
+                Self::Notice(notice, _) => message.notices.push(notice.as_ref().clone()),
+            }
+        }
+        for job in batch.removed {
+            if let Job::Plan(key) = job {
+                message.removed.push(v1::PlanName { namespace: key.namespace, name: key.name });
+            }
+        }
+        message
+    }
+}
+
+impl Scheduler {
+    pub(crate) fn report(&self, snapshot: &Snapshot, decision: &Decision) {
+        let key = &snapshot.key;
+        let unrecorded = decision.records().then_some(Waiting::Preparing("recording progress"));
+        let waiting = unrecorded.as_ref().or(decision.waiting.as_ref());
+        let mut rollouts = snapshot.history().newest_first().map(|rollout| v1::Rollout::new(&key.namespace, rollout));
+        let progress = snapshot.plan.as_ref().map(|record| v1::PlanProgress {
+            namespace: key.namespace.clone(),
+            name: key.name.clone(),
+            uid: record.uid.clone(),
+            generation: record.generation,
+            labels: record.labels(),
+            workload: snapshot.valid_plan().map(|plan| plan.members.lead().into()),
+            source: snapshot.valid_plan().and_then(|plan| plan.pair()).map(|pair| (&pair.source).into()),
+            state: v1::PlanState::from(waiting.map_or(PlanState::Ready, Waiting::state)).into(),
+            waiting: waiting.map(Into::into),
+            warnings: waiting
+                .filter(|waiting| waiting.is_warning())
+                .into_iter()
+                .chain(&decision.warning)
+                .map(Into::into)
+                .collect(),
+            rollout: rollouts.next(),
+            previous: rollouts.next(),
+        });
+        let (job, is_in_batch) = (Job::Plan(key.clone()), matches!(waiting, Some(Waiting::BatchInProgress { .. })));
+        let report = progress.map(|progress| Report::Plan(Packed::new(&progress), is_in_batch));
+        match (self.feed.get(&job).as_deref(), &report) {
+            (Some(before), Some(after)) if before == after => {}
+            (Some(Report::Plan(_, true)), Some(Report::Plan(_, true))) => {
+                self.feed.announce(&job, report, Urgency::Soon)
+            }
+            // This includes each step of a deleted plan's removal, for whoever waits for that.
+            _ => self.feed.announce(&job, report, Urgency::Now),
+        }
+    }
+
+    pub(crate) fn post_notice(&self, notice: &Notice) {
+        let namespace = &notice.namespace;
+        let job = Job::Forget((namespace.to_owned(), notice.workload.clone()));
+        if matches!(self.feed.get(&job).as_deref(), Some(Report::Notice(_, topic)) if *topic == notice.topic) {
+            return;
+        }
+        let milestone = v1::Milestone {
+            sequence: 1,
+            time: Some(to_timestamp(Timestamp::now())),
+            reason: notice.reason().to_owned(),
+            message: notice.message(),
+            warning: true,
+        };
+        let posted = v1::WorkloadNotice {
+            namespace: namespace.to_owned(),
+            workload: Some((&notice.workload).into()),
+            uid: notice.uid.clone(),
+            milestone: Some(milestone),
+        };
+        self.feed.set(&job, Some(Report::Notice(Box::new(posted), notice.topic.clone())));
+        self.queue.push(job);
+    }
+
+    pub(crate) fn expire_notice(&self, key: &WorkloadKey) -> Outcome {
+        let job = Job::Forget(key.clone());
+        let posted = match self.feed.get(&job).as_deref() {
+            Some(Report::Notice(notice, _)) => notice.milestone.as_ref().and_then(|milestone| milestone.time),
+            _ => None,
+        };
+        let age = posted.and_then(|time| Timestamp::now().duration_since(from_timestamp(time)).try_into().ok());
+        if let Some(left) = age.and_then(|age| NOTICE_LIFETIME.checked_sub(age)) {
+            return Outcome::After(left);
+        }
+        self.feed.set(&job, None);
+        Outcome::Done
+    }
+}

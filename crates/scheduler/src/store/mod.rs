@@ -1,0 +1,175 @@
+//! The scheduler's cache of plans, rollouts and workloads.
+
+mod calls;
+mod pods;
+mod records;
+mod snapshot;
+mod unacknowledged;
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use tonic::Status;
+use tranche_core::{
+    checks::DeployerDefaults,
+    plan::Plan,
+    progression::{Sweep, sweep},
+    rollout::Rollout,
+    waiting::Waiting,
+    workload::WorkloadRef,
+};
+use tranche_runtime::{Key, Mirror, Outages, WorkloadKey, Workloads};
+
+use self::{calls::Calls, pods::CheckPods, unacknowledged::Unacknowledged};
+pub(crate) use self::{
+    calls::Launch,
+    records::{PlanRecord, RolloutRecord},
+    snapshot::Snapshot,
+};
+
+#[derive(Default)]
+pub(crate) struct Store {
+    pub(crate) plans: Mirror<PlanRecord>,
+    pub(crate) rollouts: Mirror<RolloutRecord>,
+    /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
+    pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
+    /// Of the watches of plans and rollouts.
+    pub(crate) outages: Outages,
+    pub(crate) unacknowledged: Unacknowledged,
+    pub(crate) workloads: Workloads,
+    pub(crate) pods: CheckPods,
+    pub(crate) calls: Calls,
+    pub(crate) deployers: Arc<DeployerDefaults>,
+}
+
+impl Store {
+    pub(crate) fn is_synced(&self) -> bool {
+        self.plans.is_synced() && self.rollouts.is_synced() && self.outages.are_known()
+    }
+
+    /// Why nothing in a namespace can be decided, if that is so. A plan that cannot be read might say `paused`.
+    fn outage(&self, namespace: &str) -> Option<Waiting> {
+        let own = self.outages.cause(namespace).map(|cause| Waiting::ReadFailed(cause.to_owned()));
+        own.or_else(|| self.workloads.outage(namespace))
+    }
+
+    /// To be asked before saying that a plan or a rollout does not exist.
+    pub(crate) fn check_readable(&self, namespace: &str) -> Result<(), Status> {
+        let unavailable = |cause: &str| Status::unavailable(Waiting::ReadFailed(cause.to_owned()).to_string());
+        self.outages.cause(namespace).map(unavailable).map_or(Ok(()), Err)
+    }
+
+    /// Has each workload that a plan or a rollout names read afresh before it is acted on, in
+    /// one namespace or, if that is empty, in all.
+    pub(crate) fn distrust_all(&mut self, namespace: &str) {
+        let planned = self.plans.range(namespace, None).filter_map(|(key, it)| Some((key, it.plan.as_ref().ok()?)));
+        let past = self.rollouts.range(namespace, None);
+        let past = past.filter_map(|(key, it)| Some((key, &it.rollout.as_ref().ok()?.plan)));
+        let named =
+            planned.chain(past).flat_map(|(key, plan)| plan.workloads().map(|it| (key.namespace.clone(), it.clone())));
+        self.unacknowledged.add(named);
+    }
+
+    /// A stored rollout, with any progress that has been deferred.
+    pub(crate) fn latest(&self, key: &Key, stored: &Arc<Rollout>) -> Arc<Rollout> {
+        self.deferred.get(key).unwrap_or(stored).clone()
+    }
+
+    pub(crate) fn snapshot(&self, key: &Key) -> Snapshot {
+        let (mut rollouts, mut unreadable) = (Vec::new(), None);
+        for (name, record) in self.rollouts.children(key) {
+            match &record.rollout {
+                Ok(rollout) => rollouts.push(self.latest(&key.sibling(name), rollout)),
+                Err(fault) => unreadable = Some(Waiting::InvalidRollout(name.to_owned(), fault.clone())),
+            }
+        }
+        rollouts.sort_by_key(|rollout| rollout.number);
+        let plan = self.plans.get(key).cloned();
+        let valid = plan.as_ref().and_then(|record| record.plan.as_ref().ok());
+        let plans = valid.into_iter().chain(rollouts.last().map(|newest| &newest.plan));
+        let named: BTreeSet<&WorkloadRef> = plans.flat_map(Plan::workloads).collect();
+        Snapshot {
+            key: key.clone(),
+            outage: unreadable.or_else(|| self.outage(&key.namespace)),
+            executor: self.workloads.executor,
+            may_be_behind: named.iter().any(|&it| self.unacknowledged.has(&(key.namespace.clone(), it.clone()))),
+            workloads: named
+                .iter()
+                .filter_map(|member| self.workloads.get(&key.namespace, member).map(Arc::new))
+                .collect(),
+            rival: valid.iter().flat_map(|valid| valid.members.iter()).find_map(|member| {
+                let first = self.first_plan_for(&key.namespace, member).filter(|first| *first != key.name)?;
+                Some((member.clone(), first))
+            }),
+            pods: self.pods.of(key),
+            replies: self.calls.replies(key),
+            deployers: self.deployers.clone(),
+            hold_installed: self.workloads.hold_installed,
+            observed_since: self.workloads.since(&key.namespace).max(self.outages.recovered(&key.namespace)),
+            named: named.into_iter().cloned().collect(),
+            plan: plan.clone(),
+            rollouts,
+        }
+    }
+
+    /// Of the plans that release a workload: the one whose label or claim it has, or else one that has released it
+    /// before, or else the oldest.
+    fn first_plan_for(&self, namespace: &str, workload: &WorkloadRef) -> Option<String> {
+        let is_of_it = |plan: &Plan| plan.members.iter().any(|member| member == workload);
+        let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(is_of_it);
+        let named = Key::new(namespace, &workload.name);
+        let (label, claim) = self.workloads.get(namespace, workload).map(|it| (it.plan, it.claim)).unwrap_or_default();
+        let rank = |(name, record): &(&str, &Arc<PlanRecord>)| {
+            let has_marked = label.as_deref() == Some(name) || claim.as_ref() == Some(&record.uid);
+            let plan = named.sibling(name);
+            let mut past = self.rollouts.children(&plan).flat_map(|(_, record)| &record.rollout);
+            let has_released = past.any(|rollout| is_of_it(&rollout.plan));
+            (!has_marked, !has_released, record.created, plan.name.clone())
+        };
+        let plans = self.plans.children(&named).filter(|(_, record)| releases(record));
+        plans.min_by_key(rank).map(|(name, _)| name.to_owned())
+    }
+
+    /// The plans that name a workload, or whose rollouts do.
+    pub(crate) fn plans_of(&self, workload: &Key) -> BTreeSet<Key> {
+        let index = workload.sibling(&RolloutRecord::of_workload(&workload.name));
+        let past = self.rollouts.children(&index).map(|(_, record)| record.plan.as_str());
+        self.plans.children(workload).map(|(name, _)| name).chain(past).map(|name| workload.sibling(name)).collect()
+    }
+
+    /// Every plan that exists or has rollouts, in one namespace or, if that is empty, in all.
+    pub(crate) fn all_plans(&self, namespace: &str) -> BTreeSet<Key> {
+        let past = self.rollouts.range(namespace, None).map(|(key, record)| key.sibling(&record.plan));
+        self.plans.range(namespace, None).map(|(key, _)| key.clone()).chain(past).collect()
+    }
+
+    /// What to do about marks of ours on a workload that no plan stands behind.
+    pub(crate) fn sweep(&self, (namespace, workload): &WorkloadKey) -> Sweep {
+        let Some(seen) = self.workloads.get(namespace, workload).filter(|_| self.outage(namespace).is_none()) else {
+            return Sweep::default();
+        };
+        let plans = self.plans_of(&Key::new(namespace, &workload.name));
+        // A plan or rollout that cannot be read may well be about this workload.
+        let is_unreadable = |key: &Key| {
+            self.plans.get(key).is_some_and(|record| record.plan.is_err())
+                || self.rollouts.children(key).any(|(_, record)| record.rollout.is_err())
+        };
+        let labelled = seen.plan.as_ref().map(|name| Key::new(namespace, name));
+        // The index goes by name, which workloads of different kinds may share.
+        let is_about_it = |key: &Key| {
+            let planned = self.plans.get(key).into_iter().flat_map(|record| &record.plan);
+            let past = self.rollouts.children(key).flat_map(|(_, record)| &record.rollout).map(|rollout| &rollout.plan);
+            planned.chain(past).any(|plan| plan.workloads().any(|named| named == workload))
+        };
+        let is_label_in_use = labelled.is_some_and(|key| is_about_it(&key) || is_unreadable(&key));
+        let holds_claim = |record: &RolloutRecord| match &record.rollout {
+            Ok(rollout) => !rollout.progress.is_settled() && seen.claim.as_ref() == Some(&rollout.plan_id.uid),
+            Err(_) => true,
+        };
+        let is_claim_in_use =
+            plans.iter().any(|key| self.rollouts.children(key).any(|(_, record)| holds_claim(record)));
+        sweep(&seen, is_label_in_use, is_claim_in_use)
+    }
+}

@@ -1,0 +1,111 @@
+//! What is kept of each stored plan and rollout. One that cannot be read is kept with its fault.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+use kube::{ResourceExt, api::DynamicObject};
+use tranche_core::{
+    fields::{Violation, check_plan_name},
+    plan::Plan,
+    rollout::Rollout,
+};
+use tranche_proto::v1;
+use tranche_runtime::{Key, Record};
+
+/// Holds a copy of the whole manifest, and means nothing to anyone but kubectl.
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// A map of one entry takes over 500 bytes.
+type Pairs = Box<[(String, String)]>;
+
+#[derive(PartialEq)]
+pub(crate) struct PlanRecord {
+    pub(crate) uid: String,
+    pub(crate) generation: i64,
+    pub(crate) created: Timestamp,
+    pub(crate) plan: Result<Plan, String>,
+    labels: Pairs,
+    annotations: Pairs,
+}
+
+impl Record for PlanRecord {
+    fn digest(object: &DynamicObject) -> Option<Self> {
+        let named = check_plan_name("metadata.name", &object.name_any()).map_err(|violation| vec![violation]);
+        let mut annotations = object.annotations().clone();
+        annotations.remove(LAST_APPLIED);
+        Some(Self {
+            uid: object.uid()?,
+            generation: object.metadata.generation?,
+            created: object.creation_timestamp()?.0,
+            plan: named
+                .and_then(|()| Plan::from_json(&object.data["spec"]))
+                .map_err(|violations| Violation::join(&violations)),
+            labels: object.labels().clone().into_iter().collect(),
+            annotations: annotations.into_iter().collect(),
+        })
+    }
+
+    fn parents(&self) -> Vec<String> {
+        self.plan.iter().flat_map(Plan::workloads).map(|workload| workload.name.clone()).collect()
+    }
+}
+
+impl PlanRecord {
+    pub(crate) fn labels(&self) -> BTreeMap<String, String> {
+        self.labels.iter().cloned().collect()
+    }
+
+    pub(crate) fn to_wire(&self, key: &Key) -> v1::RolloutPlan {
+        v1::RolloutPlan {
+            namespace: key.namespace.clone(),
+            name: key.name.clone(),
+            labels: self.labels(),
+            annotations: self.annotations.iter().cloned().collect(),
+            spec: self.plan.as_ref().ok().map(|plan| plan.spec().into()),
+            uid: self.uid.clone(),
+            generation: self.generation,
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct RolloutRecord {
+    pub(crate) uid: String,
+    pub(crate) plan: String,
+    pub(crate) rollout: Result<Arc<Rollout>, String>,
+}
+
+impl RolloutRecord {
+    /// The index entry under which the rollouts of a workload are found. No plan's name has a slash.
+    pub(crate) fn of_workload(name: &str) -> String {
+        format!("workload/{name}")
+    }
+}
+
+impl Record for RolloutRecord {
+    fn digest(object: &DynamicObject) -> Option<Self> {
+        let (name, uid) = (object.name_any(), object.uid()?);
+        let read = Rollout::from_json(
+            uid.clone(),
+            object.creation_timestamp()?.0,
+            &object.data["spec"],
+            &object.data["status"],
+        );
+        let rollout = match read {
+            Ok(mut rollout) if rollout.id.name == name => {
+                if rollout.progress.is_settled() {
+                    rollout.pack();
+                }
+                Ok(Arc::new(rollout))
+            }
+            Ok(rollout) => Err(format!("its spec is that of {}", rollout.id.name)),
+            Err(violations) => Err(Violation::join(&violations)),
+        };
+        Some(Self { uid, plan: Rollout::plan_in(&name)?.to_owned(), rollout })
+    }
+
+    fn parents(&self) -> Vec<String> {
+        let members = self.rollout.iter().flat_map(|rollout| rollout.plan.workloads());
+        members.map(|member| Self::of_workload(&member.name)).chain([self.plan.clone()]).collect()
+    }
+}

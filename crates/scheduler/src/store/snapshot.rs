@@ -1,0 +1,75 @@
+//! All that bears on one plan, at one moment.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+use tranche_core::{
+    checks::{CheckPod, DeployerDefaults, Reply},
+    plan::Plan,
+    progression::{Decision, Situation, Stored},
+    reconcile::View,
+    rollout::{History, Rollout},
+    waiting::Waiting,
+    workload::{Observation, WorkloadRef},
+};
+use tranche_runtime::Key;
+
+use super::PlanRecord;
+
+pub(crate) struct Snapshot {
+    pub(crate) key: Key,
+    pub(crate) plan: Option<Arc<PlanRecord>>,
+    pub(crate) rollouts: Vec<Arc<Rollout>>,
+    /// Why nothing can be decided, if that is so.
+    pub(crate) outage: Option<Waiting>,
+    /// The workloads that the plan and its newest rollout name.
+    pub(crate) named: Vec<WorkloadRef>,
+    /// The executor that observed them.
+    pub(crate) executor: u64,
+    pub(super) may_be_behind: bool,
+    pub(super) workloads: Vec<Arc<Observation>>,
+    pub(super) pods: Vec<Arc<CheckPod>>,
+    pub(super) replies: BTreeMap<String, Reply>,
+    pub(super) deployers: Arc<DeployerDefaults>,
+    pub(super) rival: Option<(WorkloadRef, String)>,
+    pub(super) hold_installed: bool,
+    pub(super) observed_since: Timestamp,
+}
+
+impl Snapshot {
+    pub(crate) fn history(&self) -> History<'_> {
+        History(&self.rollouts)
+    }
+
+    pub(crate) fn valid_plan(&self) -> Option<&Plan> {
+        self.plan.as_ref()?.plan.as_ref().ok()
+    }
+
+    pub(crate) fn situation(&self) -> Situation<'_> {
+        Situation {
+            namespace: &self.key.namespace,
+            name: &self.key.name,
+            pods: &self.pods,
+            replies: &self.replies,
+            deployers: &self.deployers,
+            stored: self
+                .plan
+                .as_ref()
+                .map(|record| Stored { uid: &record.uid, plan: record.plan.as_ref().map_err(String::as_str) }),
+            history: self.history(),
+            workloads: &self.workloads,
+            rival: self.rival.as_ref().map(|(member, plan)| (member, plan.as_str())),
+            hold_installed: self.hold_installed,
+            observed_since: self.observed_since,
+            now: Timestamp::now(),
+        }
+    }
+
+    pub(crate) fn view(&self) -> View<'_> {
+        View { situation: self.situation(), outage: self.outage.as_ref(), may_be_behind: self.may_be_behind }
+    }
+
+    pub(crate) fn decide(&self) -> Decision {
+        self.view().decide()
+    }
+}
