@@ -1,13 +1,11 @@
 //! The command line. Each command's own flags are beside its code.
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
-use tranche_core::fields::check_namespace;
-use tranche_runtime::{ClusterArgs, Link};
 
 use crate::{
     commands::{Remote, import, init, preview, serve},
     dashboard,
-    output::Format,
+    globals::Globals,
 };
 
 /// Release Kubernetes workloads in gated batches
@@ -18,28 +16,6 @@ pub(crate) struct Cli {
     pub(crate) command: Command,
     #[command(flatten)]
     pub(crate) globals: Globals,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Global options")]
-pub(crate) struct Globals {
-    /// The namespace. Left out: that of the kubeconfig's context, or else `default`
-    #[arg(short, long, global = true, env = "TRANCHE_NAMESPACE", value_parser = namespace)]
-    pub(crate) namespace: Option<String>,
-    /// With `list` or `dashboard`, show every namespace
-    #[arg(short = 'A', long, global = true)]
-    pub(crate) all_namespaces: bool,
-    #[command(flatten)]
-    pub(crate) cluster: ClusterArgs,
-    /// Print data for programs instead of text
-    #[arg(short, long, global = true, value_name = "FORMAT")]
-    pub(crate) output: Option<Format>,
-    /// The address of `tranche serve`, or of the scheduler. Left out: the cluster's installation, or else 127.0.0.1:7470
-    #[arg(long, global = true, env = "TRANCHE_SERVER", value_name = "URL")]
-    pub(crate) server: Option<Link>,
-    /// The address of the status service, if it runs apart. Left out: --server
-    #[arg(long, global = true, env = "TRANCHE_STATUS_SERVER", value_name = "URL")]
-    pub(crate) status_server: Option<Link>,
 }
 
 #[derive(clap::Subcommand)]
@@ -99,10 +75,6 @@ impl Cli {
         );
         (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to this command")
     }
-}
-
-fn namespace(text: &str) -> Result<String, String> {
-    check_namespace("", text).map(|()| text.to_owned()).map_err(|violation| violation.cause)
 }
 
 #[test]

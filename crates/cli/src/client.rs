@@ -9,7 +9,7 @@ use tranche_proto::v1::{scheduler_service_client::SchedulerServiceClient, status
 use tranche_runtime::{ClusterArgs, Connection};
 
 use crate::{
-    args::Globals,
+    globals::Globals,
     locate::{Route, route},
     output::plain,
 };

@@ -13,7 +13,7 @@ use tokio::{io::DuplexStream, sync::watch};
 use tranche_resources::names::{AUTHORITY_MAP, DISCOVERY_ROLE, NAMESPACE_ANNOTATION, SCHEDULER, STATUS};
 use tranche_runtime::{ConnectError, Credentials, Link, api_message};
 
-use crate::args::Globals;
+use crate::globals::Globals;
 
 /// Where `tranche serve` listens by default.
 const LOCAL_SERVER: &str = "http://127.0.0.1:7470";

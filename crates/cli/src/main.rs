@@ -7,6 +7,7 @@ mod dashboard;
 mod demo;
 mod exit;
 mod files;
+mod globals;
 mod locate;
 mod output;
 mod services;

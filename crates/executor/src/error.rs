@@ -32,7 +32,7 @@ pub(crate) enum Error {
     /// Unlike a conflict, it is not a race that trying again is sure to win: the name may be someone else's.
     #[error("{0}")]
     NameTaken(String),
-    #[error("it is not in the picture")]
+    #[error("it has not been seen yet")]
     NotCached,
     #[error(transparent)]
     MalformedWrite(serde_json::Error),

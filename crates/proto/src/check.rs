@@ -10,8 +10,7 @@ use tranche_core::{
 };
 
 use crate::{
-    plan::{as_written, read_each, read_period},
-    scalar::{known, non_empty, required},
+    scalar::{as_written, known, non_empty, read_each, read_period, required},
     to_duration,
     v1::{self, env_from, env_var, header, http_target::Address},
 };

@@ -7,8 +7,7 @@ use tranche_core::{
 
 use crate::{
     check::{read_metric, read_pod, read_webhook},
-    plan::to_period,
-    scalar::{non_empty, required},
+    scalar::{non_empty, required, to_period},
     to_duration,
     v1::{self, gate::Kind},
 };

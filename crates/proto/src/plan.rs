@@ -11,10 +11,9 @@ use tranche_core::{
 
 use crate::{
     check::read_deployer,
-    from_duration,
     gate::read_gate,
     notify::read_notify,
-    scalar::{known, non_empty, required},
+    scalar::{as_written, known, non_empty, read_each, read_period, required},
     to_duration,
     v1::{self, amount::Unit, batch::Size, strategy},
 };
@@ -159,14 +158,6 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
     }
 }
 
-pub(crate) fn read_each<W, T>(
-    path: &str,
-    items: Vec<W>,
-    read: fn(&str, W) -> Result<T, Violation>,
-) -> Result<Vec<T>, Violation> {
-    items.into_iter().enumerate().map(|(index, item)| read(&format!("{path}[{index}]"), item)).collect()
-}
-
 fn read_strategy(wire: v1::Strategy) -> Result<StrategySpec, Violation> {
     let mut spec = StrategySpec::default();
     match required("spec.strategy", wire.kind)? {
@@ -237,22 +228,6 @@ impl v1::Amount {
             Unit::Percent(percent) => as_written(field, format!("{percent}%")),
         }
     }
-}
-
-pub(crate) fn read_period(field: &str, duration: Option<prost_types::Duration>) -> Result<Option<Period>, Violation> {
-    duration.map(|duration| to_period(field, duration)).transpose()
-}
-
-pub(crate) fn to_period(field: &str, duration: prost_types::Duration) -> Result<Period, Violation> {
-    from_duration(field, duration)?.try_into().map_err(|cause: String| Violation::new(field, cause))
-}
-
-/// Holds a number to the same limits as in a plan file.
-pub(crate) fn as_written<T: std::str::FromStr<Err = String>>(
-    field: &str,
-    value: impl ToString,
-) -> Result<T, Violation> {
-    value.to_string().parse().map_err(|cause: String| Violation::new(field, cause))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use tranche_core::{
     workload::{Kind, ObjectId, Observation, Pods, WorkloadRef},
 };
 
-use crate::model::{Millis, Naming, Objects, Pod, PodState, Set, Workload};
+use crate::model::{LEAD, Millis, Naming, Objects, Pod, PodState, Set, Workload};
 
 pub(crate) const NAMESPACE: &str = "shop";
 pub(crate) const PLAN: &str = "web";
@@ -106,7 +106,7 @@ impl Objects {
     }
 
     pub(crate) fn pod_set(&self) -> PodSet {
-        let Workload { uid, shape, spec, marks, status, .. } = self.workloads[0];
+        let Workload { uid, shape, spec, marks, status, .. } = self.lead();
         let is_stateful = shape.kind == Kind::StatefulSet;
         let member = |pod: &Pod| Member {
             id: ObjectId { name: String::new(), uid: pod.uid.to_string() },
@@ -121,7 +121,7 @@ impl Objects {
             ..Member::default()
         };
         let set = PodSet {
-            workload: WorkloadRef { kind: shape.kind, name: NAMES[0].to_owned() },
+            workload: WorkloadRef { kind: shape.kind, name: NAMES[LEAD].to_owned() },
             uid: uid.unwrap_or_default().to_string(),
             size: spec.size,
             min_ready: Duration::from_millis(self.min_ready),

@@ -26,9 +26,23 @@ use tranche_runtime::{
 use crate::{
     counts::targets,
     events::Outbox,
-    publish::Job,
     stored::{StoredPlan, StoredStatus, Summary},
 };
+
+/// Something to write to the cluster.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Job {
+    Status(Key),
+    /// Sends the events queued about one object, in order.
+    Events(Key),
+}
+
+impl Job {
+    pub(crate) fn namespace(&self) -> &str {
+        let (Self::Status(key) | Self::Events(key)) = self;
+        &key.namespace
+    }
+}
 
 pub(crate) struct Board {
     pub(crate) environment: Environment,

@@ -12,27 +12,13 @@ use tranche_resources::names::MANAGER;
 use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found};
 
 use crate::{
-    board::Board,
+    board::{Board, Job},
     stored::{StoredPlan, Summary},
 };
 
 const CONCURRENCY: usize = 8;
 /// Details change with every pod, so they wait this long for more, and longer under load.
 const DETAIL_DELAY: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Job {
-    Status(Key),
-    /// Sends the events queued about one object, in order.
-    Events(Key),
-}
-
-impl Job {
-    pub(crate) fn namespace(&self) -> &str {
-        let (Self::Status(key) | Self::Events(key)) = self;
-        &key.namespace
-    }
-}
 
 fn conclude(key: &Key, result: Result<Outcome, kube::Error>) -> Outcome {
     result.unwrap_or_else(|error| {

@@ -12,7 +12,7 @@ use tranche_core::{
 };
 use tranche_runtime::api_message;
 
-use crate::{args::Globals, output};
+use crate::{globals::Globals, output};
 
 const CANARY_OWNER: &str = "  # If a Vertical Pod Autoscaler or Linkerd's metrics should see the first new pods, add:
   # strategy: {rolling: {canaryOwner: Deployment}}

@@ -11,7 +11,7 @@ use tokio::{net::TcpListener, process::Command};
 use tranche_runtime::termination;
 
 use self::guard::Guard;
-use crate::{args::Globals, client::Client, output};
+use crate::{client::Client, globals::Globals, output};
 
 macro_rules! files {
     ($($path:literal: $type:literal),*) => { [$(($path, $type, include_str!(concat!("page/", $path)))),*] };

@@ -41,7 +41,7 @@ impl Workloads {
         self.items.keys()
     }
 
-    /// Whether there has ever been a whole picture.
+    /// Whether there has ever been a whole snapshot.
     pub fn has_been_synced(&self) -> bool {
         self.since != Timestamp::default()
     }

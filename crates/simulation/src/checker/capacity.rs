@@ -68,7 +68,7 @@ impl Checker<'_> {
     /// The pods that stand in for one that is too young to count, or unready for a moment. One that has never served
     /// is no cover for it, unless that is on its way out too.
     fn covering(&self, stopped: &Pod, objects: &Objects, rollouts: &[Arc<Rollout>]) -> u32 {
-        let template = objects.workloads[0].spec.template;
+        let template = objects.lead().spec.template;
         let has_failed = |it: &Arc<Rollout>| it.progress.phase() == Phase::Failed && Tag::released_by(it) == template;
         let is_leaving = |pod: &Pod| pod.tag != template || rollouts.last().is_some_and(has_failed);
         let is_to_stay = stopped.tag == template && self.trusted.contains(&template);
@@ -92,7 +92,7 @@ impl Checker<'_> {
 
     /// Whether a StatefulSet was stalled or going back, and this was the first pod for its controller to wait on.
     fn is_in_the_way(&self, stopped: &Pod, objects: &Objects) -> bool {
-        let (template, is_ordered) = (objects.workloads[0].spec.template, self.case.shape.is_ordered);
+        let (template, is_ordered) = (objects.lead().spec.template, self.case.shape.is_ordered);
         let is_going_back = self.trusted.contains(&template) && stopped.tag != template;
         let is_ahead = |pod: &Pod| pod.uid != stopped.uid && (pod.place < stopped.place) == is_ordered;
         (!self.broken.is_empty() || is_ordered && is_going_back)

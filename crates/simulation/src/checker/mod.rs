@@ -140,7 +140,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn on_cluster_lost(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>]) {
-        let workload = objects.workloads[0];
+        let workload = objects.lead();
         self.allowed_before = Some((workload.spec.template, self.allowed(workload.spec.template, objects, rollouts)));
         let is_held = workload.marks.hold.is_some()
             && (workload.spec.paused || workload.spec.partition > 0 || workload.marks.partition.is_some());
@@ -187,8 +187,8 @@ impl<'a> Checker<'a> {
             PodChange::Stopped(pod) => {
                 self.check_capacity(&pod, objects, rollouts);
                 // Stopping one of these kinds' pods decides what the next will be.
-                if objects.workloads[0].shape.kind.owns_pods() && pod.is_ready() {
-                    self.check_spread(objects.workloads[0].spec.template, objects, rollouts);
+                if objects.lead().shape.kind.owns_pods() && pod.is_ready() {
+                    self.check_spread(objects.lead().spec.template, objects, rollouts);
                 }
             }
             PodChange::Created(tag) => self.check_spread(tag, objects, rollouts),
@@ -197,7 +197,7 @@ impl<'a> Checker<'a> {
 
     /// The size that the promises are measured against.
     fn size(&self, objects: &Objects) -> u32 {
-        if self.case.order().is_some() { self.case.size } else { objects.workloads[0].spec.size }
+        if self.case.order().is_some() { self.case.size } else { objects.lead().spec.size }
     }
 
     /// Whether no plan holds the workload, and its own controller is rolling it.
@@ -208,5 +208,5 @@ impl<'a> Checker<'a> {
 
 /// Whether a rollout is of the workload as it is now, and not of one that was deleted or lost.
 fn is_current(rollout: &Rollout, objects: &Objects) -> bool {
-    rollout.members.lead().uid.parse().ok() == objects.workloads[0].uid
+    rollout.members.lead().uid.parse().ok() == objects.lead().uid
 }

@@ -55,7 +55,7 @@ impl Checker<'_> {
 
     /// `waiting` is `None` if the plan is gone.
     pub(crate) fn on_end(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>], waiting: Option<&Option<Waiting>>) {
-        let Workload { spec, marks, .. } = objects.workloads[0];
+        let Workload { spec, marks, .. } = objects.lead();
         let is_borrowing = objects.sets.iter().any(|set| set.borrower.is_some() || set.is_disguised || set.is_hidden);
         if objects.workloads.iter().any(|workload| workload.marks.owns_spec || workload.marks.is_claimed) {
             self.fail("their fields stay theirs", format_args!("we still own a field of {objects}"));
@@ -102,7 +102,7 @@ impl Checker<'_> {
 
 /// Whether it is a StatefulSet whose current revision is not the stable one. docs/kinds.md states its limits.
 fn cannot_fall_back(objects: &Objects, rollouts: &[Arc<Rollout>]) -> bool {
-    let Workload { shape, status, .. } = objects.workloads[0];
+    let Workload { shape, status, .. } = objects.lead();
     let stable = rollouts.last().map(|newest| {
         let is_stable = !newest.is_gated()
             || newest.progress.phase() == Phase::Complete && !newest.plan.spec().test.unwrap_or(false);
@@ -114,8 +114,8 @@ fn cannot_fall_back(objects: &Objects, rollouts: &[Arc<Rollout>]) -> bool {
 }
 
 /// Whether broken pods use up the budget, below one that would have to go first.
-fn is_cornered(Objects { workloads, pods, .. }: &Objects) -> bool {
-    let Workload { shape, spec, .. } = workloads[0];
+fn is_cornered(objects: &Objects) -> bool {
+    let (Workload { shape, spec, .. }, pods) = (objects.lead(), &objects.pods);
     let is_in_the_way = |broken: &Pod| pods.iter().any(|pod| pod.place > broken.place && pod.tag != spec.template);
     let broken: Vec<&Pod> = pods.iter().filter(|pod| !pod.is_ready()).collect();
     shape.kind == Kind::StatefulSet

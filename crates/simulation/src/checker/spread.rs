@@ -17,7 +17,7 @@ use crate::{
 impl Objects {
     /// The pods of a version, and those that are bound to come back on it.
     pub(super) fn bound_for(&self, tag: Tag) -> u32 {
-        let Workload { shape, spec, status, .. } = self.workloads[0];
+        let Workload { shape, spec, status, .. } = self.lead();
         let is_kept = |pod: &Pod| pod.is_wanted() && !(shape.kind.owns_pods() && pod.place >= spec.size);
         let places = (0..spec.size).filter(|_| shape.kind.owns_pods());
         let empty = places.filter(|place| !self.pods.iter().any(|pod| pod.place == *place && is_kept(pod)));
@@ -27,7 +27,7 @@ impl Objects {
 
     /// Whether a pod that ends comes back on this version, whatever Tranche does.
     pub(super) fn restarts_on(&self, tag: Tag) -> bool {
-        let Workload { shape, spec, status, .. } = self.workloads[0];
+        let Workload { shape, spec, status, .. } = self.lead();
         shape.kind.owns_pods() && spec.paused && tag == spec.template
             || shape.kind == Kind::DaemonSet && tag == spec.template
             || shape.kind == Kind::StatefulSet && tag == status.current
@@ -59,7 +59,7 @@ impl Checker<'_> {
             ),
             (self.window.sizes.len() > 1, "Kubernetes scaled the workload, and the new version with it"),
             (
-                is_restoring && (restarts_on_it || tag != objects.workloads[0].spec.template),
+                is_restoring && (restarts_on_it || tag != objects.lead().spec.template),
                 "Kubernetes started pods from a partial restore",
             ),
             (self.disaster == Some(Disaster::Orphaned), "a new Deployment adopted orphaned sets"),

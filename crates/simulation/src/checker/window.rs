@@ -52,9 +52,9 @@ impl Checker<'_> {
         *if let PodState::BlinkingUntil(_) = state { &mut self.window.blinked } else { &mut self.window.lost } += 1;
     }
 
-    pub(crate) fn on_step(&mut self, Objects { workloads, sets, pods, .. }: &Objects) {
+    pub(crate) fn on_step(&mut self, objects @ Objects { sets, pods, .. }: &Objects) {
         self.broken.extend(pods.iter().filter(|pod| pod.state == PodState::Broken).map(|pod| pod.tag));
-        let workload = workloads[0];
+        let workload = objects.lead();
         let is_unheld = workload.uid.is_some() && !workload.spec.paused && workload.spec.partition == 0;
         let in_use = sets.iter().filter(|set| set.replicas + set.counted > 0).count();
         self.window.has_run_unheld |= is_unheld && self.case.order().is_none();
@@ -86,7 +86,7 @@ impl Checker<'_> {
         let (lost, blinked) =
             if self.case.order().is_some() { (self.window.lost, self.window.blinked) } else { (0, 0) };
         self.window = Window { started: now, available, lost, blinked, ..Window::at(size) };
-        let Workload { spec, status, .. } = objects.workloads[0];
+        let Workload { spec, status, .. } = objects.lead();
         for tag in objects.pods.iter().map(|pod| pod.tag).chain([spec.template, status.current]) {
             self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));
         }

@@ -13,7 +13,7 @@ pub(crate) enum Piece {
 impl Cluster {
     /// Takes a backup of the first workload, and loses everything.
     pub(crate) fn lose_all(&mut self) -> Vec<Piece> {
-        let workload = self.objects.workloads[0];
+        let workload = self.objects.lead();
         let (sets, mut pods) = (std::mem::take(&mut self.objects.sets), std::mem::take(&mut self.objects.pods));
         pods.retain(Pod::is_wanted);
         let with_pods = |set: Set| Piece::Set(set, pods.extract_if(.., |pod| pod.place == set.uid).collect());

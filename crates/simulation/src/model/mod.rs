@@ -190,6 +190,15 @@ pub(crate) struct Objects {
     pub(crate) has_disruption_budget: bool,
 }
 
+/// The place in [`Objects::workloads`] of the plan's lead member. A pair's source comes after it.
+pub(crate) const LEAD: usize = 0;
+
+impl Objects {
+    pub(crate) fn lead(&self) -> Workload {
+        self.workloads[LEAD]
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Cluster {
     pub(crate) objects: Objects,
@@ -226,7 +235,7 @@ impl Cluster {
 
     /// Deletes the first workload, which is a Deployment.
     pub(crate) fn delete(&mut self, is_orphaning: bool) {
-        let workload = self.objects.workloads[0];
+        let workload = self.objects.lead();
         if is_orphaning {
             (0..self.objects.sets.len()).for_each(|at| self.update_set(at, |set| set.parent = None));
         } else {
@@ -258,7 +267,7 @@ impl Cluster {
 
     /// Gives the first workload's set for `tag` these replicas and current annotations, making it if need be.
     pub fn write_set(&mut self, tag: Tag, replicas: u32, is_borrowed: bool, is_disguised: bool) {
-        let Workload { shape, spec, uid: parent, .. } = self.objects.workloads[0];
+        let Workload { shape, spec, uid: parent, .. } = self.objects.lead();
         let (borrower, sized_for) =
             (is_borrowed.then_some(0), Some((spec.size, spec.size + shape.budget(spec.size).0)));
         match self.objects.sets.iter().position(|set| set.tag == tag) {

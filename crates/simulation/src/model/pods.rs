@@ -80,7 +80,7 @@ impl Cluster {
     }
 
     pub(crate) fn free_sets_of(&mut self, rollout: u32) {
-        let present = self.objects.workloads[0].uid;
+        let present = self.objects.lead().uid;
         self.delete_sets(|set| set.borrower == Some(rollout) && set.parent.is_some() && set.parent != present);
         while let Some(at) = self.objects.sets.iter().position(|set| set.borrower == Some(rollout)) {
             self.update_set(at, |set| (set.borrower, set.is_orphan) = (None, true));

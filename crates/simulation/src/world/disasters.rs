@@ -28,8 +28,7 @@ impl World<'_> {
 
     /// With a version that is known to work, as its owner would.
     pub(crate) fn create_workload(&mut self, is_labelled: bool) {
-        let spec =
-            Spec { template: self.checker.last_trusted(), paused: false, ..self.cluster.objects.workloads[0].spec };
+        let spec = Spec { template: self.checker.last_trusted(), paused: false, ..self.cluster.objects.lead().spec };
         self.cluster.create(0, spec, Marks { is_planned: is_labelled, ..Marks::default() }, false);
     }
 
@@ -76,7 +75,7 @@ impl World<'_> {
 
     /// With no room and no budget, nothing can replace a pod, with a plan or without. Says whether there was a quota.
     pub(crate) fn lift_quota(&mut self) -> bool {
-        let workload = self.cluster.objects.workloads[0];
+        let workload = self.cluster.objects.lead();
         let is_hopeless = self.case.spare_room == Some(0) && workload.shape.budget(workload.spec.size).1 == 0;
         is_hopeless && self.cluster.quota.take().is_some()
     }

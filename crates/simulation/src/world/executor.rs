@@ -24,7 +24,7 @@ pub(crate) struct Executor {
     /// Its stream has something for the scheduler.
     pub(crate) has_news: bool,
     /// What a write that got no answer was to. It is read again before anything else is written.
-    doubt: Option<Subject>,
+    unacknowledged: Option<Subject>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +74,8 @@ fn refresh<T: Copy>(cache: &mut Vec<T>, stored: &[T], is_it: impl Fn(&T) -> bool
 impl World<'_> {
     pub(crate) fn restart_executor(&mut self) {
         let check_pods = self.check_pods.iter().map(|run| run.pod.clone()).filter(|pod| !pod.gone).collect();
-        self.executor = Executor { seen: self.cluster.objects.clone(), check_pods, has_news: true, doubt: None };
+        self.executor =
+            Executor { seen: self.cluster.objects.clone(), check_pods, has_news: true, unacknowledged: None };
         (self.leader.observed_since, self.leader.is_sure) = (self.now(), false);
         self.stream();
     }
@@ -97,10 +98,10 @@ impl World<'_> {
                 || deliver(&mut standby.sets, &stored.sets, has_news))
     }
 
-    /// Reads the workloads, their sets and their pods afresh, as the scheduler asks when it has a doubt.
+    /// Reads the workloads, their sets and their pods afresh, as the scheduler asks when its view may be behind.
     pub(crate) fn reread(&mut self) {
         self.executor.seen.clone_from(&self.cluster.objects);
-        (self.executor.doubt, self.executor.has_news) = (None, true);
+        (self.executor.unacknowledged, self.executor.has_news) = (None, true);
         self.stream();
     }
 
@@ -113,7 +114,7 @@ impl World<'_> {
 
     /// Makes the next write toward `goal`, and returns once the scheduler has heard of it.
     pub(crate) fn step(&mut self, goal: &Goal) -> Result<Next<()>, Failed> {
-        self.settle_doubt();
+        self.reread_unacknowledged();
         if let Some(story) = &mut self.story {
             story.goals.push(goal.clone());
             story.observations.extend(self.executor.seen.observe(0));
@@ -143,8 +144,8 @@ impl World<'_> {
         Ok(next)
     }
 
-    fn settle_doubt(&mut self) {
-        if let Some(subject) = self.executor.doubt.take() {
+    fn reread_unacknowledged(&mut self) {
+        if let Some(subject) = self.executor.unacknowledged.take() {
             self.learn(subject);
         }
     }
@@ -165,9 +166,8 @@ impl World<'_> {
         let deletion = if self.operator.has_orphaned { Deletion::Orphaning } else { Deletion::Cascading };
         let next = |seen: &Objects| {
             if let Intent::Abandon { .. } = intent {
-                let is_left = |set: &&Set| {
-                    set.borrower.is_some() && (set.parent.is_none() || set.parent != seen.workloads[0].uid)
-                };
+                let is_left =
+                    |set: &&Set| set.borrower.is_some() && (set.parent.is_none() || set.parent != seen.lead().uid);
                 return deployment::abandon(
                     &Vec::from_iter(seen.sets.iter().filter(is_left).map(|it| seen.replica_set(it))),
                     deletion,
@@ -205,10 +205,10 @@ impl World<'_> {
     }
 
     fn send(&mut self, subject: Subject, apply: impl FnOnce(&mut Self) -> Result<(), Failed>) -> Result<(), Failed> {
-        self.executor.doubt = Some(subject);
+        self.executor.unacknowledged = Some(subject);
         let result = self.write(Service::Executor, apply);
         if result.is_ok() {
-            self.executor.doubt = None;
+            self.executor.unacknowledged = None;
         }
         result.map(|()| self.learn(subject))
     }

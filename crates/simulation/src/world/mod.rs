@@ -212,7 +212,7 @@ impl World<'_> {
 
     /// A quota is raised along with the size.
     pub(crate) fn fit_quota(&mut self) {
-        let needed = self.case.spare_room.map(|spare| self.cluster.objects.workloads[0].spec.size + spare);
+        let needed = self.case.spare_room.map(|spare| self.cluster.objects.lead().spec.size + spare);
         self.cluster.quota = self.cluster.quota.max(needed);
     }
 

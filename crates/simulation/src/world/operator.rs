@@ -40,8 +40,8 @@ impl World<'_> {
         self.tell(format_args!("== {action:?}"));
         let newest = self.leader.rollouts.last().cloned();
         let number = newest.as_ref().map_or(0, |rollout| rollout.number);
-        let (is_pair, is_absent) = (self.case.order().is_some(), self.cluster.objects.workloads[0].uid.is_none());
-        let is_paused_by_owner = self.cluster.objects.workloads[0].marks.hold == Some(HoldLabel::User);
+        let (is_pair, is_absent) = (self.case.order().is_some(), self.cluster.objects.lead().uid.is_none());
+        let is_paused_by_owner = self.cluster.objects.lead().marks.hold == Some(HoldLabel::User);
         match action {
             Action::Release(tag) if is_pair => self.start_pair(tag),
             // People wait for a restore to be over.
@@ -188,7 +188,7 @@ impl World<'_> {
                 return;
             }
         }
-        self.checker.on_plan_deleted(keep, self.cluster.objects.workloads[0].spec.template);
+        self.checker.on_plan_deleted(keep, self.cluster.objects.lead().spec.template);
         self.plan = None;
         if keep.is_some() {
             self.leader.see_plan(&None);
@@ -197,9 +197,9 @@ impl World<'_> {
 
     /// Does what the status asks of people, so that everything can end. Says whether there was anything.
     pub(crate) fn unblock(&mut self) -> bool {
-        let Spec { size, paused, partition, .. } = self.cluster.objects.workloads[0].spec;
+        let Spec { size, paused, partition, .. } = self.cluster.objects.lead().spec;
         // While it has the plan's label, the hold pauses it again.
-        let is_worth_trying = !self.checker.is_taken_over || !self.cluster.objects.workloads[0].marks.is_planned;
+        let is_worth_trying = !self.checker.is_taken_over || !self.cluster.objects.lead().marks.is_planned;
         let is_left_paused = self.case.order().is_none() && (paused || partition > 0) && is_worth_trying;
         let is_ailing = |pod: &Pod| pod.state == PodState::Broken && pod.tag.is_healthy();
         let action = match &self.leader.waiting {
@@ -207,7 +207,7 @@ impl World<'_> {
                 self.disrupt(nth, 0, PodState::StoppingUntil);
                 return true;
             }
-            _ if self.cluster.objects.workloads[0].uid.is_none() => {
+            _ if self.cluster.objects.lead().uid.is_none() => {
                 self.create_workload(false);
                 return true;
             }

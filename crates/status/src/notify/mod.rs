@@ -16,7 +16,10 @@ use tranche_resources::names::MANAGER;
 use tranche_runtime::{Key, Outbound, OutboundError, Outcome, Sighting, api_message};
 
 use self::message::{Message, due, possible_ids};
-use crate::{board::Board, publish::Job, stored::StoredPlan};
+use crate::{
+    board::{Board, Job},
+    stored::StoredPlan,
+};
 
 const CONCURRENCY: usize = 64;
 const TIMEOUT: Duration = Duration::from_secs(10);

@@ -1,8 +1,11 @@
 //! `wait`, and its exit codes.
 
+use tonic::Code;
+use tranche_proto::v1;
+
 use super::{CANARY, GATE, Running, assert_exit, assert_has, web};
 use crate::{
-    harness::{Answer, Scope, Server, in_namespace},
+    harness::{Answer, Scope, Server, image, in_namespace},
     in_place::{adopt, hold_at_gate},
 };
 
@@ -80,5 +83,22 @@ fn a_release_that_fails_at_once_is_3_with_its_rollout() {
         }
         let again = ["start", "web", "--image", "app=localhost/app:v7", "--wait"];
         assert_exit(&scope.tranche(&again).await, 1, "web-7 failed");
+    });
+}
+
+#[test]
+fn a_client_that_does_not_ask_for_a_failed_rollout_is_never_started_one() {
+    in_namespace(async |scope| {
+        adopt(&scope, &web(), "before: [{pod: {container: absent}}]").await;
+        for number in 2..=7 {
+            let (namespace, images) =
+                (scope.namespace.clone(), [("app".to_owned(), image(&format!("v{number}")))].into());
+            let request = v1::StartRolloutRequest { namespace, plan: "web".to_owned(), images, return_failed: false };
+            match scope.world.commands().start_rollout(request).await {
+                Ok(started) => assert_ne!(started.into_inner().rollout.unwrap().phase(), v1::Phase::Failed),
+                Err(refusal) => assert_eq!(refusal.code(), Code::FailedPrecondition, "{refusal}"),
+            }
+            assert_eq!(scope.until_settled(&format!("web-{number}")).await.outcome(), v1::Outcome::GateFailed);
+        }
     });
 }

@@ -191,3 +191,13 @@ fn a_held_failure_stands_until_it_is_aborted() {
         scope.until_replicas(&[("v1", 4)]).await;
     });
 }
+
+#[test]
+#[should_panic(expected = "it is too late for plan web to be ready after web-2")]
+fn a_wait_for_a_rollout_that_has_failed_gives_up() {
+    in_namespace(async |scope| {
+        super::hold_at_gate(&scope, &App::new("web", 5), "batches: [{to: 1, after: [{approval: {}}]}]").await;
+        scope.abort("web-2").await.unwrap();
+        scope.until_ready("web-2").await;
+    });
+}
