@@ -90,7 +90,7 @@ impl<Stub: Clone> Service<Stub> {
                 anyhow!("cannot reach Tranche at {url}: {}", root_cause(status))
             }
             Code::Unauthenticated => anyhow!("{message}; check that kubectl works with this kubeconfig"),
-            Code::PermissionDenied if let Some(role) = role_for(&message) => {
+            Code::PermissionDenied if let Some(role) = role_for(status) => {
                 anyhow!("{message}; the ClusterRole {role} allows that")
             }
             _ if is_unreachable(status) => anyhow!(
@@ -108,10 +108,10 @@ impl<Stub: Clone> Service<Stub> {
 }
 
 /// The chart's role that has the right which a refusal names.
-fn role_for(refusal: &str) -> Option<&'static str> {
-    let (verb, resource) = refusal.split_once(" may not ")?.1.split_once(' ')?;
-    match verb {
-        _ if !resource.starts_with("rolloutplans") || verb == "deploy" => None,
+fn role_for(refusal: &Status) -> Option<&'static str> {
+    let (verb, resource) = tranche_proto::missing_right(refusal)?;
+    match verb.as_str() {
+        _ if resource != "rolloutplans" || verb == "deploy" => None,
         "get" | "list" | "watch" => Some("tranche-viewer"),
         "approve" | "promote" => Some("tranche-approver"),
         _ => Some("tranche-operator"),

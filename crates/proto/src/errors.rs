@@ -1,4 +1,4 @@
-//! Field-level error details.
+//! Error details: the fields that are wrong, or the right that is lacking.
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
@@ -28,4 +28,17 @@ pub fn invalid(violations: &[Violation]) -> Status {
 /// The same for one field, in a shape that suits `map_err`.
 pub fn invalid_field(violation: Violation) -> Status {
     invalid(&[violation])
+}
+
+/// `PERMISSION_DENIED`, with a `google.rpc.ErrorInfo` that names the right.
+pub fn denied(message: String, verb: &str, resource: &str) -> Status {
+    let right = [("verb".to_owned(), verb.to_owned()), ("resource".to_owned(), resource.to_owned())];
+    let details = ErrorDetails::with_error_info("RIGHT_MISSING", "tranche.dev", right);
+    Status::with_error_details(Code::PermissionDenied, message, details)
+}
+
+/// The verb and the resource that [`denied`] was given.
+pub fn missing_right(status: &Status) -> Option<(String, String)> {
+    let mut right = status.get_details_error_info()?.metadata;
+    right.remove("verb").zip(right.remove("resource"))
 }

@@ -13,7 +13,7 @@ mod status;
 mod task;
 mod workload;
 
-pub use errors::{invalid, invalid_field};
+pub use errors::{denied, invalid, invalid_field, missing_right};
 pub use scalar::{from_duration, from_timestamp, to_duration, to_timestamp};
 
 /// The `tranche.v1` package.

@@ -138,11 +138,8 @@ impl Rollout {
     /// separates, since a scheduler that starts afresh reads the same off the workload's pods.
     pub fn can_defer(&self, progress: &Progress) -> bool {
         let known = &self.progress;
-        // Each batch logs one line. Any other line is something that could not be read off the pods.
-        let batches = progress.batches_done.saturating_sub(known.batches_done) as usize;
         known.life == Life::Running
             && self.plan.pair().is_none()
-            && progress.milestones.since(&known.milestones).count() == batches
             && matches!(self.next_step(progress), Some(Step::Batch(_)))
             && known.without_counts() == progress.without_counts()
     }
@@ -170,7 +167,7 @@ impl Rollout {
     }
 
     /// How messages about its failure begin.
-    pub(crate) fn cause_of_failure(&self) -> String {
+    pub fn cause_of_failure(&self) -> String {
         format!("{} failed: {}", self.id.name, self.progress.message())
     }
 }

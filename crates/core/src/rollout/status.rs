@@ -101,6 +101,9 @@ impl TryFrom<RolloutStatus> for Progress {
             undone if undone > status.batches_done => WayBack::Complete,
             undone => WayBack::Undone(undone),
         };
+        // Release 0.1.0 stored this time only in the log.
+        let logged = status.milestones.iter().find(|milestone| milestone.reason == "RestoredFromBackup");
+        let restored_at = status.restored_at.or(logged.map(|milestone| milestone.time));
         let RolloutStatus { paused, promoted, aborted, keep, last_progress, failing_since, overflow, .. } = status;
         Ok(Self {
             life,
@@ -114,7 +117,7 @@ impl TryFrom<RolloutStatus> for Progress {
             commands: Commands { paused, promoted, aborted, keep },
             timers: Timers { last_progress, failing_since, overflow },
             pair: PairProgress { is_half_done: status.half_done, way_back },
-            restored_at: status.restored_at,
+            restored_at,
             milestones: status.milestones,
         })
     }
@@ -184,6 +187,14 @@ mod tests {
         ] {
             assert_eq!(json!(Progress::deserialize(stored(&fields)).unwrap()), stored(&fields));
         }
+    }
+
+    #[test]
+    fn the_time_of_a_restore_is_carried_over_from_an_older_release() {
+        let logged =
+            json!({"sequence": 1, "time": TIME, "reason": "RestoredFromBackup", "message": "", "warning": true});
+        let progress = Progress::deserialize(stored(&json!({"milestones": [logged]}))).unwrap();
+        assert_eq!(json!(progress)["restoredAt"], TIME);
     }
 
     #[test]

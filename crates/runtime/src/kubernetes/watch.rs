@@ -276,7 +276,7 @@ impl Source {
     ) -> kube::Result<()> {
         let mut events = pin!(self.open::<P>(version).await?);
         while let Some(event) = next_after_rest(&mut events, P::REST).await.transpose()? {
-            let (object, event): (_, fn(P::Object) -> Event<P::Object>) = match event {
+            let (object, event): (_, fn(_) -> _) = match event {
                 WatchEvent::Added(item) | WatchEvent::Modified(item) => (item.0, Event::Apply),
                 WatchEvent::Deleted(item) => (item.0, Event::Delete),
                 WatchEvent::Bookmark(bookmark) => {

@@ -50,7 +50,8 @@ pub(super) async fn start(
         )));
     };
     match rollout.progress.phase() {
-        Phase::Failed if ours.is_none() || !request.return_failed => Err(Status::failed_precondition(obstacle(&after))),
+        Phase::Failed if ours.is_none() => Err(Status::failed_precondition(obstacle(&after))),
+        Phase::Failed if !request.return_failed => Err(Status::failed_precondition(rollout.cause_of_failure())),
         Phase::Complete if ours.is_none() && rollout.plan.pair().is_some() => {
             Err(refused(Refusal::NotNow(format!("{} has already rolled this template out", rollout.id.name))))
         }

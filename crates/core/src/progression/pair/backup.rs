@@ -34,6 +34,7 @@ impl Crossing<'_> {
         }
         let progress = &mut turn.progress;
         progress.begin(now);
+        progress.restored_at = Some(now);
         progress.prepared = is_claimed || source.size < self.stop(0).old;
         if progress.prepared {
             let passed =

@@ -98,7 +98,7 @@ fn a_retry_needs_a_failure_and_is_admitted_like_any_rollout() {
 
 #[test]
 fn an_undo_leads_to_a_revision_that_has_succeeded() {
-    let table: [(Edit, Option<u32>, Result<Option<&str>, Refusal>); 7] = [
+    let table: [(Edit, _, _); 7] = [
         (|_| {}, None, Err(Refusal::NothingToUndo)),
         (|it| _ = it.release("v2").release("v3"), None, Ok(Some("v2"))),
         (|it| _ = it.release("v2").release("v3"), Some(1), Ok(Some("v1"))),

@@ -1,10 +1,12 @@
 //! Moving replicas from `old` to `web`.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::bench::{Bench, Edit, deployment, revisions};
 use crate::{
-    rollout::{Command, Outcome},
+    rollout::{Command, Keep, Outcome},
     workload::Observation,
 };
 
@@ -91,4 +93,21 @@ fn an_aborted_pair_goes_back_through_the_same_stops() {
         assert_eq!((bench.at(old, new).last_ask().as_str(), bench.reason()), (next, "Reverting"), "at {old} and {new}");
     }
     assert_eq!((bench.claimed(false).reason(), bench.rollouts.len()), ("Reverted", 1));
+}
+
+#[test]
+fn a_restored_pair_that_has_seen_its_plan_does_not_wait_for_it_after_a_deletion() {
+    let spec = json!({"strategy": {"pair": {"source": "old"}}, "before": [{"approval": {}}]});
+    let mut bench = Bench { plan: Bench::unadopted(spec).plan, ..pair(&json!([])) };
+    assert_eq!(bench.reason(), "AwaitingApproval");
+
+    let now = bench.after(600).now;
+    let rollout = Arc::make_mut(&mut bench.rollouts[0]);
+    (rollout.created, rollout.plan_id.uid, bench.seen.uid) = (now, "earlier".to_owned(), "restored".to_owned());
+    assert_eq!(bench.reason(), "Paused");
+
+    Arc::make_mut(&mut bench.rollouts[0]).progress.commands.keep = Some(Keep::Stable);
+    bench.is_plan_deleted = true;
+    bench.settle();
+    assert_eq!(bench.newest().outcome(), Some(Outcome::Aborted));
 }

@@ -48,7 +48,7 @@ impl Caller {
             return Ok(());
         }
         let message = format!("{} may not {right}", self.name().unwrap_or_default());
-        Err(Status::permission_denied(tranche_core::milestones::clipped(message)))
+        Err(tranche_proto::denied(tranche_core::milestones::clipped(message), right.verb, right.resource))
     }
 
     /// For a list or a watch over all namespaces: says of each whether the caller may see its plans.
