@@ -29,23 +29,13 @@ pub(crate) const AUDIT_LOG: &str = "audit.log";
 const AUDIT_POLICY: &str = r#"{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
     "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}]}"#;
 
-/// Ports that were free when chosen. Another process may take one before it is bound.
-#[derive(Clone, Copy)]
-pub(crate) struct Ports {
-    pub(crate) etcd: u16,
-    pub(crate) api_server: u16,
-}
+/// In the sandbox's directory, which keeps out other users. etcd wants the name to end like a host's, with a port.
+pub(crate) const ETCD_SOCKET: &str = "etcd:0";
 
-impl Ports {
-    pub(crate) fn choose() -> Result<Self, Error> {
-        let choose = || {
-            // Both are open at once, so they differ.
-            let etcd = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-            let api_server = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-            Ok(Self { etcd: etcd.local_addr()?.port(), api_server: api_server.local_addr()?.port() })
-        };
-        choose().trying_to("find a free loopback port")
-    }
+/// A port that is free now. Another process may take it before it is bound.
+pub(crate) fn free_port() -> Result<u16, Error> {
+    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
+    Ok(address.trying_to("find a free loopback port")?.port())
 }
 
 #[derive(Clone)]
@@ -65,8 +55,8 @@ impl ControlPlane {
         })
     }
 
-    pub(crate) fn start_etcd(&self, scratch: &Scratch, ports: Ports) -> Result<Process, Error> {
-        let url = format!("https://127.0.0.1:{}", ports.etcd);
+    pub(crate) fn start_etcd(&self, scratch: &Scratch) -> Result<Process, Error> {
+        let url = format!("unix://{ETCD_SOCKET}");
         let mut command = server_command(&self.etcd, scratch);
         command.args(["--listen-client-urls", &url, "--advertise-client-urls", &url]).args([
             "--listen-peer-urls=http://127.0.0.1:0",
@@ -77,11 +67,6 @@ impl ControlPlane {
             // A lone member still waits out an election before it serves.
             "--heartbeat-interval=20",
             "--election-timeout=100",
-            // Keeps out other users, and the API server of a sandbox that chose the same port.
-            "--client-cert-auth",
-            "--trusted-ca-file=ca.crt",
-            "--cert-file=tls.crt",
-            "--key-file=tls.key",
         ]);
         // Without progress reports, a watch that names no version fails on a quiet resource.
         command.arg(if self.etcd.version < Version(3, 6, 0) {
@@ -92,18 +77,15 @@ impl ControlPlane {
         Process::spawn("etcd", command, scratch)
     }
 
-    pub(crate) fn start_api_server(&self, scratch: &Scratch, ports: Ports) -> Result<Process, Error> {
+    pub(crate) fn start_api_server(&self, scratch: &Scratch, port: u16) -> Result<Process, Error> {
         scratch.write("audit.yaml", AUDIT_POLICY)?;
         let mut command = server_command(&self.api_server, scratch);
         command
             .args(["--audit-policy-file=audit.yaml", "--audit-log-path", AUDIT_LOG])
-            .arg(format!("--etcd-servers=https://127.0.0.1:{}", ports.etcd))
-            .arg(format!("--secure-port={}", ports.api_server))
+            .arg(format!("--etcd-servers=unix://{ETCD_SOCKET}"))
+            .arg(format!("--secure-port={port}"))
             .arg(format!("--disable-admission-plugins={DISABLED_ADMISSION}"))
             .args([
-                "--etcd-cafile=ca.crt",
-                "--etcd-certfile=tls.crt",
-                "--etcd-keyfile=tls.key",
                 "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1",
                 // The `kubernetes` Service cannot have a loopback endpoint.

@@ -21,7 +21,6 @@ impl Credentials {
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         authority.distinguished_name.push(DnType::CommonName, "tranche-sandbox-ca");
         let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-        scratch.write("ca.crt", &authority.pem())?;
 
         // rustls refuses an authority's certificate as a server's own.
         let key = KeyPair::generate()?;

@@ -1,6 +1,6 @@
 //! Waiting for each part of a starting control plane.
 
-use std::{fmt::Display, net::Ipv4Addr, time::Duration};
+use std::{fmt::Display, path::Path, time::Duration};
 
 use k8s_openapi::{
     api::apps::v1::Deployment, apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition,
@@ -12,10 +12,7 @@ use kube::{
     runtime::wait::{Condition, conditions::is_crd_established},
 };
 use serde_json::json;
-use tokio::{
-    net::TcpStream,
-    time::{Instant, sleep, timeout},
-};
+use tokio::time::{Instant, sleep, timeout};
 use tracing::{instrument::WithSubscriber, subscriber::NoSubscriber};
 
 use crate::{Error, process::Process};
@@ -25,8 +22,8 @@ const PROBE_INTERVAL: Duration = Duration::from_millis(50);
 /// Whatever took a port first may accept a connection and never answer.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(crate) async fn etcd(processes: &mut [Process], port: u16) -> Result<(), Error> {
-    let probe = || async { TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.map(|_| true) };
+pub(crate) async fn etcd(processes: &mut [Process], socket: &Path) -> Result<(), Error> {
+    let probe = || async { socket.try_exists() };
     wait_for("etcd to listen", processes, probe).await
 }
 

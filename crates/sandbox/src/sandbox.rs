@@ -11,7 +11,7 @@ use kube::{
 use tokio::sync::Mutex;
 
 use crate::{
-    control_plane::{AUDIT_LOG, ControlPlane, Ports},
+    control_plane::{AUDIT_LOG, ControlPlane, ETCD_SOCKET, free_port},
     credentials::Credentials,
     error::{Error, IoContext},
     kubelet::Kubelet,
@@ -35,7 +35,7 @@ pub struct Sandbox {
     /// etcd, the API server, the controller manager, and whatever was added to those.
     processes: Mutex<Vec<Process>>,
     control_plane: ControlPlane,
-    ports: Ports,
+    port: u16,
     scratch: Scratch,
 }
 
@@ -52,7 +52,7 @@ impl Sandbox {
             .await
             .map_err(io::Error::from)
             .trying_to("locate the control plane's programs")??;
-        Self::start_on(&control_plane, crds, Ports::choose()?).await
+        Self::start_on(&control_plane, crds, free_port()?).await
     }
 
     /// The administrator's kubeconfig file.
@@ -101,40 +101,36 @@ impl Sandbox {
     pub async fn restart_api_server(&self) -> Result<(), Error> {
         let mut processes = self.processes.lock().await;
         drop(processes.remove(1));
-        processes.insert(1, self.control_plane.start_api_server(&self.scratch, self.ports)?);
+        processes.insert(1, self.control_plane.start_api_server(&self.scratch, self.port)?);
         readiness::api_server(&mut processes, &self.client).await
     }
 
-    /// Starts on `ports`, or on others if one of them turns out to be taken.
+    /// Starts on `port`, or on another if it turns out to be taken.
     async fn start_on(
         control_plane: &ControlPlane,
         crds: &[CustomResourceDefinition],
-        mut ports: Ports,
+        mut port: u16,
     ) -> Result<Self, Error> {
         for _ in 0..PORT_RETRIES {
-            match Self::launch(control_plane, crds, ports).await {
+            match Self::launch(control_plane, crds, port).await {
                 Err(Error::Exited { log, .. }) if log.contains("address already in use") => {
-                    ports = Ports::choose()?;
+                    port = free_port()?;
                 }
                 outcome => return outcome,
             }
         }
-        Self::launch(control_plane, crds, ports).await
+        Self::launch(control_plane, crds, port).await
     }
 
-    async fn launch(
-        control_plane: &ControlPlane,
-        crds: &[CustomResourceDefinition],
-        ports: Ports,
-    ) -> Result<Self, Error> {
+    async fn launch(control_plane: &ControlPlane, crds: &[CustomResourceDefinition], port: u16) -> Result<Self, Error> {
         let scratch = Scratch::create()?;
-        let kubeconfig = Credentials::generate(&scratch)?.write_kubeconfig(&scratch, ports.api_server)?;
+        let kubeconfig = Credentials::generate(&scratch)?.write_kubeconfig(&scratch, port)?;
         let config = load_config(&kubeconfig).await?;
         let client = Client::try_from(config.clone())?;
 
-        let mut processes = vec![control_plane.start_etcd(&scratch, ports)?];
-        readiness::etcd(&mut processes, ports.etcd).await?;
-        processes.push(control_plane.start_api_server(&scratch, ports)?);
+        let mut processes = vec![control_plane.start_etcd(&scratch)?];
+        readiness::etcd(&mut processes, &scratch.path().join(ETCD_SOCKET)).await?;
+        processes.push(control_plane.start_api_server(&scratch, port)?);
         readiness::api_server(&mut processes, &client).await?;
         readiness::custom_resources(&mut processes, &client, crds).await?;
         processes.push(control_plane.start_controller_manager(&scratch)?);
@@ -148,7 +144,7 @@ impl Sandbox {
             _kubelet: kubelet,
             processes: processes.into(),
             control_plane: control_plane.clone(),
-            ports,
+            port,
             scratch,
         })
     }
@@ -169,15 +165,12 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn moves_to_other_ports_when_one_is_taken() {
+    async fn moves_to_another_port_when_its_own_is_taken() {
         let control_plane = ControlPlane::locate().unwrap();
         let squatter = TcpListener::bind("127.0.0.1:0").unwrap();
         let taken = squatter.local_addr().unwrap().port();
-        let free = Ports::choose().unwrap();
 
-        for ports in [Ports { etcd: taken, ..free }, Ports { api_server: taken, ..free }] {
-            let sandbox = Sandbox::start_on(&control_plane, &[], ports).await.unwrap();
-            sandbox.client().apiserver_version().await.unwrap();
-        }
+        let sandbox = Sandbox::start_on(&control_plane, &[], taken).await.unwrap();
+        sandbox.client().apiserver_version().await.unwrap();
     }
 }

@@ -1,7 +1,7 @@
 //! Where a test runs. Starting a control plane costs more than most tests do, so each takes the most shared place
 //! that will do.
 
-use std::{env, sync::LazyLock, time::Duration};
+use std::{env, mem, sync::LazyLock, time::Duration};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -31,13 +31,15 @@ pub(crate) fn in_installation(test: impl AsyncFnOnce(Scope<'static>)) {
 /// Runs a test that stops or restarts services, and changes nothing outside its namespaces. It has a control plane
 /// to itself, which the next such test takes over.
 pub(crate) fn with_own_services(test: impl AsyncFnOnce(Scope<'_>)) {
-    static IDLE: Mutex<Vec<Sandbox>> = Mutex::new(Vec::new());
-    let sandbox = IDLE.lock().pop();
+    // Only one is kept, since an idle one takes a tenth of a core.
+    static IDLE: Mutex<Option<Sandbox>> = Mutex::new(None);
+    let sandbox = IDLE.lock().take();
     RUNTIME.block_on(async {
         let world = World::start(sandbox, None).await;
         world.run(test).await;
         let sandbox = world.vacate().await;
-        IDLE.lock().extend(sandbox);
+        let spare = mem::replace(&mut *IDLE.lock(), sandbox);
+        drop(spare);
     });
 }
 

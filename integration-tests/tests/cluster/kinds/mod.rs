@@ -57,17 +57,20 @@ pub(crate) async fn adopt_with(
 
 /// Waits until these are the workload's pods, by image tag, and all are ready.
 pub(crate) async fn until_ready_pods(scope: &Scope<'_>, wanted: &[(&str, u32)]) {
-    eventually("pods", async || {
-        let mut found = BTreeMap::<String, u32>::new();
-        for pod in scope.list("Pod").await.iter().filter(|pod| pod["metadata"]["labels"]["app"] == "web") {
-            let mut conditions = pod["status"]["conditions"].as_array().into_iter().flatten();
-            let is_ready = conditions.any(|it| it["type"] == "Ready" && it["status"] == "True")
-                && pod["metadata"]["deletionTimestamp"].is_null();
-            *found.entry(if is_ready { tag_of(&pod["spec"]) } else { "unready" }.to_owned()).or_default() += 1;
-        }
-        same(found, wanted.iter().map(|(tag, count)| (tag.to_string(), *count)).collect())
-    })
-    .await;
+    let wanted: BTreeMap<_, _> = wanted.iter().map(|(tag, count)| (tag.to_string(), *count)).collect();
+    eventually("pods", async || same(&ready_pods(scope).await, &wanted)).await;
+}
+
+/// The number for each tag. Any other pods count as `unready`.
+pub(crate) async fn ready_pods(scope: &Scope<'_>) -> BTreeMap<String, u32> {
+    let mut found = BTreeMap::new();
+    for pod in scope.list("Pod").await.iter().filter(|pod| pod["metadata"]["labels"]["app"] == "web") {
+        let mut conditions = pod["status"]["conditions"].as_array().into_iter().flatten();
+        let is_ready = conditions.any(|it| it["type"] == "Ready" && it["status"] == "True")
+            && pod["metadata"]["deletionTimestamp"].is_null();
+        *found.entry(if is_ready { tag_of(&pod["spec"]) } else { "unready" }.to_owned()).or_default() += 1;
+    }
+    found
 }
 
 fn tag_of(pod_spec: &Value) -> &str {
