@@ -7,7 +7,9 @@ use kube::{
     config::{InferConfigError, KubeConfigOptions, Kubeconfig, KubeconfigError},
 };
 
-use super::watch::WATCH_SECONDS;
+/// This clock also runs while a connection is idle in the pool, which keeps it for 90 s. Any shorter, and it could run
+/// out just after a request has been sent.
+const READ_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ClusterArgs {
@@ -37,7 +39,7 @@ impl ClusterArgs {
         };
         // A write that kube repeats minutes later would outlast the Lease that allowed it. Our queues retry instead.
         config.default_retry = false;
-        config.read_timeout = Some(Duration::from_secs(u64::from(WATCH_SECONDS) + 15));
+        config.read_timeout = Some(READ_TIMEOUT);
         Ok(config)
     }
 }

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::{
     sync::Mutex,
-    time::{Instant, sleep, timeout},
+    time::{Instant, error::Elapsed, sleep, timeout},
 };
 use tranche_resources::names::API_VERSION;
 
@@ -26,7 +26,9 @@ use super::{
 use crate::collections::queue::backoff;
 
 /// A watch is renewed this often, so that a dead connection is noticed in about as long.
-pub(crate) const WATCH_SECONDS: u32 = 60;
+const WATCH_SECONDS: u32 = 60;
+/// A watch that is silent for this long has lost its connection.
+const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
 const MAX_BACKOFF: Duration = Duration::from_secs(10);
 /// A burst of events is over once none has come for this long.
 const BURST_GAP: Duration = Duration::from_millis(1);
@@ -275,7 +277,10 @@ impl Source {
         tell: &mut impl FnMut(Event<P::Object>),
     ) -> kube::Result<()> {
         let mut events = pin!(self.open::<P>(version).await?);
-        while let Some(event) = next_after_rest(&mut events, P::REST).await.transpose()? {
+        let silent = |elapsed: Elapsed| kube::Error::ReadEvents(elapsed.into());
+        while let Some(event) =
+            timeout(SILENCE, next_after_rest(&mut events, P::REST)).await.map_err(silent)?.transpose()?
+        {
             let (object, event): (_, fn(_) -> _) = match event {
                 WatchEvent::Added(item) | WatchEvent::Modified(item) => (item.0, Event::Apply),
                 WatchEvent::Deleted(item) => (item.0, Event::Delete),

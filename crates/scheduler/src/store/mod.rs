@@ -163,7 +163,11 @@ impl Store {
             let past = self.rollouts.children(key).flat_map(|(_, record)| &record.rollout).map(|rollout| &rollout.plan);
             planned.chain(past).any(|plan| plan.workloads().any(|named| named == workload))
         };
-        let is_label_in_use = labelled.is_some_and(|key| is_about_it(&key) || is_unreadable(&key));
+        let is_label_in_use = match labelled {
+            Some(key) => is_about_it(&key) || is_unreadable(&key),
+            // The plan's label comes off first. Its rollouts see to the rest, since they know which version is stable.
+            None => plans.iter().any(is_about_it),
+        };
         let holds_claim = |record: &RolloutRecord| match &record.rollout {
             Ok(rollout) => !rollout.progress.is_settled() && seen.claim.as_ref() == Some(&rollout.plan_id.uid),
             Err(_) => true,

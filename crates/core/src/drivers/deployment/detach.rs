@@ -41,7 +41,13 @@ fn return_in_place(
     let forecast = deployment.forecast(&write);
     let is_in_place = |other: &ReplicaSet| {
         let after = forecast.replicas_of(&other.revision);
-        if is_stable(other) && !exclusive { after > 0 || !other.is_active() } else { after <= other.replicas() }
+        let (is_kept, has_not_grown) = (after > 0 || !other.is_active(), after <= other.replicas());
+        match stable {
+            Some(_) if is_stable(other) && !exclusive => is_kept,
+            // Any version but the template's could be the stable one.
+            None if !other.revision.is(&deployment.template) => is_kept && has_not_grown,
+            _ => has_not_grown,
+        }
     };
     let capacity = Capacity::new(deployment, stable.map(|set| &set.revision), Some(&deployment.template));
     (capacity.allows(&forecast) && deployment.sets.iter().all(is_in_place)).then_some(write)

@@ -297,3 +297,13 @@ fn a_first_install_stops_no_set_that_it_has_not_named() {
     };
     assert_eq!([install(Revision::default()), install(version("v1").revision)], [Next::Wait, set("*v1", 0)]);
 }
+
+#[test]
+fn a_canary_that_would_win_outright_stays_borrowed_even_if_no_version_is_known_to_be_stable() {
+    let mut lone = Deployment { size: 1, hold: None, ..deployment((1, 0), &[("v1", 1, 1), ("*v2", 1, 1)]) };
+    lone.sets.iter_mut().for_each(|set| set.sized_for = Some((1, 2)));
+    assert!(lone.is_at_rest());
+    for stable in [Some(version("v1").revision), None] {
+        assert_eq!(detach::detach(&lone, "web", stable.as_ref(), false), Err(Next::Wait), "{stable:?}");
+    }
+}
