@@ -81,8 +81,6 @@ impl ControlPlane {
         scratch.write("audit.yaml", AUDIT_POLICY)?;
         let mut command = server_command(&self.api_server, scratch);
         command
-            // It is the busiest of the programs by far.
-            .env("GOGC", "400")
             .args(["--audit-policy-file=audit.yaml", "--audit-log-path", AUDIT_LOG])
             .arg(format!("--etcd-servers=unix://{ETCD_SOCKET}"))
             .arg(format!("--secure-port={port}"))
