@@ -95,7 +95,7 @@ impl Objects {
             },
             disguised: set.is_disguised,
             observed: set.is_observed && set.counted <= set.replicas && !set.is_orphan,
-            sized_for: set.sized_for,
+            sized_for: set.sized_for.size.map(|size| (size, set.sized_for.total)),
             numbered: set.is_numbered,
             nudged: set.nudge.map(|text| String::from_utf8_lossy(&text).trim_end_matches('\0').to_owned()),
         }

@@ -21,7 +21,7 @@ impl Checker<'_> {
             return;
         }
         self.note_preferred(stopped, objects);
-        let Window { sizes, available, lost, blinked, preferred, started, .. } = &self.window;
+        let Window { sizes, available, lost, blinked, condemned, preferred, started, .. } = &self.window;
         let covering = self.covering(stopped, objects, rollouts);
         let (left, unseen) =
             if stopped.is_available() { (objects.count(Pod::is_available), lost + blinked) } else { (covering, *lost) };
@@ -34,6 +34,7 @@ impl Checker<'_> {
             (self.is_left_to_kubernetes(), "no plan held the workload"),
             (left + unseen >= floor, "other pods had just died or turned unready"),
             (sizes.len() > 1 && left + unseen >= earlier_floor, "the workload had just grown"),
+            (would_do_with(*condemned), "Kubernetes had shrunk a restored or adopted set before Tranche had a say"),
             (!sizes.is_sorted(), "Kubernetes scaled it down, with no regard for readiness"),
             (self.window.is_rolling_over, "Kubernetes rolled back over three sets, and counted pods that had gone"),
             (

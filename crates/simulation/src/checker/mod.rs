@@ -17,7 +17,7 @@ use tranche_core::rollout::{Cause, Keep, Rollout};
 use self::window::Window;
 use crate::{
     case::Case,
-    model::{Cluster, Objects, PodChange, Tag},
+    model::{Cluster, Objects, PodChange, Set, Tag},
     tally::{Promise, Tally},
 };
 
@@ -175,6 +175,10 @@ impl<'a> Checker<'a> {
         if self.disaster.is_some() || self.allowed_before.is_some() && objects.pods.iter().all(|pod| pod.tag == tag) {
             self.trusted.push(tag);
             self.has_adopted_broken |= !tag.is_healthy();
+        }
+        if !self.has_stable {
+            let wanted = |set: &Set| objects.count(|pod| pod.place == set.uid && pod.is_wanted());
+            self.window.condemned = objects.sets.iter().map(|set| wanted(set).saturating_sub(set.replicas)).sum();
         }
         self.has_stable = true;
     }

@@ -16,6 +16,8 @@ pub(super) struct Window {
     /// The pods that have died or broken by themselves, and those that have blinked.
     pub(super) lost: u32,
     pub(super) blinked: u32,
+    /// The pods that Kubernetes had already decided to stop when Tranche took the workload on again.
+    pub(super) condemned: u32,
     /// The most pods that Kubernetes may have kept in place of available ones, having seen them turn ready before we did.
     pub(super) preferred: u32,
     pub(super) has_new_template: bool,

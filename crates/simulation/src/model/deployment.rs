@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Cluster, Naming, Set};
+use super::{Cluster, Naming, Set, SizedFor};
 
 /// One turn for one Deployment. Sets are named by their position in the cluster's list.
 struct Sync<'a> {
@@ -33,7 +33,7 @@ impl Cluster {
         let (size, (surge, unavailable)) = (spec.size, shape.budget(spec.size));
         let mut sync =
             Sync { cluster: self, index, size, total: size + surge, min_available: size - unavailable, sets, new };
-        let is_rescaled = sync.active().iter().any(|at| sync.set(*at).sized_for.is_some_and(|(was, _)| was != size));
+        let is_rescaled = sync.active().iter().any(|at| sync.set(*at).sized_for.size.is_some_and(|was| was != size));
         match (spec.paused || is_rescaled, shape.recreates) {
             (true, recreates) => sync.scale(recreates),
             (false, true) => sync.recreate(),
@@ -71,7 +71,7 @@ impl Sync<'_> {
     }
 
     fn write(&mut self, at: usize, replicas: u32) {
-        let sized_for = Some((self.size, self.total));
+        let sized_for = SizedFor { size: Some(self.size), total: self.total };
         self.cluster.update_set(at, |set| (set.replicas, set.sized_for) = (replicas, sized_for));
     }
 
@@ -84,7 +84,7 @@ impl Sync<'_> {
     }
 
     fn create(&mut self, replicas: u32) {
-        let (workload, sized_for) = (self.index, Some((self.size, self.total)));
+        let (workload, sized_for) = (self.index, SizedFor { size: Some(self.size), total: self.total });
         let super::Workload { spec, uid: parent, .. } = self.cluster.objects.workloads[workload];
         let set =
             Set { workload, parent, tag: spec.template, replicas, sized_for, is_numbered: true, ..Set::default() };
@@ -101,9 +101,7 @@ impl Sync<'_> {
     /// All that it does while paused, and its first answer to a change of size.
     fn scale(&mut self, recreates: bool) {
         let (active, size) = (self.active(), self.size);
-        let is_saturated = |set: Set| {
-            set.replicas == size && set.available == size && set.sized_for.is_some_and(|(was, _)| was == size)
-        };
+        let is_saturated = |set: Set| set.replicas == size && set.available == size && set.sized_for.size == Some(size);
         if active.len() < 2 {
             let lone = active.first().or(self.new.as_ref()).or(self.sets.last()).copied();
             lone.map(|at| self.resize(at, size));
@@ -124,7 +122,7 @@ impl Sync<'_> {
         let mut left = change;
         let mut shares = Vec::new();
         for set in active.iter().map(|at| self.set(*at)) {
-            let (replicas, was) = (i64::from(set.replicas), i64::from(set.sized_for.map_or(1, |(_, was)| was.max(1))));
+            let (replicas, was) = (i64::from(set.replicas), i64::from(set.sized_for.total.max(1)));
             let fraction = (2 * replicas * wanted + was) / (2 * was) - replicas;
             let share = match change {
                 _ if left == 0 => 0,

@@ -124,7 +124,7 @@ pub(crate) struct Set {
     pub(crate) borrower: Option<u32>,
     /// Its rollout is gone, and the Deployment has yet to adopt it.
     pub(crate) is_orphan: bool,
-    pub(crate) sized_for: Option<(u32, u32)>,
+    pub(crate) sized_for: SizedFor,
     pub(crate) is_numbered: bool,
     pub(crate) is_observed: bool,
     pub(crate) counted: u32,
@@ -134,6 +134,19 @@ pub(crate) struct Set {
     pub(crate) is_refused: bool,
     /// As ASCII, padded with zeros.
     pub(crate) nudge: Option<[u8; 24]>,
+}
+
+/// A set's `desired-replicas` and `max-replicas` annotations.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct SizedFor {
+    pub(crate) size: Option<u32>,
+    pub(crate) total: u32,
+}
+
+impl SizedFor {
+    pub(crate) fn of(shape: Shape, size: u32) -> Self {
+        Self { size: Some(size), total: size + shape.budget(size).0 }
+    }
 }
 
 /// Who worked out the hash in a set's name.
@@ -268,8 +281,7 @@ impl Cluster {
     /// Gives the first workload's set for `tag` these replicas and current annotations, making it if need be.
     pub fn write_set(&mut self, tag: Tag, replicas: u32, is_borrowed: bool, is_disguised: bool) {
         let Workload { shape, spec, uid: parent, .. } = self.objects.lead();
-        let (borrower, sized_for) =
-            (is_borrowed.then_some(0), Some((spec.size, spec.size + shape.budget(spec.size).0)));
+        let (borrower, sized_for) = (is_borrowed.then_some(0), SizedFor::of(shape, spec.size));
         match self.objects.sets.iter().position(|set| set.tag == tag) {
             Some(at) => self.update_set(at, |set| *set = Set { replicas, borrower, sized_for, is_disguised, ..*set }),
             None => self.create_set(Set { tag, parent, replicas, borrower, sized_for, is_disguised, ..Set::default() }),

@@ -13,7 +13,7 @@ use tranche_core::{
 use super::{Failed, Service, World};
 use crate::{
     case::Fault,
-    model::{Marks, Naming, Objects, Set, Tag, Workload},
+    model::{Marks, Naming, Objects, Set, SizedFor, Tag, Workload},
     views::index_of,
 };
 
@@ -247,7 +247,7 @@ impl World<'_> {
         use deployment::Write;
         self.tell(format_args!("executor: {write:?}"));
         let Workload { shape, spec, uid: parent, .. } = self.executor.seen.workloads[index];
-        let sized_for = Some((spec.size, spec.size + shape.budget(spec.size).0));
+        let sized_for = SizedFor::of(shape, spec.size);
         match write {
             Write::Deployment { name, edit } => self.edit_workload(index_of(&name), |workload| apply(edit, workload)),
             Write::CreateSet { hash, template, replicas, owner, disguised: is_disguised } => {
@@ -289,9 +289,10 @@ impl World<'_> {
                 Some(Set { parent, replicas, borrower, sized_for, is_numbered, is_disguised, ..plain })
             }),
             Write::DeleteSet { name } => self.edit_set(&name, |_| None),
-            Write::FreeSet { name } => {
-                self.edit_set(&name, |set| Some(Set { borrower: None, parent: None, sized_for: None, ..set }))
-            }
+            Write::FreeSet { name } => self.edit_set(&name, |set| {
+                let sized_for = SizedFor { size: None, ..set.sized_for };
+                Some(Set { borrower: None, parent: None, sized_for, ..set })
+            }),
             Write::NudgeSet { name, attempt } => {
                 let nudge = Some(std::array::from_fn(|at| attempt.as_bytes().get(at).copied().unwrap_or(0)));
                 self.edit_set(&name, |set| Some(Set { nudge, ..set }))

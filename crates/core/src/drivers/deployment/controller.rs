@@ -21,6 +21,12 @@ impl Forecast<'_> {
         sets.map(ReplicaSet::replicas).sum()
     }
 
+    /// How many more pods the `chosen` sets will ask for.
+    pub(super) fn growth(&self, chosen: impl Fn(&ReplicaSet) -> bool) -> u32 {
+        let changes = self.changes().filter(|(set, _)| chosen(set));
+        changes.map(|(set, replicas)| replicas.saturating_sub(set.replicas())).sum()
+    }
+
     /// Each set that there is now, with the count that it will have.
     pub(super) fn changes(&self) -> impl Iterator<Item = (&ReplicaSet, u32)> {
         self.before.sets.iter().zip(self.after.sets.iter().map(ReplicaSet::replicas))

@@ -61,6 +61,7 @@ pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) 
     let lent = own.into_iter().chain(&deployment.sets).find(|set| set.is_in_our_hands());
     write_if(lent.map(|set| return_set(deployment, set)))?;
     if deployment.held().is_some() {
+        drop_false_cover(deployment, &version.revision, stable)?;
         // Unpaused before it has seen the set come back, the controller would make a second one.
         let has_number = |set: &ReplicaSet| set.numbered && deployment.matches_template(set);
         wait_until(own.is_none_or(|set| set.numbered) || deployment.owned().any(has_number))?;
@@ -93,6 +94,20 @@ fn return_active_sets(deployment: &Deployment, revision: &Revision, forget: bool
     Err(Next::Wait)
 }
 
+/// Kubernetes counts every pod that a superseded set asks for, even one that has no place, as cover for stopping
+/// stable pods that are unready for a moment.
+fn drop_false_cover(deployment: &Deployment, kept: &Revision, stable: Option<&Revision>) -> Flow {
+    let is_superseded = |set: &ReplicaSet| !set.revision.is(kept) && stable.is_some_and(|it| !set.revision.is(it));
+    for set in deployment.owned_active().into_iter().filter(|set| is_superseded(set) && set.pods.unplaced > 0) {
+        wait_until(deployment.is_at_rest())?;
+        let write = Write::update(set, set.placed(), &Owner::Deployment);
+        let forecast = deployment.forecast(&write);
+        let holds = forecast.replicas_of(&set.revision) == set.placed() && forecast.growth(is_superseded) == 0;
+        write_if(holds.then_some(write))?;
+    }
+    Ok(())
+}
+
 /// A set that Kubernetes never saw would show in `kubectl rollout history` as revision 0, so it goes.
 pub(super) fn return_set(deployment: &Deployment, set: &ReplicaSet) -> Write {
     if set.is_active() || set.numbered || deployment.matches_template(set) {
@@ -117,5 +132,6 @@ pub(super) fn clean_up(deployment: &Deployment, forget: bool) -> Flow {
     let unheld = Edit::Labels { plan: deployment.plan.clone(), hold: None };
     write_if(deployment.has_spent_label().then(|| unheld.of(deployment)))?;
     write_if(deployment.stale_disguise().map(|set| return_set(deployment, set)))?;
+    write_if(deployment.stuck_set().map(|set| Write::give(set, &Owner::Deployment)))?;
     write_if(deployment.owns_too_much.then(|| Edit::Disown.of(deployment)))
 }

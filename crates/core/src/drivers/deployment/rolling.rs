@@ -15,17 +15,14 @@ pub(super) fn step(scene: &Scene) -> Flow {
     overflow(scene)?;
     room::make(scene)?;
 
-    let other = active.iter().copied().filter(|set| !scene.is_stable(set)).min_by_key(|set| set.replicas());
+    let others: Vec<&ReplicaSet> = active.into_iter().filter(|set| !scene.is_stable(set)).collect();
     let stable = scene.stable.filter(|set| set.is_active() && !set.is_borrowed());
-    match (stable, other) {
-        (Some(stable), None) => beside_stable(scene, stable)?,
-        (Some(stable), Some(other)) if active.len() == 2 => moves::step(scene, stable, other)?,
+    match (stable, &others[..]) {
+        (Some(stable), []) => beside_stable(scene, stable)?,
+        (Some(stable), [other]) => moves::step(scene, stable, other)?,
+        (None, []) => all_borrowed(scene)?,
         // The stable set was emptied, or Kubernetes was in the middle of a roll of its own.
-        (_, Some(other)) => {
-            scene.park_all()?;
-            return Err(Next::Write(Write::give(other, &scene.us)));
-        }
-        (None, None) => all_borrowed(scene)?,
+        _ => borrow_one(scene, &others)?,
     }
     wait_until(scene.strays() == 0 && scene.new.map_or(0, ReplicaSet::replicas) == scene.wanted)
 }
@@ -46,6 +43,16 @@ impl Scene<'_> {
         let strays = self.deployment.sets.iter().filter(|set| !self.is_stable(set) && !self.is_new(set));
         strays.map(ReplicaSet::replicas).sum()
     }
+}
+
+/// The largest set that stays takes the borrowed one's count, so the choice decides which version spreads.
+fn borrow_one(scene: &Scene, sets: &[&ReplicaSet]) -> Flow {
+    scene.park_all()?;
+    let spread = |set: &ReplicaSet| {
+        let forecast = scene.deployment.forecast(&Write::give(set, &scene.us));
+        forecast.growth(|other| !scene.is_stable(other))
+    };
+    write_if(sets.iter().min_by_key(|set| (spread(set), set.replicas())).map(|set| Write::give(set, &scene.us)))
 }
 
 /// The new set has it all, and whatever is still borrowed can go.

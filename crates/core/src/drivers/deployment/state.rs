@@ -173,6 +173,17 @@ impl Deployment {
         self.owned().find(|set| set.disguised && !self.paused)
     }
 
+    /// Under Recreate, the controller never gets past a change of size that finds two sets active, as it may just after
+    /// we have handed one back. It goes on once no set has the old size in its annotations.
+    pub(super) fn stuck_set(&self) -> Option<&ReplicaSet> {
+        if !self.recreates || self.paused || !self.observed {
+            return None;
+        }
+        let active = self.owned_active();
+        let is_stale = |set: &&ReplicaSet| set.sized_for.is_some_and(|(size, _)| size != self.size);
+        active.iter().copied().find(is_stale).filter(|_| active.len() > 1)
+    }
+
     /// The sets that the Deployment's controller sees.
     pub(super) fn owned(&self) -> impl Iterator<Item = &ReplicaSet> {
         self.sets.iter().filter(|set| !set.is_borrowed())
@@ -218,6 +229,7 @@ impl Deployment {
             needs_clean_up: self.owns_too_much
                 || self.has_spent_label()
                 || self.stale_disguise().is_some()
+                || self.stuck_set().is_some()
                 || self.plan.is_some() && self.has_unheld_change(),
             min_ready: self.min_ready,
             altered_set: self.altered_set().map(|set| set.name.clone()),

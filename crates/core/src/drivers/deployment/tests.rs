@@ -107,6 +107,8 @@ fn each_state_has_one_safe_next_write() {
         ("and then steps both itself", (1, 0), &[("*v1", 1, 1), ("*v2", 10, 10)], 0, set("*v2", 9)),
         ("a superseded revision goes first", (2, 0), &[("v1", 10, 10), ("*v0", 2, 2)], 1, set("*v0", 0)),
         ("a newer empty set could be woken", (2, 0), &[("v1", 10, 10), ("v0", 0, 0)], 1, set("*v0", 0)),
+        ("of three, the one that spreads none", (1, 0), &[("v1", 4, 4), ("v0", 2, 2), ("v3", 5, 5)], 1, set("*v3", 5)),
+        ("or else the smallest", (1, 0), &[("v1", 6, 6), ("v0", 2, 2), ("v3", 3, 3)], 1, set("*v0", 2)),
         ("at the goal there is nothing to do", (2, 0), &[("v1", 7, 7), ("v2", 5, 5)], 5, Next::Arrived),
     ] {
         assert_eq!(toward(goal, &deployment(budget, sets)), expected, "{what}");
@@ -306,4 +308,24 @@ fn a_canary_that_would_win_outright_stays_borrowed_even_if_no_version_is_known_t
     for stable in [Some(version("v1").revision), None] {
         assert_eq!(detach::detach(&lone, "web", stable.as_ref(), false), Err(Next::Wait), "{stable:?}");
     }
+}
+
+#[test]
+fn a_superseded_set_gives_up_the_pods_that_have_no_place_before_kubernetes_takes_over() {
+    let mut blinking = deployment((4, 2), &[("v1", 8, 0), ("v0", 6, 0)]);
+    let leave = || Afterwards::Leave { stable: Some(version("v1").revision) };
+    let is_released = |flow: Flow| matches!(flow, Err(Next::Write(Write::Deployment { .. })));
+    assert!(is_released(hand_back(&blinking, version("v2"), false, leave())));
+    blinking.sets[1].pods.unplaced = 5;
+    assert_eq!(hand_back(&blinking, version("v2"), false, leave()), Err(set("v0", 1)));
+}
+
+#[test]
+fn a_recreate_that_was_scaled_with_two_sets_active_is_set_going_again() {
+    let two = deployment((0, 0), &[("v2", 3, 3), ("v1", 1, 1)]);
+    let mut stuck = Deployment { recreates: true, paused: false, hold: None, ..two };
+    assert!(!stuck.observe().needs_clean_up);
+    stuck.sets[0].sized_for = Some((3, 3));
+    assert!(stuck.observe().needs_clean_up);
+    assert_eq!(hold::clean_up(&stuck, false), Err(set("v2", 3)));
 }
