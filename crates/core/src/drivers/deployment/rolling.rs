@@ -22,7 +22,7 @@ pub(super) fn step(scene: &Scene) -> Flow {
         (Some(stable), [other]) => moves::step(scene, stable, other)?,
         (None, []) => all_borrowed(scene)?,
         // The stable set was emptied, or Kubernetes was in the middle of a roll of its own.
-        _ => borrow_one(scene, &others)?,
+        _ => borrow_one(scene, stable, &others)?,
     }
     wait_until(scene.strays() == 0 && scene.new.map_or(0, ReplicaSet::replicas) == scene.wanted)
 }
@@ -46,13 +46,19 @@ impl Scene<'_> {
 }
 
 /// The largest set that stays takes the borrowed one's count, so the choice decides which version spreads.
-fn borrow_one(scene: &Scene, sets: &[&ReplicaSet]) -> Flow {
+fn borrow_one(scene: &Scene, stable: Option<&ReplicaSet>, others: &[&ReplicaSet]) -> Flow {
     scene.park_all()?;
-    let spread = |set: &ReplicaSet| {
-        let forecast = scene.deployment.forecast(&Write::give(set, &scene.us));
-        forecast.growth(|other| !scene.is_stable(other))
-    };
-    write_if(sets.iter().min_by_key(|set| (spread(set), set.replicas())).map(|set| Write::give(set, &scene.us)))
+    let spread = |write: &Write| scene.deployment.forecast(write).growth(|set| !scene.is_stable(set));
+    let borrows = others.iter().map(|set| (Write::give(set, &scene.us), set.replicas()));
+    let best = borrows.min_by_key(|(write, replicas)| (spread(write), *replicas)).map(|(write, _)| write);
+    // The stable set grows first, at the cost of the largest, until it is the one that would take the count.
+    if let Some(stable) = stable.filter(|_| best.as_ref().is_some_and(|write| spread(write) > 0)) {
+        let write = Write::update(stable, stable.replicas() + 1, &Owner::Deployment);
+        let gains = scene.forecast(&write).is_some_and(|it| it.replicas_of(&stable.revision) > stable.replicas());
+        write_if(gains.then_some(write))?;
+        wait_until(stable.available() >= stable.placed() || scene.goal.overflow)?;
+    }
+    write_if(best)
 }
 
 /// The new set has it all, and whatever is still borrowed can go.

@@ -109,6 +109,8 @@ fn each_state_has_one_safe_next_write() {
         ("a newer empty set could be woken", (2, 0), &[("v1", 10, 10), ("v0", 0, 0)], 1, set("*v0", 0)),
         ("of three, the one that spreads none", (1, 0), &[("v1", 4, 4), ("v0", 2, 2), ("v3", 5, 5)], 1, set("*v3", 5)),
         ("or else the smallest", (1, 0), &[("v1", 6, 6), ("v0", 2, 2), ("v3", 3, 3)], 1, set("*v0", 2)),
+        ("if each would, the stable grows", (1, 0), &[("v1", 3, 3), ("v0", 3, 3), ("v3", 5, 5)], 1, set("v1", 4)),
+        ("within the budget", (1, 0), &[("v1", 3, 2), ("v0", 3, 3), ("v3", 5, 5)], 1, Next::Wait),
         ("at the goal there is nothing to do", (2, 0), &[("v1", 7, 7), ("v2", 5, 5)], 5, Next::Arrived),
     ] {
         assert_eq!(toward(goal, &deployment(budget, sets)), expected, "{what}");
