@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
+use kube::{Api, Client};
 use serde_json::{Value, json};
 use tokio::process::Command;
 use tranche_sandbox::{Program, locate};
@@ -24,6 +26,7 @@ pub(crate) async fn tool(program: Program, kubeconfig: &Path) -> Command {
 
 pub(super) struct Chart<'a> {
     pub(super) kubeconfig: &'a Path,
+    pub(super) client: &'a Client,
 }
 
 impl Chart<'_> {
@@ -63,17 +66,16 @@ impl Chart<'_> {
 
     /// A kubeconfig for one of its service accounts.
     pub(super) async fn kubeconfig_of(&self, account: &str) -> PathBuf {
-        with_user(
-            self.kubeconfig,
-            account,
-            json!({"token": self.run(Program::Kubectl, &["create", "token", account]).await.ok().trim()}),
-        )
+        let accounts = Api::<ServiceAccount>::namespaced(self.client.clone(), SYSTEM);
+        let issued = accounts.create_token_request(account, &Default::default(), &Default::default()).await.unwrap();
+        with_user(self.kubeconfig, account, json!({"token": issued.status.unwrap().token}))
     }
 
     pub(super) async fn authority(&self) -> String {
-        let args = ["get", "configmap/tranche-ca", r"-o=jsonpath={.data.ca\.crt}"];
+        let maps = Api::<ConfigMap>::namespaced(self.client.clone(), SYSTEM);
         eventually("a CA", async || {
-            Some(self.run(Program::Kubectl, &args).await.ok()).filter(|pem| !pem.is_empty()).ok_or(String::new())
+            let mut data = maps.get("tranche-ca").await.unwrap().data.unwrap_or_default();
+            data.remove("ca.crt").filter(|pem| !pem.is_empty()).ok_or(String::new())
         })
         .await
     }

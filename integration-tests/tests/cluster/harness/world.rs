@@ -56,7 +56,7 @@ impl World {
             .await
             .unwrap();
         let client = Client::try_from(config.clone()).unwrap();
-        let chart = Chart { kubeconfig: &kubeconfig };
+        let chart = Chart { kubeconfig: &kubeconfig, client: &client };
         let executor_flags = match &values {
             Some(values) => chart.install(values).await,
             None => {
