@@ -9,10 +9,10 @@ use std::{
 
 use futures::FutureExt;
 use k8s_openapi::api::{coordination::v1::Lease, core::v1::Namespace};
-use kube::{Api, Client, Config, ResourceExt, config::Kubeconfig};
+use kube::{Api, Client, Config, ResourceExt, api::PostParams, config::Kubeconfig};
 use parking_lot::Mutex;
 use rustix::process::Signal;
-use serde_json::Value;
+use serde_json::{Value, from_value};
 use tokio::{sync::watch, task::block_in_place};
 use tranche_proto::v1::{
     self, scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient,
@@ -20,7 +20,7 @@ use tranche_proto::v1::{
 use tranche_runtime::{Connection, Credentials, Link};
 use tranche_sandbox::Sandbox;
 
-use super::{SYSTEM, Scope, Service, chart::Chart, eventually};
+use super::{App, SYSTEM, Scope, Service, chart::Chart, eventually, same};
 
 pub(crate) struct World {
     pub(crate) client: Client,
@@ -107,7 +107,20 @@ impl World {
             sandbox,
         };
         world.until_serving().await;
+        world.until_holding(values.as_ref().and_then(|values| values["namespaces"][0].as_str())).await;
         world
+    }
+
+    /// The API server takes a moment to load the hold. Until then, a workload that is created with the label runs.
+    async fn until_holding(&self, served_namespace: Option<&str>) {
+        let scope = Scope { world: self, namespace: served_namespace.unwrap_or("default").to_owned() };
+        let trial = App::new("trial", 1).with(&["metadata", "labels", "tranche.dev/plan"], "trial");
+        let (trial, dry_run) = (from_value(trial.0).unwrap(), PostParams { dry_run: true, field_manager: None });
+        eventually("the hold to be in force", async || {
+            let created = scope.api("Deployment").create(&dry_run, &trial).await.map_err(|error| error.to_string())?;
+            same(created.data["spec"]["paused"].as_bool(), Some(true))
+        })
+        .await;
     }
 
     /// Ends the services, and removes all that the next ones would find.
