@@ -98,7 +98,9 @@ impl Scheduler {
     pub(crate) fn post_notice(&self, notice: &Notice) {
         let namespace = &notice.namespace;
         let job = Job::Forget((namespace.to_owned(), notice.workload.clone()));
-        if matches!(self.feed.get(&job).as_deref(), Some(Report::Notice(_, topic)) if *topic == notice.topic) {
+        if let Some(Report::Notice(earlier, topic)) = self.feed.get(&job).as_deref()
+            && (&earlier.uid, topic) == (&notice.uid, &notice.topic)
+        {
             return;
         }
         let milestone = v1::Milestone {

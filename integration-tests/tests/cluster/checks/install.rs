@@ -1,9 +1,10 @@
 //! The first install of a workload whose manifest has the plan's label.
 
+use serde_json::Value;
 use tranche_proto::v1::{Cause, Outcome};
 
 use super::{TOOL, exit, until_running};
-use crate::harness::{App, in_namespace};
+use crate::harness::{App, eventually, in_namespace, same};
 
 fn web() -> App {
     super::web().with(&["metadata", "labels", "tranche.dev/plan"], "web")
@@ -33,6 +34,24 @@ fn no_pod_starts_before_the_first_migration_and_only_pod_gates_run() {
 
         scope.apply(&web().version("v2").0).await;
         scope.until_gate("web-2", "before-1").await;
+    });
+}
+
+#[test]
+fn a_workload_that_is_made_again_is_told_again_that_it_awaits_its_plan() {
+    in_namespace(async |scope| {
+        for _ in 0..2 {
+            scope.apply(&web().0).await;
+            let uid = scope.get("Deployment", "web").await["metadata"]["uid"].clone();
+            eventually("an event about this Deployment", async || {
+                let events = scope.list("Event").await;
+                let is_it = |event: &Value| event["reason"] == "AwaitingPlan" && event["involvedObject"]["uid"] == uid;
+                same(events.iter().any(is_it), true)
+            })
+            .await;
+            scope.delete("Deployment", "web").await;
+            scope.until("Deployment", "web", Value::is_null).await;
+        }
     });
 }
 
