@@ -12,9 +12,21 @@ namespaces: []
 # What pauses a workload when its template changes: policy, webhook, or auto for the policy where it is served.
 hold: auto
 
+webhook:
+  # The firewalls of EKS and of private GKE clusters let the control plane reach this port.
+  port: 10250
+
 # The networks, hosts and *.domains that gates and notifications may call.
 # Empty means any but link-local ones, loopback and Tranche's own services.
 allowedAddresses: []
+
+# A proxy for gates and notifications.
+proxy:
+  url: ""
+  # A Secret with the URL under the key `url`, for one that has a password.
+  secretName: ""
+  # What is called directly, as in NO_PROXY.
+  noProxy: [.svc, .cluster.local]
 
 log: info
 
@@ -39,7 +51,7 @@ podAnnotations: {}
 nodeSelector: {}
 tolerations: []
 priorityClassName: ""
-# null lets the platform assign one, as OpenShift does.
+# null lets the platform assign one. On OpenShift, so does this default.
 runAsUser: 65532
 
 # What a deployer gets unless its plan says otherwise.
@@ -61,12 +73,30 @@ rbac:
   # Adds the viewer, operator and approver roles to the built-in view, edit and admin roles.
   aggregate: true
   # Who may find the services and forward a port to them. Each call is still authorized.
-  clients:
-    - {kind: Group, name: "system:authenticated"}
+  # Left out, it is the group system:authenticated, or on GKE system:serviceaccounts.
+  # clients:
+  #   - {kind: Group, name: developers}
 
 networkPolicy:
   enabled: true
 
 serviceMonitor:
   enabled: false
+  labels: {}
+
+metrics:
+  # A series for each plan. Its namespace and name are then shown to anyone who can reach the metrics port.
+  perPlan: false
+
+# A PrometheusRule. It needs metrics.perPlan.
+alerts:
+  enabled: false
+  labels: {}
+  stuckMinutes: 15
+  waitingMinutes: 240
+
+# A ConfigMap with a dashboard, for Grafana's sidecar.
+grafana:
+  enabled: false
+  # Empty means grafana_dashboard: "1".
   labels: {}

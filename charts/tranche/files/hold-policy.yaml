@@ -12,6 +12,8 @@
 #
 # What is created from a backup of a rollout gets the label tranche.dev/from-backup. A workload stays held. A ReplicaSet
 # that Tranche was steering loses its other labels, or its Deployment would adopt it and give it every pod.
+#
+# The annotation tranche.dev/changed-by names whoever last changed the template. Any other edit of it is undone.
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicy
 metadata:
@@ -72,6 +74,19 @@ spec:
     # `kubectl replace` drops the labels that its manifest lacks.
     - name: lostPlanLabel
       expression: "!variables.lettingGo && !object.metadata.?labels[?'tranche.dev/plan'].hasValue()"
+    # The chart names its services here. They say whom they act for.
+    - name: isTranche
+      expression: "false"
+    - name: stampAsked
+      expression: object.metadata.?annotations[?'tranche.dev/changed-by'].orValue('')
+    # Without the label, no admission saw who wrote the annotation.
+    - name: stamp
+      expression: >-
+        variables.newTemplate
+        ? (variables.isTranche && variables.stampAsked != '' ? variables.stampAsked : request.userInfo.username)
+        : oldObject == null || !oldObject.metadata.?labels[?'tranche.dev/plan'].hasValue()
+          || variables.lettingGo && !object.metadata.?labels[?'tranche.dev/plan'].hasValue()
+        ? '' : oldObject.metadata.?annotations[?'tranche.dev/changed-by'].orValue('')
   mutations:
     - patchType: JSONPatch
       jsonPatch:
@@ -86,6 +101,10 @@ spec:
           + (variables.kind == 'Deployment' && (variables.staysHeld || (variables.wasHeld && variables.asked == 'released'))
             ? [JSONPatch{op: 'add', path: '/spec/paused', value: variables.staysHeld || variables.before == 'user'}]
             : [])
+          + (variables.kind == 'ReplicaSet' || variables.stamp == variables.stampAsked ? []
+            : variables.stamp == '' ? [JSONPatch{op: 'remove', path: '/metadata/annotations/tranche.dev~1changed-by'}]
+            : (has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
+              + [JSONPatch{op: 'add', path: '/metadata/annotations/tranche.dev~1changed-by', value: variables.stamp}])
           + (variables.fromBackup ? [JSONPatch{op: 'add', path: '/metadata/labels/tranche.dev~1from-backup', value: 'true'}] : [])
           + (variables.kind == 'DaemonSet' && variables.staysHeld
             ? [JSONPatch{op: 'add', path: '/spec/updateStrategy/type',

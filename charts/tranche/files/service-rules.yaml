@@ -16,6 +16,9 @@ executor:
     - {apiGroups: [""], resources: [pods/log, secrets], verbs: [get]}
     - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+    # For `tranche doctor`.
+    - {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list]}
+    - {apiGroups: [helm.toolkit.fluxcd.io, kustomize.toolkit.fluxcd.io], resources: [helmreleases, kustomizations], verbs: [get]}
     # Some clusters ask for these of whoever sets an owner reference.
     - {apiGroups: [apps, tranche.dev], resources: [deployments/finalizers, rollouts/finalizers], verbs: [update]}
   own:

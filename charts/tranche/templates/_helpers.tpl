@@ -20,15 +20,41 @@ app.kubernetes.io/component: {{ . }}
 {{- end }}
 
 {{- define "tranche.image" -}}
-{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- $tag := .Values.image.tag | default .Chart.AppVersion }}
+{{- /* Helm reads every number in a values file as a float, which keeps 15 digits and prints with an exponent. */}}
+{{- if kindIs "float64" $tag }}
+{{- if ge $tag 1e15 }}{{ fail "image.tag: a number this long loses digits, so quote it" }}{{ end }}
+{{- $tag = int64 $tag }}
+{{- end -}}
+{{ .Values.image.repository }}:{{ $tag }}
+{{- end }}
+
+{{/* Values that 0.1.0 lacked are read with defaults, since `helm upgrade --reuse-values` leaves them out. */}}
+{{- define "tranche.webhookPort" -}}
+{{ (.Values.webhook).port | default 10250 }}
+{{- end }}
+
+{{/* On GKE, system:authenticated is anyone with a Google account. */}}
+{{- define "tranche.clients" -}}
+{{- if kindIs "slice" .Values.rbac.clients -}}
+{{ toJson .Values.rbac.clients }}
+{{- else -}}
+[{"kind": "Group", "name": "system:{{ if include "tranche.isGke" . }}serviceaccounts{{ else }}authenticated{{ end }}"}]
+{{- end }}
+{{- end }}
+
+{{- define "tranche.isGke" -}}
+{{ if contains "-gke." .Capabilities.KubeVersion.Version }}true{{ end }}
 {{- end }}
 
 {{- define "tranche.pod" -}}
 securityContext:
   runAsNonRoot: true
-  {{- with .Values.runAsUser }}
-  runAsUser: {{ int64 . }}
-  runAsGroup: {{ int64 . }}
+  {{- /* OpenShift assigns each namespace its own range, and refuses the image's usual user. */}}
+  {{- $isAssigned := and (.Capabilities.APIVersions.Has "security.openshift.io/v1") (eq (int64 .Values.runAsUser) 65532) }}
+  {{- if and .Values.runAsUser (not $isAssigned) }}
+  runAsUser: {{ int64 .Values.runAsUser }}
+  runAsGroup: {{ int64 .Values.runAsUser }}
   {{- end }}
   seccompProfile: {type: RuntimeDefault}
 enableServiceLinks: false

@@ -1,11 +1,14 @@
 {{- $version := include "tranche.policyVersion" . }}
 {{- $namespaces := include "tranche.namespaceSelector" . | fromJson }}
 {{- if $version }}
-{{- range .Files.Get "files/hold-policy.yaml" | splitList "\n---\n" }}
+{{- $accounts := printf "system:serviceaccount:%s:tranche" .Release.Namespace }}
+{{- $isTranche := printf "request.userInfo.username in ['%s-scheduler', '%s-executor']" $accounts $accounts }}
+{{- range list (.Files.Get "files/hold-policy.yaml") (.Files.Get "files/pair-policy.yaml") | join "---\n" | splitList "\n---\n" }}
 {{- $object := fromYaml . }}
 {{- $_ := set $object "apiVersion" $version }}
 {{- $_ := set $object.metadata "labels" (include "tranche.labels" $ | fromYaml) }}
 {{- with $object.spec.matchConstraints }}{{ $_ := set . "namespaceSelector" $namespaces }}{{ end }}
+{{- range $object.spec.variables }}{{ if eq .name "isTranche" }}{{ $_ := set . "expression" $isTranche }}{{ end }}{{ end }}
 ---
 {{ toYaml $object }}
 {{- end }}
@@ -13,11 +16,18 @@
 {{- $before := "oldObject.metadata.?labels[?'tranche.dev/hold'].orValue('')" }}
 {{- $asked := "object.metadata.?labels[?'tranche.dev/hold'].orValue('')" }}
 {{- $isNewTemplate := "(oldObject == null || object.spec.template != oldObject.spec.template)" }}
+{{- $stamp := "metadata.?annotations[?'tranche.dev/changed-by'].orValue('')" }}
+{{- $planLabel := "metadata.?labels[?'tranche.dev/plan'].hasValue()" }}
+{{- $stampBefore := printf "(oldObject != null && oldObject.%s ? oldObject.%s : '')" $planLabel $stamp }}
+{{- $editsStamp := printf "(request.kind.kind != 'ReplicaSet' && object.%s && object.%s != %s)" $planLabel $stamp $stampBefore }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: tranche-hold
   labels: {{- include "tranche.labels" . | nindent 4 }}
+  annotations:
+    # AKS would otherwise edit each namespaceSelector, and the next upgrade would conflict with it.
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: hold.tranche.dev
     admissionReviewVersions: [v1]
@@ -38,20 +48,37 @@ webhooks:
     matchConditions:
       - name: first-install-or-from-backup
         expression: >-
-          oldObject != null || {{ $asked }} in ['tranche', 'user']
+          {{ $editsStamp }} || oldObject != null || {{ $asked }} in ['tranche', 'user']
           || request.kind.kind == 'Deployment' && !object.metadata.?annotations[?'deployment.kubernetes.io/revision'].hasValue()
           || request.kind.kind == 'ReplicaSet' && size(object.metadata.?ownerReferences.orValue([])) == 0
           && !object.spec.template.metadata.?labels[?'tranche.dev/plan'].hasValue()
       - name: not-letting-go
         expression: >-
-          {{ $isNewTemplate }} || !({{ $asked }} in ['released', 'detached'])
+          {{ $editsStamp }} || {{ $isNewTemplate }} || !({{ $asked }} in ['released', 'detached'])
       - name: something-to-mend
         expression: >-
-          oldObject == null || !object.metadata.?labels[?'tranche.dev/plan'].hasValue()
+          {{ $editsStamp }} || oldObject == null || !object.metadata.?labels[?'tranche.dev/plan'].hasValue()
           || ({{ $before }} in ['tranche', 'user']
             ? {{ $asked }} != {{ $before }} || (request.kind.kind == 'Deployment'
               ? !object.spec.?paused.orValue(false)
               : {{ $isNewTemplate }} || object.spec.updateStrategy != oldObject.spec.updateStrategy
                 || object.metadata.labels != oldObject.metadata.labels)
             : {{ $isNewTemplate }})
+  - name: pairs.tranche.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service: {name: tranche-executor, namespace: {{ quote .Release.Namespace }}, path: /hold}
+    namespaceSelector: {{ toJson $namespaces }}
+    rules:
+      - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rolloutplans], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: is-a-pair
+        expression: object.?spec.?strategy.?pair.hasValue()
+      - name: releases-or-edits-the-stamp
+        expression: >-
+          oldObject == null || object.{{ $stamp }} != oldObject.{{ $stamp }}
+          || object.spec.?workload != oldObject.spec.?workload || object.spec.?strategy != oldObject.spec.?strategy
 {{- end }}

@@ -18,7 +18,7 @@ spec:
         - podSelector:
             matchLabels: {{- include "tranche.selector" . | nindent 14 }}
         {{- end }}
-    - ports: [{port: 7443}]
+    - ports: [{port: {{ include "tranche.webhookPort" $ }}}]
       {{- end }}
 {{- end }}
 {{- end }}

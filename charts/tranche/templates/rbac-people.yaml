@@ -1,6 +1,6 @@
 {{- $roles := dict
   "viewer" (list "view" (list))
-  "operator" (list "edit" (list "create" "update" "patch" "delete" "start" "pause" "resume" "abort" "retry" "undo" "reap"))
+  "operator" (list "edit" (list "create" "update" "patch" "delete" "start" "pause" "resume" "abort" "retry" "undo" "restart" "reap"))
   "approver" (list "admin" (list "approve" "promote" "abort")) }}
 {{- range $role, $parts := $roles }}
 ---
@@ -37,7 +37,7 @@ metadata:
   name: tranche-discovery
   labels: {{- include "tranche.labels" . | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tranche-discovery}
-subjects: {{ toJson .Values.rbac.clients }}
+subjects: {{ include "tranche.clients" . }}
 ---
 # The tranche-port-forward policy narrows this to the scheduler's and the status service's pods.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -47,9 +47,12 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [tranche-ca], verbs: [get]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
+  # `kubectl port-forward` finds a Service's pod with these.
+  - {apiGroups: [""], resources: [services], resourceNames: [tranche-scheduler, tranche-status], verbs: [get]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {{- include "tranche.metadata" (list . "tranche-client") | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tranche-client}
-subjects: {{ toJson .Values.rbac.clients }}
+subjects: {{ include "tranche.clients" . }}

@@ -11,6 +11,8 @@ spec:
   endpoints:
     - port: monitor
       scheme: https
+      # Otherwise a plan's namespace would be replaced by Tranche's.
+      honorLabels: true
       tlsConfig:
         serverName: tranche-status.{{ .Release.Namespace }}.svc
         ca:

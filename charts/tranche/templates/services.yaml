@@ -4,6 +4,8 @@
 {{- $name := printf "tranche-%s" $service }}
 {{- $values := get $.Values $service }}
 {{- $servesWebhook := and $hasWebhook (eq $service "executor") }}
+{{- $proxy := $.Values.proxy | default dict }}
+{{- $usesProxy := and (or $proxy.url $proxy.secretName) (ne $service "scheduler") }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -15,10 +17,11 @@ metadata: {{- include "tranche.metadata" (list $ $name) | nindent 2 }}
 spec:
   selector: {{- include "tranche.selector" $service | nindent 4 }}
   ports:
-    - {name: grpc, port: {{ $port }}, targetPort: grpc}
-    - {name: monitor, port: 7480, targetPort: monitor}
+    # A mesh would otherwise go by the names, and take TLS for plain HTTP/2.
+    - {name: grpc, port: {{ $port }}, targetPort: grpc, appProtocol: tls}
+    - {name: monitor, port: 7480, targetPort: monitor, appProtocol: https}
     {{- if $servesWebhook }}
-    - {name: webhook, port: 443, targetPort: webhook}
+    - {name: webhook, port: 443, targetPort: webhook, appProtocol: https}
     {{- end }}
 ---
 apiVersion: policy/v1
@@ -91,24 +94,40 @@ spec:
             - --external-certificates
             {{- end }}
             {{- if $servesWebhook }}
-            - --webhook=[::]:7443
+            - --webhook=[::]:{{ include "tranche.webhookPort" $ }}
             {{- end }}
             {{- else }}
             - --scheduler=https://tranche-scheduler.{{ $domain }}:7470
+            {{- if ($.Values.metrics).perPlan }}
+            - --plan-metrics
+            {{- end }}
             {{- end }}
             {{- if ne $service "scheduler" }}
             {{- range $.Values.allowedAddresses }}
             - {{ printf "--allow-address=%s" . | quote }}
             {{- end }}
             {{- end }}
+            {{- if $usesProxy }}
+            {{- range $proxy.noProxy }}
+            - {{ printf "--no-proxy=%s" . | quote }}
+            {{- end }}
+            {{- end }}
           env:
+            {{- if $usesProxy }}
+            - name: TRANCHE_PROXY
+              {{- if $proxy.secretName }}
+              valueFrom: {secretKeyRef: {name: {{ quote $proxy.secretName }}, key: url}}
+              {{- else }}
+              value: {{ $proxy.url | replace "$" "$$" | quote }}
+              {{- end }}
+            {{- end }}
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
           ports:
             - {name: grpc, containerPort: {{ $port }}}
             - {name: monitor, containerPort: 7480}
             {{- if $servesWebhook }}
-            - {name: webhook, containerPort: 7443}
+            - {name: webhook, containerPort: {{ include "tranche.webhookPort" $ }}}
             {{- end }}
           startupProbe:
             httpGet: {path: /livez, port: monitor, scheme: HTTPS}

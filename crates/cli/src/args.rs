@@ -23,17 +23,19 @@ pub(crate) enum Command {
     /// Check plans, and show their batches as pod counts. Needs no cluster
     Preview(preview::Args),
     #[command(flatten)]
-    Remote(Remote),
+    Remote(Box<Remote>),
     /// Print a first plan for a workload
     Init(init::Args),
     /// Turn another tool's manifests into workloads and plans. Needs no cluster
     Import(import::Args),
+    /// Print the JSON Schema of a plan file, for editors. Needs no cluster
+    Schema,
     /// Open a live web page of every plan, which acts with your rights
     Dashboard(dashboard::Args),
     /// Print the script that completes commands in a shell
     Completion { shell: clap_complete::Shell },
     /// Run all three services in this process, with the kubeconfig's rights
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Watch a good and a bad release on a throwaway cluster with simulated pods
     Demo,
 }
@@ -60,19 +62,17 @@ impl Cli {
 
     /// These flags are global so that they may come first, but not every command can honour them.
     fn misuse(&self) -> Option<&'static str> {
+        let remote = if let Command::Remote(remote) = &self.command { Some(&**remote) } else { None };
         if self.globals.all_namespaces
-            && !matches!(self.command, Command::Remote(Remote::List(_)) | Command::Dashboard(_))
+            && !matches!(remote, Some(Remote::List(_)))
+            && !matches!(self.command, Command::Dashboard(_))
         {
             return Some("--all-namespaces applies only to `list` and `dashboard`");
         }
         let has_no_data = matches!(
             self.command,
-            Command::Serve(_)
-                | Command::Demo
-                | Command::Dashboard(_)
-                | Command::Completion { .. }
-                | Command::Remote(Remote::Logs(_) | Remote::Check)
-        );
+            Command::Serve(_) | Command::Demo | Command::Dashboard(_) | Command::Completion { .. }
+        ) || matches!(remote, Some(Remote::Logs(_) | Remote::Check));
         (self.globals.output.is_some() && has_no_data).then_some("--output does not apply to this command")
     }
 }

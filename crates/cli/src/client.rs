@@ -5,7 +5,9 @@ use std::{error::Error, io::ErrorKind, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use kube::config::{Kubeconfig, KubeconfigError};
 use tonic::{Code, Response, Status};
-use tranche_proto::v1::{scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient};
+use tranche_proto::v1::{
+    self, scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient,
+};
 use tranche_runtime::{ClusterArgs, Connection};
 
 use crate::{
@@ -46,6 +48,21 @@ impl Client {
         };
         let client = Self::new(&route(globals).await?, &namespace);
         Ok(Self { is_namespace_explicit: globals.namespace.is_some(), ..client })
+    }
+
+    /// All of a plan's rollouts, newest first.
+    pub(crate) async fn history(&self, namespace: &str, plan: &str) -> Result<Vec<v1::Rollout>, Status> {
+        let mut request =
+            v1::ListRolloutsRequest { namespace: namespace.to_owned(), plan: plan.to_owned(), ..Default::default() };
+        let mut rollouts = Vec::new();
+        loop {
+            let page = self.scheduler.stub().list_rollouts(request.clone()).await?.into_inner();
+            rollouts.extend(page.rollouts);
+            if page.next_page_token.is_empty() {
+                return Ok(rollouts);
+            }
+            request.page_token = page.next_page_token;
+        }
     }
 }
 
@@ -89,13 +106,17 @@ impl<Stub: Clone> Service<Stub> {
             _ if is_unreachable(status) && url.starts_with("https") => {
                 anyhow!("cannot reach Tranche at {url}: {}", root_cause(status))
             }
-            Code::Unauthenticated => anyhow!("{message}; check that kubectl works with this kubeconfig"),
+            Code::Unauthenticated => anyhow!(
+                "{message}; check that kubectl works with this kubeconfig. If it does so through a proxy with \
+                 credentials of its own, such as Rancher, set TRANCHE_TOKEN_FILE to a file with a token of the cluster's"
+            ),
             Code::PermissionDenied if let Some(role) = role_for(status) => {
                 anyhow!("{message}; the ClusterRole {role} allows that")
             }
             _ if is_unreachable(status) => anyhow!(
                 "no Tranche server answers at {url} ({message}); \
-                 install the chart, start one with `tranche serve --install`, or name another with --server"
+                 install the chart, start one with `tranche serve --install`, or name another with --server. \
+                 If the chart is installed, its `rbac.clients` may not include you"
             ),
             Code::Unimplemented => anyhow!(
                 "the server at {url} does not offer this call; \

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, bail};
 use tranche_core::{
     fields::Violation,
-    manifest::{self, MAX_BYTES, NamedPlan},
+    manifest::{self, MAX_BYTES, MAX_RENDERED_BYTES, NamedPlan, Rendered},
 };
 
 use crate::output;
@@ -24,12 +24,29 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    /// Every plan in the files. If any is bad, this prints all that is wrong and gives none.
+    /// Every plan in the files, which may hold nothing else.
     pub(crate) fn plans(&self) -> Result<Vec<NamedPlan>> {
-        let (mut plans, mut problems) = (Vec::new(), Vec::new());
+        let parse = |bytes: &[u8]| manifest::parse(&manifest::text_of(bytes).map_err(|violation| vec![violation])?);
+        Ok(self.read_each(MAX_BYTES, parse)?.concat())
+    }
+
+    /// Every plan and workload in the files, which may hold other objects too.
+    pub(crate) fn rendered(&self) -> Result<Rendered> {
+        let mut all = Rendered::default();
+        for Rendered { plans, workloads } in self.read_each(MAX_RENDERED_BYTES, Rendered::parse)? {
+            all.plans.extend(plans);
+            all.workloads.extend(workloads);
+        }
+        Ok(all)
+    }
+
+    /// If any file is bad, this prints all that is wrong and gives none.
+    fn read_each<T>(&self, limit: usize, parse: impl Fn(&[u8]) -> Result<T, Vec<Violation>>) -> Result<Vec<T>> {
+        let (mut contents, mut problems) = (Vec::new(), Vec::new());
         for path in &self.paths {
-            match plans_in(path) {
-                Ok(found) => plans.extend(found),
+            let bytes = read(path, limit).map_err(|error| vec![Violation::new("", format!("cannot read it: {error}"))]);
+            match bytes.and_then(|bytes| parse(&bytes)) {
+                Ok(content) => contents.push(content),
                 Err(violations) => problems.extend(violations.into_iter().map(|violation| located(path, violation))),
             }
         }
@@ -37,20 +54,15 @@ impl Files {
             output::warn(&problems);
             bail!("found {}", output::counted(problems.len(), "problem"));
         }
-        Ok(plans)
+        Ok(contents)
     }
 }
 
-fn plans_in(path: &Path) -> Result<Vec<NamedPlan>, Vec<Violation>> {
-    let bytes = read(path).map_err(|error| vec![Violation::new("", format!("cannot read it: {error}"))])?;
-    manifest::parse(&manifest::text_of(&bytes).map_err(|violation| vec![violation])?)
-}
-
 /// Stops one byte past the limit, which is enough for the file to be refused.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == STDIN { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

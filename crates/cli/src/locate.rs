@@ -37,7 +37,7 @@ pub(crate) async fn route(globals: &Globals) -> Result<Route> {
         }
         Some(server) => Route::plain(server),
         None => match Installation::find(globals).await? {
-            Some(installation) => installation.route().await?,
+            Some(installation) => installation.route(globals).await?,
             None => Route::plain(&LOCAL_SERVER.parse().map_err(anyhow::Error::msg)?),
         },
     };
@@ -56,13 +56,14 @@ async fn credentials_for_address(globals: &Globals) -> Result<Credentials> {
                 .await?
         }
     };
-    match env::var_os("TRANCHE_TOKEN_FILE").map(PathBuf::from) {
-        Some(path) => Ok(Credentials::from_token_file(&path, watch::channel(authority).1)?),
-        None => credentials(&globals.cluster.config().await?, authority),
-    }
+    credentials(globals, authority).await
 }
 
-fn credentials(config: &kube::Config, authority: String) -> Result<Credentials> {
+async fn credentials(globals: &Globals, authority: String) -> Result<Credentials> {
+    if let Some(path) = env::var_os("TRANCHE_TOKEN_FILE").map(PathBuf::from) {
+        return Ok(Credentials::from_token_file(&path, watch::channel(authority).1)?);
+    }
+    let config = &globals.cluster.config().await?;
     // Ignoring it would act with more rights than were meant.
     ensure!(
         config.auth_info.impersonate.is_none(),
@@ -72,7 +73,6 @@ fn credentials(config: &kube::Config, authority: String) -> Result<Credentials> 
 }
 
 struct Installation {
-    config: kube::Config,
     cluster: kube::Client,
     namespace: String,
 }
@@ -85,11 +85,9 @@ impl Installation {
         };
         let cluster = kube::Client::try_from(config.clone())?;
         match Api::<ClusterRole>::all(cluster.clone()).get(DISCOVERY_ROLE).await {
-            Ok(role) => Ok(role.annotations().get(NAMESPACE_ANNOTATION).map(|it| Self {
-                config,
-                cluster,
-                namespace: it.clone(),
-            })),
+            Ok(role) => {
+                Ok(role.annotations().get(NAMESPACE_ANNOTATION).map(|it| Self { cluster, namespace: it.clone() }))
+            }
             Err(kube::Error::Api(refusal)) if matches!(refusal.code, 403 | 404) => Ok(None),
             Err(error) => {
                 bail!("cannot look for Tranche in the cluster at {}: {}", config.cluster_url, api_message(&error))
@@ -104,13 +102,13 @@ impl Installation {
         pem.with_context(|| format!("Tranche has no certificate yet; see `kubectl -n {} get pods`", self.namespace))
     }
 
-    async fn route(&self) -> Result<Route> {
+    async fn route(&self, globals: &Globals) -> Result<Route> {
         let link = |service: &'static str| {
             let (cluster, namespace) = (self.cluster.clone(), self.namespace.clone());
             let link: Link = format!("https://{service}.{namespace}.svc").parse().map_err(anyhow::Error::msg)?;
             anyhow::Ok(link.through(move || tunnel(cluster.clone(), namespace.clone(), service)))
         };
-        let credentials = credentials(&self.config, self.authority().await?)?;
+        let credentials = credentials(globals, self.authority().await?).await?;
         Ok(Route { scheduler: link(SCHEDULER)?, status: link(STATUS)?, credentials })
     }
 }

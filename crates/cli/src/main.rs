@@ -9,6 +9,7 @@ mod exit;
 mod files;
 mod globals;
 mod locate;
+mod no_proxy;
 mod output;
 mod services;
 mod statuses;
@@ -25,6 +26,7 @@ use crate::{
 
 #[tokio::main]
 async fn main() -> ExitCode {
+    no_proxy::drop_empty_entries();
     match run(Cli::from_command_line()).await {
         Ok(exit) => exit.into(),
         // Whoever was watching has seen enough, as with `| head`.
@@ -39,15 +41,16 @@ async fn main() -> ExitCode {
 async fn run(Cli { globals, command }: Cli) -> Result<Exit> {
     match command {
         Command::Remote(remote) => {
-            return commands::run(remote, &Client::from_flags(&globals).await?, globals.output).await;
+            return commands::run(*remote, &Client::from_flags(&globals).await?, globals.output).await;
         }
         Command::Import(args) => commands::import::run(&args, globals.output)?,
         Command::Init(args) => commands::init::run(&args, &globals).await?,
         Command::Dashboard(args) => dashboard::run(&args, globals).await?,
         Command::Completion { shell } => io::Write::write_all(&mut io::stdout(), &Cli::completion(shell))?,
+        Command::Schema => commands::schema::run(globals.output)?,
         Command::Demo => return demo::run().await,
         Command::Preview(args) => commands::preview::run(&args, globals.output)?,
-        Command::Serve(args) => commands::serve::run(args, globals.cluster).await?,
+        Command::Serve(args) => commands::serve::run(*args, globals.cluster).await?,
     }
     Ok(Exit::Success)
 }

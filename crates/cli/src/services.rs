@@ -38,6 +38,6 @@ pub(crate) fn start(
     Ok(vec![
         tranche_executor::start(environment, lease_namespace, &checks.outbound, tasks),
         tranche_scheduler::start(environment, &config, tasks),
-        tranche_status::start(environment, &link, &link, &checks.outbound, tasks),
+        tranche_status::start(environment, &link, &link, &checks.outbound, false, tasks),
     ])
 }

@@ -6,6 +6,7 @@
 pub mod checks;
 mod clock;
 pub mod conditions;
+pub mod diagnosis;
 pub mod drivers;
 pub mod fields;
 pub mod gates;

@@ -16,6 +16,9 @@ pub struct Milestone {
     pub reason: String,
     pub message: String,
     pub warning: bool,
+    /// Who did it, if a person did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,14 +41,14 @@ impl Milestones {
     }
 
     pub(crate) fn note(&mut self, now: Timestamp, reason: &str, message: impl Into<String>) {
-        self.push(now, reason, message.into(), false);
+        self.push(now, reason, message.into(), false, None);
     }
 
     /// Records bad news, unless it only repeats the last thing recorded.
     pub fn warn(&mut self, now: Timestamp, reason: &str, message: impl Into<String>) {
         let message = clipped(message.into());
         if self.0.last().is_none_or(|last| last.reason != reason || last.message != message) {
-            self.push(now, reason, message, true);
+            self.push(now, reason, message, true, None);
         }
     }
 
@@ -53,13 +56,13 @@ impl Milestones {
     pub(crate) fn push_once(&mut self, now: Timestamp, reason: &str, message: String, warning: bool) {
         let message = clipped(message);
         if !self.iter().any(|told| told.reason == reason && told.message == message) {
-            self.push(now, reason, message, warning);
+            self.push(now, reason, message, warning, None);
         }
     }
 
-    pub(crate) fn push(&mut self, time: Timestamp, reason: &str, message: String, warning: bool) {
-        let sequence = self.last_sequence().saturating_add(1);
-        self.0.push(Milestone { sequence, time, reason: reason.to_owned(), message: clipped(message), warning });
+    pub(crate) fn push(&mut self, time: Timestamp, reason: &str, message: String, warning: bool, user: Option<&str>) {
+        let (sequence, user) = (self.last_sequence().saturating_add(1), user.map(str::to_owned));
+        self.0.push(Milestone { sequence, time, reason: reason.to_owned(), message: clipped(message), warning, user });
         self.0.drain(..self.0.len().saturating_sub(MAX_MILESTONES));
     }
 

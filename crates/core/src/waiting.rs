@@ -49,7 +49,7 @@ pub enum Waiting {
     WorkloadRolling(WorkloadRef),
     #[error("{0}")]
     Preparing(&'static str),
-    #[error("paused by {0}")]
+    #[error("paused {0}")]
     Paused(String),
     #[error("the plan has `paused: true`")]
     #[strum(serialize = "Paused")]
@@ -85,9 +85,11 @@ pub enum Waiting {
     #[error("{cause}; its pods are held as they stand, and `tranche abort` takes them back")]
     FailureHeld { cause: String },
     #[error(
-        "as of {0}, the template is a failed, tested or undone one, so it does not start by itself; `tranche retry` starts it"
+        "the workload's template{} {} {rollout}, so it does not start by itself; `tranche retry` starts it",
+        if .images.is_empty() { String::new() } else { format!(" ({})", .images.join(", ")) },
+        if *.is_undone { "was undone by" } else { "failed in" }
     )]
-    RevisionBarred(String),
+    RevisionBarred { images: Vec<String>, rollout: String, is_undone: bool },
     #[error("restarting the stable version: {ready} of {goal} pods ready{}", aside(.trouble))]
     Restarting { ready: u32, goal: u32, trouble: Option<String> },
     #[error("release {release:?} did not ship: {rollout} did not complete, and another version runs; release again")]
@@ -131,7 +133,7 @@ impl Waiting {
             | Self::FailureHeld { .. }
             | Self::ReleaseNotShipped { .. }
             | Self::RestoredFromBackup { .. }
-            | Self::RevisionBarred(_) => PlanState::Stalled,
+            | Self::RevisionBarred { .. } => PlanState::Stalled,
             _ => PlanState::Progressing,
         }
     }
@@ -150,7 +152,7 @@ impl Waiting {
                 | Self::HoldMissing
                 | Self::ReleaseNotShipped { .. }
                 | Self::RestoredFromBackup { .. }
-                | Self::RevisionBarred(_)
+                | Self::RevisionBarred { .. }
         )
     }
 

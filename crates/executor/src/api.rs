@@ -9,10 +9,11 @@ use tranche_core::{
     drivers::Next,
     fields::{check_namespace, check_plan_name},
     goal::Goal,
+    plan::{Plan, PlanSpec},
     workload::WorkloadRef,
 };
 use tranche_proto::{
-    from_duration, invalid_field,
+    from_duration, invalid, invalid_field,
     v1::{self, executor_service_server::ExecutorService},
 };
 use tranche_runtime::{ApiFailure, Key, Outbound};
@@ -22,6 +23,7 @@ use crate::{
     cluster::{Cluster, Seen},
     deployment,
     error::Error,
+    examine,
     lease::LeaseGuard,
     pod_set, reap,
     step::step,
@@ -57,7 +59,7 @@ fn code_of(error: &Error) -> Code {
         Error::StillListing | Error::Unreadable(_) | Error::DeletionNotSeen(_) => Code::Unavailable,
         Error::LogBroken(_) | Error::NodeSilent => Code::Unavailable,
         Error::TemplateChanged => Code::Aborted,
-        Error::HoldNotInForce | Error::PodForbidden(_) => Code::FailedPrecondition,
+        Error::HoldNotInForce | Error::WebhookBlocked(_) | Error::PodForbidden(_) => Code::FailedPrecondition,
         Error::NameTaken(_) => Code::AlreadyExists,
         Error::PodGone(_) => Code::NotFound,
         Error::TimedOut(_) => Code::DeadlineExceeded,
@@ -164,6 +166,23 @@ impl ExecutorService for Api {
         Ok(Response::new(v1::PerformResponse { result: Some(reply.into()), sequence: self.cluster.feed.flush() }))
     }
 
+    async fn examine(&self, request: Request<v1::ExamineRequest>) -> Reply<v1::ExamineResponse> {
+        let v1::ExamineRequest { namespace, plan: name, spec } = request.into_inner();
+        check_namespace("namespace", &namespace).map_err(invalid_field)?;
+        self.cluster.check_readable(&namespace)?;
+        let spec = spec.map(PlanSpec::try_from).transpose().map_err(invalid_field)?;
+        let plan = spec.map(Plan::new).transpose().map_err(|found| invalid(&found))?;
+        // A pair needs no hold.
+        let mut findings = match plan.as_ref().and_then(Plan::pair) {
+            Some(_) => Vec::new(),
+            None => Vec::from_iter(examine::hold(&self.cluster, &namespace).await),
+        };
+        if let Some(plan) = plan {
+            findings.extend(examine::plan(&self.cluster, &self.outbound, &namespace, &name, &plan).await?);
+        }
+        Ok(Response::new(v1::ExamineResponse { findings: findings.into_iter().map(Into::into).collect() }))
+    }
+
     async fn follow_log(&self, request: Request<v1::FollowLogRequest>) -> Reply<Self::FollowLogStream> {
         let v1::FollowLogRequest { namespace, pod } = request.into_inner();
         let chunks = checks::follow_log(&self.cluster, &namespace, &pod.unwrap_or_default().into()).await?;
@@ -176,12 +195,20 @@ impl ExecutorService for Api {
         self.lease.check(&request.leader).await?;
         let reference = &reference(&request.namespace, request.workload)?;
         let revision = Workload { cluster: &self.cluster, namespace: &request.namespace, reference }
-            .set_images(&request.images)
+            .set_images(&request.images, &request.user)
             .await?;
         Ok(Response::new(v1::SetImagesResponse {
             revision: Some((&revision).into()),
             sequence: self.cluster.feed.flush(),
         }))
+    }
+
+    async fn mark_for_restart(&self, request: Request<v1::MarkForRestartRequest>) -> Reply<v1::MarkForRestartResponse> {
+        let v1::MarkForRestartRequest { leader, namespace, workload, user } = request.into_inner();
+        self.lease.check(&leader).await?;
+        let reference = &reference(&namespace, workload)?;
+        Workload { cluster: &self.cluster, namespace: &namespace, reference }.mark_for_restart(&user).await?;
+        Ok(Response::new(v1::MarkForRestartResponse { sequence: self.cluster.feed.flush() }))
     }
 
     async fn mark_for_reaping(&self, request: Request<v1::MarkForReapingRequest>) -> Reply<v1::MarkForReapingResponse> {

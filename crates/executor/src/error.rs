@@ -29,6 +29,11 @@ pub(crate) enum Error {
 
     #[error("the hold policy is not in force for it")]
     HoldNotInForce,
+    #[error(
+        "the API server cannot call the hold's webhook; if a firewall stands between it and the nodes, open the \
+         executor's webhook port, or set the chart's webhook.port to one that is open ({0})"
+    )]
+    WebhookBlocked(String),
     /// Unlike a conflict, it is not a race that trying again is sure to win: the name may be someone else's.
     #[error("{0}")]
     NameTaken(String),
@@ -63,6 +68,16 @@ fn joined(first: &Error, rest: &[Error]) -> String {
 }
 
 impl Error {
+    /// The API server gives a webhook that it cannot call no reason of its own, so only the words tell.
+    pub(crate) fn of_hold_trial(error: kube::Error) -> Self {
+        match api_message(&error) {
+            message if message.contains(r#"failed calling webhook "hold.tranche.dev""#) => {
+                Self::WebhookBlocked(message)
+            }
+            _ => error.into(),
+        }
+    }
+
     /// Puts words before the message, and leaves the error of the same kind.
     pub(crate) fn context(self, context: String) -> Self {
         Self::Context { context, cause: Box::new(self) }

@@ -7,6 +7,7 @@ mod checks;
 mod cluster;
 mod deployment;
 mod error;
+mod examine;
 mod lease;
 mod pod_set;
 mod reap;
@@ -65,8 +66,8 @@ pub async fn start_upkeep(environment: &Environment, args: &UpkeepArgs, tasks: &
         let lifetime = (!args.external_certificates).then_some(args.certificate_lifetime.get());
         tasks.spawn("certificates", Certificates::new(&environment.client, &installation.namespace, lifetime).keep());
     }
-    if let Some(address) = args.webhook {
-        Listener::bind(address).await?.serve_http(webhook::routes(), environment, tasks);
+    if let Some((address, installation)) = args.webhook.zip(environment.installation.as_ref()) {
+        Listener::bind(address).await?.serve_http(webhook::routes(&installation.namespace), environment, tasks);
     }
     Ok(())
 }

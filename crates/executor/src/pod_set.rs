@@ -11,7 +11,7 @@ use tranche_core::{
         pod_set::{self as driver, PodSet, Write},
     },
     goal::{Goal, Intent},
-    workload::{ObjectId, Revision, Version},
+    workload::{CHANGED_BY_ANNOTATION, ObjectId, Revision, Version},
 };
 use tranche_resources::names::{
     BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION,
@@ -80,7 +80,11 @@ async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write)
     let labels = |plan: &Option<String>, hold: Option<HoldLabel>| {
         let labels =
             json!({PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from), PARTITION_LABEL: null, BACKUP_LABEL: null});
-        json!({"metadata": {"labels": labels, "annotations": {RESTORED_ANNOTATION: null}}})
+        let mut annotations = json!({RESTORED_ANNOTATION: null});
+        if plan.is_none() || set.plan.is_none() {
+            annotations[CHANGED_BY_ANNOTATION] = Value::Null;
+        }
+        json!({"metadata": {"labels": labels, "annotations": annotations}})
     };
     let (manager, mut body) = match write {
         Write::DeletePod(pod) => return delete_pod(workload, &pod, Some(version), None).await,

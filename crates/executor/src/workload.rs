@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
 use kube::{
     ResourceExt,
@@ -10,7 +11,7 @@ use kube::{
 use serde_json::{Value, json};
 use tranche_core::{
     fields::Violation,
-    workload::{Revision, Template, WorkloadRef},
+    workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, Template, WorkloadRef},
 };
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 
@@ -69,16 +70,28 @@ impl Workload<'_> {
             "spec": {"template": {"metadata": {"annotations": {"tranche.dev/trial": "true"}}}},
         }));
         let result = self.api().patch(&self.reference.name, &PatchParams::default().dry_run(), &trial).await;
-        if !result?.labels().contains_key(HOLD_LABEL) {
-            return Err(Error::HoldNotInForce);
-        }
-        Ok(())
+        let held = result.map_err(Error::of_hold_trial)?;
+        held.labels().contains_key(HOLD_LABEL).then_some(()).ok_or(Error::HoldNotInForce)
     }
 
-    pub(crate) async fn set_images(self, images: &BTreeMap<String, String>) -> Result<Revision> {
+    pub(crate) async fn set_images(self, images: &BTreeMap<String, String>, user: &str) -> Result<Revision> {
+        self.change_template(user, |object| with_images(object, images)).await
+    }
+
+    pub(crate) async fn mark_for_restart(self, user: &str) -> Result<()> {
+        let mark = json!({"metadata": {"annotations": {RESTART_ANNOTATION: Timestamp::now()}}});
+        self.change_template(user, |_| Ok(mark.clone())).await.map(drop)
+    }
+
+    /// Makes a user's change for them. `edit` gives a strategic merge patch of the template.
+    async fn change_template(self, user: &str, edit: impl Fn(&DynamicObject) -> Result<Value>) -> Result<Revision> {
         let mut attempts = 1;
         let object = loop {
-            let body = with_images(&self.read().await?, images)?;
+            let object = self.read().await?;
+            let mut body = json!({"metadata": {"resourceVersion": object.resource_version()}, "spec": {"template": edit(&object)?}});
+            if object.labels().contains_key(PLAN_LABEL) && !user.is_empty() {
+                body["metadata"]["annotations"][CHANGED_BY_ANNOTATION] = user.into();
+            }
             match self.patch(GUEST_MANAGER, &Patch::Strategic(body)).await {
                 Err(error) if error.is_conflict() && attempts < ATTEMPTS => attempts += 1,
                 other => break other?,
@@ -123,5 +136,5 @@ fn with_images(object: &DynamicObject, images: &BTreeMap<String, String>) -> Res
             pod[format!("$setElementOrder/{list}")] = names.map(|name| json!({"name": name})).collect();
         }
     }
-    Ok(json!({"metadata": {"resourceVersion": object.resource_version()}, "spec": {"template": {"spec": pod}}}))
+    Ok(json!({"spec": pod}))
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use tranche_core::{
     checks::{DeployerSpec, EnvFrom, EnvSource, EnvVar, FieldRef, KeyRef, ObjectRef, Resources},
-    fields::{Count, Period, Text, Violation},
-    gates::{MetricSpec, OnPodFailure, PodGateSpec, WebhookSpec},
+    fields::{Count, Number, Period, Text, Violation},
+    gates::{MetricSpec, OnPodFailure, PodGateSpec, PollSpec, WebhookSpec},
     requests::{Header, SecretKey, SecretSource},
 };
 
@@ -38,6 +38,8 @@ impl From<&PodGateSpec> for v1::PodGate {
             env_from: spec.env_from.iter().map(Into::into).collect(),
             volumes: spec.volumes.clone(),
             labels: spec.labels.clone(),
+            annotations: spec.annotations.clone(),
+            sidecars: spec.sidecars.clone(),
             service_account_name: spec.service_account_name.clone().unwrap_or_default(),
             timeout: write_period(spec.timeout),
             on_failure: on_failure.into(),
@@ -54,6 +56,8 @@ pub(crate) fn read_pod(path: &str, wire: v1::PodGate) -> Result<PodGateSpec, Vio
         env_from: read_each(&format!("{path}.envFrom"), wire.env_from, read_env_from)?,
         volumes: wire.volumes,
         labels: wire.labels,
+        annotations: wire.annotations,
+        sidecars: wire.sidecars,
         service_account_name: non_empty(wire.service_account_name),
         timeout: read_period(&format!("{path}.timeout"), wire.timeout)?,
         on_failure: match known(&format!("{path}.onFailure"), wire.on_failure)? {
@@ -223,12 +227,18 @@ impl Target {
 
 impl From<&WebhookSpec> for v1::WebhookGate {
     fn from(spec: &WebhookSpec) -> Self {
-        let WebhookSpec { url, url_from, headers, ca_from, metadata, expected_status, timeout, retries } = spec.clone();
+        let WebhookSpec { url, url_from, headers, ca_from, metadata, expected_status, timeout, retries, poll } =
+            spec.clone();
         Self {
             target: Target { url, url_from, headers, ca_from, timeout }.write(),
             metadata,
             expected_status: expected_status.iter().map(|code| code.0).collect(),
             retries: retries.map(|count| count.0),
+            poll: poll.map(|poll| v1::Poll {
+                every: write_period(poll.every),
+                deadline: write_period(poll.deadline),
+                fail_status: poll.fail_status.iter().map(|code| code.0).collect(),
+            }),
         }
     }
 }
@@ -236,7 +246,26 @@ impl From<&WebhookSpec> for v1::WebhookGate {
 pub(crate) fn read_webhook(path: &str, wire: v1::WebhookGate) -> Result<WebhookSpec, Violation> {
     let Target { url, url_from, headers, ca_from, timeout } = Target::read(path, wire.target)?;
     let (expected_status, retries) = (wire.expected_status.into_iter().map(Count).collect(), wire.retries.map(Count));
-    Ok(WebhookSpec { url, url_from, headers, ca_from, metadata: wire.metadata, expected_status, timeout, retries })
+    let poll = wire.poll.map(|poll| read_poll(&format!("{path}.poll"), poll)).transpose()?;
+    Ok(WebhookSpec {
+        url,
+        url_from,
+        headers,
+        ca_from,
+        metadata: wire.metadata,
+        expected_status,
+        timeout,
+        retries,
+        poll,
+    })
+}
+
+fn read_poll(path: &str, wire: v1::Poll) -> Result<PollSpec, Violation> {
+    Ok(PollSpec {
+        every: read_period(&format!("{path}.every"), wire.every)?,
+        deadline: read_period(&format!("{path}.deadline"), wire.deadline)?,
+        fail_status: wire.fail_status.into_iter().map(Count).collect(),
+    })
 }
 
 impl From<&MetricSpec> for v1::MetricGate {
@@ -246,8 +275,8 @@ impl From<&MetricSpec> for v1::MetricGate {
         Self {
             target: Target { url, url_from, headers, ca_from, timeout }.write(),
             query,
-            min,
-            max,
+            min: min.map(Number::get),
+            max: max.map(Number::get),
             every: write_period(spec.every),
             count: spec.count.map(|count| count.0),
             failure_limit: spec.failure_limit.map(|count| count.0),
@@ -267,8 +296,8 @@ pub(crate) fn read_metric(path: &str, wire: v1::MetricGate) -> Result<MetricSpec
         ca_from,
         timeout,
         query: wire.query,
-        min: wire.min,
-        max: wire.max,
+        min: wire.min.map(Number),
+        max: wire.max.map(Number),
         every: read_period(&format!("{path}.every"), wire.every)?,
         count: read_count(format!("{path}.count"), wire.count)?,
         failure_limit: read_count(format!("{path}.failureLimit"), wire.failure_limit)?,

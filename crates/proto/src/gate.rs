@@ -2,12 +2,12 @@
 
 use tranche_core::{
     fields::Violation,
-    gates::{Approval, Check, GateSpec, Wait},
+    gates::{Approval, Check, GateSpec, Wait, When},
 };
 
 use crate::{
     check::{read_metric, read_pod, read_webhook},
-    scalar::{non_empty, required, to_period},
+    scalar::{known, non_empty, required, to_period},
     to_duration,
     v1::{self, gate::Kind},
 };
@@ -21,7 +21,11 @@ impl From<&GateSpec> for v1::Gate {
             Check::Webhook(webhook) => Kind::Webhook(webhook.as_ref().into()),
             Check::Metric(metric) => Kind::Metric(metric.as_ref().into()),
         });
-        Self { name: spec.name.clone().unwrap_or_default(), kind }
+        let when = spec.when.map_or(v1::When::Unspecified, |when| match when {
+            When::Always => v1::When::Always,
+            When::ImageChanged => v1::When::ImageChanged,
+        });
+        Self { name: spec.name.clone().unwrap_or_default(), kind, when: when.into() }
     }
 }
 
@@ -33,7 +37,12 @@ pub(crate) fn read_gate(path: &str, wire: v1::Gate) -> Result<GateSpec, Violatio
         Kind::Webhook(webhook) => Check::Webhook(read_webhook(&format!("{path}.webhook"), webhook)?.into()),
         Kind::Metric(metric) => Check::Metric(read_metric(&format!("{path}.metric"), metric)?.into()),
     };
-    Ok(GateSpec::new(non_empty(wire.name), check))
+    let when = match known(&format!("{path}.when"), wire.when)? {
+        v1::When::Unspecified => None,
+        v1::When::Always => Some(When::Always),
+        v1::When::ImageChanged => Some(When::ImageChanged),
+    };
+    Ok(GateSpec { when, ..GateSpec::new(non_empty(wire.name), check) })
 }
 
 impl v1::Gate {

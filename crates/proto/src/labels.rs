@@ -12,4 +12,16 @@ macro_rules! labels {
     )*};
 }
 
-labels!(ApplyResult, Cause, ConditionStatus, GateState, NotifyEvent, Outcome, Phase, PlanState, PodPhase);
+labels!(
+    ApplyResult,
+    Cause,
+    ConditionStatus,
+    GateState,
+    NotifyEvent,
+    Outcome,
+    Phase,
+    PlanState,
+    PodPhase,
+    Severity,
+    When
+);

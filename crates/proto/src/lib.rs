@@ -2,6 +2,7 @@
 
 mod check;
 mod errors;
+mod finding;
 mod gate;
 mod goal;
 mod labels;

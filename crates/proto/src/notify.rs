@@ -16,6 +16,7 @@ impl From<&NotifySpec> for v1::Notify {
             NotifyEvent::Failed => v1::NotifyEvent::Failed,
             NotifyEvent::ApprovalNeeded => v1::NotifyEvent::ApprovalNeeded,
             NotifyEvent::Complete => v1::NotifyEvent::Complete,
+            NotifyEvent::Step => v1::NotifyEvent::Step,
         };
         let format = match spec.format {
             None => v1::NotifyFormat::Unspecified,
@@ -37,6 +38,7 @@ pub(crate) fn read_notify(path: &str, wire: v1::Notify) -> Result<NotifySpec, Vi
         v1::NotifyEvent::Failed => Ok(NotifyEvent::Failed),
         v1::NotifyEvent::ApprovalNeeded => Ok(NotifyEvent::ApprovalNeeded),
         v1::NotifyEvent::Complete => Ok(NotifyEvent::Complete),
+        v1::NotifyEvent::Step => Ok(NotifyEvent::Step),
     };
     Ok(NotifySpec {
         events: wire.events.into_iter().map(event).collect::<Result<_, _>>()?,

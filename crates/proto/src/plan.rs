@@ -51,6 +51,7 @@ impl From<&PlanSpec> for v1::PlanSpec {
                 .as_ref()
                 .map(|it| v1::FailEarly { enabled: it.enabled, after: it.after.map(period) }),
             history_limit: spec.history_limit.map(|limit| limit.0),
+            history_days: spec.history_days.map(|days| days.0),
             paused: spec.paused.unwrap_or_default(),
             on_overlap: on_overlap.into(),
             release: spec.release.clone().map(|text| text.0).unwrap_or_default(),
@@ -147,6 +148,7 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             progress_deadline: read_period("spec.progressDeadline", spec.progress_deadline)?,
             fail_early: spec.fail_early.map(fail_early).transpose()?,
             history_limit: spec.history_limit.map(Count),
+            history_days: spec.history_days.map(Count),
             paused: spec.paused.then_some(true),
             on_overlap: match known("spec.onOverlap", spec.on_overlap)? {
                 v1::OnOverlap::Unspecified => None,
@@ -207,7 +209,9 @@ fn read_batch(path: &str, batch: v1::Batch) -> Result<BatchSpec, Violation> {
 }
 
 fn read_during(path: &str, wire: v1::Gate) -> Result<DuringSpec, Violation> {
-    let GateSpec { name, metric, .. } = read_gate(path, wire)?;
+    let GateSpec { name, metric, when: None, .. } = read_gate(path, wire)? else {
+        return Err(Violation::new(format!("{path}.when"), "applies to gates, and not to a `during` check"));
+    };
     Ok(DuringSpec { name, metric: metric.ok_or_else(|| Violation::new(path, "must be a metric"))? })
 }
 

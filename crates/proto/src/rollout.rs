@@ -2,9 +2,9 @@
 
 use tranche_core::{
     checks::PodRun,
-    gates::{Gate, GateSpec, GateState, Place, Reading},
+    gates::{Gate, GateState, Place, Reading},
     milestones::Milestone,
-    rollout::{Act, Cause, Member, Outcome, Phase, PodCounts, Rollout},
+    rollout::{Act, Cause, Crash, Entry, Member, Outcome, Phase, PodCounts, Rollout},
 };
 
 use crate::{to_timestamp, v1};
@@ -17,6 +17,7 @@ impl v1::Rollout {
             revision: Some((&member.revision).into()),
             images: member.template.images(),
             pods: progress.counts.get(index).map(Into::into),
+            replaces: member.replaces.as_ref().map(Into::into),
         };
         let batch =
             |(number, goal): (u32, u32)| v1::BatchStatus { number, goal, done: number <= progress.batches_done };
@@ -36,6 +37,12 @@ impl v1::Rollout {
             batches: (1..).zip(rollout.batch_totals()).map(batch).collect(),
             gates: rollout.gates().map(|gate| gate_status(rollout, gate)).collect(),
             requested: rollout.requested.as_ref().map(Into::into),
+            commit: rollout.commit.clone().unwrap_or_default(),
+            crash: progress.crash.clone().map(|Crash { pod, container, log_tail }| v1::Crash {
+                pod,
+                container,
+                log_tail,
+            }),
             paused: progress.commands.paused.as_ref().map(Into::into),
             promoted: progress.commands.promoted.as_ref().map(Into::into),
             aborted: progress.commands.aborted.as_ref().map(Into::into),
@@ -49,6 +56,24 @@ impl v1::Rollout {
 
     pub fn is_finished(&self) -> bool {
         matches!(self.phase(), v1::Phase::Complete | v1::Phase::Failed)
+    }
+}
+
+impl From<Entry<'_>> for v1::RecordedVersion {
+    fn from(entry: Entry) -> Self {
+        let images = entry.member.template.images();
+        Self { rollout: entry.id.name.clone(), revision: Some(entry.revision().into()), images }
+    }
+}
+
+impl v1::Act {
+    /// As in "by alice: the errors were expected". A user or a reason that is not known is left out.
+    pub fn credit(&self) -> String {
+        match (self.user.as_str(), self.reason.as_str()) {
+            ("", reason) => reason.to_owned(),
+            (user, "") => format!("by {user}"),
+            (user, reason) => format!("by {user}: {reason}"),
+        }
     }
 }
 
@@ -67,7 +92,7 @@ fn gate_status(rollout: &Rollout, gate: &Gate) -> v1::GateStatus {
         good: reading.good,
     };
     v1::GateStatus {
-        gate: Some(v1::Gate::from(&GateSpec::new(gate.name.clone(), gate.check.clone()))),
+        gate: Some(v1::Gate::from(&gate.spec())),
         id: gate.id.clone(),
         during: gate.place == Place::During,
         batches_before: u32::try_from(rollout.batches_before(gate)).unwrap_or(u32::MAX),
@@ -76,6 +101,8 @@ fn gate_status(rollout: &Rollout, gate: &Gate) -> v1::GateStatus {
         finish_time: record.and_then(|record| record.finished_at).map(to_timestamp),
         user: record.and_then(|record| record.user.clone()).unwrap_or_default(),
         message: record.and_then(|record| record.message.clone()).unwrap_or_default(),
+        reason: record.and_then(|record| record.reason.clone()).unwrap_or_default(),
+        answer: record.and_then(|record| record.answer.clone()).unwrap_or_default(),
         pod: record.and_then(|record| record.pod.as_ref()).map(Into::into),
         failures: record.map_or(0, |record| record.failures),
         successes: record.map_or(0, |record| record.successes),
@@ -161,7 +188,7 @@ impl From<&Act> for v1::Act {
 
 impl From<&Milestone> for v1::Milestone {
     fn from(milestone: &Milestone) -> Self {
-        let Milestone { sequence, time, reason, message, warning } = milestone.clone();
-        Self { sequence, time: Some(to_timestamp(time)), reason, message, warning }
+        let Milestone { sequence, time, reason, message, warning, user } = milestone.clone();
+        Self { sequence, time: Some(to_timestamp(time)), reason, message, warning, user: user.unwrap_or_default() }
     }
 }

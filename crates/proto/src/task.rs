@@ -22,6 +22,7 @@ impl From<&Task> for v1::Task {
             Task::FindPod(pod) => task::Kind::FindPod(pod.into()),
             Task::DeletePod(pod) => task::Kind::DeletePod(pod.into()),
             Task::ReadLogTail(pod) => task::Kind::ReadLogTail(pod.into()),
+            Task::ReadCrashLog(pod) => task::Kind::ReadCrashLog(pod.clone()),
             Task::AdoptPod { pod, rollout } => {
                 task::Kind::AdoptPod(v1::AdoptPod { pod: Some(pod.into()), rollout: Some(rollout.into()) })
             }
@@ -50,6 +51,7 @@ impl TryFrom<v1::Task> for Task {
             task::Kind::FindPod(pod) => Self::FindPod(pod.into()),
             task::Kind::DeletePod(pod) => Self::DeletePod(pod.into()),
             task::Kind::ReadLogTail(pod) => Self::ReadLogTail(pod.into()),
+            task::Kind::ReadCrashLog(pod) => Self::ReadCrashLog(pod),
             task::Kind::AdoptPod(v1::AdoptPod { pod, rollout }) => Self::AdoptPod {
                 pod: required("task.adopt_pod.pod", pod)?.into(),
                 rollout: required("task.adopt_pod.rollout", rollout)?.into(),
@@ -93,17 +95,24 @@ fn read_request(target: Option<v1::HttpTarget>) -> Result<Request, Violation> {
 
 impl From<Reply> for v1::TaskResult {
     fn from(reply: Reply) -> Self {
+        let mut answer = String::new();
         let kind = match reply {
             Reply::Done => task_result::Kind::Done(true),
             Reply::Missing => task_result::Kind::Missing(true),
             Reply::Taken => task_result::Kind::Taken(true),
             Reply::Log(tail) => task_result::Kind::Log(tail),
-            Reply::Status(code) => task_result::Kind::Status(code.into()),
+            Reply::Crash { container, log_tail } => {
+                task_result::Kind::Crash(v1::Crash { container, log_tail, ..Default::default() })
+            }
+            Reply::Status(code, text) => {
+                answer = text;
+                task_result::Kind::Status(code.into())
+            }
             Reply::Sample(value) => task_result::Kind::Sample(value),
             Reply::Unanswered(cause) | Reply::Struggling { cause, .. } => task_result::Kind::Unanswered(cause),
             Reply::Refused(cause) => task_result::Kind::Refused(cause),
         };
-        Self { kind: Some(kind) }
+        Self { kind: Some(kind), answer }
     }
 }
 
@@ -114,7 +123,10 @@ impl From<v1::TaskResult> for Reply {
             Some(task_result::Kind::Missing(_)) => Self::Missing,
             Some(task_result::Kind::Taken(_)) => Self::Taken,
             Some(task_result::Kind::Log(tail)) => Self::Log(tail),
-            Some(task_result::Kind::Status(code)) => Self::Status(code.try_into().unwrap_or(u16::MAX)),
+            Some(task_result::Kind::Status(code)) => Self::Status(code.try_into().unwrap_or(u16::MAX), result.answer),
+            Some(task_result::Kind::Crash(v1::Crash { container, log_tail, .. })) => {
+                Self::Crash { container, log_tail }
+            }
             Some(task_result::Kind::Sample(value)) => Self::Sample(value),
             Some(task_result::Kind::Unanswered(cause)) => Self::Unanswered(cause),
             Some(task_result::Kind::Refused(cause)) => Self::Refused(cause),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tranche_core::{
     fields::{Violation, check_object_name},
-    workload::{Hold, Kind, Marker, Observation, Pods, Restart, Revision, RevisionPods, WorkloadRef},
+    workload::{Hold, Kind, Marker, Observation, Origin, Pods, Restart, Revision, RevisionPods, WorkloadRef},
 };
 
 use crate::{
@@ -56,6 +56,7 @@ impl From<&Observation> for v1::Observation {
             alive: pods.alive,
             failing: pods.failing,
             failure: text(&pods.failure),
+            crashing_pod: text(&pods.crashing_pod),
             refusal: text(&pods.refusal),
             delay: text(&pods.delay),
             borrowed: *borrowed,
@@ -100,6 +101,11 @@ impl From<&Observation> for v1::Observation {
             restart: seen.restart.clone().map(Into::into),
             altered_set: text(&seen.altered_set),
             lost: text(&seen.lost),
+            origin: seen.origin.as_ref().map(|origin| v1::Origin {
+                user: text(&origin.user),
+                change_cause: text(&origin.change_cause),
+                commit: text(&origin.commit),
+            }),
         }
     }
 }
@@ -143,6 +149,7 @@ impl TryFrom<v1::Observation> for Observation {
                 alive: pods.alive,
                 failing: pods.failing,
                 failure: non_empty(pods.failure),
+                crashing_pod: non_empty(pods.crashing_pod),
                 refusal: non_empty(pods.refusal),
                 delay: non_empty(pods.delay),
                 ready: pods.ready,
@@ -187,6 +194,10 @@ impl TryFrom<v1::Observation> for Observation {
             restart: seen.restart.map(Into::into),
             altered_set: non_empty(seen.altered_set),
             lost: non_empty(seen.lost),
+            origin: seen.origin.map(|v1::Origin { user, change_cause, commit }| {
+                Origin { user: non_empty(user), change_cause: non_empty(change_cause), commit: non_empty(commit) }
+                    .into()
+            }),
         })
     }
 }

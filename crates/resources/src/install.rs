@@ -10,14 +10,15 @@ use kube::{
     api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams},
     runtime::wait::{await_condition, conditions::is_crd_established},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{
-    crds,
-    names::{HOLD_POLICY, MANAGER},
-};
+use crate::{crds, names::MANAGER};
 
-const HOLD_MANIFEST: &str = include_str!("../../../charts/tranche/files/hold-policy.yaml");
+/// A policy and its binding each.
+const POLICIES: [&str; 2] = [
+    include_str!("../../../charts/tranche/files/hold-policy.yaml"),
+    include_str!("../../../charts/tranche/files/pair-policy.yaml"),
+];
 const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 const HOLD_KINDS: [&str; 2] = ["MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"];
 const ESTABLISH_TIMEOUT: Duration = Duration::from_secs(60);
@@ -62,14 +63,17 @@ pub async fn install(client: &Client, lease_namespace: &str) -> Result<bool, Ins
     let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": lease_namespace}});
     Api::<Namespace>::all(client.clone()).patch(lease_namespace, &params, &Patch::Apply(namespace)).await?;
 
-    let objects: Vec<Value> =
-        serde_saphyr::from_multiple(HOLD_MANIFEST).map_err(|error| InstallError::Manifest(error.to_string()))?;
     let resources = hold_resources(client).await?;
-    for (resource, mut object) in resources.iter().zip(objects) {
-        object["apiVersion"] = resource.api_version.clone().into();
-        Api::<DynamicObject>::all_with(client.clone(), resource)
-            .patch(HOLD_POLICY, &params, &Patch::Apply(object))
-            .await?;
+    for manifest in POLICIES {
+        let objects: Vec<DynamicObject> =
+            serde_saphyr::from_multiple(manifest).map_err(|error| InstallError::Manifest(error.to_string()))?;
+        for (resource, object) in resources.iter().zip(objects) {
+            let (name, mut object) = (object.name_any(), json!(object));
+            object["apiVersion"] = resource.api_version.clone().into();
+            Api::<DynamicObject>::all_with(client.clone(), resource)
+                .patch(&name, &params, &Patch::Apply(object))
+                .await?;
+        }
     }
     Ok(!resources.is_empty())
 }

@@ -3,6 +3,8 @@
 mod crds;
 mod install;
 pub mod names;
+mod schema;
 
 pub use crds::{PlanStatus, RolloutPlan, crds, plan_resource, rollout_resource};
 pub use install::{InstallError, hold_resources, install};
+pub use schema::plan_schema;

@@ -7,6 +7,7 @@ mod kubernetes;
 pub mod metrics;
 mod outbound;
 mod process;
+mod proxy;
 mod tasks;
 mod tls;
 
@@ -33,7 +34,7 @@ pub use kubernetes::{
     reviews::Right,
     watch::{Event, list_matching, watch_named},
 };
-pub use outbound::{Exchange, Outbound, OutboundArgs, OutboundError};
+pub use outbound::{Answer, Exchange, Outbound, OutboundArgs, OutboundError};
 pub use process::{HostingArgs, LeaseArgs, Process, ProcessError, ServiceArgs, logs::LogArgs};
 pub use tasks::{Fault, Tasks, termination};
 pub use tls::{Credentials, secret_text};

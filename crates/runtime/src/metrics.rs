@@ -1,9 +1,10 @@
-//! Prometheus metrics. Labels are static strings, so their number is bounded by the code.
+//! Prometheus metrics. Labels are static strings, so their number is bounded by the code, unless a collector has its own.
 
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use prometheus_client::{
+    collector::Collector,
     encoding::text::encode,
     metrics::{counter::Counter, family::Family, gauge::Gauge},
     registry::{Metric, Registry},
@@ -19,9 +20,14 @@ pub fn register<M: Metric + Clone + Default>(name: &str, help: &str) -> M {
     register_as(name, help, M::default())
 }
 
-pub(crate) fn register_as<M: Metric + Clone>(name: &str, help: &str, metric: M) -> M {
+pub fn register_as<M: Metric + Clone>(name: &str, help: &str, metric: M) -> M {
     REGISTRY.lock().register(name, help, metric.clone());
     metric
+}
+
+/// For series that are worked out at each scrape.
+pub fn register_collector(collector: impl Collector) {
+    REGISTRY.lock().register_collector(Box::new(collector));
 }
 
 pub(crate) fn render() -> String {

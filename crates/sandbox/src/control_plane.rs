@@ -15,7 +15,7 @@ use crate::{
     scratch::Scratch,
 };
 
-const CONTROLLERS: &str = "deployment,replicaset,statefulset,daemonset,garbagecollector,\
+const CONTROLLERS: &str = "deployment,replicaset,statefulset,daemonset,garbagecollector,clusterrole-aggregation,\
                            namespace,serviceaccount,resourcequota,disruption";
 
 /// The `schedulerName` of the pods that the real scheduler places. The simulated kubelet binds the others.

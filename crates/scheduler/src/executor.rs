@@ -7,6 +7,7 @@ use tonic::{Response, Status, Streaming};
 use tranche_core::{
     checks::{Reply, Task},
     goal::Goal,
+    plan::Plan,
     workload::{ObjectId, Revision, Version, WorkloadRef},
 };
 use tranche_proto::{
@@ -98,6 +99,13 @@ impl Executor {
         Ok(reply.result.unwrap_or_default().into())
     }
 
+    /// Its trials have timeouts of their own.
+    pub(crate) async fn examine(&self, key: &Key, plan: Option<&Plan>) -> Result<Vec<v1::Finding>, Failure> {
+        let spec = plan.map(|plan| plan.spec().into());
+        let request = v1::ExamineRequest { namespace: key.namespace.clone(), plan: key.name.clone(), spec };
+        Ok(self.client.clone().examine(request).await?.into_inner().findings)
+    }
+
     pub(crate) async fn follow_log(
         &self,
         namespace: &str,
@@ -128,15 +136,32 @@ impl Executor {
         namespace: &str,
         workload: &WorkloadRef,
         images: BTreeMap<String, String>,
+        user: &str,
     ) -> Result<Revision, Failure> {
         let request = v1::SetImagesRequest {
             leader: self.leader.clone(),
             namespace: namespace.to_owned(),
             workload: Some(workload.into()),
             images,
+            user: user.to_owned(),
         };
         let reply = self.call(self.client.clone().set_images(request), |reply| reply.sequence).await?;
         Ok(reply.revision.unwrap_or_default().into())
+    }
+
+    pub(crate) async fn mark_for_restart(
+        &self,
+        namespace: &str,
+        workload: &WorkloadRef,
+        user: &str,
+    ) -> Result<(), Failure> {
+        let request = v1::MarkForRestartRequest {
+            leader: self.leader.clone(),
+            namespace: namespace.to_owned(),
+            workload: Some(workload.into()),
+            user: user.to_owned(),
+        };
+        self.call(self.client.clone().mark_for_restart(request), |reply| reply.sequence).await.map(drop)
     }
 
     pub(crate) async fn mark_for_reaping(&self, plan: &Key, workloads: &[WorkloadRef]) -> Result<(), Failure> {

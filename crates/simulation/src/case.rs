@@ -7,6 +7,7 @@ use tranche_core::{fields::Amount, plan::Order, rollout::Keep, workload::Kind};
 use crate::model::{Millis, Shape, Tag};
 
 pub(crate) const WAIT: Millis = 5000;
+pub(crate) const POLLED_URL: &str = "http://changes.example";
 pub(crate) const GOOD_READINGS: u32 = 2;
 pub(crate) const READ_EVERY: Millis = 20_000;
 
@@ -38,6 +39,8 @@ pub struct Case {
     pub(crate) totals: Vec<Amount>,
     pub(crate) tolerates: bool,
     pub(crate) gates: Vec<Gate>,
+    /// Every gate says `when: ImageChanged`.
+    pub(crate) gates_only_images: bool,
     pub(crate) has_deployer: bool,
     pub(crate) holds_failures: bool,
     pub(crate) is_test: bool,
@@ -68,6 +71,7 @@ pub(crate) enum Check {
     Pod,
     RetriedPod,
     Webhook,
+    PolledWebhook,
     Metric,
 }
 
@@ -126,6 +130,7 @@ pub(crate) enum Action {
     Abort,
     Retry,
     Undo,
+    Restart,
     PausePlan(bool),
     PauseWorkload(bool),
     /// With no choice, it is `kubectl delete`.
@@ -191,6 +196,7 @@ impl Case {
             totals: totals.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
             tolerates: rng.random_bool(0.15),
             gates: Vec::new(),
+            gates_only_images: rng.random_bool(0.2),
             has_deployer: rng.random_bool(0.08),
             holds_failures: rng.random_bool(0.2),
             is_test: rng.random_bool(0.05),
@@ -208,7 +214,8 @@ impl Case {
             (1..=self.totals.len()).filter(|_| !self.has_deployer).map(|it| (Place::AfterBatch(it), 0.5));
         let between = (Place::Between, if self.shape.recreates { 0.5 } else { 0.0 });
         for (place, chance) in [(Place::Before, 0.2), between, (Place::After, 0.25)].into_iter().chain(after_batches) {
-            let check = pick(rng, &[Approval, Approval, Approval, Wait, Pod, RetriedPod, Webhook, Metric]);
+            let check =
+                pick(rng, &[Approval, Approval, Approval, Wait, Pod, RetriedPod, Webhook, PolledWebhook, Metric]);
             self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check }));
         }
         self.gates.extend(rng.random_bool(0.15).then_some(Gate { place: Place::During, check: Metric }));
@@ -218,7 +225,7 @@ impl Case {
         use Action::*;
         for number in 1..=rng.random_range(2..=16) {
             let tag = Tag(number + pick(rng, &[0, 0, 0, 0, 0, 0, Tag::BROKEN, Tag::CRASHING]));
-            let action = match rng.random_range(0..22) {
+            let action = match rng.random_range(0..24) {
                 _ if number == 1 => Release(tag),
                 0..5 if self.order().is_none() => Release(tag),
                 5..8 if self.order().is_none() => Scale(rng.random_range(0..=self.size.max(10))),
@@ -232,6 +239,7 @@ impl Case {
                 17 => pick(rng, &[PausePlan(true), PausePlan(false), PauseWorkload(true), PauseWorkload(false)]),
                 18 => pick(rng, &[FlapAll, FlapAll, BreakPod(0), BreakPod(5)]),
                 19 => pick(rng, &[FreezeControllers, BlindMetrics]),
+                20..22 => Restart,
                 _ => pick(rng, &[Retry, Abort, Undo, Approve]),
             };
             let longest = pick(rng, &[5, 40, 150, 400]);
@@ -265,7 +273,12 @@ impl Case {
 
     pub(crate) fn plan(&self, is_paused: bool) -> Value {
         let gates = |place: Place| -> Vec<Value> {
-            self.gates.iter().filter(|gate| gate.place == place).map(|gate| gate.check.spec()).collect()
+            let mut specs: Vec<Value> =
+                self.gates.iter().filter(|gate| gate.place == place).map(|gate| gate.check.spec()).collect();
+            if self.gates_only_images && place != Place::During {
+                specs.iter_mut().for_each(|spec| spec["when"] = json!("ImageChanged"));
+            }
+            specs
         };
         let batch = |(index, to): (usize, &Amount)| json!({"to": to, "tolerate": u32::from(self.tolerates), "after": gates(Place::AfterBatch(index + 1))});
         let mut plan = json!({
@@ -304,6 +317,7 @@ impl Check {
             Self::Pod => json!({"pod": {}}),
             Self::RetriedPod => json!({"pod": {"onFailure": "Retry"}}),
             Self::Webhook => json!({"webhook": {"url": "http://ci.example", "retries": 2}}),
+            Self::PolledWebhook => json!({"webhook": {"url": POLLED_URL, "poll": {"failStatus": [400]}}}),
             Self::Metric => json!({"metric": {
                 "address": "http://metrics.example", "query": "errors", "max": 1, "count": GOOD_READINGS, "every": format!("{READ_EVERY}ms"),
             }}),

@@ -3,23 +3,31 @@
 use std::sync::LazyLock;
 
 use serde_json::json;
-use tranche_core::rollout::Rollout;
-use tranche_core::workload::{Revision, Template};
+use tranche_core::{
+    rollout::Rollout,
+    workload::{RESTART_ANNOTATION, Restart, Revision, Template},
+};
 
 use crate::model::{Naming, Tag};
 
 struct Known {
     template: Template,
+    restart: Option<Restart>,
     /// By each [`Naming`].
     revisions: [Revision; 3],
 }
 
 static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
     let known = |number: u8| {
-        let template = Template::new(json!({"spec": {"containers": [{"name": "app", "image": format!("v{number}")}]}}));
+        let (image, marker) = (format!("v{}", Tag(number).image()), Tag(number).marker());
+        let mut pod = json!({"spec": {"containers": [{"name": "app", "image": image}]}});
+        if marker > 0 {
+            pod["metadata"]["annotations"][RESTART_ANNOTATION] = json!(marker.to_string());
+        }
+        let (restart, template) = (Restart::of(&pod), Template::new(pod));
         let ours = template.revision();
         let named = |suffix: &str| Revision { hash: format!("{number}{suffix}"), ..ours.clone() };
-        Known { template, revisions: [ours.clone(), named("bcd"), named("cdf")] }
+        Known { template, restart, revisions: [ours.clone(), named("bcd"), named("cdf")] }
     };
     (0..=u8::MAX).map(known).collect()
 });
@@ -32,6 +40,10 @@ impl Tag {
 
     pub(crate) fn template(self) -> &'static Template {
         &KNOWN[usize::from(self.0)].template
+    }
+
+    pub(crate) fn restart(self) -> Option<Restart> {
+        KNOWN[usize::from(self.0)].restart.clone()
     }
 
     pub(crate) fn revision(self, naming: Naming) -> &'static Revision {

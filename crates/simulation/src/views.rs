@@ -38,11 +38,11 @@ impl Set {
 impl Objects {
     /// `None` while it does not exist.
     pub(crate) fn observe(&self, index: usize) -> Option<Observation> {
-        let Workload { uid, shape, marks, .. } = self.workloads[index];
+        let Workload { uid, shape, spec, marks, .. } = self.workloads[index];
         let seen =
             || if shape.kind == Kind::Deployment { self.deployment(index).observe() } else { self.pod_set().observe() };
         let from_backup = marks.is_from_backup || self.sets.iter().any(|set| set.is_hidden);
-        uid.map(|_| Observation { from_backup, ..seen() })
+        uid.map(|_| Observation { from_backup, restart: spec.template.restart(), ..seen() })
     }
 
     pub(crate) fn deployment(&self, index: usize) -> Deployment {

@@ -12,7 +12,7 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     }
     let faults = ["crashes", "lost replies", "refused requests", "conflicts"];
     let events = ["first installs", "restores", "deleted workloads", "failovers to a warm executor"];
-    let successes = ["Released", "RolledBack", "Tested"];
+    let successes = ["Released", "RolledBack", "Restarted", "Tested"];
     let failures = ["Aborted", "Superseded", "GateFailed", "PodsFailing", "ProgressDeadlineExceeded", "PlanDeleted"];
     for what in faults.into_iter().chain(events).chain(successes).chain(failures) {
         assert!(tally.count(what) > 0, "no {what} in\n{tally}");

@@ -14,6 +14,7 @@ use tranche_core::{
     waiting::PlanState,
     workload::{Observation, WorkloadRef},
 };
+use tranche_proto::to_timestamp;
 use tranche_proto::v1::{
     self, executor_service_client::ExecutorServiceClient, scheduler_service_client::SchedulerServiceClient,
 };
@@ -24,8 +25,9 @@ use tranche_runtime::{
 };
 
 use crate::{
-    counts::targets,
+    counts::{running, targets},
     events::Outbox,
+    since::since,
     stored::{StoredPlan, StoredStatus, Summary},
 };
 
@@ -264,6 +266,8 @@ impl State {
         let conditions = conditions(standing, members, &previous, Timestamp::now());
         Some(v1::PlanStatus {
             targets: targets(&progress, &existing),
+            running: running(&progress, &existing),
+            since: since(&conditions, progress.rollout.as_ref()).map(to_timestamp),
             namespace: progress.namespace,
             name: progress.name,
             uid: progress.uid,

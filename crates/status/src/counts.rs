@@ -1,6 +1,8 @@
 //! The live counts of a plan's pods, which go on after its rollout has settled.
 
-use tranche_core::workload::{Observation, Pods, Revision, WorkloadRef};
+use std::cmp::Reverse;
+
+use tranche_core::workload::{Observation, Pods, Revision, RevisionPods, WorkloadRef};
 use tranche_proto::v1;
 
 /// One for each of the plan's members that exists. `seen` has those, and a pair's source.
@@ -18,6 +20,24 @@ pub(crate) fn targets(progress: &v1::PlanProgress, seen: &[&Observation]) -> Vec
         Some(v1::TargetStatus { workload: Some(workload.clone()), pods: Some(pods) })
     };
     progress.workload.iter().filter_map(target).collect()
+}
+
+/// The versions that have pods, the one with the most first.
+pub(crate) fn running(progress: &v1::PlanProgress, seen: &[&Observation]) -> Vec<v1::RunningVersion> {
+    let version = |seen: &Observation, each: &RevisionPods| {
+        let is_it =
+            |known: &&v1::RecordedVersion| known.revision.clone().is_some_and(|it| each.revision.is(&it.into()));
+        v1::RunningVersion {
+            workload: Some((&seen.workload).into()),
+            version: progress.versions.iter().find(is_it).cloned(),
+            pods: each.pods.desired,
+            ready: each.pods.available.min(each.pods.desired),
+        }
+    };
+    let all = seen.iter().flat_map(|seen| seen.revisions.iter().map(|each| version(seen, each)));
+    let mut running: Vec<v1::RunningVersion> = all.filter(|version| version.pods > 0).collect();
+    running.sort_by_key(|version| Reverse(version.pods));
+    running
 }
 
 /// The member's part in the newest rollout.

@@ -83,7 +83,11 @@ impl Outbox {
                 fingerprint((&progress.uid, progress.generation, &reason, &message))
             );
             let time = Some(to_timestamp(Timestamp::now()));
-            self.add(name, &regarding, &v1::Milestone { sequence: 0, time, reason, message, warning: true });
+            self.add(
+                name,
+                &regarding,
+                &v1::Milestone { sequence: 0, time, reason, message, warning: true, user: String::new() },
+            );
         }
     }
 
@@ -95,7 +99,14 @@ impl Outbox {
         self.add(
             name,
             &regarding,
-            &v1::Milestone { sequence: 0, time, reason: reason.to_owned(), message, warning: true },
+            &v1::Milestone {
+                sequence: 0,
+                time,
+                reason: reason.to_owned(),
+                message,
+                warning: true,
+                user: String::new(),
+            },
         );
     }
 

@@ -18,6 +18,9 @@ struct Args {
     /// The executor's address
     #[arg(long, env = "TRANCHE_EXECUTOR", default_value = "http://127.0.0.1:7471", value_name = "URL")]
     executor: Link,
+    /// Give each plan a series, which shows its namespace and name to anyone who can reach --monitor
+    #[arg(long)]
+    plan_metrics: bool,
     #[command(flatten)]
     outbound: OutboundArgs,
     #[command(flatten)]
@@ -34,6 +37,7 @@ async fn main() -> anyhow::Result<()> {
         &args.scheduler,
         &args.executor,
         &args.outbound,
+        args.plan_metrics,
         &mut process.tasks,
     );
     Ok(process.serve(vec![status]).await?)

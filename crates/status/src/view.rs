@@ -29,8 +29,14 @@ impl View {
     pub(crate) fn show(&self, mut status: v1::PlanStatus) -> v1::PlanStatus {
         if self.is_brief {
             status.conditions.clear();
-            let brief =
-                |it| v1::Rollout { spec: None, gates: Vec::new(), deployer: None, milestones: Vec::new(), ..it };
+            let brief = |it| v1::Rollout {
+                spec: None,
+                gates: Vec::new(),
+                deployer: None,
+                crash: None,
+                milestones: Vec::new(),
+                ..it
+            };
             status.rollout = status.rollout.map(brief);
         }
         status

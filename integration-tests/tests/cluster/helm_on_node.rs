@@ -2,26 +2,32 @@
 //!
 //! It is one test, on a node of its own, because a cluster has one installation.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::{env, path::PathBuf, sync::LazyLock, time::Instant};
 
 use serde_json::{Value, json};
 use tokio::process::Command;
+use tranche_sandbox::{Program, locate};
 
 use crate::{
-    harness::{App, Ran, SYSTEM, binary, eventually, same, with_user},
+    docs::{ROOT, blocks},
+    harness::{App, Ran, SYSTEM, Tinyproxy, binary, eventually, same, with_user},
     node::load_tranche,
 };
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+/// The older cluster gets the older Helm.
+static PATH: LazyLock<String> = LazyLock::new(|| {
+    let helm = is_older().then(|| locate(Program::Helm3).unwrap().with_file_name(""));
+    let own: String = helm.iter().chain([&binary("")]).map(|directory| format!("{}:", directory.display())).collect();
+    own + &env::var("PATH").unwrap()
+});
+
+fn is_older() -> bool {
+    env::var("CLUSTER_VERSION").is_ok_and(|version| version == "1.33")
+}
 
 async fn try_sh(script: &str) -> Ran {
     let mut command = Command::new("bash");
-    let path = format!("{}:{}", binary("").display(), env::var("PATH").unwrap());
-    command.args(["-euo", "pipefail", "-c", script]).current_dir(ROOT).env("PATH", path).env("HOME", state());
+    command.args(["-euo", "pipefail", "-c", script]).current_dir(ROOT).env("PATH", &*PATH).env("HOME", state());
     command.env("REGISTRY", "localhost").env("TAG", "test");
     Ran::of(command, "").await
 }
@@ -41,17 +47,6 @@ async fn until(script: &str, wanted: &str) {
 
 fn state() -> PathBuf {
     env::var_os("CLUSTER_DIR").unwrap().into()
-}
-
-/// The block of a page that has this text.
-fn block(page: &str, text: &str) -> String {
-    let page = fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
-    page.split("```sh\n")
-        .skip(1)
-        .filter_map(|rest| rest.split("```").next())
-        .find(|block| block.contains(text))
-        .unwrap()
-        .to_owned()
 }
 
 async fn apply(object: &Value) {
@@ -76,23 +71,27 @@ async fn hold(tag: &str) {
 #[ignore = "needs a real node to itself: scripts/test runs it"]
 async fn tranche_is_installed_used_upgraded_and_removed() {
     assert!(env::var_os("TRANCHE_NODE").is_some(), "this test needs the real node");
-    install().await;
+    let [_demo, _cargo_install, helm_install, _release] = blocks("README.md");
+    let [check, grpcurl, upgrade, uninstall, _way_out] = blocks("docs/install.md");
+    install(&helm_install, &check).await;
     release_with_each_kind_of_credential().await;
-    release_with_grpcurl().await;
+    look_through_a_proxy().await;
+    release_with_grpcurl(&grpcurl).await;
     release_with_the_stock_deployer().await;
     lose_the_leader().await;
-    upgrade_under_a_held_rollout().await;
-    uninstall_under_it().await;
+    upgrade_under_a_held_rollout(&upgrade).await;
+    uninstall_under_it(&uninstall).await;
 }
 
-async fn install() {
+async fn install(steps: &str, check: &str) {
     load_tranche();
-    let (steps, began) = (block("README.md", "helm install"), Instant::now());
+    assert!(sh("helm version --short").await.starts_with(if is_older() { "v3." } else { "v4." }));
+    let began = Instant::now();
     sh(&steps.lines().filter(|line| !line.starts_with("docker")).collect::<Vec<_>>().join("\n")).await;
     println!("installed and checked in {:.1?}", began.elapsed());
-    sh(&format!("helm test tranche -n {SYSTEM}")).await;
+    sh(check).await;
     let has_webhook = !sh("kubectl get mutatingwebhookconfigurations -o name").await.is_empty();
-    assert_eq!(has_webhook, sh("kubectl version -o json | jq -r .serverVersion.minor").await == "33");
+    assert_eq!(has_webhook, is_older());
 
     apply(&App::new("web", 3).with(&["spec", "template", "spec", "terminationGracePeriodSeconds"], 0).0).await;
     sh("kubectl rollout status deployment/web").await;
@@ -132,10 +131,28 @@ async fn release_with_each_kind_of_credential() {
     assert!(refusal.contains("takes the right to exec"), "{refusal}");
 }
 
-async fn release_with_grpcurl() {
+/// The forwarded ports go through it too. The token is Tranche's alone, as behind Rancher.
+async fn look_through_a_proxy() {
+    let proxy = Tinyproxy::start().await;
+    let script = format!(
+        "cd {}; kubectl create token ci >ci.token
+        export HTTPS_PROXY={} NO_PROXY= no_proxy= TRANCHE_TOKEN_FILE=ci.token
+        sed s/127.0.0.1/10.200.0.1/ kubeconfig >proxied; tranche --kubeconfig proxied status web
+        tranche --kubeconfig proxied undo web 2>&1 || true",
+        state().display(),
+        proxy.url
+    );
+    let said = sh(&script).await;
+    assert!(said.contains("Rollout: web-3") && said.contains("default:ci may not undo"), "{said}");
+    assert!(proxy.count("CONNECT 10.200.0.1:6443") >= 4);
+}
+
+async fn release_with_grpcurl(steps: &str) {
     hold("v1").await;
-    let steps = block("docs/install.md", "grpcurl -cacert");
-    let output = sh(&format!("cd {}; ROLLOUT=web-4\n{steps}", state().display())).await;
+    sh("kubectl create serviceaccount owner; kubectl create rolebinding owner --clusterrole admin --serviceaccount default:owner").await;
+    let owner =
+        with_user(&state().join("kubeconfig"), "owner", json!({"token": sh("kubectl create token owner").await}));
+    let output = sh(&format!("cd {}; KUBECONFIG={}; ROLLOUT=web-4\n{steps}", state().display(), owner.display())).await;
     assert!(output.contains("PHASE_COMPLETE"), "{output}");
 }
 
@@ -183,7 +200,7 @@ async fn lose_the_leader() {
     .await;
 }
 
-async fn upgrade_under_a_held_rollout() {
+async fn upgrade_under_a_held_rollout(upgrade: &str) {
     apply(&App::new("idle", 1).0).await;
     sh("kubectl rollout status deployment/idle").await;
     sh("echo '{apiVersion: tranche.dev/v1, kind: RolloutPlan, metadata: {name: idle}, spec: {workload: {name: idle}}}' | tranche apply -f -").await;
@@ -191,10 +208,8 @@ async fn upgrade_under_a_held_rollout() {
     let standing = "kubectl get pods,rollouts -o 'jsonpath={.items[*].metadata.uid}'";
     let authority = format!("kubectl -n {SYSTEM} get configmap tranche-ca -o 'jsonpath={{.data}}'");
     let before = (sh(standing).await, sh(&authority).await);
-    sh(&format!(
-        "helm upgrade tranche charts/tranche -n {SYSTEM} --reuse-values --set podAnnotations.upgraded=yes --wait"
-    ))
-    .await;
+    sh(&format!("TAG=20261225; ctr -n k8s.io images tag localhost/tranche:test localhost/tranche:$TAG\n{upgrade}"))
+        .await;
     assert_eq!(
         sh(&format!("kubectl -n {SYSTEM} get deployments -o 'jsonpath={{.items[*].metadata.generation}}'")).await,
         "2 2 2"
@@ -203,10 +218,10 @@ async fn upgrade_under_a_held_rollout() {
     assert_eq!((sh(standing).await, sh(&authority).await), before);
 }
 
-async fn uninstall_under_it() {
+async fn uninstall_under_it(uninstall: &str) {
     let running = "kubectl get pods -l app=web -o 'jsonpath={.items[*].metadata.uid}'";
     let before = sh(running).await;
-    sh(&block("docs/install.md", "helm uninstall")).await;
+    sh(uninstall).await;
     let marks = "kubectl get deployments -o json | jq -c '[.items[] | [.metadata.labels, .spec.paused]]'";
     assert_eq!((sh(marks).await.as_str(), sh(running).await), ("[[null,null],[null,true]]", before));
     assert_eq!(sh("kubectl get mutatingwebhookconfigurations,validatingadmissionpolicies -o name").await, "");

@@ -4,11 +4,14 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod audit;
 mod checks;
 mod cli;
 mod compatibility;
 mod dashboard;
 mod differential;
+mod docs;
+mod doctor;
 mod faults;
 mod gitops;
 mod harness;
@@ -17,8 +20,10 @@ mod in_place;
 mod input;
 mod installation;
 mod kinds;
+mod monitoring;
 mod node;
 mod pair;
+mod proxy;
 mod services;
 mod status;
 mod unhealthy;

@@ -58,7 +58,11 @@ spec:
                       nullable: true
                       type: object
                     metric:
-                      description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                      anyOf:
+                      - required:
+                        - min
+                      - required:
+                        - max
                       nullable: true
                       properties:
                         address:
@@ -183,14 +187,16 @@ spec:
                               duration('720h')
                         max:
                           description: The highest good value.
-                          format: double
+                          maxLength: 32
                           nullable: true
-                          type: number
+                          pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                          x-kubernetes-preserve-unknown-fields: true
                         min:
                           description: The lowest good value.
-                          format: double
+                          maxLength: 32
                           nullable: true
-                          type: number
+                          pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                          x-kubernetes-preserve-unknown-fields: true
                         noDataTimeout:
                           description: How long readings may give no number before the check fails. The default is 5m.
                           maxLength: 32
@@ -224,8 +230,6 @@ spec:
                       x-kubernetes-validations:
                       - message: "needs exactly one of: address, addressFrom"
                         rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                      - message: needs `min`, `max` or both
-                        rule: has(self.min) || has(self.max)
                     name:
                       description: A name to show.
                       maxLength: 63
@@ -235,6 +239,11 @@ spec:
                       description: Runs a pod made from the new template. It passes when its container exits 0.
                       nullable: true
                       properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: The pod's annotations. It inherits none.
+                          type: object
                         command:
                           description: What to run. The default is the image's entrypoint.
                           items:
@@ -364,6 +373,14 @@ spec:
                           description: Another service account than the template's.
                           nullable: true
                           type: string
+                        sidecars:
+                          description: >-
+                            The template's containers to run beside it, such as a database proxy. They
+                            bring their volumes along.
+                          items:
+                            type: string
+                          maxItems: 100
+                          type: array
                         timeout:
                           description: >-
                             How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -467,6 +484,41 @@ spec:
                             type: string
                           description: Sent in the body. Values may use variables.
                           type: object
+                        poll:
+                          description: Asks again until the answer passes, in place of `retries`.
+                          nullable: true
+                          properties:
+                            deadline:
+                              description: How long to go on asking. The default is 24h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            every:
+                              description: The time between calls. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            failStatus:
+                              description: The status codes that fail the gate at once.
+                              items:
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              maxItems: 100
+                              type: array
+                          type: object
                         retries:
                           description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                           maxLength: 7
@@ -512,6 +564,16 @@ spec:
                       x-kubernetes-validations:
                       - message: "needs exactly one of: url, urlFrom"
                         rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                    when:
+                      description: >-
+                        Always (the default), or ImageChanged to skip it when the images are the stable
+                        version's.
+                      enum:
+                      - Always
+                      - ImageChanged
+                      - null
+                      nullable: true
+                      type: string
                   type: object
                   x-kubernetes-validations:
                   - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -542,7 +604,11 @@ spec:
                             nullable: true
                             type: object
                           metric:
-                            description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                            anyOf:
+                            - required:
+                              - min
+                            - required:
+                              - max
                             nullable: true
                             properties:
                               address:
@@ -667,14 +733,16 @@ spec:
                                     duration('720h')
                               max:
                                 description: The highest good value.
-                                format: double
+                                maxLength: 32
                                 nullable: true
-                                type: number
+                                pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                x-kubernetes-preserve-unknown-fields: true
                               min:
                                 description: The lowest good value.
-                                format: double
+                                maxLength: 32
                                 nullable: true
-                                type: number
+                                pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                x-kubernetes-preserve-unknown-fields: true
                               noDataTimeout:
                                 description: How long readings may give no number before the check fails. The default is 5m.
                                 maxLength: 32
@@ -708,8 +776,6 @@ spec:
                             x-kubernetes-validations:
                             - message: "needs exactly one of: address, addressFrom"
                               rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                            - message: needs `min`, `max` or both
-                              rule: has(self.min) || has(self.max)
                           name:
                             description: A name to show.
                             maxLength: 63
@@ -719,6 +785,11 @@ spec:
                             description: Runs a pod made from the new template. It passes when its container exits 0.
                             nullable: true
                             properties:
+                              annotations:
+                                additionalProperties:
+                                  type: string
+                                description: The pod's annotations. It inherits none.
+                                type: object
                               command:
                                 description: What to run. The default is the image's entrypoint.
                                 items:
@@ -848,6 +919,14 @@ spec:
                                 description: Another service account than the template's.
                                 nullable: true
                                 type: string
+                              sidecars:
+                                description: >-
+                                  The template's containers to run beside it, such as a database proxy. They
+                                  bring their volumes along.
+                                items:
+                                  type: string
+                                maxItems: 100
+                                type: array
                               timeout:
                                 description: >-
                                   How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -951,6 +1030,41 @@ spec:
                                   type: string
                                 description: Sent in the body. Values may use variables.
                                 type: object
+                              poll:
+                                description: Asks again until the answer passes, in place of `retries`.
+                                nullable: true
+                                properties:
+                                  deadline:
+                                    description: How long to go on asking. The default is 24h.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  every:
+                                    description: The time between calls. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  failStatus:
+                                    description: The status codes that fail the gate at once.
+                                    items:
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    maxItems: 100
+                                    type: array
+                                type: object
                               retries:
                                 description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                 maxLength: 7
@@ -996,6 +1110,16 @@ spec:
                             x-kubernetes-validations:
                             - message: "needs exactly one of: url, urlFrom"
                               rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                          when:
+                            description: >-
+                              Always (the default), or ImageChanged to skip it when the images are the stable
+                              version's.
+                            enum:
+                            - Always
+                            - ImageChanged
+                            - null
+                            nullable: true
+                            type: string
                         type: object
                         x-kubernetes-validations:
                         - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -1013,7 +1137,11 @@ spec:
                             nullable: true
                             type: object
                           metric:
-                            description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                            anyOf:
+                            - required:
+                              - min
+                            - required:
+                              - max
                             nullable: true
                             properties:
                               address:
@@ -1138,14 +1266,16 @@ spec:
                                     duration('720h')
                               max:
                                 description: The highest good value.
-                                format: double
+                                maxLength: 32
                                 nullable: true
-                                type: number
+                                pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                x-kubernetes-preserve-unknown-fields: true
                               min:
                                 description: The lowest good value.
-                                format: double
+                                maxLength: 32
                                 nullable: true
-                                type: number
+                                pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                x-kubernetes-preserve-unknown-fields: true
                               noDataTimeout:
                                 description: How long readings may give no number before the check fails. The default is 5m.
                                 maxLength: 32
@@ -1179,8 +1309,6 @@ spec:
                             x-kubernetes-validations:
                             - message: "needs exactly one of: address, addressFrom"
                               rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                            - message: needs `min`, `max` or both
-                              rule: has(self.min) || has(self.max)
                           name:
                             description: A name to show.
                             maxLength: 63
@@ -1190,6 +1318,11 @@ spec:
                             description: Runs a pod made from the new template. It passes when its container exits 0.
                             nullable: true
                             properties:
+                              annotations:
+                                additionalProperties:
+                                  type: string
+                                description: The pod's annotations. It inherits none.
+                                type: object
                               command:
                                 description: What to run. The default is the image's entrypoint.
                                 items:
@@ -1319,6 +1452,14 @@ spec:
                                 description: Another service account than the template's.
                                 nullable: true
                                 type: string
+                              sidecars:
+                                description: >-
+                                  The template's containers to run beside it, such as a database proxy. They
+                                  bring their volumes along.
+                                items:
+                                  type: string
+                                maxItems: 100
+                                type: array
                               timeout:
                                 description: >-
                                   How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -1422,6 +1563,41 @@ spec:
                                   type: string
                                 description: Sent in the body. Values may use variables.
                                 type: object
+                              poll:
+                                description: Asks again until the answer passes, in place of `retries`.
+                                nullable: true
+                                properties:
+                                  deadline:
+                                    description: How long to go on asking. The default is 24h.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  every:
+                                    description: The time between calls. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  failStatus:
+                                    description: The status codes that fail the gate at once.
+                                    items:
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    maxItems: 100
+                                    type: array
+                                type: object
                               retries:
                                 description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                 maxLength: 7
@@ -1467,6 +1643,16 @@ spec:
                             x-kubernetes-validations:
                             - message: "needs exactly one of: url, urlFrom"
                               rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                          when:
+                            description: >-
+                              Always (the default), or ImageChanged to skip it when the images are the stable
+                              version's.
+                            enum:
+                            - Always
+                            - ImageChanged
+                            - null
+                            nullable: true
+                            type: string
                         type: object
                         x-kubernetes-validations:
                         - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -1517,7 +1703,11 @@ spec:
                       nullable: true
                       type: object
                     metric:
-                      description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                      anyOf:
+                      - required:
+                        - min
+                      - required:
+                        - max
                       nullable: true
                       properties:
                         address:
@@ -1642,14 +1832,16 @@ spec:
                               duration('720h')
                         max:
                           description: The highest good value.
-                          format: double
+                          maxLength: 32
                           nullable: true
-                          type: number
+                          pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                          x-kubernetes-preserve-unknown-fields: true
                         min:
                           description: The lowest good value.
-                          format: double
+                          maxLength: 32
                           nullable: true
-                          type: number
+                          pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                          x-kubernetes-preserve-unknown-fields: true
                         noDataTimeout:
                           description: How long readings may give no number before the check fails. The default is 5m.
                           maxLength: 32
@@ -1683,8 +1875,6 @@ spec:
                       x-kubernetes-validations:
                       - message: "needs exactly one of: address, addressFrom"
                         rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                      - message: needs `min`, `max` or both
-                        rule: has(self.min) || has(self.max)
                     name:
                       description: A name to show.
                       maxLength: 63
@@ -1694,6 +1884,11 @@ spec:
                       description: Runs a pod made from the new template. It passes when its container exits 0.
                       nullable: true
                       properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: The pod's annotations. It inherits none.
+                          type: object
                         command:
                           description: What to run. The default is the image's entrypoint.
                           items:
@@ -1823,6 +2018,14 @@ spec:
                           description: Another service account than the template's.
                           nullable: true
                           type: string
+                        sidecars:
+                          description: >-
+                            The template's containers to run beside it, such as a database proxy. They
+                            bring their volumes along.
+                          items:
+                            type: string
+                          maxItems: 100
+                          type: array
                         timeout:
                           description: >-
                             How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -1926,6 +2129,41 @@ spec:
                             type: string
                           description: Sent in the body. Values may use variables.
                           type: object
+                        poll:
+                          description: Asks again until the answer passes, in place of `retries`.
+                          nullable: true
+                          properties:
+                            deadline:
+                              description: How long to go on asking. The default is 24h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            every:
+                              description: The time between calls. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            failStatus:
+                              description: The status codes that fail the gate at once.
+                              items:
+                                maxLength: 7
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                pattern: ^([0-9]{1,6}|1000000)$
+                                x-kubernetes-int-or-string: true
+                              maxItems: 100
+                              type: array
+                          type: object
                         retries:
                           description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                           maxLength: 7
@@ -1971,6 +2209,16 @@ spec:
                       x-kubernetes-validations:
                       - message: "needs exactly one of: url, urlFrom"
                         rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                    when:
+                      description: >-
+                        Always (the default), or ImageChanged to skip it when the images are the stable
+                        version's.
+                      enum:
+                      - Always
+                      - ImageChanged
+                      - null
+                      nullable: true
+                      type: string
                   type: object
                   x-kubernetes-validations:
                   - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -2139,6 +2387,11 @@ spec:
                   description: A metric that is read for as long as the rollout runs.
                   properties:
                     metric:
+                      anyOf:
+                      - required:
+                        - min
+                      - required:
+                        - max
                       description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
                       properties:
                         address:
@@ -2263,14 +2516,16 @@ spec:
                               duration('720h')
                         max:
                           description: The highest good value.
-                          format: double
+                          maxLength: 32
                           nullable: true
-                          type: number
+                          pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                          x-kubernetes-preserve-unknown-fields: true
                         min:
                           description: The lowest good value.
-                          format: double
+                          maxLength: 32
                           nullable: true
-                          type: number
+                          pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                          x-kubernetes-preserve-unknown-fields: true
                         noDataTimeout:
                           description: How long readings may give no number before the check fails. The default is 5m.
                           maxLength: 32
@@ -2304,8 +2559,6 @@ spec:
                       x-kubernetes-validations:
                       - message: "needs exactly one of: address, addressFrom"
                         rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                      - message: needs `min`, `max` or both
-                        rule: has(self.min) || has(self.max)
                     name:
                       description: A name to show.
                       maxLength: 63
@@ -2335,8 +2588,18 @@ spec:
                     nullable: true
                     type: boolean
                 type: object
+              historyDays:
+                description: Also keeps every rollout that is younger than this many days, up to 500.
+                maxLength: 7
+                maximum: 3650.0
+                minimum: 0.0
+                nullable: true
+                pattern: ^([0-9]{1,6}|1000000)$
+                x-kubernetes-int-or-string: true
               historyLimit:
-                description: How many finished rollouts to keep. The default is 10.
+                description: >-
+                  How many rollouts to keep, and apart from those, how many successful ones. The
+                  default is 10.
                 maxLength: 7
                 maximum: 1000000.0
                 minimum: 0.0
@@ -2344,17 +2607,20 @@ spec:
                 pattern: ^([0-9]{1,6}|1000000)$
                 x-kubernetes-int-or-string: true
               notify:
-                description: Where to send messages on failure, on a need for approval, and on completion.
+                description: >-
+                  Where to send messages on failure, on a need for approval, on completion, or at
+                  every step.
                 items:
                   description: Where to send messages about rollouts, and which.
                   properties:
                     events:
-                      description: Left out, all of them.
+                      description: Left out, all but Step, which sends every step of every rollout.
                       items:
                         enum:
                         - Failed
                         - ApprovalNeeded
                         - Complete
+                        - Step
                         type: string
                       maxItems: 10
                       type: array
@@ -2480,7 +2746,11 @@ spec:
                               nullable: true
                               type: object
                             metric:
-                              description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                              anyOf:
+                              - required:
+                                - min
+                              - required:
+                                - max
                               nullable: true
                               properties:
                                 address:
@@ -2605,14 +2875,16 @@ spec:
                                       duration('720h')
                                 max:
                                   description: The highest good value.
-                                  format: double
+                                  maxLength: 32
                                   nullable: true
-                                  type: number
+                                  pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                  x-kubernetes-preserve-unknown-fields: true
                                 min:
                                   description: The lowest good value.
-                                  format: double
+                                  maxLength: 32
                                   nullable: true
-                                  type: number
+                                  pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                  x-kubernetes-preserve-unknown-fields: true
                                 noDataTimeout:
                                   description: How long readings may give no number before the check fails. The default is 5m.
                                   maxLength: 32
@@ -2646,8 +2918,6 @@ spec:
                               x-kubernetes-validations:
                               - message: "needs exactly one of: address, addressFrom"
                                 rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                              - message: needs `min`, `max` or both
-                                rule: has(self.min) || has(self.max)
                             name:
                               description: A name to show.
                               maxLength: 63
@@ -2657,6 +2927,11 @@ spec:
                               description: Runs a pod made from the new template. It passes when its container exits 0.
                               nullable: true
                               properties:
+                                annotations:
+                                  additionalProperties:
+                                    type: string
+                                  description: The pod's annotations. It inherits none.
+                                  type: object
                                 command:
                                   description: What to run. The default is the image's entrypoint.
                                   items:
@@ -2786,6 +3061,14 @@ spec:
                                   description: Another service account than the template's.
                                   nullable: true
                                   type: string
+                                sidecars:
+                                  description: >-
+                                    The template's containers to run beside it, such as a database proxy. They
+                                    bring their volumes along.
+                                  items:
+                                    type: string
+                                  maxItems: 100
+                                  type: array
                                 timeout:
                                   description: >-
                                     How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -2889,6 +3172,41 @@ spec:
                                     type: string
                                   description: Sent in the body. Values may use variables.
                                   type: object
+                                poll:
+                                  description: Asks again until the answer passes, in place of `retries`.
+                                  nullable: true
+                                  properties:
+                                    deadline:
+                                      description: How long to go on asking. The default is 24h.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    every:
+                                      description: The time between calls. The default is 30s.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    failStatus:
+                                      description: The status codes that fail the gate at once.
+                                      items:
+                                        maxLength: 7
+                                        maximum: 1000000.0
+                                        minimum: 0.0
+                                        pattern: ^([0-9]{1,6}|1000000)$
+                                        x-kubernetes-int-or-string: true
+                                      maxItems: 100
+                                      type: array
+                                  type: object
                                 retries:
                                   description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                   maxLength: 7
@@ -2934,6 +3252,16 @@ spec:
                               x-kubernetes-validations:
                               - message: "needs exactly one of: url, urlFrom"
                                 rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                            when:
+                              description: >-
+                                Always (the default), or ImageChanged to skip it when the images are the stable
+                                version's.
+                              enum:
+                              - Always
+                              - ImageChanged
+                              - null
+                              nullable: true
+                              type: string
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: approval, wait, pod, webhook, metric"

@@ -55,6 +55,10 @@ spec:
                 - Install
                 - Restart
                 type: string
+              commit:
+                description: The source commit, where the workload names one.
+                nullable: true
+                type: string
               number:
                 description: Its place in the plan's history, from 1.
                 format: uint32
@@ -74,7 +78,11 @@ spec:
                           nullable: true
                           type: object
                         metric:
-                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                          anyOf:
+                          - required:
+                            - min
+                          - required:
+                            - max
                           nullable: true
                           properties:
                             address:
@@ -199,14 +207,16 @@ spec:
                                   duration('720h')
                             max:
                               description: The highest good value.
-                              format: double
+                              maxLength: 32
                               nullable: true
-                              type: number
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
                             min:
                               description: The lowest good value.
-                              format: double
+                              maxLength: 32
                               nullable: true
-                              type: number
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
                             noDataTimeout:
                               description: How long readings may give no number before the check fails. The default is 5m.
                               maxLength: 32
@@ -240,8 +250,6 @@ spec:
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: needs `min`, `max` or both
-                            rule: has(self.min) || has(self.max)
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -251,6 +259,11 @@ spec:
                           description: Runs a pod made from the new template. It passes when its container exits 0.
                           nullable: true
                           properties:
+                            annotations:
+                              additionalProperties:
+                                type: string
+                              description: The pod's annotations. It inherits none.
+                              type: object
                             command:
                               description: What to run. The default is the image's entrypoint.
                               items:
@@ -380,6 +393,14 @@ spec:
                               description: Another service account than the template's.
                               nullable: true
                               type: string
+                            sidecars:
+                              description: >-
+                                The template's containers to run beside it, such as a database proxy. They
+                                bring their volumes along.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
                             timeout:
                               description: >-
                                 How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -483,6 +504,41 @@ spec:
                                 type: string
                               description: Sent in the body. Values may use variables.
                               type: object
+                            poll:
+                              description: Asks again until the answer passes, in place of `retries`.
+                              nullable: true
+                              properties:
+                                deadline:
+                                  description: How long to go on asking. The default is 24h.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                every:
+                                  description: The time between calls. The default is 30s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                failStatus:
+                                  description: The status codes that fail the gate at once.
+                                  items:
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  maxItems: 100
+                                  type: array
+                              type: object
                             retries:
                               description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                               maxLength: 7
@@ -528,6 +584,16 @@ spec:
                           x-kubernetes-validations:
                           - message: "needs exactly one of: url, urlFrom"
                             rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                        when:
+                          description: >-
+                            Always (the default), or ImageChanged to skip it when the images are the stable
+                            version's.
+                          enum:
+                          - Always
+                          - ImageChanged
+                          - null
+                          nullable: true
+                          type: string
                       type: object
                       x-kubernetes-validations:
                       - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -558,7 +624,11 @@ spec:
                                 nullable: true
                                 type: object
                               metric:
-                                description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                                anyOf:
+                                - required:
+                                  - min
+                                - required:
+                                  - max
                                 nullable: true
                                 properties:
                                   address:
@@ -683,14 +753,16 @@ spec:
                                         duration('720h')
                                   max:
                                     description: The highest good value.
-                                    format: double
+                                    maxLength: 32
                                     nullable: true
-                                    type: number
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
                                   min:
                                     description: The lowest good value.
-                                    format: double
+                                    maxLength: 32
                                     nullable: true
-                                    type: number
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
                                   noDataTimeout:
                                     description: How long readings may give no number before the check fails. The default is 5m.
                                     maxLength: 32
@@ -724,8 +796,6 @@ spec:
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: address, addressFrom"
                                   rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                - message: needs `min`, `max` or both
-                                  rule: has(self.min) || has(self.max)
                               name:
                                 description: A name to show.
                                 maxLength: 63
@@ -735,6 +805,11 @@ spec:
                                 description: Runs a pod made from the new template. It passes when its container exits 0.
                                 nullable: true
                                 properties:
+                                  annotations:
+                                    additionalProperties:
+                                      type: string
+                                    description: The pod's annotations. It inherits none.
+                                    type: object
                                   command:
                                     description: What to run. The default is the image's entrypoint.
                                     items:
@@ -864,6 +939,14 @@ spec:
                                     description: Another service account than the template's.
                                     nullable: true
                                     type: string
+                                  sidecars:
+                                    description: >-
+                                      The template's containers to run beside it, such as a database proxy. They
+                                      bring their volumes along.
+                                    items:
+                                      type: string
+                                    maxItems: 100
+                                    type: array
                                   timeout:
                                     description: >-
                                       How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -967,6 +1050,41 @@ spec:
                                       type: string
                                     description: Sent in the body. Values may use variables.
                                     type: object
+                                  poll:
+                                    description: Asks again until the answer passes, in place of `retries`.
+                                    nullable: true
+                                    properties:
+                                      deadline:
+                                        description: How long to go on asking. The default is 24h.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      every:
+                                        description: The time between calls. The default is 30s.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      failStatus:
+                                        description: The status codes that fail the gate at once.
+                                        items:
+                                          maxLength: 7
+                                          maximum: 1000000.0
+                                          minimum: 0.0
+                                          pattern: ^([0-9]{1,6}|1000000)$
+                                          x-kubernetes-int-or-string: true
+                                        maxItems: 100
+                                        type: array
+                                    type: object
                                   retries:
                                     description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                     maxLength: 7
@@ -1012,6 +1130,16 @@ spec:
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: url, urlFrom"
                                   rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                              when:
+                                description: >-
+                                  Always (the default), or ImageChanged to skip it when the images are the stable
+                                  version's.
+                                enum:
+                                - Always
+                                - ImageChanged
+                                - null
+                                nullable: true
+                                type: string
                             type: object
                             x-kubernetes-validations:
                             - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -1029,7 +1157,11 @@ spec:
                                 nullable: true
                                 type: object
                               metric:
-                                description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                                anyOf:
+                                - required:
+                                  - min
+                                - required:
+                                  - max
                                 nullable: true
                                 properties:
                                   address:
@@ -1154,14 +1286,16 @@ spec:
                                         duration('720h')
                                   max:
                                     description: The highest good value.
-                                    format: double
+                                    maxLength: 32
                                     nullable: true
-                                    type: number
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
                                   min:
                                     description: The lowest good value.
-                                    format: double
+                                    maxLength: 32
                                     nullable: true
-                                    type: number
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
                                   noDataTimeout:
                                     description: How long readings may give no number before the check fails. The default is 5m.
                                     maxLength: 32
@@ -1195,8 +1329,6 @@ spec:
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: address, addressFrom"
                                   rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                - message: needs `min`, `max` or both
-                                  rule: has(self.min) || has(self.max)
                               name:
                                 description: A name to show.
                                 maxLength: 63
@@ -1206,6 +1338,11 @@ spec:
                                 description: Runs a pod made from the new template. It passes when its container exits 0.
                                 nullable: true
                                 properties:
+                                  annotations:
+                                    additionalProperties:
+                                      type: string
+                                    description: The pod's annotations. It inherits none.
+                                    type: object
                                   command:
                                     description: What to run. The default is the image's entrypoint.
                                     items:
@@ -1335,6 +1472,14 @@ spec:
                                     description: Another service account than the template's.
                                     nullable: true
                                     type: string
+                                  sidecars:
+                                    description: >-
+                                      The template's containers to run beside it, such as a database proxy. They
+                                      bring their volumes along.
+                                    items:
+                                      type: string
+                                    maxItems: 100
+                                    type: array
                                   timeout:
                                     description: >-
                                       How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -1438,6 +1583,41 @@ spec:
                                       type: string
                                     description: Sent in the body. Values may use variables.
                                     type: object
+                                  poll:
+                                    description: Asks again until the answer passes, in place of `retries`.
+                                    nullable: true
+                                    properties:
+                                      deadline:
+                                        description: How long to go on asking. The default is 24h.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      every:
+                                        description: The time between calls. The default is 30s.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      failStatus:
+                                        description: The status codes that fail the gate at once.
+                                        items:
+                                          maxLength: 7
+                                          maximum: 1000000.0
+                                          minimum: 0.0
+                                          pattern: ^([0-9]{1,6}|1000000)$
+                                          x-kubernetes-int-or-string: true
+                                        maxItems: 100
+                                        type: array
+                                    type: object
                                   retries:
                                     description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                     maxLength: 7
@@ -1483,6 +1663,16 @@ spec:
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: url, urlFrom"
                                   rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                              when:
+                                description: >-
+                                  Always (the default), or ImageChanged to skip it when the images are the stable
+                                  version's.
+                                enum:
+                                - Always
+                                - ImageChanged
+                                - null
+                                nullable: true
+                                type: string
                             type: object
                             x-kubernetes-validations:
                             - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -1533,7 +1723,11 @@ spec:
                           nullable: true
                           type: object
                         metric:
-                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                          anyOf:
+                          - required:
+                            - min
+                          - required:
+                            - max
                           nullable: true
                           properties:
                             address:
@@ -1658,14 +1852,16 @@ spec:
                                   duration('720h')
                             max:
                               description: The highest good value.
-                              format: double
+                              maxLength: 32
                               nullable: true
-                              type: number
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
                             min:
                               description: The lowest good value.
-                              format: double
+                              maxLength: 32
                               nullable: true
-                              type: number
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
                             noDataTimeout:
                               description: How long readings may give no number before the check fails. The default is 5m.
                               maxLength: 32
@@ -1699,8 +1895,6 @@ spec:
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: needs `min`, `max` or both
-                            rule: has(self.min) || has(self.max)
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -1710,6 +1904,11 @@ spec:
                           description: Runs a pod made from the new template. It passes when its container exits 0.
                           nullable: true
                           properties:
+                            annotations:
+                              additionalProperties:
+                                type: string
+                              description: The pod's annotations. It inherits none.
+                              type: object
                             command:
                               description: What to run. The default is the image's entrypoint.
                               items:
@@ -1839,6 +2038,14 @@ spec:
                               description: Another service account than the template's.
                               nullable: true
                               type: string
+                            sidecars:
+                              description: >-
+                                The template's containers to run beside it, such as a database proxy. They
+                                bring their volumes along.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
                             timeout:
                               description: >-
                                 How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -1942,6 +2149,41 @@ spec:
                                 type: string
                               description: Sent in the body. Values may use variables.
                               type: object
+                            poll:
+                              description: Asks again until the answer passes, in place of `retries`.
+                              nullable: true
+                              properties:
+                                deadline:
+                                  description: How long to go on asking. The default is 24h.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                every:
+                                  description: The time between calls. The default is 30s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                failStatus:
+                                  description: The status codes that fail the gate at once.
+                                  items:
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  maxItems: 100
+                                  type: array
+                              type: object
                             retries:
                               description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                               maxLength: 7
@@ -1987,6 +2229,16 @@ spec:
                           x-kubernetes-validations:
                           - message: "needs exactly one of: url, urlFrom"
                             rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                        when:
+                          description: >-
+                            Always (the default), or ImageChanged to skip it when the images are the stable
+                            version's.
+                          enum:
+                          - Always
+                          - ImageChanged
+                          - null
+                          nullable: true
+                          type: string
                       type: object
                       x-kubernetes-validations:
                       - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -2155,6 +2407,11 @@ spec:
                       description: A metric that is read for as long as the rollout runs.
                       properties:
                         metric:
+                          anyOf:
+                          - required:
+                            - min
+                          - required:
+                            - max
                           description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
                           properties:
                             address:
@@ -2279,14 +2536,16 @@ spec:
                                   duration('720h')
                             max:
                               description: The highest good value.
-                              format: double
+                              maxLength: 32
                               nullable: true
-                              type: number
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
                             min:
                               description: The lowest good value.
-                              format: double
+                              maxLength: 32
                               nullable: true
-                              type: number
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
                             noDataTimeout:
                               description: How long readings may give no number before the check fails. The default is 5m.
                               maxLength: 32
@@ -2320,8 +2579,6 @@ spec:
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: needs `min`, `max` or both
-                            rule: has(self.min) || has(self.max)
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -2351,8 +2608,18 @@ spec:
                         nullable: true
                         type: boolean
                     type: object
+                  historyDays:
+                    description: Also keeps every rollout that is younger than this many days, up to 500.
+                    maxLength: 7
+                    maximum: 3650.0
+                    minimum: 0.0
+                    nullable: true
+                    pattern: ^([0-9]{1,6}|1000000)$
+                    x-kubernetes-int-or-string: true
                   historyLimit:
-                    description: How many finished rollouts to keep. The default is 10.
+                    description: >-
+                      How many rollouts to keep, and apart from those, how many successful ones. The
+                      default is 10.
                     maxLength: 7
                     maximum: 1000000.0
                     minimum: 0.0
@@ -2360,17 +2627,20 @@ spec:
                     pattern: ^([0-9]{1,6}|1000000)$
                     x-kubernetes-int-or-string: true
                   notify:
-                    description: Where to send messages on failure, on a need for approval, and on completion.
+                    description: >-
+                      Where to send messages on failure, on a need for approval, on completion, or at
+                      every step.
                     items:
                       description: Where to send messages about rollouts, and which.
                       properties:
                         events:
-                          description: Left out, all of them.
+                          description: Left out, all but Step, which sends every step of every rollout.
                           items:
                             enum:
                             - Failed
                             - ApprovalNeeded
                             - Complete
+                            - Step
                             type: string
                           maxItems: 10
                           type: array
@@ -2496,7 +2766,11 @@ spec:
                                   nullable: true
                                   type: object
                                 metric:
-                                  description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                                  anyOf:
+                                  - required:
+                                    - min
+                                  - required:
+                                    - max
                                   nullable: true
                                   properties:
                                     address:
@@ -2621,14 +2895,16 @@ spec:
                                           duration('720h')
                                     max:
                                       description: The highest good value.
-                                      format: double
+                                      maxLength: 32
                                       nullable: true
-                                      type: number
+                                      pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                      x-kubernetes-preserve-unknown-fields: true
                                     min:
                                       description: The lowest good value.
-                                      format: double
+                                      maxLength: 32
                                       nullable: true
-                                      type: number
+                                      pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                      x-kubernetes-preserve-unknown-fields: true
                                     noDataTimeout:
                                       description: How long readings may give no number before the check fails. The default is 5m.
                                       maxLength: 32
@@ -2662,8 +2938,6 @@ spec:
                                   x-kubernetes-validations:
                                   - message: "needs exactly one of: address, addressFrom"
                                     rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                  - message: needs `min`, `max` or both
-                                    rule: has(self.min) || has(self.max)
                                 name:
                                   description: A name to show.
                                   maxLength: 63
@@ -2673,6 +2947,11 @@ spec:
                                   description: Runs a pod made from the new template. It passes when its container exits 0.
                                   nullable: true
                                   properties:
+                                    annotations:
+                                      additionalProperties:
+                                        type: string
+                                      description: The pod's annotations. It inherits none.
+                                      type: object
                                     command:
                                       description: What to run. The default is the image's entrypoint.
                                       items:
@@ -2802,6 +3081,14 @@ spec:
                                       description: Another service account than the template's.
                                       nullable: true
                                       type: string
+                                    sidecars:
+                                      description: >-
+                                        The template's containers to run beside it, such as a database proxy. They
+                                        bring their volumes along.
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
                                     timeout:
                                       description: >-
                                         How long the gate may take in all. Left out, the pod has 10m to start and the
@@ -2905,6 +3192,41 @@ spec:
                                         type: string
                                       description: Sent in the body. Values may use variables.
                                       type: object
+                                    poll:
+                                      description: Asks again until the answer passes, in place of `retries`.
+                                      nullable: true
+                                      properties:
+                                        deadline:
+                                          description: How long to go on asking. The default is 24h.
+                                          maxLength: 32
+                                          nullable: true
+                                          type: string
+                                          x-kubernetes-validations:
+                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                            rule: >-
+                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                              duration('720h')
+                                        every:
+                                          description: The time between calls. The default is 30s.
+                                          maxLength: 32
+                                          nullable: true
+                                          type: string
+                                          x-kubernetes-validations:
+                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                            rule: >-
+                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                              duration('720h')
+                                        failStatus:
+                                          description: The status codes that fail the gate at once.
+                                          items:
+                                            maxLength: 7
+                                            maximum: 1000000.0
+                                            minimum: 0.0
+                                            pattern: ^([0-9]{1,6}|1000000)$
+                                            x-kubernetes-int-or-string: true
+                                          maxItems: 100
+                                          type: array
+                                      type: object
                                     retries:
                                       description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                       maxLength: 7
@@ -2950,6 +3272,16 @@ spec:
                                   x-kubernetes-validations:
                                   - message: "needs exactly one of: url, urlFrom"
                                     rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
+                                when:
+                                  description: >-
+                                    Always (the default), or ImageChanged to skip it when the images are the stable
+                                    version's.
+                                  enum:
+                                  - Always
+                                  - ImageChanged
+                                  - null
+                                  nullable: true
+                                  type: string
                               type: object
                               x-kubernetes-validations:
                               - message: "needs exactly one of: approval, wait, pod, webhook, metric"
@@ -3044,7 +3376,7 @@ spec:
                 description: That plan's UID, which a pair's claims hold.
                 type: string
               requested:
-                description: Who asked for it, if a command did.
+                description: Who released it, by a command or by changing the workload, and why.
                 nullable: true
                 properties:
                   reason:
@@ -3063,6 +3395,19 @@ spec:
                 description: The workloads released. There is one.
                 items:
                   properties:
+                    annotated:
+                      description: >-
+                        What the workload's annotations said, even if that was left from an earlier
+                        release.
+                      nullable: true
+                      properties:
+                        changeCause:
+                          nullable: true
+                          type: string
+                        commit:
+                          nullable: true
+                          type: string
+                      type: object
                     found:
                       description: >-
                         After a restore from a backup, the pods that were found running. They stay
@@ -3083,6 +3428,9 @@ spec:
                       - new
                       - old
                       type: object
+                    hasStableImages:
+                      description: Its images are those of the stable version.
+                      type: boolean
                     name:
                       description: The workload's name.
                       type: string
@@ -3199,6 +3547,23 @@ spec:
                 format: uint32
                 minimum: 0.0
                 type: integer
+              crash:
+                description: The first container of the new version that was seen to keep crashing.
+                nullable: true
+                properties:
+                  container:
+                    type: string
+                  logTail:
+                    description: The end of its log when it last exited.
+                    type: string
+                  pod:
+                    type: string
+                required:
+                - container
+                - logTail
+                - pod
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               deployer:
                 description: The deployer's pod, once the rollout has reached it.
                 nullable: true
@@ -3277,10 +3642,14 @@ spec:
                 description: The gates reached so far.
                 items:
                   properties:
+                    answer:
+                      description: The text of a webhook's latest answer.
+                      nullable: true
+                      type: string
                     failures:
                       description: >-
-                        How many pods or webhook calls have failed, or how many readings were out of
-                        bounds.
+                        How many pods or webhook calls have not passed, or how many readings were out
+                        of bounds.
                       format: uint32
                       minimum: 0.0
                       type: integer
@@ -3388,6 +3757,10 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       type: array
+                    reason:
+                      description: Why it was approved or skipped.
+                      nullable: true
+                      type: string
                     startedAt:
                       format: date-time
                       type: string
@@ -3466,6 +3839,10 @@ spec:
                       type: integer
                     time:
                       format: date-time
+                      type: string
+                    user:
+                      description: Who did it, if a person did.
+                      nullable: true
                       type: string
                     warning:
                       type: boolean

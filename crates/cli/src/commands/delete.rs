@@ -4,6 +4,7 @@ use anyhow::Result;
 use tranche_core::fields::Period;
 use tranche_proto::{to_duration, v1};
 
+use super::reason::Reason;
 use crate::{
     client::Client,
     output::{self, Format, data},
@@ -25,6 +26,8 @@ pub(crate) struct Args {
     /// With --reap, how long each pod gets to stop. Left out: the pod's own setting
     #[arg(long, requires = "reap", value_name = "DURATION")]
     grace_period: Option<Period>,
+    #[command(flatten)]
+    reason: Reason,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,6 +49,7 @@ pub(super) async fn run(client: &Client, args: Args, format: Option<Format>) -> 
         plan: args.plan.clone(),
         keep: keep.into(),
         reap: args.reap,
+        reason: args.reason.text(),
         timeout: args.timeout.map(Period::get).map(to_duration),
         grace_period: args.grace_period.map(Period::get).map(to_duration),
     };

@@ -4,15 +4,21 @@ pub(crate) mod apply;
 mod check;
 mod delete;
 mod deploy;
+mod diff;
+mod doctor;
+mod history;
 pub(crate) mod import;
 pub(crate) mod init;
-mod lists;
+mod list;
 mod logs;
 pub(crate) mod preview;
+mod reason;
 mod release;
+pub(crate) mod schema;
 pub(crate) mod serve;
 mod status;
 mod steer;
+mod target;
 mod wait;
 
 use anyhow::Result;
@@ -33,24 +39,26 @@ pub(crate) enum Remote {
     /// Show where a plan stands, and why
     Status(status::Args),
     /// List plans
-    List(lists::Args),
+    List(list::Args),
     /// List a plan's rollouts, newest first
     History {
         /// The plan's name
         plan: String,
     },
-    /// Follow a gate's or a deployer's running pod, or show the end of a finished one's log
+    /// Show what a rollout changed in the pod template
+    Diff(diff::Args),
+    /// Show the log of a gate's or a deployer's pod, or of a new pod that crashed
     Logs(logs::Args),
     /// Inside a deployer pod: move its rollout forward, and wait until it is there
     Deploy(deploy::Args),
     /// Stop a rollout where it stands
-    Pause(steer::Target),
+    Pause(steer::Args),
     /// Let a paused rollout go on
-    Resume(steer::Target),
+    Resume(steer::Args),
     /// Pass an approval gate
     Approve {
         #[command(flatten)]
-        target: steer::Target,
+        args: steer::Args,
         /// The gate's id or name. Left out: the one that the rollout waits at
         #[arg(long)]
         gate: Option<String>,
@@ -58,42 +66,54 @@ pub(crate) enum Remote {
     /// Skip a rollout's remaining waits, metrics and approvals. Pods, webhooks and the budget still hold
     Promote {
         #[command(flatten)]
-        target: steer::Target,
+        target: target::Target,
         /// Why, for the record
         #[arg(long, value_name = "TEXT")]
         reason: String,
     },
     /// Fail a rollout, and take its version back
-    Abort(steer::Target),
+    Abort(steer::Args),
     /// Start a failed or undone revision again, from the first gate
-    Retry(steer::Target),
+    Retry(steer::Args),
     /// Return to an earlier successful revision, without gates
     Undo(release::UndoArgs),
+    /// Replace the running version's pods, within the budget and without gates
+    Restart(release::RestartArgs),
     /// Delete a plan, and hand its workload back or take it down
     Delete(delete::Args),
     /// Check that the services can be reached with your credentials
     Check,
+    /// Look for what would keep the installation, or a plan, from working. Exits 3 on a problem
+    Doctor {
+        /// A plan's name. Left out: only the installation
+        plan: Option<String>,
+    },
 }
 
 pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>) -> Result<Exit> {
-    let steer = async |target: steer::Target, action: Action| steer::run(client, &target, action, format).await;
+    let steer = async |args: steer::Args, action: Action| {
+        steer::run(client, &args.target, action, args.reason.text(), format).await
+    };
     match command {
         Remote::Start(args) => return release::start(client, args, format).await,
         Remote::Undo(args) => return release::undo(client, args, format).await,
+        Remote::Restart(args) => return release::restart(client, args, format).await,
+        Remote::Doctor { plan } => return doctor::run(client, plan, format).await,
+        Remote::Diff(args) => diff::run(client, &args, format).await?,
         Remote::Wait(args) => return wait::run(client, args, format).await,
         Remote::Deploy(args) => return deploy::run(client, args, format).await,
         Remote::Logs(args) => logs::run(client, args).await?,
         Remote::Apply(args) => apply::run(client, &args, format).await?,
         Remote::Status(args) => status::run(client, &args, format).await?,
         Remote::Check => check::run(client).await?,
-        Remote::List(args) => lists::plans(client, args, format).await?,
-        Remote::History { plan } => lists::history(client, &plan, format).await?,
-        Remote::Pause(target) => steer(target, Action::Pause).await?,
-        Remote::Resume(target) => steer(target, Action::Resume).await?,
-        Remote::Approve { target, gate } => steer(target, Action::Approve { gate }).await?,
-        Remote::Promote { target, reason } => steer(target, Action::Promote { reason }).await?,
-        Remote::Abort(target) => steer(target, Action::Abort).await?,
-        Remote::Retry(target) => steer(target, Action::Retry).await?,
+        Remote::List(args) => list::run(client, args, format).await?,
+        Remote::History { plan } => history::run(client, &plan, format).await?,
+        Remote::Pause(args) => steer(args, Action::Pause).await?,
+        Remote::Resume(args) => steer(args, Action::Resume).await?,
+        Remote::Approve { args, gate } => steer(args, Action::Approve { gate }).await?,
+        Remote::Promote { target, reason } => steer::run(client, &target, Action::Promote, reason, format).await?,
+        Remote::Abort(args) => steer(args, Action::Abort).await?,
+        Remote::Retry(args) => steer(args, Action::Retry).await?,
         Remote::Delete(args) => delete::run(client, args, format).await?,
     }
     Ok(Exit::Success)

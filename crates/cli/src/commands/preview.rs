@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use tranche_core::{
     fields::{Count, Violation},
-    manifest::NamedPlan,
+    manifest::{NamedPlan, Rendered},
     plan::{BatchGoal, Plan, Step, Strategy},
 };
 
@@ -19,42 +19,47 @@ const ASSUMED_SIZE: u32 = 10;
 pub(crate) struct Args {
     #[command(flatten)]
     files: Files,
-    /// The workload's size. Left out: a pair's `replicas`, or else 10
+    /// The workload's size. Left out: a pair's `replicas`, or that in the workload's manifest, or else 10
     #[arg(long, value_name = "N")]
     replicas: Option<Count>,
 }
 
 pub(crate) fn run(args: &Args, format: Option<Format>) -> Result<()> {
-    show(&args.files.plans()?, args.replicas, format)
+    show(&args.files.rendered()?, args.replicas, format)
 }
 
-pub(crate) fn show(plans: &[NamedPlan], replicas: Option<Count>, format: Option<Format>) -> Result<()> {
-    let previews = plans.iter().map(|plan| preview(plan, replicas));
+pub(crate) fn show(rendered: &Rendered, replicas: Option<Count>, format: Option<Format>) -> Result<()> {
+    let previews = rendered.plans.iter().map(|plan| preview(plan, rendered, replicas));
     let (items, texts): (Vec<Value>, Vec<Vec<String>>) = previews.collect::<Result<_>>()?;
     output::answer(format, &data::items(items), texts.join(&String::new()))
 }
 
-fn preview(NamedPlan { name, plan, .. }: &NamedPlan, replicas: Option<Count>) -> Result<(Value, Vec<String>)> {
-    let (size, origin) = match (replicas, plan.pair().and_then(|pair| pair.replicas)) {
-        (Some(Count(size)), _) => (size, ""),
-        (None, Some(size)) => (size, " (the pair's replicas)"),
-        (None, None) => (ASSUMED_SIZE, " (assumed; --replicas sets it)"),
+fn preview(named: &NamedPlan, rendered: &Rendered, replicas: Option<Count>) -> Result<(Value, Vec<String>)> {
+    let NamedPlan { name, namespace, plan, .. } = named;
+    let shape = rendered.shape_of(namespace.as_deref(), plan.pair().map_or(plan.members.lead(), |pair| &pair.source));
+    let (size, origin) = match (replicas, plan.pair().and_then(|pair| pair.replicas), shape.and_then(|it| it.replicas))
+    {
+        (Some(Count(size)), ..) => (size, ""),
+        (None, Some(size), _) => (size, " (the pair's replicas)"),
+        (None, None, Some(size)) => (size, " (from its manifest)"),
+        (None, None, None) => (ASSUMED_SIZE, " (assumed; --replicas sets it)"),
     };
     if let Some(misfit) = plan.misfit(size) {
         bail!("plan {name}: {misfit}{origin}");
     }
     // With no workload to look at, take it to have Kubernetes' defaults: a rolling update with surge.
-    let plan =
-        plan.for_rollout(size, false).map_err(|violations| anyhow!("plan {name}: {}", Violation::join(&violations)))?;
-    let goals: Vec<Vec<BatchGoal>> = plan.members.iter().map(|member| plan.goals(member, size, true)).collect();
+    let (recreates, has_surge) = shape.map_or((false, true), |shape| (shape.recreates, shape.has_surge));
+    let plan = plan
+        .for_rollout(size, recreates)
+        .map_err(|violations| anyhow!("plan {name}: {}", Violation::join(&violations)))?;
+    let goals: Vec<Vec<BatchGoal>> = plan.members.iter().map(|member| plan.goals(member, size, has_surge)).collect();
     let mut lines = vec![format!("plan {name}: {}, at {}{origin}", strategy(&plan), counted(size as usize, "replica"))];
     let mut steps = Vec::new();
     for step in plan.steps.iter() {
         match step {
             Step::Deployer => lines.push("  the deployer sets the pace, and what it leaves is finished:".to_owned()),
             Step::Gate(gate) | Step::Verdict(gate) => {
-                let name = gate.name.as_deref().unwrap_or_default();
-                lines.push(format!("    {}", text::gate(&gate.id, name, Some(&gate.check))));
+                lines.push(format!("    {}", text::gate(&gate.id, &(&gate.spec()).into())));
                 steps.push(data::planned_gate(gate));
             }
             Step::Batch(index) => {

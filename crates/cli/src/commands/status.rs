@@ -4,13 +4,15 @@ use std::{pin::pin, time::Duration};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use serde_json::Value;
 use tokio::time::timeout;
 use tonic::Code;
 use tranche_proto::v1;
 
+use super::target;
 use crate::{
     client::Client,
-    output::{self, Format, Live, data, text},
+    output::{self, Format, Live, data, screen},
     statuses::{STATUS_DOWN, StatusWatch},
 };
 
@@ -26,17 +28,24 @@ pub(crate) struct Args {
     /// Keep showing changes, until interrupted or the plan is deleted
     #[arg(short, long)]
     watch: bool,
+    /// Show this rollout instead, by name or number, with all that happened in it
+    #[arg(long, value_name = "NAME", conflicts_with = "watch")]
+    rollout: Option<String>,
 }
 
 pub(super) async fn run(client: &Client, args: &Args, format: Option<Format>) -> Result<()> {
-    let status = current(client, &args.plan).await?;
-    let view = |status: &v1::PlanStatus| text::status(status, output::is_terminal().then(Timestamp::now));
+    if let Some(given) = &args.rollout {
+        let found = target::get(client, &target::name_of(&args.plan, given)?, String::new()).await?;
+        let rollout = found.rollout.context("the server named no rollout")?;
+        return show(format, &data::rollout(&rollout), &screen::rollout(&rollout, &found.changes));
+    }
+    let (status, mut changes) = (current(client, &args.plan).await?, Changes::default());
+    let view = |status: &v1::PlanStatus, changes: &Changes| {
+        screen::plan(status, &changes.list, output::is_terminal().then(Timestamp::now))
+    };
     if !args.watch {
-        return if format.is_some() {
-            output::answer(format, &data::status(&status), [])
-        } else {
-            output::show(&view(&status))
-        };
+        changes.follow(client, &status, format).await;
+        return show(format, &data::status(&status), &view(&status, &changes));
     }
     let (mut watch, mut live, mut latest) = (StatusWatch::new(client, &args.plan), Live::default(), None);
     loop {
@@ -45,19 +54,41 @@ pub(super) async fn run(client: &Client, args: &Args, format: Option<Format>) ->
         let next = loop {
             match (timeout(TICK, &mut next).await, &latest) {
                 (Ok(next), _) => break next?,
-                (Err(_), Some(status)) if format.is_none() => live.show(&view(status))?,
+                (Err(_), Some(status)) if format.is_none() => live.show(&view(status, &changes))?,
                 (Err(_), _) => {}
             }
         };
         let Some(status) = next else { break };
+        changes.follow(client, &status, format).await;
         match format {
             Some(format) => format.stream(&data::status(&status))?,
-            None => live.show(&view(&status))?,
+            None => live.show(&view(&status, &changes))?,
         }
         latest = Some(status);
     }
     output::warn([format!("plan {} was deleted", args.plan)]);
     Ok(())
+}
+
+fn show(format: Option<Format>, data: &Value, lines: &[String]) -> Result<()> {
+    if format.is_some() { output::answer(format, data, []) } else { output::show(lines) }
+}
+
+/// What the newest rollout changed, which only the scheduler knows. With that down, the rest is still worth showing.
+#[derive(Default)]
+struct Changes {
+    rollout_uid: String,
+    list: Vec<v1::TemplateChange>,
+}
+
+impl Changes {
+    async fn follow(&mut self, client: &Client, status: &v1::PlanStatus, format: Option<Format>) {
+        if let Some(rollout) = status.rollout.as_ref().filter(|it| format.is_none() && it.uid != self.rollout_uid) {
+            let found = timeout(CATCH_UP, target::get(client, &rollout.name, String::new())).await;
+            let list = found.ok().and_then(Result::ok).map(|found| found.changes).unwrap_or_default();
+            *self = Self { rollout_uid: rollout.uid.clone(), list };
+        }
+    }
 }
 
 /// The status of the plan as last applied, which the status service learns a moment after the scheduler.

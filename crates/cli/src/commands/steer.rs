@@ -1,38 +1,41 @@
 //! `tranche pause`, `resume`, `approve`, `promote`, `abort` and `retry`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tranche_core::gates::Check;
 use tranche_core::rollout::Rollout;
 use tranche_proto::v1;
 
+use super::{reason::Reason, target::Target};
 use crate::{
     client::Client,
     output::{self, Format, data, text},
 };
 
 #[derive(clap::Args)]
-pub(crate) struct Target {
-    /// The plan's name
-    plan: String,
-    /// The rollout that is meant, so that a newer one is not steered by mistake. Left out: the newest
-    #[arg(long, value_name = "NAME")]
-    rollout: Option<String>,
-    /// The UID that the rollout must have, since a plan that is made again uses the same names
-    #[arg(long, value_name = "UID")]
-    rollout_uid: Option<String>,
+pub(crate) struct Args {
+    #[command(flatten)]
+    pub(super) target: Target,
+    #[command(flatten)]
+    pub(super) reason: Reason,
 }
 
 pub(super) enum Action {
     Pause,
     Resume,
     Approve { gate: Option<String> },
-    Promote { reason: String },
+    Promote,
     Abort,
     Retry,
 }
 
-pub(super) async fn run(client: &Client, target: &Target, action: Action, format: Option<Format>) -> Result<()> {
-    let before = match (look_up(client, target).await?, &action) {
+pub(super) async fn run(
+    client: &Client,
+    target: &Target,
+    action: Action,
+    reason: String,
+    format: Option<Format>,
+) -> Result<()> {
+    let before = match (target.look_up(client).await?, &action) {
         // A plan may have been restored without its rollouts.
         (None, Action::Retry) => v1::Rollout {
             namespace: client.namespace.clone(),
@@ -45,7 +48,7 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
     macro_rules! send {
         ($method:ident, $request:ident $(, $field:ident: $value:expr)?) => {{
             let (namespace, rollout, rollout_uid) = (before.namespace, before.name.clone(), before.uid);
-            let request = v1::$request { namespace, rollout, rollout_uid, $($field: $value)? };
+            let request = v1::$request { namespace, rollout, rollout_uid, reason, $($field: $value)? };
             let response = client.scheduler.call(async |stub| stub.$method(request).await).await?;
             response.rollout.context("the server named no rollout")?
         }};
@@ -54,8 +57,8 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
         Action::Pause => (send!(pause_rollout, PauseRolloutRequest), "paused".to_owned()),
         Action::Resume => (send!(resume_rollout, ResumeRolloutRequest), "resumed".to_owned()),
         Action::Abort => (send!(abort_rollout, AbortRolloutRequest), "aborted".to_owned()),
-        Action::Promote { reason } => {
-            let after = send!(promote_rollout, PromoteRolloutRequest, reason: reason);
+        Action::Promote => {
+            let after = send!(promote_rollout, PromoteRolloutRequest);
             let is_paced = after.spec.as_ref().is_some_and(|spec| spec.deployer.is_some());
             (after, format!("promoted{}", if is_paced { "; its deployer still sets the pace" } else { "" }))
         }
@@ -71,43 +74,6 @@ pub(super) async fn run(client: &Client, target: &Target, action: Action, format
     };
     let subject = if before.number == 0 { format!("plan {}", target.plan) } else { format!("rollout {}", before.name) };
     output::answer(format, &data::rollout(&after), [format!("{subject} {done}")])
-}
-
-impl Target {
-    fn absence(&self) -> String {
-        format!("plan {0} has no rollout yet; `tranche status {0}` says why", self.plan)
-    }
-}
-
-pub(super) async fn find(client: &Client, target: &Target) -> Result<v1::Rollout> {
-    look_up(client, target).await?.with_context(|| target.absence())
-}
-
-/// Asks the scheduler, since the status service may still show an earlier rollout.
-async fn look_up(client: &Client, Target { plan, rollout, rollout_uid }: &Target) -> Result<Option<v1::Rollout>> {
-    let namespace = client.namespace.clone();
-    let found = match rollout {
-        Some(name) => {
-            ensure!(
-                Rollout::plan_in(name) == Some(plan),
-                "{name} is not a rollout of plan {plan}; `tranche history {plan}` lists them"
-            );
-            let request = v1::GetRolloutRequest { namespace, rollout: name.clone(), ..Default::default() };
-            client.scheduler.call(async |stub| stub.get_rollout(request).await).await?.rollout
-        }
-        None => {
-            let request = v1::ListRolloutsRequest { namespace, plan: plan.clone(), page_size: 1, ..Default::default() };
-            client.scheduler.call(async |stub| stub.list_rollouts(request).await).await?.rollouts.pop()
-        }
-    };
-    let Some(found) = found else { return Ok(None) };
-    ensure!(
-        rollout_uid.as_ref().is_none_or(|uid| *uid == found.uid),
-        "rollout {} is not the one that --rollout-uid names: its UID is {}",
-        found.name,
-        found.uid
-    );
-    Ok(Some(found))
 }
 
 fn awaited_gate(rollout: &v1::Rollout) -> Result<String> {

@@ -1,90 +1,70 @@
 //! What the page calls. The JSON is that of `-o json`.
 
-use std::{convert::Infallible, sync::Arc};
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    body::Body,
     extract::{Path, Query, State},
-    http::{StatusCode, header::CONTENT_TYPE},
+    http::StatusCode,
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use futures::{StreamExt, future::ready};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tonic::{Code, Status};
 use tranche_proto::v1;
 
 use crate::{client::Client, output::data};
 
-/// More than a plan's history can hold.
-const WHOLE_HISTORY: i32 = 500;
+/// Shorter than the page's own, so that it is told why.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 type Services = State<Arc<Client>>;
 
-struct Refusal(Status);
-
-impl From<Status> for Refusal {
-    fn from(status: Status) -> Self {
-        Self(status)
-    }
-}
+struct Refusal(StatusCode, String);
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let code = match self.0.code() {
+        (self.0, self.1).into_response()
+    }
+}
+
+/// Makes a call to the scheduler, and puts its failure in the words that the command line would use.
+async fn call<T>(client: &Client, call: impl Future<Output = Result<T, Status>>) -> Result<T, Refusal> {
+    let late = || Status::deadline_exceeded("Tranche did not answer in time, and may still act on it");
+    tokio::time::timeout(PATIENCE, call).await.unwrap_or_else(|_| Err(late())).map_err(|status| {
+        let code = match status.code() {
             Code::PermissionDenied | Code::Unauthenticated => StatusCode::FORBIDDEN,
             Code::NotFound => StatusCode::NOT_FOUND,
             Code::InvalidArgument | Code::FailedPrecondition => StatusCode::CONFLICT,
             _ => StatusCode::BAD_GATEWAY,
         };
-        (code, self.0.message().to_owned()).into_response()
-    }
+        Refusal(code, client.scheduler.explain(&status).to_string())
+    })
 }
 
-pub(super) fn routes(client: Client) -> Router {
+pub(super) fn routes(client: Arc<Client>) -> Router {
     Router::new()
-        .route("/fleet", get(fleet))
-        .route("/plans/{namespace}/{plan}", get(plan))
         .route("/plans/{namespace}/{plan}/history", get(history))
+        .route("/plans/{namespace}/{plan}/findings", get(findings))
+        .route("/plans/{namespace}/{plan}/{command}", post(command))
         .route("/changes/{namespace}/{rollout}", get(changes))
-        .route("/rollouts/{namespace}/{rollout}/{command}", post(steer))
-        .with_state(Arc::new(client))
-}
-
-async fn fleet(State(client): Services) -> Result<Response, Refusal> {
-    watch(&client, v1::WatchStatusesRequest { namespace: client.namespace.clone(), brief: true, ..Default::default() })
-        .await
-}
-
-async fn plan(State(client): Services, Path((namespace, plan)): Path<(String, String)>) -> Result<Response, Refusal> {
-    watch(&client, v1::WatchStatusesRequest { namespace, plan, ..Default::default() }).await
-}
-
-/// One line of JSON for each message. The page connects again when it ends.
-async fn watch(client: &Client, request: v1::WatchStatusesRequest) -> Result<Response, Refusal> {
-    let messages = client.status.stub().watch_statuses(request).await?.into_inner();
-    let lines = messages.scan((), |(), message| ready(message.ok())).map(|message| {
-        let removed: Value =
-            message.removed.iter().map(|plan| json!({"namespace": plan.namespace, "name": plan.name})).collect();
-        let statuses: Value = message.statuses.iter().map(data::status).collect();
-        Ok::<_, Infallible>(format!(
-            "{}\n",
-            json!({"statuses": statuses, "removed": removed, "synced": message.synced})
-        ))
-    });
-    Ok(([(CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response())
+        .with_state(client)
 }
 
 async fn history(
     State(client): Services,
     Path((namespace, plan)): Path<(String, String)>,
 ) -> Result<Json<Value>, Refusal> {
-    let request = v1::ListRolloutsRequest { namespace, plan, page_size: WHOLE_HISTORY, page_token: String::new() };
-    Ok(Json(
-        client.scheduler.stub().list_rollouts(request).await?.into_inner().rollouts.iter().map(data::rollout).collect(),
-    ))
+    Ok(Json(call(&client, client.history(&namespace, &plan)).await?.iter().map(data::rollout).collect()))
+}
+
+async fn findings(
+    State(client): Services,
+    Path((namespace, plan)): Path<(String, String)>,
+) -> Result<Json<Value>, Refusal> {
+    let found = call(&client, client.scheduler.stub().diagnose(v1::DiagnoseRequest { namespace, plan })).await?;
+    Ok(Json(found.get_ref().findings.iter().map(data::finding).collect()))
 }
 
 async fn changes(
@@ -92,9 +72,8 @@ async fn changes(
     Path((namespace, rollout)): Path<(String, String)>,
     Query(Shown { uid: rollout_uid, .. }): Query<Shown>,
 ) -> Result<Json<Value>, Refusal> {
-    let request = v1::GetRolloutRequest { namespace, rollout, rollout_uid };
-    let changes = client.scheduler.stub().get_rollout(request).await?.into_inner().changes;
-    Ok(Json(changes.iter().map(|it| json!({"path": it.path, "before": it.before, "after": it.after})).collect()))
+    let request = v1::GetRolloutRequest { namespace, rollout, rollout_uid, ..Default::default() };
+    Ok(Json(data::comparison(call(&client, client.scheduler.stub().get_rollout(request)).await?.get_ref())))
 }
 
 #[derive(Deserialize)]
@@ -103,36 +82,54 @@ enum Command {
     Approve,
     Pause,
     Resume,
+    Promote,
     Abort,
+    Retry,
+    Undo,
+    Restart,
 }
 
-/// What the page had on the screen.
+/// What the page had on the screen, and what was typed.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Shown {
+    rollout: String,
     uid: String,
     gate: String,
+    /// The number of the rollout to undo to, or 0 for the previous one.
+    to: u32,
+    reason: String,
 }
 
-async fn steer(
+async fn command(
     State(client): Services,
-    Path((namespace, rollout, command)): Path<(String, String, Command)>,
-    Query(Shown { uid: rollout_uid, gate }): Query<Shown>,
+    Path((namespace, plan, command)): Path<(String, String, Command)>,
+    Json(Shown { rollout, uid: rollout_uid, gate, to, reason }): Json<Shown>,
 ) -> Result<StatusCode, Refusal> {
     let mut scheduler = client.scheduler.stub();
-    match command {
-        Command::Approve => {
-            drop(scheduler.approve_gate(v1::ApproveGateRequest { namespace, rollout, rollout_uid, gate }).await?)
+    let send = async {
+        macro_rules! steer {
+            ($method:ident, $request:ident $(, $field:ident)?) => {
+                drop(scheduler.$method(v1::$request { namespace, rollout, rollout_uid, reason, $($field)? }).await?)
+            };
         }
-        Command::Pause => {
-            drop(scheduler.pause_rollout(v1::PauseRolloutRequest { namespace, rollout, rollout_uid }).await?)
+        match command {
+            Command::Approve => steer!(approve_gate, ApproveGateRequest, gate),
+            Command::Pause => steer!(pause_rollout, PauseRolloutRequest),
+            Command::Resume => steer!(resume_rollout, ResumeRolloutRequest),
+            Command::Promote => steer!(promote_rollout, PromoteRolloutRequest),
+            Command::Abort => steer!(abort_rollout, AbortRolloutRequest),
+            Command::Retry => steer!(retry_rollout, RetryRolloutRequest),
+            Command::Undo => drop(
+                scheduler
+                    .undo_rollout(v1::UndoRolloutRequest { namespace, plan, to, reason, newest_uid: rollout_uid })
+                    .await?,
+            ),
+            Command::Restart => {
+                drop(scheduler.restart_rollout(v1::RestartRolloutRequest { namespace, plan, reason }).await?)
+            }
         }
-        Command::Resume => {
-            drop(scheduler.resume_rollout(v1::ResumeRolloutRequest { namespace, rollout, rollout_uid }).await?)
-        }
-        Command::Abort => {
-            drop(scheduler.abort_rollout(v1::AbortRolloutRequest { namespace, rollout, rollout_uid }).await?)
-        }
-    }
-    Ok(StatusCode::NO_CONTENT)
+        Ok(StatusCode::NO_CONTENT)
+    };
+    call(&client, send).await
 }

@@ -20,6 +20,8 @@ use axum::{
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
+pub(super) const NO_TOKEN: &str = "Open the link that `tranche dashboard` printed.";
+
 pub(super) struct Guard {
     address: SocketAddr,
     token: u128,
@@ -38,6 +40,10 @@ impl Guard {
         Self { address, token: rand::random(), launch_code: rand::random(), is_launched: AtomicBool::new(false) }
     }
 
+    pub(super) fn is_token(&self, given: &str) -> bool {
+        is(self.token, given)
+    }
+
     pub(super) fn link(&self) -> String {
         format!("http://{}/#token={:032x}", self.address, self.token)
     }
@@ -54,8 +60,8 @@ pub(super) async fn launch(State(guard): State<Arc<Guard>>, Path(code): Path<Str
 
 pub(super) async fn require_token(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let given = request.headers().get("x-tranche-token").and_then(|value| value.to_str().ok());
-    if !given.is_some_and(|given| is(guard.token, given)) {
-        return (StatusCode::UNAUTHORIZED, "Open the link that `tranche dashboard` printed.").into_response();
+    if !given.is_some_and(|given| guard.is_token(given)) {
+        return (StatusCode::UNAUTHORIZED, NO_TOKEN).into_response();
     }
     next.run(request).await
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod guard;
+mod live;
 
 use std::{net::SocketAddr, process::Stdio, sync::Arc};
 
@@ -17,10 +18,11 @@ macro_rules! files {
     ($($path:literal: $type:literal),*) => { [$(($path, $type, include_str!(concat!("page/", $path)))),*] };
 }
 
-const FILES: [(&str, &str, &str); 9] = files!(
+const FILES: [(&str, &str, &str); 12] = files!(
     "index.html": "text/html", "style.css": "text/css", "main.js": "text/javascript", "api.js": "text/javascript",
     "dom.js": "text/javascript", "parts.js": "text/javascript", "fleet.js": "text/javascript",
-    "plan.js": "text/javascript", "plot.js": "text/javascript"
+    "plan.js": "text/javascript", "plot.js": "text/javascript", "steps.js": "text/javascript",
+    "commands.js": "text/javascript", "resource.js": "text/javascript"
 );
 
 #[derive(clap::Args)]
@@ -41,6 +43,7 @@ pub(crate) async fn run(args: &Args, globals: Globals) -> Result<()> {
     );
     let client = Client::from_flags(&Globals { all_namespaces: globals.namespace.is_none(), ..globals }).await?;
     crate::commands::check_status_service(&client).await?;
+    let client = Arc::new(client);
     let listener = TcpListener::bind(args.listen).await.with_context(|| format!("cannot listen on {}", args.listen))?;
     let guard = Arc::new(Guard::new(listener.local_addr()?));
 
@@ -50,6 +53,7 @@ pub(crate) async fn run(args: &Args, globals: Globals) -> Result<()> {
     });
     let routes = page
         .route("/launch/{code}", get(guard::launch).with_state(guard.clone()))
+        .route("/live", get(live::open).with_state((guard.clone(), client.clone())))
         .nest("/api", api::routes(client).layer(from_fn_with_state(guard.clone(), guard::require_token)))
         .layer(from_fn_with_state(guard.clone(), guard::require_own_origin));
 

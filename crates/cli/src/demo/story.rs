@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::Parser;
-use tranche_core::{fields::Violation, manifest};
+use tranche_core::{
+    fields::Violation,
+    manifest::{self, Rendered},
+};
 use tranche_proto::v1;
 
 use super::{app::App, viewer::Viewer};
@@ -41,9 +44,9 @@ async fn adopt(client: &Client, app: &App, viewer: &mut Viewer<'_>) -> Result<()
     scene("A plan is added beside it.").await?;
     let plans = manifest::parse(PLAN).map_err(|violations| anyhow!(Violation::join(&violations)))?;
     print(["$ cat plan.yaml"].into_iter().chain(PLAN.lines()).chain(["$ tranche preview -f plan.yaml --replicas 10"]))?;
-    preview::show(&plans, "10".parse().ok(), None)?;
+    preview::show(&Rendered { plans: plans.clone(), ..Rendered::default() }, "10".parse().ok(), None)?;
     print(["$ tranche apply -f plan.yaml"])?;
-    apply::store(client, plans, false, None).await?;
+    apply::store(client, plans, false, String::new(), None).await?;
     viewer.follow(1, is_ready).await?;
     print([format!("Pods replaced by adding the plan: {}.", before.difference(&app.pod_uids().await?).count())])
 }

@@ -11,8 +11,8 @@ pub(super) fn paint(line: &str) -> String {
         "Ready" | "done" | "passed" | "succeeded" if is_step => Style::new().green(),
         "Progressing" | "Paused" | "waiting" | "running" if is_step => Style::new().yellow(),
         "Stalled" | "failed" | "ignored" if is_step => Style::new().red(),
-        "pending" | "skipped" if is_step => Style::new().dim(),
-        "Stale:" => Style::new().red().bold(),
+        "pending" | "skipped" | "not" if is_step => Style::new().dim(),
+        "Stale:" | "Problem:" => Style::new().red().bold(),
         "Waiting:" | "Next:" => Style::new().bold(),
         _ => return line.to_owned(),
     };

@@ -7,19 +7,34 @@ use tranche_core::{
 };
 use tranche_proto::{from_timestamp, v1};
 
-use super::text;
+use super::{steps, text};
 
 pub(crate) fn items(items: impl IntoIterator<Item = Value>) -> Value {
     json!({"items": Value::from_iter(items)})
 }
 
-pub(crate) fn applied(plan: &v1::RolloutPlan, result: v1::ApplyResult, is_dry_run: bool) -> Value {
+pub(crate) fn applied(plan: &v1::RolloutPlan, applied: &v1::AppliedPlan, is_dry_run: bool) -> Value {
     json!({
         "namespace": plan.namespace,
         "name": plan.name,
         "generation": plan.generation,
-        "result": result.label(),
+        "result": applied.result().label(),
         "dryRun": is_dry_run,
+        "findings": each(&applied.findings, finding),
+    })
+}
+
+pub(crate) fn finding(finding: &v1::Finding) -> Value {
+    let v1::Finding { reason, message, advice, .. } = finding;
+    json!({"severity": finding.severity().label(), "reason": reason, "message": message, "advice": advice})
+}
+
+pub(crate) fn comparison(found: &v1::GetRolloutResponse) -> Value {
+    json!({
+        "rollout": found.rollout.as_ref().map(|rollout| &rollout.name),
+        "comparedWith": given(&found.compared_with),
+        "noComparison": given(&found.no_comparison),
+        "changes": each(&found.changes, |it| json!({"path": it.path, "before": it.before, "after": it.after})),
     })
 }
 
@@ -36,7 +51,7 @@ pub(crate) fn planned_batch(number: usize, goal: BatchGoal) -> Value {
 }
 
 pub(crate) fn planned_gate(gate: &Gate) -> Value {
-    check(&gate.id, gate.name.as_deref().unwrap_or_default(), Some(&gate.check))
+    check(&gate.id, &(&gate.spec()).into())
 }
 
 pub(crate) fn status(status: &v1::PlanStatus) -> Value {
@@ -68,6 +83,8 @@ pub(crate) fn status(status: &v1::PlanStatus) -> Value {
         "conditions": each(&status.conditions, condition),
         "rollout": status.rollout.as_ref().map(rollout),
         "targets": each(&status.targets, target),
+        "running": each(&status.running, running),
+        "since": status.since.map(from_timestamp),
         "stale": status.stale,
         "staleReason": given(&status.stale_reason),
         "labels": status.labels,
@@ -75,8 +92,19 @@ pub(crate) fn status(status: &v1::PlanStatus) -> Value {
     })
 }
 
+fn running(running: &v1::RunningVersion) -> Value {
+    json!({
+        "workload": running.workload.as_ref().map(workload),
+        "rollout": running.version.as_ref().map(|version| &version.rollout),
+        "images": running.version.as_ref().map(|version| &version.images),
+        "pods": running.pods,
+        "ready": running.ready,
+    })
+}
+
 pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
-    let batch = |batch: &v1::BatchStatus| json!({"number": batch.number, "goal": batch.goal, "done": batch.done});
+    let batch = |batch: &v1::BatchStatus| json!({"number": batch.number, "goal": batch.goal, "done": batch.done, "state": steps::batch_state(rollout, batch)});
+    let crash = |it: &v1::Crash| json!({"pod": it.pod, "container": it.container, "logTail": it.log_tail});
     json!({
         "namespace": rollout.namespace,
         "name": rollout.name,
@@ -94,6 +122,8 @@ pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
         "gates": each(&rollout.gates, gate),
         "deployer": rollout.deployer.as_ref().map(pod_run),
         "requested": rollout.requested.as_ref().map(act),
+        "commit": given(&rollout.commit),
+        "crash": rollout.crash.as_ref().map(crash),
         "paused": rollout.paused.as_ref().map(act),
         "promoted": rollout.promoted.as_ref().map(act),
         "aborted": rollout.aborted.as_ref().map(act),
@@ -127,9 +157,11 @@ fn pods(pods: v1::PodCounts) -> Value {
     })
 }
 
-fn check(id: &str, name: &str, check: Option<&Check>) -> Value {
-    let wait = if let Some(Check::Wait(period)) = check { Some(period) } else { None };
-    json!({"id": id, "name": given(name), "kind": check.map_or(text::UNKNOWN_KIND, Check::kind), "wait": wait})
+fn check(id: &str, gate: &v1::Gate) -> Value {
+    let (check, when) = (gate.check(), gate.when().label());
+    let wait = if let Some(Check::Wait(period)) = &check { Some(period) } else { None };
+    let kind = check.as_ref().map_or(text::UNKNOWN_KIND, Check::kind);
+    json!({"id": id, "name": given(&gate.name), "kind": kind, "wait": wait, "when": given(&when)})
 }
 
 fn pod_run(pod: &v1::PodRun) -> Value {
@@ -146,8 +178,9 @@ fn pod_run(pod: &v1::PodRun) -> Value {
 }
 
 fn gate(gate: &v1::GateStatus) -> Value {
-    let mut data = check(&gate.id, text::gate_name(gate), text::gate_check(gate).as_ref());
-    if let Some(Check::Metric(metric)) = text::gate_check(gate) {
+    let spec = gate.gate.clone().unwrap_or_default();
+    let mut data = check(&gate.id, &spec);
+    if let Some(Check::Metric(metric)) = spec.check() {
         (data["min"], data["max"]) = (json!(metric.min), json!(metric.max));
     }
     data["batchesBefore"] = json!(gate.batches_before);
@@ -156,6 +189,8 @@ fn gate(gate: &v1::GateStatus) -> Value {
     data["startTime"] = json!(gate.start_time.map(from_timestamp));
     data["finishTime"] = json!(gate.finish_time.map(from_timestamp));
     data["user"] = json!(given(&gate.user));
+    data["reason"] = json!(given(&gate.reason));
+    data["answer"] = json!(given(&gate.answer));
     data["message"] = json!(given(&gate.message));
     data["pod"] = json!(gate.pod.as_ref().map(pod_run));
     data["readings"] =
@@ -174,6 +209,7 @@ fn milestone(milestone: &v1::Milestone) -> Value {
         "reason": milestone.reason,
         "message": milestone.message,
         "warning": milestone.warning,
+        "user": given(&milestone.user),
     })
 }
 

@@ -4,6 +4,8 @@ mod advice;
 mod colour;
 pub(crate) mod data;
 mod live;
+pub(crate) mod screen;
+mod steps;
 pub(crate) mod text;
 
 use std::io::{self, Write};
@@ -100,6 +102,10 @@ pub(crate) fn plain(text: &str) -> String {
 /// "1 pod", "2 pods".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn or_dash(cell: Option<String>) -> String {
+    cell.filter(|cell| !cell.is_empty()).unwrap_or_else(|| "-".to_owned())
 }
 
 /// Lines with their cells aligned in columns.

@@ -24,6 +24,8 @@ pub enum Task {
         rollout: ObjectId,
     },
     ReadLogTail(ObjectId),
+    /// Of the workload's pod with this name.
+    ReadCrashLog(String),
     Post {
         request: Request,
         idempotency_key: String,
@@ -44,7 +46,12 @@ pub enum Reply {
     /// Another pod has the name.
     Taken,
     Log(String),
-    Status(u16),
+    Crash {
+        container: String,
+        log_tail: String,
+    },
+    /// With the text of the answer, which may be empty.
+    Status(u16, String),
     Sample(f64),
     /// There was no status or no sample, for this reason.
     Unanswered(String),

@@ -7,6 +7,7 @@ mod follow;
 pub(crate) mod manifest;
 mod pod;
 mod scope;
+mod trial;
 
 pub use self::{
     calls::{Call, Reply, Task},
@@ -14,6 +15,7 @@ pub use self::{
     deployer::{DEPLOYER_SUFFIX, DeployerDefaults, DeployerSpec, Resources, TOKEN_AUDIENCE},
     manifest::{CONTAINER_ANNOTATION, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, SCHEDULING_GATE},
     pod::{CheckPod, PodFailure, PodPhase, PodRun},
+    trial::Trial,
 };
 pub(crate) use self::{
     container::Container,

@@ -15,6 +15,8 @@ pub(crate) const MAX_GATES_IN_LIST: usize = 10;
 pub(crate) const MAX_GATES: usize = 100;
 pub(crate) const MAX_NOTIFY: usize = 10;
 pub(crate) const MAX_HISTORY: u32 = 100;
+pub(crate) const MAX_HISTORY_DAYS: u32 = 3650;
+pub(crate) const MAX_HISTORY_BY_AGE: usize = 500;
 pub(crate) const MAX_COUNT: u32 = 1_000_000;
 pub(crate) const MAX_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);
 

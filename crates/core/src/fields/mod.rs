@@ -13,7 +13,7 @@ pub(crate) use self::{
     violation::decode,
 };
 pub use self::{
-    scalar::{Amount, Count, Period, Text},
+    scalar::{Amount, Count, Number, Period, Text},
     violation::{Violation, check_namespace, check_object_name, check_plan_name, check_text},
 };
 

@@ -164,6 +164,30 @@ impl FromStr for Text {
     }
 }
 
+/// Any number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Number(pub f64);
+
+impl Number {
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        number.map(Self).ok_or_else(|| D::Error::custom(format!("{value} is not a number such as 0.01")))
+    }
+}
+
 fn number_or_text<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
@@ -189,6 +213,12 @@ macro_rules! scalar {
             }
         }
 
+        schema!($type, $schema);
+    };
+}
+
+macro_rules! schema {
+    ($type:ident, $schema:tt) => {
         impl JsonSchema for $type {
             fn inline_schema() -> bool {
                 true
@@ -232,5 +262,12 @@ scalar!(Period, {
         ),
         "message": format!("must be a duration such as 90s or 1h30m, of at most {}", Period(MAX_PERIOD)),
     }],
+});
+// A CRD has no type for a fraction or a text, so this has none.
+schema!(Number, {
+    "x-kubernetes-preserve-unknown-fields": true,
+    "nullable": true,
+    "maxLength": 32,
+    "pattern": "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$",
 });
 scalar!(Text, { "x-kubernetes-int-or-string": true, "maxLength": MAX_RELEASE });

@@ -1,6 +1,6 @@
 //! The gate that waits for a person. `Rollout::steer` is what passes it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -35,6 +35,10 @@ impl GateKind for Approval {
 
     fn poll(&self, visit: &Visit, (): &mut (), _: &mut Scope) -> Verdict {
         Verdict::Pending(format!("gate {} needs approval", visit.title), None)
+    }
+
+    fn least_time(&self) -> Option<Duration> {
+        None
     }
 }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Check, GateRecord, GateSpec, GateState, GateWait, Monitor, Visit};
 use crate::fields::{Findings, check_text, limits::MAX_GATE_NAME};
@@ -15,6 +17,13 @@ pub struct Gate {
     pub check: Check,
     pub place: Place,
     pub batches_before: usize,
+    pub when: Option<When>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum When {
+    Always,
+    ImageChanged,
 }
 
 /// The list that a gate is in. A batch is given by its number.
@@ -42,6 +51,10 @@ impl fmt::Display for Place {
 }
 
 impl Gate {
+    pub fn spec(&self) -> GateSpec {
+        GateSpec { when: self.when, ..GateSpec::new(self.name.clone(), self.check.clone()) }
+    }
+
     /// How messages refer to it.
     pub(crate) fn title(&self) -> String {
         match &self.name {

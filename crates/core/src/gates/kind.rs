@@ -5,7 +5,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{GateRecord, GateState};
-use crate::{checks::Scope, fields::Findings, rights::AuthorRight};
+use crate::{
+    checks::{Scope, Subject, Trial},
+    fields::Findings,
+    rights::AuthorRight,
+};
 
 /// Implemented by a kind's spec. Nothing that bears on safety has a default, so a new kind has to choose.
 pub(crate) trait GateKind {
@@ -35,6 +39,16 @@ pub(crate) trait GateKind {
     /// What follows its name where it is listed.
     fn summary(&self) -> Option<String> {
         None
+    }
+
+    /// What `tranche doctor` is to try, or why the gate cannot run at all.
+    fn trials(&self, _: Subject) -> Result<Vec<Trial>, String> {
+        Ok(Vec::new())
+    }
+
+    /// The least time that it takes. `None` if it waits for someone's word, and so may take any.
+    fn least_time(&self) -> Option<Duration> {
+        Some(Duration::ZERO)
     }
 
     /// For a kind that can also be a `during` check.
@@ -133,6 +147,8 @@ pub(crate) trait AnyKind {
     fn poll(&self, visit: &Visit, record: &mut GateRecord, scope: &mut Scope) -> Verdict;
     fn tend(&self, visit: &Visit, record: &mut GateRecord, scope: &mut Scope);
     fn summary(&self) -> Option<String>;
+    fn trials(&self, subject: Subject) -> Result<Vec<Trial>, String>;
+    fn least_time(&self) -> Option<Duration>;
     fn monitor(&self) -> Option<&dyn Monitor>;
 }
 
@@ -171,6 +187,14 @@ impl<K: GateKind> AnyKind for K {
 
     fn summary(&self) -> Option<String> {
         K::summary(self)
+    }
+
+    fn trials(&self, subject: Subject) -> Result<Vec<Trial>, String> {
+        K::trials(self, subject)
+    }
+
+    fn least_time(&self) -> Option<Duration> {
+        K::least_time(self)
     }
 
     fn monitor(&self) -> Option<&dyn Monitor> {

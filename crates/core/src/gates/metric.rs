@@ -5,30 +5,34 @@ use std::time::Duration;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::{
     GateKind, GateRecord, Memory, Monitor, OnInstall, OnPromote, Reading, Verdict, Visit,
     kind::{remembering, with_trouble},
 };
 use crate::{
-    checks::{Reply, Scope, Subject, Task},
+    checks::{Reply, Scope, Subject, Task, Trial},
     clock::later,
-    fields::{Count, Findings, Period, cel, defaults, limits::MAX_LIST},
+    fields::{Count, Findings, Number, Period, cel, defaults, limits::MAX_LIST},
     milestones::clipped,
-    requests::{DEFAULT_TIMEOUT, Endpoint, Header, SecretSource},
+    requests::{DEFAULT_TIMEOUT, Endpoint, Header, Request, SecretSource},
     rights::AuthorRight,
     sources::{Prometheus, Query},
 };
 
 const KEPT_READINGS: usize = 20;
+/// What follows these is the error of binary arithmetic, which would put 0.1 + 0.2 above a maximum of 0.3.
+const EXACT_DIGITS: usize = 15;
+const SHOWN_DIGITS: usize = 6;
 /// How late a reading may be, so that an ordinary query does not stop the rollout each time it is made.
 const LEEWAY: Duration = Duration::from_secs(2);
 
 /// Reads one number from the Prometheus HTTP API, and holds it to bounds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a metric with an address, a query and a bound")]
-#[schemars(extend("x-kubernetes-validations" = rules()))]
+#[schemars(extend("x-kubernetes-validations" = cel::one_of(&["address", "addressFrom"])))]
+// A rule cannot see a field that may be a number or text.
+#[schemars(extend("anyOf" = [{"required": ["min"]}, {"required": ["max"]}]))]
 pub struct MetricSpec {
     /// The server's URL, without /api/v1/query.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,10 +52,10 @@ pub struct MetricSpec {
     pub query: String,
     /// The lowest good value.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub min: Option<f64>,
+    pub min: Option<Number>,
     /// The highest good value.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub max: Option<f64>,
+    pub max: Option<Number>,
     /// The time between readings. The default is 30s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub every: Option<Period>,
@@ -73,13 +77,6 @@ pub struct MetricSpec {
     /// How long each query may take. The default is 30s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Period>,
-}
-
-fn rules() -> Value {
-    json!([
-        cel::exactly_one(&["address", "addressFrom"]),
-        cel::rule("has(self.min) || has(self.max)", "needs `min`, `max` or both"),
-    ])
 }
 
 defaults!(MetricSpec {
@@ -129,7 +126,7 @@ impl GateKind for MetricSpec {
     fn validate(&self, path: &str, found: &mut Findings) {
         self.endpoint().validate(path, found);
         Prometheus::validate(path, self.address.as_deref(), &self.query, found);
-        match (self.min, self.max) {
+        match (self.min.map(Number::get), self.max.map(Number::get)) {
             (None, None) => found.add(path, "needs `min`, `max` or both"),
             (min, max) if !min.into_iter().chain(max).all(f64::is_finite) => {
                 found.add(path, "its bounds must be finite")
@@ -168,6 +165,15 @@ impl GateKind for MetricSpec {
         let bounds: Vec<String> =
             bounds.iter().filter_map(|(side, bound)| Some(format!("{side} {}", (*bound)?))).collect();
         Some(bounds.join(" and "))
+    }
+
+    fn trials(&self, subject: Subject) -> Result<Vec<Trial>, String> {
+        let (request, query) = self.question(subject);
+        Ok(vec![Trial::Query { request, query }])
+    }
+
+    fn least_time(&self) -> Option<Duration> {
+        Some(self.initial_delay().get() + self.every().get() * self.count().0.saturating_sub(1))
     }
 
     fn monitor(&self) -> Option<&dyn Monitor> {
@@ -217,11 +223,11 @@ impl MetricSpec {
         let may_be_old = now > later(due, self.timeout().get() + LEEWAY);
         let reply = if scope.clock.has_reached(due) { scope.call(&purpose, self.task(scope.subject)) } else { None };
         let sample = match reply {
-            Some(Reply::Sample(value)) if may_be_old && self.out_of_bounds(*value).is_none() => {
+            Some(Reply::Sample(value)) if may_be_old && self.out_of_bounds(rounded(*value, EXACT_DIGITS)).is_none() => {
                 readings.next_at = Some(now);
                 return Ok(());
             }
-            Some(Reply::Sample(value)) => Ok(*value),
+            Some(Reply::Sample(value)) => Ok(rounded(*value, EXACT_DIGITS)),
             Some(Reply::Refused(cause)) => return Err(cause.clone()),
             Some(Reply::Unanswered(cause) | Reply::Struggling { cause, .. }) => Err(cause.clone()),
             _ => return Ok(()),
@@ -252,15 +258,29 @@ impl MetricSpec {
     }
 
     fn task(&self, subject: Subject) -> Task {
+        let (request, query) = self.question(subject);
+        Task::Query { request, query }
+    }
+
+    fn question(&self, subject: Subject) -> (Request, Query) {
         let variables = subject.variables();
-        let query = Query::Prometheus(Prometheus::new(&self.query, &variables));
-        Task::Query { request: self.endpoint().request(&variables), query }
+        (self.endpoint().request(&variables), Query::Prometheus(Prometheus::new(&self.query, &variables)))
     }
 
     fn out_of_bounds(&self, value: f64) -> Option<String> {
-        let below = self.min.filter(|min| value < *min).map(|min| format!("{value} is below the minimum of {min}"));
-        below
-            .or_else(|| self.max.filter(|max| value > *max).map(|max| format!("{value} is above the maximum of {max}")))
+        let shown = self.show(value);
+        let below =
+            self.min.filter(|min| value < min.get()).map(|min| format!("{shown} is below the minimum of {min}"));
+        let above =
+            self.max.filter(|max| value > max.get()).map(|max| format!("{shown} is above the maximum of {max}"));
+        below.or(above)
+    }
+
+    /// A reading in as few digits as keep it on its side of each bound.
+    pub fn show(&self, value: f64) -> String {
+        let sides = |value: f64| [self.min, self.max].map(|bound| bound.map(|bound| value.total_cmp(&bound.get())));
+        let mut shorter = (SHOWN_DIGITS..=EXACT_DIGITS).map(|digits| rounded(value, digits));
+        shorter.find(|short| sides(*short) == sides(value) && (short - value).abs() < 0.5).unwrap_or(value).to_string()
     }
 
     fn pending(&self, visit: &Visit, readings: &Readings) -> Verdict {
@@ -271,4 +291,9 @@ impl MetricSpec {
         let Count(count) = self.count();
         with_trouble(format!("check {title} has {} of {count} good readings", good.min(count)), trouble)
     }
+}
+
+/// To this many significant digits.
+fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }

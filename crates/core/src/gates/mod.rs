@@ -15,13 +15,13 @@ mod webhook;
 pub(crate) use self::kind::{GateKind, Memory, Monitor, OnInstall, OnPromote, Verdict, Visit};
 pub use self::{
     approval::Approval,
-    gate::{Gate, Place},
+    gate::{Gate, Place, When},
     kind::GateWait,
     metric::MetricSpec,
     pod::{OnPodFailure, PodGateSpec},
     record::{GateRecord, GateState, Reading},
     wait::Wait,
-    webhook::WebhookSpec,
+    webhook::{PollSpec, WebhookSpec},
 };
 
 // The doc comments here become the CRD's descriptions.

@@ -18,10 +18,16 @@ pub struct GateRecord {
     /// Who approved or skipped it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
+    /// Why it was approved or skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The text of a webhook's latest answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
     /// What last went wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    /// How many pods or webhook calls have failed, or how many readings were out of bounds.
+    /// How many pods or webhook calls have not passed, or how many readings were out of bounds.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub failures: u32,
     /// When the next pod, call or reading is due.
@@ -53,6 +59,8 @@ impl GateRecord {
             started_at,
             finished_at: None,
             user: None,
+            reason: None,
+            answer: None,
             message: None,
             failures: 0,
             next_at: None,

@@ -11,6 +11,9 @@ macro_rules! gate_kinds {
             #[serde(skip_serializing_if = "Option::is_none")]
             #[schemars(length(max = $crate::fields::limits::MAX_GATE_NAME))]
             pub name: Option<String>,
+            /// Always (the default), or ImageChanged to skip it when the images are the stable version's.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub when: Option<When>,
             $(
                 $(#[$attribute])*
                 #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,5 +1,7 @@
 //! The gate that lets time pass.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,10 @@ impl GateKind for Wait {
             return Verdict::Passed;
         }
         Verdict::Pending(format!("gate {} waits {}", visit.title, self.0), Some(until))
+    }
+
+    fn least_time(&self) -> Option<Duration> {
+        Some(self.0.get())
     }
 
     fn summary(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The gate that calls a URL. The spec's doc comments become the CRD's descriptions.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -12,8 +12,8 @@ use super::{
     kind::{pause_after, with_trouble},
 };
 use crate::{
-    checks::{Need, Reply, Scope, Task},
-    clock::later,
+    checks::{Need, Reply, Scope, Subject, Task, Trial},
+    clock::{Clock, later},
     fields::{
         Count, Findings, Period, Quoting, cel, defaults,
         limits::{MAX_LIST, MAX_RETRIES},
@@ -55,23 +55,45 @@ pub struct WebhookSpec {
     /// How often to try again after no answer, 408, 429 or 5xx. The default is 3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retries: Option<Count>,
+    /// Asks again until the answer passes, in place of `retries`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub poll: Option<PollSpec>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "{} or {every: 30s, deadline: 24h}")]
+pub struct PollSpec {
+    /// The time between calls. The default is 30s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub every: Option<Period>,
+    /// How long to go on asking. The default is 24h.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Period>,
+    /// The status codes that fail the gate at once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    pub fail_status: Vec<Count>,
+}
+
+defaults!(PollSpec { every: Period = Period::from_secs(30), deadline: Period = Period::from_secs(24 * 3600) });
 defaults!(WebhookSpec { timeout: Period = DEFAULT_TIMEOUT, retries: Count = Count(3) });
 
 pub(crate) struct Attempts {
     failures: u32,
     next_at: Option<Timestamp>,
     last_cause: Option<String>,
+    last_answer: Option<String>,
 }
 
 impl Memory for Attempts {
     fn load(record: &GateRecord) -> Self {
-        Self { failures: record.failures, next_at: record.next_at, last_cause: record.message.clone() }
+        let (last_cause, last_answer) = (record.message.clone(), record.answer.clone());
+        Self { failures: record.failures, next_at: record.next_at, last_cause, last_answer }
     }
 
     fn store(self, record: &mut GateRecord) {
         (record.failures, record.next_at, record.message) = (self.failures, self.next_at, self.last_cause);
+        record.answer = self.last_answer;
     }
 }
 
@@ -89,9 +111,15 @@ impl GateKind for WebhookSpec {
         for (key, value) in &self.metadata {
             found.expanded(&format!("{path}.metadata.{key}"), value);
         }
-        found.list(&format!("{path}.expectedStatus"), self.expected_status.len());
-        if let Some(Count(code)) = self.expected_status.iter().find(|code| !(200..600).contains(&code.0)) {
-            found.add(format!("{path}.expectedStatus"), format!("{code} is not a status from 200 to 599"));
+        check_statuses(&format!("{path}.expectedStatus"), &self.expected_status, found);
+        if let Some(poll) = &self.poll {
+            let field = format!("{path}.poll.failStatus");
+            check_statuses(&field, &poll.fail_status, found);
+            if let Some(Count(code)) = poll.fail_status.iter().find(|code| self.expected_status.contains(code)) {
+                found.add(field, format!("{code} is also in expectedStatus"));
+            }
+            found.at_least_a_second(&format!("{path}.poll.every"), poll.every);
+            found.at_least_a_second(&format!("{path}.poll.deadline"), poll.deadline);
         }
         if self.retries().0 > MAX_RETRIES {
             found.add(format!("{path}.retries"), format!("must be at most {MAX_RETRIES}"));
@@ -100,6 +128,7 @@ impl GateKind for WebhookSpec {
 
     fn spell_out(&mut self) {
         self.fill_in_defaults();
+        self.poll.iter_mut().for_each(PollSpec::fill_in_defaults);
     }
 
     fn rights(&self) -> Vec<AuthorRight> {
@@ -110,24 +139,42 @@ impl GateKind for WebhookSpec {
         let is_due = attempts.next_at.is_none_or(|due| scope.clock.has_reached(due));
         let reply = if is_due { self.post(visit, attempts, scope) } else { None };
         let trouble = match reply {
-            Some(Reply::Status(code)) if self.expects(*code) => return Verdict::Passed,
-            Some(Reply::Status(code @ (408 | 429 | 500..))) => Some(format!("the webhook answered {code}")),
-            Some(Reply::Status(code)) => return Verdict::Failed(format!("the webhook answered {code}")),
+            Some(Reply::Status(code, text)) => {
+                attempts.last_answer = Some(text.clone()).filter(|text| !text.is_empty());
+                let text = attempts.last_answer.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+                let cause = format!("the webhook answered {code}{text}");
+                match (*code, &self.poll) {
+                    (code, Some(poll)) if poll.fail_status.contains(&Count(code.into())) => {
+                        return Verdict::Failed(cause);
+                    }
+                    (code, _) if self.expects(code) => return Verdict::Passed,
+                    (_, Some(_)) | (408 | 429 | 500.., None) => Some(cause),
+                    (_, None) => return Verdict::Failed(cause),
+                }
+            }
             Some(Reply::Refused(cause)) => return Verdict::Failed(cause.clone()),
             Some(Reply::Unanswered(cause) | Reply::Struggling { cause, .. }) => Some(cause.clone()),
             _ => None,
         };
-        if let Some(cause) = trouble {
-            attempts.next_at = Some(later(scope.clock.now, pause_after(attempts.failures)));
-            attempts.failures += 1;
-            if attempts.failures > self.retries().0 {
-                return Verdict::Failed(cause);
-            }
-            attempts.last_cause = Some(clipped(cause));
+        if let Some(Err(cause)) = trouble.map(|cause| self.try_again(visit, attempts, cause, scope.clock)) {
+            return Verdict::Failed(cause);
         }
         let (failed, most) = (attempts.failures, self.retries().0 + 1);
-        let trouble = attempts.last_cause.as_ref().map(|cause| format!("attempt {failed} of {most}: {cause}"));
+        let attempt = if self.poll.is_some() { String::new() } else { format!("attempt {failed} of {most}: ") };
+        let trouble = attempts.last_cause.as_ref().map(|cause| format!("{attempt}{cause}"));
         Verdict::Pending(with_trouble(format!("gate {} waits for its webhook", visit.title), trouble.as_deref()), None)
+    }
+
+    fn trials(&self, subject: Subject) -> Result<Vec<Trial>, String> {
+        Ok(vec![Trial::Connect(self.endpoint().request(&subject.variables()))])
+    }
+
+    fn least_time(&self) -> Option<Duration> {
+        self.poll.is_none().then_some(Duration::ZERO)
+    }
+
+    fn summary(&self) -> Option<String> {
+        self.poll.as_ref().map(|poll| format!("every {}, for up to {}", poll.every(), poll.deadline()))
     }
 
     /// Goes on asking for a call that has been made. Dropped during a pause, it would be made again afterwards.
@@ -139,7 +186,33 @@ impl GateKind for WebhookSpec {
     }
 }
 
+fn check_statuses(field: &str, codes: &[Count], found: &mut Findings) {
+    found.list(field, codes.len());
+    if let Some(Count(code)) = codes.iter().find(|code| !(200..600).contains(&code.0)) {
+        found.add(field, format!("{code} is not a status from 200 to 599"));
+    }
+}
+
 impl WebhookSpec {
+    /// Sets the time of the next call. An error is why there is to be none.
+    fn try_again(&self, visit: &Visit, attempts: &mut Attempts, cause: String, clock: &Clock) -> Result<(), String> {
+        let pause = self.poll.as_ref().map_or(pause_after(attempts.failures), |poll| poll.every().get());
+        (attempts.next_at, attempts.failures) = (Some(later(clock.now, pause)), attempts.failures.saturating_add(1));
+        attempts.last_cause = Some(clipped(cause.clone()));
+        match &self.poll {
+            Some(poll) if clock.now >= later(visit.since, poll.deadline().get()) => {
+                Err(format!("it did not pass in {}; {cause}", poll.deadline()))
+            }
+            // The last call is made at the deadline, however far apart the others are.
+            Some(poll) => {
+                attempts.next_at = attempts.next_at.min(Some(later(visit.since, poll.deadline().get())));
+                Ok(())
+            }
+            None if attempts.failures > self.retries().0 => Err(cause),
+            None => Ok(()),
+        }
+    }
+
     fn endpoint(&self) -> Endpoint<'_> {
         Endpoint {
             field: "url",
@@ -176,7 +249,8 @@ impl WebhookSpec {
 
     fn expects(&self, code: u16) -> bool {
         if self.expected_status.is_empty() {
-            (200..300).contains(&code)
+            // To a poll, 202 says that the work has only been accepted.
+            (200..300).contains(&code) && (code != 202 || self.poll.is_none())
         } else {
             self.expected_status.contains(&Count(code.into()))
         }

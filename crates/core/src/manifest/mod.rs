@@ -1,5 +1,7 @@
 //! Plan files.
 
+mod mistakes;
+mod rendered;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -9,6 +11,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
+pub use self::{
+    rendered::{MAX_RENDERED_BYTES, Rendered, Shape},
+    tree::read_yaml,
+};
 use crate::{
     fields::{Violation, check_namespace, check_plan_name, decode},
     plan::Plan,
@@ -19,6 +25,7 @@ pub const MAX_BYTES: usize = 256 * 1024;
 /// The most plans in one file or request.
 pub const MAX_PLANS: usize = 100;
 
+const API_GROUP: &str = "tranche.dev";
 const API_VERSION: &str = "tranche.dev/v1";
 const KIND: &str = "RolloutPlan";
 
@@ -57,13 +64,17 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Violation> {
 
 /// Reads every plan in a YAML or JSON file, or says all that is wrong with them.
 pub fn parse(text: &str) -> Result<Vec<NamedPlan>, Vec<Violation>> {
-    let whole_file = |cause: String| vec![Violation::new("", cause)];
     check_size(text.len()).map_err(|violation| vec![violation])?;
-    let documents = tree::parse(text.trim_start_matches('\u{feff}')).map_err(|violation| vec![violation])?;
+    let documents = tree::parse(text.trim_start_matches('\u{feff}'))?;
+    read_plans(&documents, |_| false)
+}
+
+fn read_plans(documents: &[tree::Document], is_skipped: fn(&Value) -> bool) -> Result<Vec<NamedPlan>, Vec<Violation>> {
+    let whole_file = |cause: String| vec![Violation::new("", cause)];
     let mut plans: Vec<NamedPlan> = Vec::new();
     let mut violations = Vec::new();
-    for document in &documents {
-        for (prefix, object) in objects(&document.value) {
+    for document in documents {
+        for (prefix, object) in objects(&document.value).into_iter().filter(|(_, object)| !is_skipped(object)) {
             match read(object).and_then(|plan| unless_repeated(plan, &plans)) {
                 Ok(plan) => plans.push(plan),
                 Err(found) => violations.extend(found.into_iter().map(|violation| {
@@ -156,7 +167,7 @@ fn read(object: &Value) -> Result<NamedPlan, Vec<Violation>> {
     violations.extend(check_plan_name("metadata.name", &metadata.name).err());
     let namespace = metadata.namespace.filter(|namespace| !namespace.is_empty());
     violations.extend(namespace.iter().filter_map(|name| check_namespace("metadata.namespace", name).err()));
-    match Plan::from_json(&spec) {
+    match mistakes::read_plan(&spec) {
         Ok(plan) if violations.is_empty() => Ok(NamedPlan {
             name: metadata.name,
             namespace,

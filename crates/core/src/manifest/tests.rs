@@ -1,4 +1,4 @@
-use super::{MAX_BYTES, NamedPlan, parse, text_of};
+use super::{MAX_BYTES, MAX_RENDERED_BYTES, NamedPlan, Rendered, parse, text_of};
 use crate::fields::Violation;
 
 const PLAN: &str = "apiVersion: tranche.dev/v1
@@ -131,4 +131,39 @@ fn a_file_may_reach_its_size_limit_and_no_more() {
     let full = format!("{PLAN}{}", "#".repeat(MAX_BYTES - PLAN.len()));
     assert!(read(&full).is_ok());
     assert_fault(format!("{full}#"), "larger than the limit of 256 KiB");
+}
+
+fn places(text: &str) -> Vec<String> {
+    let place = |violation: &Violation| format!("{} {}", violation.line.unwrap(), violation.field).trim().to_owned();
+    parse(text).unwrap_err().iter().map(place).collect()
+}
+
+#[test]
+fn every_mistake_is_named_once() {
+    let text = PLAN.replace("to: 3", "to: three").replace("approval", "aproval") + "  progressDeadline: 0s\n";
+    let mut found = places(&text);
+    found.sort();
+    assert_eq!(found, ["11 spec.batches[1].after[0].aproval", "12 spec.progressDeadline", "8 spec.batches[0].to"]);
+    assert_eq!(places(&PLAN.replace("{name: web}", "web")), ["6 spec.workload"]);
+}
+
+#[test]
+fn every_repeated_key_is_named() {
+    assert_eq!(places(&format!("{PLAN}  paused: true\n  paused: false\nkind: RolloutPlan\n")), ["13", "14"]);
+}
+
+#[test]
+fn a_rendered_chart_gives_its_plans_and_their_workloads() {
+    let large = format!("apiVersion: v1\nkind: ConfigMap\ndata:\n  dashboard: {}\n", "x".repeat(MAX_BYTES));
+    let workload = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 40}\n";
+    let chart = |plan: &str| format!("---\n# Source: a.yaml\n{large}---\n{workload}---\n{plan}");
+    let rendered = Rendered::parse(chart(PLAN).as_bytes()).unwrap();
+    assert_eq!(rendered.plans, read(PLAN).unwrap());
+    assert_eq!(rendered.shape_of(None, rendered.plans[0].plan.members.lead()).unwrap().replicas, Some(40));
+
+    for (from, to, line) in [("to: 3", "to: x", 20), ("RolloutPlan", "Rolloutplan", 14), ("dev/v1", "dev/v2", 13)] {
+        let found = Rendered::parse(chart(&PLAN.replace(from, to)).as_bytes()).unwrap_err();
+        assert_eq!(found[0].line, Some(line), "{found:?}");
+    }
+    assert!(Rendered::parse(&vec![b'#'; MAX_RENDERED_BYTES + 1]).unwrap_err()[0].to_string().contains("16 MiB"));
 }

@@ -4,15 +4,16 @@ use std::{collections::HashMap, fmt};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{MapAccess, SeqAccess, Visitor},
+    de::{DeserializeOwned, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::Value;
-use serde_saphyr::{Spanned, UserMessageFormatter};
+use serde_saphyr::{DuplicateKeyPolicy, Options, Spanned, UserMessageFormatter};
 
 use crate::fields::Violation;
 
 /// Longer than the path of any field of a plan.
 const MAX_PATH: usize = 256;
+const MAX_REPEATS: usize = 100;
 
 pub(super) struct Document {
     pub(super) value: Value,
@@ -30,23 +31,36 @@ impl Document {
 }
 
 /// The documents that are not empty.
-pub(super) fn parse(text: &str) -> Result<Vec<Document>, Violation> {
+pub(super) fn parse(text: &str) -> Result<Vec<Document>, Vec<Violation>> {
     let options = serde_saphyr::options! {
         // Bounds what aliases and nesting can make of a small file.
         budget: serde_saphyr::budget! { max_depth: 32, max_nodes: 100_000, max_events: 200_000, max_total_scalar_bytes: 4 << 20 },
         strict_booleans: true,
         with_snippet: false,
     };
-    let roots: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
-        let message = error.render_with_formatter(&UserMessageFormatter);
-        let line = error.location().map(|location| location.line());
-        Violation { line, ..Violation::new("", message) }
-    })?;
+    let roots: Vec<Spanned<Node>> = read_yaml(text, options)?;
     let document = |root: Spanned<Node>| {
         let mut lines = HashMap::from([(String::new(), root.referenced.line())]);
         Document { value: root.value.into_json("", &mut lines), lines }
     };
     Ok(roots.into_iter().map(document).filter(|document| !document.value.is_null()).collect())
+}
+
+/// Every document of a text. If it fails on a repeated key, all of those are named.
+pub fn read_yaml<T: DeserializeOwned>(text: &str, mut options: Options) -> Result<Vec<T>, Vec<Violation>> {
+    serde_saphyr::from_multiple_with_options(text, options.clone()).map_err(|error| {
+        let mut found = Vec::new();
+        if matches!(error.without_snippet(), serde_saphyr::Error::DuplicateMappingKey { .. }) {
+            options.duplicate_keys = DuplicateKeyPolicy::PassThrough;
+            let roots: Vec<Node> = serde_saphyr::from_multiple_with_options(text, options).unwrap_or_default();
+            roots.iter().for_each(|root| root.find_repeats(&mut found));
+        }
+        if found.is_empty() {
+            let line = error.location().map(|location| location.line());
+            found.push(Violation { line, ..Violation::new("", error.render_with_formatter(&UserMessageFormatter)) });
+        }
+        found
+    })
 }
 
 enum Node {
@@ -56,6 +70,25 @@ enum Node {
 }
 
 impl Node {
+    fn find_repeats(&self, found: &mut Vec<Violation>) {
+        match self {
+            Self::Scalar(_) => {}
+            Self::List(items) => items.iter().for_each(|item| item.value.find_repeats(found)),
+            Self::Map(entries) => {
+                let mut lines = HashMap::new();
+                for (key, node) in entries {
+                    let line = key.defined.line();
+                    if let Some(first) = lines.insert(&key.value, line).filter(|_| found.len() < MAX_REPEATS) {
+                        let cause = format!("duplicate key `{}`, which is also on line {first}", key.value);
+                        let repeat = Violation { line: Some(line), ..Violation::new("", cause) };
+                        found.extend(Some(repeat).filter(|repeat| !found.contains(repeat)));
+                    }
+                    node.find_repeats(found);
+                }
+            }
+        }
+    }
+
     fn into_json(self, path: &str, lines: &mut HashMap<String, u64>) -> Value {
         let mut child = |mut path: String, line: u64, node: Self| {
             // A long key would otherwise be copied once for everything under it.

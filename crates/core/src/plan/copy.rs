@@ -53,6 +53,7 @@ impl Plan {
             // These are read from the live plan, so a copy of them would only mislead.
             paused: None,
             history_limit: None,
+            history_days: None,
             on_overlap: None,
             ..spec.clone()
         };

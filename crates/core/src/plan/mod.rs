@@ -52,6 +52,7 @@ pub struct Plan {
     /// How long pods may keep failing. `None` when that is turned off.
     pub(crate) fail_early_after: Option<Duration>,
     pub(crate) history_limit: usize,
+    pub(crate) history_days: Option<u32>,
     pub is_paused: bool,
     pub(crate) on_overlap: OnOverlap,
     pub(crate) release_token: Option<String>,

@@ -9,7 +9,7 @@ use crate::{fields::limits::MAX_NOTIFY, requests::SecretSource};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a target with urlFrom")]
 pub struct NotifySpec {
-    /// Left out, all of them.
+    /// Left out, all but Step, which sends every step of every rollout.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_NOTIFY))]
     pub events: Vec<NotifyEvent>,
@@ -24,6 +24,7 @@ pub enum NotifyEvent {
     Failed,
     ApprovalNeeded,
     Complete,
+    Step,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -10,7 +10,7 @@ use crate::{
     checks::DeployerSpec,
     fields::{
         Amount, Count, Period, Text, cel,
-        limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_NOTIFY, MAX_WORKLOAD_NAME},
+        limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_HISTORY_DAYS, MAX_NOTIFY, MAX_WORKLOAD_NAME},
     },
     gates::{Check, GateSpec, MetricSpec},
 };
@@ -59,9 +59,13 @@ pub struct PlanSpec {
     /// When crashing or unpullable pods fail the rollout ahead of the deadline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_early: Option<FailEarlySpec>,
-    /// How many finished rollouts to keep. The default is 10.
+    /// How many rollouts to keep, and apart from those, how many successful ones. The default is 10.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub history_limit: Option<Count>,
+    /// Also keeps every rollout that is younger than this many days, up to 500.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("maximum" = MAX_HISTORY_DAYS))]
+    pub history_days: Option<Count>,
     /// Holds the rollout in flight and any new one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paused: Option<bool>,
@@ -71,7 +75,7 @@ pub struct PlanSpec {
     /// Nothing starts, and the plan is not Ready, until the workload's tranche.dev/release annotation has this text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub release: Option<Text>,
-    /// Where to send messages on failure, on a need for approval, and on completion.
+    /// Where to send messages on failure, on a need for approval, on completion, or at every step.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_NOTIFY))]
     pub notify: Vec<NotifySpec>,

@@ -52,7 +52,7 @@ pub(super) fn steps(spec: &PlanSpec, batches: &[BatchSpec], asked: usize) -> Res
 fn gate(place: Place, index: usize, spec: &GateSpec, batches_before: usize) -> Result<Gate, Violation> {
     let id = format!("{place}-{}", index + 1);
     let check = spec.check().ok_or_else(|| Violation::new("spec", format!("gate {id} is not of exactly one kind")))?;
-    Ok(Gate { id, name: spec.name.clone(), check, place, batches_before })
+    Ok(Gate { id, name: spec.name.clone(), check, place, batches_before, when: spec.when })
 }
 
 fn gates(place: Place, specs: &[GateSpec], batches_before: usize) -> Result<Vec<Step>, Violation> {

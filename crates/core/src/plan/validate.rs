@@ -9,7 +9,10 @@ use super::{
 use crate::{
     fields::{
         Amount, Findings, Violation, check_object_name, check_text,
-        limits::{MAX_BATCHES, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_NOTIFY, MAX_RELEASE, MAX_SPEC_BYTES},
+        limits::{
+            MAX_BATCHES, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_HISTORY_DAYS, MAX_NOTIFY, MAX_RELEASE,
+            MAX_SPEC_BYTES,
+        },
     },
     gates::GateSpec,
 };
@@ -184,6 +187,9 @@ impl Review {
         }
         if spec.history_limit.is_some_and(|limit| limit.0 > MAX_HISTORY) {
             self.found.add("spec.historyLimit", format!("must be at most {MAX_HISTORY}"));
+        }
+        if spec.history_days.is_some_and(|days| days.0 > MAX_HISTORY_DAYS) {
+            self.found.add("spec.historyDays", format!("must be at most {MAX_HISTORY_DAYS}"));
         }
         if let Some(release) = &spec.release {
             self.found.check(check_text("spec.release", &release.0, MAX_RELEASE));

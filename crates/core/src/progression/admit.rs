@@ -1,6 +1,10 @@
 //! The one place where a rollout is admitted, whether a change, a command or a restore asks for it.
 
-use super::{Context, misfit::misfit};
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{Context, credit::Credit, misfit::misfit};
 use crate::{
     fields::Violation,
     members::Members,
@@ -18,6 +22,7 @@ pub struct Start {
     plan_id: ObjectId,
     plan: Plan,
     members: Members<Entrant>,
+    time: Timestamp,
 }
 
 /// A member of a rollout that is yet to be created. [`TargetSpec`] describes the fields.
@@ -30,6 +35,8 @@ pub struct Entrant {
     pub(super) replaces: Option<Revision>,
     pub(super) pair: Option<PairStart>,
     pub(super) found: Option<Found>,
+    pub(super) credit: Credit,
+    pub(super) stable_images: Option<BTreeMap<String, String>>,
 }
 
 impl Entrant {
@@ -42,6 +49,8 @@ impl Entrant {
             replaces: None,
             pair: None,
             found: None,
+            credit: Credit::default(),
+            stable_images: None,
         }
     }
 
@@ -59,9 +68,15 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
         seen.iter().find_map(|seen| context.token_mismatch(seen)).map_or(Ok(()), Err)?;
     }
     let members = seen.map(|seen| {
-        let stable = || situation.history.stable(&seen.uid).map(|stable| stable.revision().clone());
-        let given = chosen.iter().find(|entrant| entrant.workload == seen.workload);
-        given.cloned().unwrap_or_else(|| Entrant { replaces: stable(), ..Entrant::of(seen) })
+        let serving = plan.pair().map_or(Some(*seen), |pair| situation.observation(&pair.source));
+        let stable = |seen: &Observation| situation.history.stable(&seen.uid);
+        let own = || Entrant { replaces: stable(seen).map(|it| it.revision().clone()), ..Entrant::of(seen) };
+        let entrant = chosen.iter().find(|entrant| entrant.workload == seen.workload).cloned().unwrap_or_else(own);
+        Entrant {
+            credit: Credit::of(context, cause, seen, &entrant.version.revision),
+            stable_images: serving.and_then(stable).map(|stable| stable.member.template.images()),
+            ..entrant
+        }
     });
     let size = match plan.pair().zip(members.lead().pair) {
         Some((pair, start)) => pair.replicas.unwrap_or(start.source),
@@ -73,7 +88,8 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
     if plan.pair().is_none() && matches!(cause, Cause::Update | Cause::Retry | Cause::Revert) {
         seen.iter().find_map(|seen| misfit(&plan, seen)).map_or(Ok(()), Err)?;
     }
-    Ok(Start { cause, number: situation.history.next_number(), plan_id: situation.plan_id(), plan, members })
+    let number = situation.history.next_number();
+    Ok(Start { cause, number, plan_id: situation.plan_id(), plan, members, time: situation.now })
 }
 
 impl Start {
@@ -86,19 +102,22 @@ impl Start {
         self.members.iter_mut().filter(|entrant| entrant.version.template.is_none())
     }
 
-    /// `None` while a template is unread.
-    pub(crate) fn spec(&self, requested: Option<Act>) -> Option<RolloutSpec> {
+    /// `None` while a template is unread. `command` is the one that asked for it, if one did.
+    pub(crate) fn spec(&self, command: Option<Act>) -> Option<RolloutSpec> {
         let target = |entrant: &Entrant| {
-            let Entrant { workload, version: Version { revision, template }, uid, replaces, pair, found } =
-                entrant.clone();
-            Some(TargetSpec { name: workload.name, uid, revision, template: template?, replaces, pair, found })
+            let Entrant { workload, version, uid, replaces, pair, found, credit, stable_images } = entrant.clone();
+            let (name, revision, template) = (workload.name, version.revision, version.template?);
+            let (has_stable_images, annotated) = (stable_images == Some(template.images()), credit.annotated);
+            Some(TargetSpec { name, uid, revision, template, replaces, pair, found, has_stable_images, annotated })
         };
+        let members = || self.members.iter();
         Some(RolloutSpec {
             plan_name: self.plan_id.name.clone(),
             plan_uid: self.plan_id.uid.clone(),
             number: self.number,
             cause: self.cause,
-            requested,
+            requested: command.or_else(|| members().find_map(|member| member.credit.act(self.time))),
+            commit: members().find_map(|member| member.credit.commit(member.version.template.as_ref()?)),
             plan: self.plan.spec().clone(),
             targets: self.members.iter().map(target).collect::<Option<_>>()?,
         })

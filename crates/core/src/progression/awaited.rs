@@ -60,7 +60,7 @@ pub fn find_awaited<'a>(
         }
         _ if is_between && (images.is_empty() || is_present(latest)) => Awaited::NotYet,
         _ if is_newest && is_present(latest) => Awaited::Found(latest),
-        Some(barred @ Waiting::RevisionBarred(_)) if images.is_empty() || is_present(latest) => {
+        Some(barred @ Waiting::RevisionBarred { .. }) if images.is_empty() || is_present(latest) => {
             Awaited::Never(barred.to_string())
         }
         // An earlier success with these images says nothing of a release that is still on its way. A failure is safe to report.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     checks::PodPhase,
-    rollout::{Outcome, Rollout},
+    rollout::{Act, Outcome, Rollout},
     waiting::Waiting,
 };
 
@@ -23,8 +23,8 @@ pub(super) fn see_through(situation: &Situation, rollout: &Rollout, draft: Draft
         // The deployer got in first. That counts only while the rest can be carried out, since nobody can resume it now.
         None if draft.waiting.as_ref().is_some_and(Waiting::is_movement) => draft,
         None => {
-            let user = rollout.progress.commands.aborted.as_ref().map_or("", |act| &act.user);
-            turn.end(Outcome::RolloutCancelled, format!("aborted by {user}"))
+            let credit = rollout.progress.commands.aborted.as_ref().map(Act::credit).unwrap_or_default();
+            turn.end(Outcome::RolloutCancelled, format!("aborted {credit}"))
         }
     }
 }
@@ -42,7 +42,7 @@ impl Turn<'_> {
         match left {
             _ if deployed.is_some() && is_only_finishing => None,
             Some(pod) if !is_overdue => Some(Ok(Waiting::Cancelling(pod))),
-            _ => Some(Err(Failure(Outcome::RolloutCancelled, format!("aborted by {}", act.user)))),
+            _ => Some(Err(Failure(Outcome::RolloutCancelled, format!("aborted {}", act.credit())))),
         }
     }
 }

@@ -4,9 +4,9 @@ use super::{Context, Entrant, Situation, Start, admit::admit, decide, in_place::
 use crate::{
     members::Members,
     plan::{Pair, Strategy},
-    rollout::{Cause, Entry, Keep, Outcome, Phase, Refusal, Rollout},
+    rollout::{Cause, Entry, Keep, Outcome, Phase, Refusal, Rollout, Stage},
     waiting::Waiting,
-    workload::{Observation, WorkloadRef},
+    workload::{Hold, Observation, WorkloadRef},
 };
 
 impl From<Waiting> for Refusal {
@@ -43,6 +43,7 @@ pub fn retry(situation: &Situation, rollout: Option<&Rollout>) -> Result<Start, 
     members.find_ok(|seen| match (rollout, &context.plan.strategy) {
         _ if backup::awaits_choice(situation, seen) => Ok(backup::go_on(context, seen)?),
         (None, _) => Err(Refusal::NothingToRetry),
+        (Some(rollout), _) if rollout.stage() == Stage::Walking => Err(Refusal::UnderWay(rollout.id.name.clone())),
         (Some(rollout), Strategy::Pair(pair)) => retry_pair(context, pair, seen, rollout),
         (Some(_), Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate) => retry_in_place(context, seen),
     })
@@ -152,4 +153,33 @@ pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
         }));
     }
     Ok(seen.workload.clone())
+}
+
+/// The workloads that `restart` may mark. The mark must lead to a restart of the stable version, and to nothing else.
+pub fn check_restart(situation: &Situation) -> Result<Vec<WorkloadRef>, Refusal> {
+    let (context, members) = subject(situation)?;
+    if context.plan.pair().is_some() {
+        return Err(Refusal::NotNow(
+            "a pair has no pods of its own to restart; use `kubectl rollout restart`".to_owned(),
+        ));
+    }
+    check_start(situation)?;
+    match situation.history.newest().map(|newest| (newest.id.name.clone(), newest.stage())) {
+        Some((name, Stage::Adopting | Stage::Walking | Stage::Cancelling)) => return Err(Refusal::UnderWay(name)),
+        Some((name, Stage::Held)) => return Err(Refusal::NotTakenBack(name)),
+        _ if context.plan.is_paused => return Err(Refusal::PlanPaused),
+        _ => {}
+    }
+    let check = |seen: &&Observation| {
+        let is_paused = seen.hold == Some(Hold::User) || seen.hold.is_none() && seen.paused;
+        let pause = is_paused.then(|| Waiting::WorkloadPaused(seen.workload.clone()));
+        context.obstacle(seen).or(context.token_mismatch(seen)).or(pause).map_or(Ok(()), Err)?;
+        let is_barred = || seen.hold.is_some() && situation.history.barrier_of(seen).is_some();
+        match situation.history.stable(&seen.uid) {
+            Some(stable) if seen.template.is(stable.revision()) || is_barred() => Ok(seen.workload.clone()),
+            Some(_) => Err(Refusal::NotNow(format!("{} has a template that is yet to be released", seen.workload))),
+            None => Err(Refusal::NotNow(format!("no version of {} has succeeded yet", seen.workload))),
+        }
+    };
+    members.iter().map(check).collect()
 }

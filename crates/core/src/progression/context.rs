@@ -68,7 +68,7 @@ impl<'a> Context<'a> {
 
     /// Why a rollout must stand still, if someone said so.
     pub(super) fn pause(self, progress: &Progress) -> Option<Waiting> {
-        let by_command = progress.commands.paused.as_ref().map(|act| Waiting::Paused(act.user.clone()));
+        let by_command = progress.commands.paused.as_ref().map(|act| Waiting::Paused(act.credit()));
         by_command.or(self.is_paused.then_some(Waiting::PlanPaused))
     }
 }

@@ -3,7 +3,7 @@
 use crate::{plan::Plan, waiting::Waiting, workload::Observation};
 
 /// Why a rollout's copy of the plan cannot be carried out on this workload, if it cannot.
-pub(super) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
+pub(crate) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
     let batches = plan.batch_count();
     let stops_midway =
         || plan.deployer.is_some() || plan.gates().any(|gate| (1..batches).contains(&gate.batches_before));

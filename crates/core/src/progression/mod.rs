@@ -6,6 +6,7 @@ mod cancel;
 mod checks;
 mod commands;
 mod context;
+mod credit;
 mod deadline;
 mod decision;
 mod in_place;
@@ -19,10 +20,11 @@ mod tests;
 mod turn;
 mod walk;
 
+pub(crate) use self::misfit::misfit;
 pub use self::{
     admit::{Entrant, Start},
     awaited::{Awaited, find_awaited},
-    commands::{Undo, check_keep, check_start, retry, undo},
+    commands::{Undo, check_keep, check_restart, check_start, retry, undo},
     decision::{Action, Actions, Course, Decision},
     situation::{Situation, Stored},
     sweep::{Sweep, sweep, uninstall},
@@ -100,8 +102,9 @@ fn carry_out(context: Context) -> Draft {
     }
     draft.waiting = draft.waiting.or_else(|| context.unshipped());
     if draft.then.is_none() && !is_in_flight {
-        let prunable = situation.history.prunable(plan.history_limit, context.members_seen());
-        draft.then = (!prunable.is_empty()).then_some(Action::Prune(prunable));
+        let pruning = situation.history.pruning(plan, situation.now, context.members_seen());
+        draft.then = (!pruning.due.is_empty()).then_some(Action::Prune(pruning.due));
+        draft.wake = draft.wake.into_iter().chain(pruning.next).min();
     }
     draft
 }

@@ -9,7 +9,7 @@ use crate::{
     goal::{Change, Goal},
     plan::Plan,
     rollout::History,
-    workload::{ObjectId, Observation, WorkloadRef},
+    workload::{ObjectId, Observation, Origin, WorkloadRef},
 };
 
 /// All that is known about one plan at one moment.
@@ -40,6 +40,8 @@ pub struct Stored<'a> {
     pub uid: &'a str,
     /// The plan, or what is wrong with it.
     pub plan: Result<&'a Plan, &'a str>,
+    /// For a pair, who applied the plan, and why.
+    pub origin: Option<&'a Origin>,
 }
 
 impl<'a> Situation<'a> {

@@ -96,7 +96,7 @@ pub(super) fn end(rollout: &Rollout, now: Timestamp, outcome: Outcome, message: 
         let (outcome, message) = rollout.success(&progress);
         progress.finish(now, outcome, message);
     } else if let Some(act) = progress.commands.aborted.clone() {
-        progress.finish(now, Outcome::RolloutCancelled, format!("aborted by {}", act.user));
+        progress.finish(now, Outcome::RolloutCancelled, format!("aborted {}", act.credit()));
     } else {
         progress.finish(now, outcome, message);
     }

@@ -54,7 +54,18 @@ impl Reach {
         if self.0.is_empty() { is_ordinary } else { self.0.iter().any(lists) }
     }
 
-    /// The same from an installation's pod. Its loopback, and Tranche's own services, are out of a plan's author's
+    /// Whether a name that only a proxy can resolve may be called.
+    pub fn permits_name(&self, host: &str) -> bool {
+        let host = canonical(host);
+        let lists = |entry: &Destination| match entry {
+            Destination::Network(_) => false,
+            Destination::Host(name) => host == *name,
+            Destination::Domain(domain) => host.ends_with(domain),
+        };
+        self.0.is_empty() || self.0.iter().any(lists)
+    }
+
+    /// The same as [`Self::permits`], from an installation's pod. Its loopback, and Tranche's own services, are out of a plan's author's
     /// reach otherwise, so an entry opens them only if it can have been meant for nothing else.
     pub fn permits_in_installation(&self, host: &str, address: IpAddr, is_own_service: bool) -> bool {
         let (name, address) = (canonical(host), address.to_canonical());

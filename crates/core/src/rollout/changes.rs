@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Entry, History, Rollout};
-use crate::milestones::clipped;
+use super::{Entry, History};
+use crate::{milestones::clipped, workload::Template};
 
 const MAX_CHANGES: usize = 200;
 
@@ -16,26 +16,25 @@ pub struct TemplateChange {
     pub after: Option<String>,
 }
 
-impl History<'_> {
-    /// Empty if the template that it replaces is not on record.
-    pub fn changes_of(self, rollout: &Rollout) -> Vec<TemplateChange> {
-        let mut changes = Vec::new();
-        for Entry { member, .. } in rollout.entries() {
-            // Each of a pair's rollouts has another target.
-            let is_earlier = |other: &Entry| {
-                other.number < rollout.number && (other.member.workload == member.workload || member.pair.is_some())
-            };
-            let is_replaced = |other: &Entry| match &member.replaces {
-                Some(replaced) => other.revision().is(replaced),
-                None => other.has_succeeded(),
-            };
-            if let Some(before) = self.entries().filter(is_earlier).find(is_replaced) {
-                compare(String::new(), &before.member.template.to_json(), &member.template.to_json(), &mut changes);
-            }
-        }
-        changes.truncate(MAX_CHANGES);
-        changes
+impl<'a> History<'a> {
+    /// The version that a rollout took the place of, while that is on record.
+    pub fn replaced_by(self, entry: Entry) -> Option<Entry<'a>> {
+        let workload = entry.plan.pair().map_or(&entry.member.workload, |pair| &pair.source);
+        let is_replaced = |other: &Entry| match &entry.member.replaces {
+            Some(replaced) => other.revision().is(replaced),
+            None => other.has_succeeded(),
+        };
+        self.entries()
+            .filter(|other| other.number < entry.number && other.member.workload == *workload)
+            .find(is_replaced)
     }
+}
+
+pub fn changes_between(before: &Template, after: &Template) -> Vec<TemplateChange> {
+    let mut changes = Vec::new();
+    compare(String::new(), &before.to_json(), &after.to_json(), &mut changes);
+    changes.truncate(MAX_CHANGES);
+    changes
 }
 
 /// The parts of an object, or of a list whose items have distinct names, by their step in a path.

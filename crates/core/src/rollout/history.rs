@@ -23,7 +23,7 @@ impl<'a> History<'a> {
     }
 
     /// Every member of every rollout, newest first.
-    pub(crate) fn entries(self) -> impl Iterator<Item = Entry<'a>> {
+    pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
         self.newest_first().flat_map(Rollout::entries)
     }
 
@@ -34,7 +34,7 @@ impl<'a> History<'a> {
 
     /// The rollout whose revision is the one to fall back on. A rollback counts from when it
     /// starts, or a revision that arrived meanwhile would fall back on the one being left.
-    pub(crate) fn stable(self, uid: &str) -> Option<Entry<'a>> {
+    pub fn stable(self, uid: &str) -> Option<Entry<'a>> {
         self.of(uid).find(|it| it.has_succeeded() || it.cause.is_rollback() && it.progress.started_at.is_some())
     }
 
@@ -94,6 +94,7 @@ impl<'a> History<'a> {
                 entry.has_succeeded()
                     && !entry.revision().is(current)
                     && self.barrier_to(uid, entry.revision()).is_none()
+                    && !self.was_restarted(*entry)
             };
             return self.of(uid).find(is_fit).map(|entry| entry.rollout).ok_or(Refusal::NothingToUndo);
         };
@@ -105,19 +106,12 @@ impl<'a> History<'a> {
         Ok(rollout)
     }
 
-    /// The rollouts beyond `limit` that nothing depends on. `seen` has the plan's members that exist.
-    pub(crate) fn prunable<'b>(self, limit: usize, seen: impl Iterator<Item = &'b Observation>) -> Vec<String> {
-        let Some(newest) = self.newest().filter(|_| self.0.len() > limit) else { return Vec::new() };
-        let stable = newest.members.iter().filter_map(|member| self.stable(&member.uid));
-        let barring = seen.flat_map(|seen| self.barrier_of(seen).into_iter().chain(self.look_alike(seen)));
-        let unshipped = newest.plan.release_token.as_ref().and_then(|token| self.unshipped(token));
-        let needed: Vec<&Rollout> = stable.chain(barring).map(|entry| entry.rollout).chain(unshipped).collect();
-        let is_needed =
-            |rollout: &Rollout| needed.iter().chain([&newest]).any(|needed| needed.number == rollout.number);
-        // Its pods go with it, and one may be a migration.
-        let has_pod = |rollout: &Rollout| rollout.progress.runs().any(|run| !run.phase.is_finished());
-        let beyond = self.newest_first().skip(limit).filter(|rollout| !is_needed(rollout) && !has_pod(rollout));
-        beyond.map(|rollout| rollout.id.name.clone()).collect()
+    /// Whether a later restart stands for the same version.
+    fn was_restarted(self, entry: Entry) -> bool {
+        self.of(&entry.member.uid).take_while(|later| later.number > entry.number).any(|later| {
+            let is_of_it = later.member.replaces.as_ref().is_some_and(|replaced| replaced.is(entry.revision()));
+            later.cause == Cause::Restart && later.has_succeeded() && is_of_it
+        })
     }
 }
 

@@ -44,7 +44,19 @@ pub struct Ending {
 }
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::IntoStaticStr,
 )]
 pub enum Phase {
     #[default]
@@ -55,7 +67,9 @@ pub enum Phase {
     Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::EnumIter, strum::IntoStaticStr,
+)]
 pub enum Outcome {
     Released,
     Adopted,
@@ -77,7 +91,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub(super) fn phase(self) -> Phase {
+    pub fn phase(self) -> Phase {
         match self {
             Self::Released
             | Self::Adopted

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Found, PairStart, Rollout, TargetSpec};
+use super::{Annotated, Found, PairStart, Rollout, TargetSpec};
 use crate::workload::{Revision, Template, Version, WorkloadRef};
 
 /// [`TargetSpec`], which is how it is stored, describes the fields.
@@ -15,17 +15,31 @@ pub struct Member {
     pub replaces: Option<Revision>,
     pub pair: Option<PairStart>,
     pub found: Option<Found>,
+    pub has_stable_images: bool,
+    pub annotated: Option<Annotated>,
 }
 
 impl Member {
     pub(super) fn read(workload: &WorkloadRef, stored: TargetSpec) -> Self {
-        let TargetSpec { name: _, uid, revision, template, replaces, pair, found } = stored;
-        Self { workload: workload.clone(), uid, revision, template, replaces, pair, found }
+        let TargetSpec { name: _, uid, revision, template, replaces, pair, found, has_stable_images, annotated } =
+            stored;
+        Self {
+            workload: workload.clone(),
+            uid,
+            revision,
+            template,
+            replaces,
+            pair,
+            found,
+            has_stable_images,
+            annotated,
+        }
     }
 
     pub(super) fn spec(&self) -> TargetSpec {
-        let Self { workload, uid, revision, template, replaces, pair, found } = self.clone();
-        TargetSpec { name: workload.name, uid, revision, template, replaces, pair, found }
+        let Self { workload, uid, revision, template, replaces, pair, found, has_stable_images, annotated } =
+            self.clone();
+        TargetSpec { name: workload.name, uid, revision, template, replaces, pair, found, has_stable_images, annotated }
     }
 }
 

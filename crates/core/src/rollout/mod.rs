@@ -6,6 +6,7 @@ mod history;
 mod life;
 mod member;
 mod progress;
+mod pruning;
 mod spec;
 mod status;
 mod steer;
@@ -14,17 +15,18 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use self::{
-    changes::TemplateChange,
+    changes::{TemplateChange, changes_between},
     history::History,
     life::{Ending, Life, Outcome, Phase, Stage},
     member::{Entry, Member},
-    progress::{Commands, Keep, Mark, PairProgress, PodCounts, Progress, Timers, WayBack},
-    spec::{Act, Cause, Found, PairStart, RolloutSpec, TargetSpec},
+    progress::{Commands, Crash, Keep, Mark, PairProgress, PodCounts, Progress, Timers, WayBack},
+    spec::{Act, Annotated, Cause, Found, PairStart, RolloutSpec, TargetSpec},
     status::RolloutStatus,
     steer::{Command, Refusal},
 };
 use crate::{
     fields::{Violation, decode},
+    gates::GateState,
     members::Members,
     plan::{OnFailure, Plan, Step},
     workload::{ObjectId, WorkloadRef},
@@ -39,6 +41,7 @@ pub struct Rollout {
     pub number: u32,
     pub cause: Cause,
     pub requested: Option<Act>,
+    pub commit: Option<String>,
     pub plan: Plan,
     pub members: Members<Member>,
     pub progress: Progress,
@@ -67,6 +70,7 @@ impl Rollout {
             number: spec.number,
             cause: spec.cause,
             requested: spec.requested,
+            commit: spec.commit,
             plan,
             members: members
                 .ok_or_else(|| vec![Violation::new("spec.targets", "this version releases exactly one workload")])?,
@@ -89,6 +93,7 @@ impl Rollout {
             number: self.number,
             cause: self.cause,
             requested: self.requested.clone(),
+            commit: self.commit.clone(),
             plan: self.plan.spec().clone(),
             targets: self.members.iter().map(Member::spec).collect(),
         }
@@ -156,13 +161,19 @@ impl Rollout {
     }
 
     /// How it ends once it is past its last step.
-    pub(crate) fn success(&self, progress: &Progress) -> (Outcome, &'static str) {
+    pub(crate) fn success(&self, progress: &Progress) -> (Outcome, String) {
+        let skipped = progress.gates.iter().filter(|gate| gate.state == GateState::Skipped && gate.user.is_some());
+        let done = match (skipped.count(), &progress.commands.promoted) {
+            (1, Some(act)) => format!("every batch is done; 1 gate was skipped {}", act.credit()),
+            (count @ 2.., Some(act)) => format!("every batch is done; {count} gates were skipped {}", act.credit()),
+            _ => "every batch and gate is done".to_owned(),
+        };
         if self.plan.is_test {
-            (Outcome::Tested, "every batch and gate is done, and the version is taken down again")
+            (Outcome::Tested, format!("{done}, and the version is taken down again"))
         } else if progress.commands.aborted.is_some() {
-            (Outcome::FailedCancellation, "the deployer succeeded before it could be cancelled")
+            (Outcome::FailedCancellation, "the deployer succeeded before it could be cancelled".to_owned())
         } else {
-            (Outcome::Released, "every batch and gate is done")
+            (Outcome::Released, done)
         }
     }
 

@@ -31,7 +31,18 @@ pub struct Progress {
     pub timers: Timers,
     pub pair: PairProgress,
     pub restored_at: Option<Timestamp>,
+    pub crash: Option<Crash>,
     pub milestones: Milestones,
+}
+
+/// The first container of the new version that was seen to keep crashing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Crash {
+    pub pod: String,
+    pub container: String,
+    /// The end of its log when it last exited.
+    pub log_tail: String,
 }
 
 /// What people have asked of it, while that stands.
@@ -210,6 +221,11 @@ impl Progress {
         Self { counts: Vec::new(), milestones: Milestones::default(), batches_done: 0, timers, ..self.clone() }
     }
 
+    /// Logs a command, as in "paused by alice: lunch".
+    pub(crate) fn note_act(&mut self, act: &Act, reason: &str, deed: &str) {
+        self.milestones.push(act.time, reason, format!("{deed} {}", act.credit()), false, Some(&act.user));
+    }
+
     pub(crate) fn take_up(&mut self) {
         if self.life == Life::New {
             self.life = Life::Pending;
@@ -225,7 +241,8 @@ impl Progress {
 
     pub(crate) fn finish(&mut self, now: Timestamp, outcome: Outcome, message: impl Into<String>) {
         let (message, is_settled) = (clipped(message.into()), outcome.phase() == Phase::Complete);
-        self.milestones.push(now, outcome.into(), message.clone(), outcome.condemns());
+        let aborter = self.commands.aborted.as_ref().filter(|_| outcome == Outcome::Aborted);
+        self.milestones.push(now, outcome.into(), message.clone(), outcome.condemns(), aborter.map(|act| &*act.user));
         self.life = Life::Ended(Ending { outcome, message, time: now, is_settled });
         (self.commands.paused, self.timers) = (None, Timers::default());
     }

@@ -23,9 +23,12 @@ pub struct RolloutSpec {
     pub number: u32,
     /// Why it started.
     pub cause: Cause,
-    /// Who asked for it, if a command did.
+    /// Who released it, by a command or by changing the workload, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requested: Option<Act>,
+    /// The source commit, where the workload names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     /// The plan as it was, with defaults filled in.
     pub plan: PlanSpec,
     /// The workloads released. There is one.
@@ -71,6 +74,21 @@ pub struct TargetSpec {
     /// After a restore from a backup, the pods that were found running. They stay while the gates are passed again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found: Option<Found>,
+    /// Its images are those of the stable version.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_stable_images: bool,
+    /// What the workload's annotations said, even if that was left from an earlier release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub annotated: Option<Annotated>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Annotated {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change_cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -99,4 +117,14 @@ pub struct Act {
     pub time: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+impl Act {
+    /// As in "by alice: the errors were expected".
+    pub fn credit(&self) -> String {
+        match &self.reason {
+            Some(reason) => format!("by {}: {reason}", self.user),
+            None => format!("by {}", self.user),
+        }
+    }
 }

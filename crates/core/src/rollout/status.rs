@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema, transform::RecursiveTransform};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Act, Commands, Ending, Keep, Life, Mark, Outcome, PairProgress, Phase, PodCounts, Progress, Timers, WayBack,
+    Act, Commands, Crash, Ending, Keep, Life, Mark, Outcome, PairProgress, Phase, PodCounts, Progress, Timers, WayBack,
 };
 use crate::{checks::PodRun, fields::Amount, gates::GateRecord, milestones::Milestones};
 
@@ -71,6 +71,8 @@ pub struct RolloutStatus {
     /// When it was first seen beside its plan, after a restore from a backup.
     #[serde(skip_serializing_if = "Option::is_none")]
     restored_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crash: Option<Crash>,
     /// The last 100 things that happened.
     milestones: Milestones,
 }
@@ -118,6 +120,7 @@ impl TryFrom<RolloutStatus> for Progress {
             timers: Timers { last_progress, failing_since, overflow },
             pair: PairProgress { is_half_done: status.half_done, way_back },
             restored_at,
+            crash: status.crash,
             milestones: status.milestones,
         })
     }
@@ -154,6 +157,7 @@ impl From<Progress> for RolloutStatus {
             failing_since,
             overflow,
             restored_at: progress.restored_at,
+            crash: progress.crash,
             milestones: progress.milestones,
         }
     }

@@ -24,7 +24,7 @@ pub enum Command {
 pub enum Refusal {
     #[error("rollout {0} is already {1}")]
     Finished(String, Phase),
-    #[error("rollout {0} is an adoption or a rollback, which has no batches or gates to steer")]
+    #[error("rollout {0} is an adoption, a rollback or a restart, which has no batches or gates to steer")]
     Ungated(String),
     #[error("rollout {0} is past its last gate; `tranche undo` takes it back")]
     PastLastGate(String),
@@ -34,13 +34,15 @@ pub enum Refusal {
     NoSuchGate { rollout: String, gate: String, known: String },
     #[error("several gates are named {0:?}; give the gate's id")]
     AmbiguousGate(String),
-    #[error("gate {0} is not an approval")]
+    #[error("gate {0} is not an approval, and passes by itself; `tranche promote` skips waits and metrics")]
     NotAnApproval(String),
     #[error("the rollout has not reached gate {0}, and an approval cannot be given ahead")]
     GateNotReached(String),
     #[error("rollout {0} is not the plan's newest, which is {1}")]
     NotNewest(String, String),
-    #[error("the workload's template has not failed or been undone, so there is nothing to retry")]
+    #[error(
+        "the workload's template has not failed or been undone, so there is nothing to retry; release a version instead"
+    )]
     NothingToRetry,
     #[error("rollout {0} has not been taken back yet; wait for that, or `tranche abort` it if it is held")]
     NotTakenBack(String),
@@ -48,7 +50,9 @@ pub enum Refusal {
     NothingToUndo,
     #[error("no rollout {0} is on record; `tranche history` lists them")]
     NoSuchRevision(u32),
-    #[error("rollout {0} failed or was a test, so it cannot be returned to")]
+    #[error(
+        "rollout {0} never became the stable version, so it cannot be returned to; `tranche history` shows those that did"
+    )]
     NeverSucceeded(String),
     #[error("this is for a plan that works in place; for a pair, write a plan that leads to the version wanted")]
     IsPair,
@@ -56,6 +60,8 @@ pub enum Refusal {
         "the workload is between two versions: its template is not one that has succeeded; say which to keep, with `--keep stable` or `--keep new`"
     )]
     KeepWhich,
+    #[error("rollout {0} is under way; wait for it to end, or `tranche abort` it")]
+    UnderWay(String),
     #[error("rollout {0} has no deployer that is running")]
     NoDeployer(String),
     #[error("rollout {0} is being cancelled")]
@@ -68,7 +74,6 @@ impl Rollout {
     /// The record after `command`. `is_plan_paused` is the live plan's `paused`.
     pub fn steer(&self, command: &Command, act: Act, is_plan_paused: bool) -> Result<Progress, Refusal> {
         let mut progress = self.progress.clone();
-        let (now, user) = (act.time, act.user.clone());
         match command {
             Command::Approve(gate) => self.approve(&mut progress, gate, &act)?,
             Command::Abort => self.abort(&mut progress, act)?,
@@ -76,15 +81,15 @@ impl Rollout {
             Command::Pause => {
                 self.check_in_flight()?;
                 if progress.commands.paused.is_none() {
+                    progress.note_act(&act, "Paused", "paused");
                     progress.commands.paused = Some(act);
                     progress.timers.stop();
-                    progress.milestones.note(now, "Paused", format!("paused by {user}"));
                 }
             }
             Command::Resume => {
                 self.check_in_flight()?;
                 if progress.commands.paused.take().is_some() {
-                    progress.milestones.note(now, "Resumed", format!("resumed by {user}"));
+                    progress.note_act(&act, "Resumed", "resumed");
                 } else if is_plan_paused {
                     return Err(Refusal::PlanPaused);
                 }
@@ -92,8 +97,7 @@ impl Rollout {
             Command::Promote => {
                 self.check_in_flight()?;
                 if progress.commands.promoted.is_none() {
-                    let reason = act.reason.as_deref().unwrap_or_default();
-                    progress.milestones.note(now, "Promoted", format!("promoted by {user}: {reason}"));
+                    progress.note_act(&act, "Promoted", "promoted");
                     progress.commands.promoted = Some(act);
                 }
             }
@@ -135,12 +139,11 @@ impl Rollout {
     }
 
     fn abort(&self, progress: &mut Progress, act: Act) -> Result<(), Refusal> {
-        let message = format!("aborted by {}", act.user);
         if progress.outcome().is_some_and(Outcome::condemns) {
             if progress.commands.aborted.is_none() {
                 // It may have been left standing by `onFailure: Hold`.
                 progress.set_settled(false);
-                progress.milestones.note(act.time, "Aborted", message);
+                progress.note_act(&act, "Aborted", "aborted");
                 progress.commands.aborted = Some(act);
             }
             return Ok(());
@@ -156,12 +159,12 @@ impl Rollout {
         let is_pod_running = progress.runs().any(|run| !run.phase.is_finished());
         // Too late to cancel the deployer, but what comes after it can still be aborted.
         let is_deployed = progress.deployer.as_ref().is_some_and(|run| run.phase == PodPhase::Succeeded);
+        progress.commands.aborted = Some(act.clone());
         if is_pod_running || has_deployer && !is_deployed {
-            progress.milestones.note(act.time, "Aborted", message);
+            progress.note_act(&act, "Aborted", "aborted");
         } else {
-            progress.finish(act.time, Outcome::Aborted, message);
+            progress.finish(act.time, Outcome::Aborted, format!("aborted {}", act.credit()));
         }
-        progress.commands.aborted = Some(act);
         Ok(())
     }
 
@@ -178,8 +181,8 @@ impl Rollout {
         self.check_in_flight()?;
         let record = record.ok_or_else(|| Refusal::GateNotReached(gate.title()))?;
         record.close(GateState::Passed, act.time);
-        record.user = Some(act.user.clone());
-        progress.milestones.note(act.time, "GatePassed", format!("gate {} approved by {}", gate.title(), act.user));
+        (record.user, record.reason) = (Some(act.user.clone()), act.reason.clone());
+        progress.note_act(act, "GatePassed", &format!("gate {} approved", gate.title()));
         Ok(())
     }
 

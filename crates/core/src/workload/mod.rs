@@ -1,5 +1,6 @@
 //! Workloads as the scheduler sees them: counts and revisions, whatever the kind.
 
+mod origin;
 mod restart;
 mod template;
 
@@ -9,7 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    restart::{Marker, Restart},
+    origin::{CHANGE_CAUSE_ANNOTATION, CHANGED_BY_ANNOTATION, Origin},
+    restart::{Marker, RESTART_ANNOTATION, Restart},
     template::{DISGUISE, Template},
 };
 
@@ -150,6 +152,7 @@ pub struct Observation {
     pub restart: Option<Restart>,
     pub altered_set: Option<String>,
     pub lost: Option<String>,
+    pub origin: Option<Box<Origin>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -177,6 +180,8 @@ pub struct Pods {
     pub failing: u32,
     /// What is wrong with one of them.
     pub failure: Option<String>,
+    /// The name of one that keeps crashing.
+    pub crashing_pod: Option<String>,
     /// Why the cluster refuses to create more.
     pub refusal: Option<String>,
     /// Why one of the others is not ready.
@@ -214,6 +219,7 @@ impl Observation {
             grace: sum.grace.max(pods.grace),
             failing: sum.failing + pods.failing,
             failure: sum.failure.or_else(|| pods.failure.clone()),
+            crashing_pod: sum.crashing_pod.or_else(|| pods.crashing_pod.clone()),
             refusal: sum.refusal.or_else(|| pods.refusal.clone()),
             delay: sum.delay.or_else(|| pods.delay.clone()),
         })

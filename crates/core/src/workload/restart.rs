@@ -4,9 +4,13 @@ use serde_json::{Map, Value, json};
 
 use super::Template;
 
-/// The annotations of kubectl, Rancher, and the operators that restart pods for a changed Secret or ConfigMap.
+/// What `tranche restart` writes. Unlike the others, it asks for no gates.
+pub const RESTART_ANNOTATION: &str = "tranche.dev/restartedAt";
+
+/// Ours, and the annotations of kubectl, Rancher, and the operators that restart pods for a changed Secret or ConfigMap.
 /// Each is the start of a name.
-const ANNOTATIONS: [&str; 8] = [
+const ANNOTATIONS: [&str; 9] = [
+    RESTART_ANNOTATION,
     "kubectl.kubernetes.io/restartedAt",
     "cattle.io/timestamp",
     "reloader.stakater.com/last-reloaded-from",
@@ -38,6 +42,14 @@ impl Restart {
         let markers = markers(template);
         let unmarked = || Template::new(without_markers(template.clone()));
         (!markers.is_empty()).then(|| Self { unmarked_digest: unmarked().revision().digest, markers })
+    }
+
+    /// Whether the template is `stable` itself, marked afresh by `tranche restart`.
+    pub(crate) fn is_ordered_of(&self, stable: &Template) -> bool {
+        self.markers.iter().find(|marker| marker.name == RESTART_ANNOTATION).is_some_and(|ours| {
+            !markers(&stable.to_json()).contains(ours)
+                && stable.with_markers(&[]).revision().digest == self.unmarked_digest
+        })
     }
 }
 

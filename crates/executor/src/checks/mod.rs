@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use tranche_core::{
     checks::{Reply, Task},
-    sources::Question,
+    requests::Request,
+    sources::{Query, Question},
 };
 use tranche_runtime::{Outbound, OutboundError};
 
@@ -30,24 +31,33 @@ pub(crate) async fn perform(cluster: &Arc<Cluster>, outbound: &Outbound, namespa
             return deletion.await.map_err(Error::TaskDied)?;
         }
         Task::AdoptPod { pod, rollout } => return pods.adopt(&pod, &rollout).await,
-        Task::ReadLogTail(pod) => return logs::tail(cluster, namespace, &pod).await,
+        Task::ReadLogTail(pod) => return Ok(logs::tail(cluster, namespace, &pod).await),
+        Task::ReadCrashLog(pod) => return logs::crash(cluster, namespace, &pod).await,
         Task::Post { request, idempotency_key, body } => {
-            let post = async { outbound.prepare(namespace, &request).await?.post_json(body, &idempotency_key).await };
-            post.await.map(Reply::Status)
-        }
-        Task::Query { request, query } => {
-            let ask = async {
+            let post = async {
                 let exchange = outbound.prepare(namespace, &request).await?;
-                let (status, body) = match query.provider().question() {
-                    Question::Form { path, fields } => exchange.post_form(path, &fields).await?,
-                };
-                query.provider().read(status, &body).map_err(|cause| OutboundError::Unanswered(exchange.redact(&cause)))
+                let answer = exchange.post_json(body, &idempotency_key).await?;
+                Ok(Reply::Status(answer.status(), answer.text(&exchange).await))
             };
-            ask.await.map(Reply::Sample)
+            post.await
         }
+        Task::Query { request, query } => ask(outbound, namespace, &request, &query).await.map(Reply::Sample),
     };
     Ok(answer.unwrap_or_else(|error| match error {
         OutboundError::Refused(cause) => Reply::Refused(cause),
-        OutboundError::Unanswered(cause) => Reply::Unanswered(cause),
+        OutboundError::Unanswered(cause) | OutboundError::SecretMissing(cause) => Reply::Unanswered(cause),
     }))
+}
+
+pub(crate) async fn ask(
+    outbound: &Outbound,
+    namespace: &str,
+    request: &Request,
+    query: &Query,
+) -> Result<f64, OutboundError> {
+    let exchange = outbound.prepare(namespace, request).await?;
+    let (status, body) = match query.provider().question() {
+        Question::Form { path, fields } => exchange.post_form(path, &fields).await?,
+    };
+    query.provider().read(status, &body).map_err(|cause| OutboundError::Unanswered(exchange.redact(&cause)))
 }

@@ -186,6 +186,7 @@ impl Cache {
         Some(Observation {
             namespace: key.namespace.clone(),
             release_token: record.release_token.clone(),
+            origin: record.origin.clone(),
             progress_deadline: Some(record.progress_deadline),
             restart: record.restart.as_deref().cloned(),
             from_backup: record.from_backup || self.sets.children(key).any(|(_, set)| set.hidden_labels.is_some()),

@@ -35,7 +35,7 @@ use kube::{
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::watch::{Receiver, Sender};
-use tranche_core::workload::{self, WorkloadRef};
+use tranche_core::workload::{self, Observation, WorkloadRef};
 use tranche_resources::names::MANAGER;
 use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole};
 
@@ -46,6 +46,7 @@ pub(crate) use self::{
     pod_sets::template_in,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
     subjects::{Seen, Subject},
+    trouble::crashed,
     unacknowledged::Touched,
 };
 use crate::error::{Error, Result};
@@ -139,6 +140,14 @@ impl Cluster {
 
     pub(crate) fn cache(&self) -> MutexGuard<'_, Cache> {
         self.cache.lock()
+    }
+
+    pub(crate) fn observation(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
+        let cache = self.cache();
+        if workload.kind.owns_pods() {
+            return cache.pod_sets.observe(namespace, workload);
+        }
+        cache.observe(&Key::new(namespace, &workload.name))
     }
 
     pub(crate) fn readiness(&self) -> Receiver<bool> {

@@ -8,7 +8,7 @@ use kube::{Resource, ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, ReplicaSet, budget},
-    workload::{DISGUISE, HASH_LABEL, ObjectId, Pods, Restart, Revision, Template},
+    workload::{DISGUISE, HASH_LABEL, ObjectId, Origin, Pods, Restart, Revision, Template},
 };
 use tranche_resources::names::{
     API_VERSION, BACKUP_LABEL, CLAIM_ANNOTATION, NUDGE_ANNOTATION, PLAN_LABEL, RELEASE_ANNOTATION, ROLLOUT_KIND,
@@ -25,6 +25,7 @@ pub(crate) struct DeploymentRecord {
     pub(crate) footprint: Footprint,
     pub(super) progress_deadline: Duration,
     pub(super) restart: Option<Box<Restart>>,
+    pub(super) origin: Option<Box<Origin>>,
     pub(super) from_backup: bool,
     pub(super) release_token: Option<String>,
     pub(super) controller: Option<String>,
@@ -67,6 +68,7 @@ impl Record for DeploymentRecord {
             footprint: Footprint::new(spec, created(object), is_deleting),
             progress_deadline: seconds(&spec["progressDeadlineSeconds"]),
             restart: Restart::of(&spec["template"]).map(Box::new),
+            origin: Origin::of(object.annotations(), object.labels(), &spec["template"]),
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
             controller: controller(object).map(|owner| format!("{}/{}", owner.kind, owner.name)),

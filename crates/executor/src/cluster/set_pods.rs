@@ -47,6 +47,8 @@ struct Tally {
 #[derive(Clone, Default, PartialEq)]
 struct Trouble {
     failure: Option<String>,
+    /// Its name, if it keeps crashing.
+    crashing: Option<String>,
     delay: Option<String>,
     is_unplaced: bool,
     /// How long it was given to stop, once it has been told to.
@@ -86,6 +88,7 @@ impl SetPods {
         pods.unplaced = pods.unplaced.saturating_add(unplaced.try_into().unwrap_or(u32::MAX)).min(pods.desired);
         pods.grace = troubles.values().map(|trouble| trouble.grace).max().unwrap_or_default();
         pods.failure = failures().next().cloned();
+        pods.crashing_pod = troubles.values().find_map(|trouble| trouble.crashing.clone());
         pods.delay = troubles.values().find_map(|trouble| trouble.delay.clone());
     }
 }
@@ -95,15 +98,14 @@ impl Census {
         let pod = id(object.metadata.uid.as_deref().unwrap_or_default());
         let is_alive = exists && !object.has_ended();
         let owner = controller(object).filter(|owner| is_alive && owner.kind == "ReplicaSet");
-        let named = |trouble: Option<String>| {
-            let trouble = trouble.filter(|_| object.metadata.deletion_timestamp.is_none())?;
-            Some(format!("{} {trouble}", object.name_any()))
-        };
+        let is_wanted = object.metadata.deletion_timestamp.is_none();
+        let named = |trouble: Option<String>| Some(format!("{} {}", object.name_any(), trouble.filter(|_| is_wanted)?));
         let after = owner.map(|set| {
             let trouble = Trouble {
                 failure: named(trouble::failure(object)),
+                crashing: trouble::crashed(object).filter(|_| is_wanted).map(|_| object.name_any()),
                 delay: named(trouble::delay(object)),
-                is_unplaced: object.metadata.deletion_timestamp.is_none() && trouble::unschedulable(object).is_some(),
+                is_unplaced: is_wanted && trouble::unschedulable(object).is_some(),
                 grace: trouble::grace(object),
             };
             (id(&set.uid), trouble)

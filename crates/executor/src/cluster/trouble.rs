@@ -17,9 +17,19 @@ pub(super) fn failure(pod: &Pod) -> Option<String> {
         if matches!(waiting, "ErrImagePull" | "ImagePullBackOff" | "ErrImageNeverPull" | "InvalidImageName") {
             return Some(format!("cannot pull {}", status.image.as_deref().unwrap_or("its image")));
         }
-        // A crash loop is also running or just ended for part of the time. One restart is a blip.
-        (waiting == "CrashLoopBackOff" || status.restart_count >= 2).then(|| crash_loop(pod, status))
+        keeps_crashing(status).then(|| crash_loop(pod, status))
     })
+}
+
+/// A crash loop is also running or just ended for part of the time. One restart is a blip.
+fn keeps_crashing(status: &ContainerStatus) -> bool {
+    !status.ready && (status.state.waiting_reason() == "CrashLoopBackOff" || status.restart_count >= 2)
+}
+
+/// The name of a container that keeps crashing, and whether it has been started again since it last did.
+pub(crate) fn crashed(pod: &Pod) -> Option<(&str, bool)> {
+    let status = pod.container_statuses().find(|status| keeps_crashing(status))?;
+    Some((&status.name, status.state.running.is_some()))
 }
 
 fn crash_loop(pod: &Pod, status: &ContainerStatus) -> String {

@@ -4,7 +4,7 @@ use kube::api::Patch;
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::deployment::{Edit, HoldLabel},
-    workload::WorkloadRef,
+    workload::{CHANGED_BY_ANNOTATION, WorkloadRef},
 };
 use tranche_resources::names::{BACKUP_LABEL, CLAIM_ANNOTATION, GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 use tranche_runtime::Key;
@@ -62,6 +62,9 @@ async fn labels(
         workload.prove_hold(plan).await?;
     }
     let mut body = json!({"metadata": {"labels": {PLAN_LABEL: plan, HOLD_LABEL: hold.map(<&str>::from)}}});
+    if plan.is_none() || planned.is_none() {
+        body["metadata"]["annotations"][CHANGED_BY_ANNOTATION] = Value::Null;
+    }
     if hold != Some(HoldLabel::User) {
         body["metadata"]["labels"][BACKUP_LABEL] = Value::Null;
     }

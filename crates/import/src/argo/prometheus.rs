@@ -1,6 +1,6 @@
 //! A metric with the `prometheus` provider as a `metric` gate.
 
-use tranche_core::{gates::MetricSpec, requests::Header};
+use tranche_core::{fields::Number, gates::MetricSpec, requests::Header};
 
 use super::{
     analysis::{Timing, unsupported},
@@ -34,8 +34,8 @@ pub(super) fn convert(metric: &Field, settings: &Field, timing: Timing, argument
         address_from,
         headers: settings.get("headers").items().iter().map(|it| header(it, arguments)).collect::<Option<_>>()?,
         query: query?,
-        min,
-        max,
+        min: min.map(Number),
+        max: max.map(Number),
         every: arguments.period(&metric.get("interval")),
         count,
         failure_limit: arguments.count(&metric.get("failureLimit")),

@@ -27,7 +27,7 @@ impl Inputs {
         let mut inputs = Self { flags: Flags::new(options), sources: Vec::new(), expansion: Cell::new(0) };
         let mut errors = Vec::new();
         for file in files {
-            let documents = parse::documents(file).map_err(|error| errors.push(error)).unwrap_or_default();
+            let documents = parse::documents(file).map_err(|found| errors.extend(found)).unwrap_or_default();
             for (index, document) in documents.into_iter().enumerate() {
                 inputs.unpack(&file.name, &format!("document {}", index + 1), document, &mut errors);
             }

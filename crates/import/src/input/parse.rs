@@ -1,8 +1,7 @@
 //! A file's bytes as JSON values.
 
 use serde_json::Value;
-use serde_saphyr::UserMessageFormatter;
-use tranche_core::manifest::decode_text;
+use tranche_core::manifest::{decode_text, read_yaml};
 
 use crate::{File, Finding, MAX_BYTES};
 
@@ -12,8 +11,8 @@ const MAX_DOCUMENTS: usize = 2_000;
 const MAX_TEXT: usize = 8 << 20;
 
 /// The documents that are not empty.
-pub(super) fn documents(file: &File) -> Result<Vec<Value>, Finding> {
-    let refuse = |cause: String| Finding::error(&file.name, cause);
+pub(super) fn documents(file: &File) -> Result<Vec<Value>, Vec<Finding>> {
+    let refuse = |cause: String| vec![Finding::error(&file.name, cause)];
     if file.bytes.len() > MAX_BYTES {
         return Err(refuse(format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
@@ -31,7 +30,7 @@ pub(super) fn documents(file: &File) -> Result<Vec<Value>, Finding> {
         strict_booleans: false,
         with_snippet: false,
     };
-    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text.trim_start_matches('\u{feff}'), options)
-        .map_err(|error| refuse(error.render_with_formatter(&UserMessageFormatter)))?;
+    let documents: Vec<Value> = read_yaml(text.trim_start_matches('\u{feff}'), options)
+        .map_err(|found| found.iter().flat_map(|violation| refuse(violation.to_string())).collect::<Vec<_>>())?;
     Ok(documents.into_iter().filter(|document| !document.is_null()).collect())
 }

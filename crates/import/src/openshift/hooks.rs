@@ -15,6 +15,9 @@ use crate::{
 const PROVIDED_ENV: [(&str, &str); 2] =
     [("OPENSHIFT_DEPLOYMENT_NAME", "${rollout}"), ("OPENSHIFT_DEPLOYMENT_NAMESPACE", "${namespace}")];
 
+/// OpenShift puts it on each hook's pod, and NetworkPolicies select by it.
+const TYPE_LABEL: &str = "openshift.io/deployer-pod.type";
+
 /// What all the hooks of a DeploymentConfig share.
 pub(super) struct Hooks<'a> {
     /// The template's pod spec.
@@ -41,14 +44,14 @@ impl Hooks<'_> {
         if tags.has_content() && !exec.is_set() {
             return None;
         }
-        let pod = self.pod(exec.required()?);
+        let pod = self.pod(exec.required()?, name);
         if pod.is_none() {
             exec.take();
         }
         Some(GateSpec { pod: Some(PodGateSpec { on_failure, ..pod? }.into()), ..plan::named(name) })
     }
 
-    fn pod(&self, exec: &Field) -> Option<PodGateSpec> {
+    fn pod(&self, exec: &Field, hook: &str) -> Option<PodGateSpec> {
         let sole = self.pod.value["containers"].as_array().filter(|all| all.len() == 1).map(|all| &all[0]["name"]);
         let name = exec.get("containerName");
         let container = name.text().or_else(|| sole?.as_str()).or_else(|| name.fail("is missing"))?;
@@ -59,13 +62,15 @@ impl Hooks<'_> {
         for unknown in volumes.extract_if(.., |name| !self.has("volumes", name)) {
             exec.get("volumes").note(format!("{unknown:?} is left out, since the pod template has no such volume"));
         }
-        self.strategy.get("annotations").lose_if_used("a hook's pod cannot have annotations");
+        let mut labels = self.strategy.get("labels").text_map();
+        labels.insert(TYPE_LABEL.to_owned(), format!("hook-{hook}"));
         Some(PodGateSpec {
             container: Some(container.to_owned()),
             command: exec.get("command").required()?.texts(),
             env: env(&exec.get("env"))?,
             volumes,
-            labels: self.strategy.get("labels").text_map(),
+            labels,
+            annotations: self.strategy.get("annotations").text_map(),
             timeout: self.deadline,
             ..PodGateSpec::default()
         })

@@ -50,6 +50,8 @@ pub(super) fn convert(spec: &Field, plan: &mut PlanSpec) -> Option<Value> {
 
 fn copy_shared(settings: &Field, hooks: &Hooks, plan: &mut PlanSpec) {
     plan.progress_deadline = settings.get("timeoutSeconds").period();
+    // OpenShift has no such field here and drops it, but many files have it.
+    settings.get("resources").drop_if_used("is left out, since OpenShift ignores it here");
     plan.before.extend(hooks.gate(settings, "pre"));
     plan.after.extend(hooks.gate(settings, "post"));
 }

@@ -37,9 +37,10 @@ fn hooks_become_gates_in_order() {
 
 #[test]
 fn a_hook_keeps_its_env_and_volumes() {
-    let strategy = "strategy: {labels: {role: hook}, rollingParams: {pre: {execNewPod: {command: [env], volumes: [data], \
+    let strategy = "strategy: {labels: {role: hook}, annotations: {a: b}, rollingParams: {pre: {execNewPod: {command: [env], volumes: [data], \
         env: [{name: A, value: '${HOME} $${x}'}, {name: B, valueFrom: {secretKeyRef: {name: db, key: url}}}]}}}}";
-    let expected = "{container: app, command: [env], volumes: [data], labels: {role: hook}, env: [\
+    let expected = "{container: app, command: [env], volumes: [data], annotations: {a: b}, \
+        labels: {role: hook, openshift.io/deployer-pod.type: hook-pre}, env: [\
         {name: A, value: '$${HOME} $$${x}'}, {name: B, valueFrom: {secretKeyRef: {name: db, key: url}}}, \
         {name: OPENSHIFT_DEPLOYMENT_NAME, value: '${rollout}'}, \
         {name: OPENSHIFT_DEPLOYMENT_NAMESPACE, value: '${namespace}'}]}";
@@ -184,4 +185,16 @@ fn an_export_loses_only_what_the_server_sets() {
         yaml("{name: web.v2, namespace: shop, annotations: {team: a}}")
     );
     assert_eq!(object(&imported, "RolloutPlan")["metadata"], yaml("{name: web-v2, namespace: shop}"));
+}
+
+#[test]
+fn empty_resources_where_openshift_has_none_are_no_loss() {
+    assert_eq!(lines(&imported(&[&config("strategy: {rollingParams: {resources: {}}}")], "").warnings), "");
+}
+
+#[test]
+fn every_repeated_key_is_reported_at_once() {
+    for repeat in ["line 2: duplicate key `kind`", "line 4: duplicate key `items`"] {
+        refused(&["kind: List\nkind: List\nitems: []\nitems: []\n"], "", repeat);
+    }
 }

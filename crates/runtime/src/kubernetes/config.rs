@@ -4,8 +4,10 @@ use std::{path::PathBuf, time::Duration};
 
 use kube::{
     Config,
-    config::{InferConfigError, KubeConfigOptions, Kubeconfig, KubeconfigError},
+    config::{Cluster, InferConfigError, KubeConfigOptions, Kubeconfig, KubeconfigError},
 };
+
+use crate::proxy;
 
 /// This clock also runs while a connection is idle in the pool, which keeps it for 90 s. Any shorter, and it could run
 /// out just after a request has been sent.
@@ -37,9 +39,23 @@ impl ClusterArgs {
             (None, Some(_)) => Config::from_kubeconfig(&options).await?,
             (None, None) => Config::infer().await?,
         };
+        // A pod's own API server is never behind a proxy.
+        if let Some(cluster) = self.cluster() {
+            let proxy = cluster.proxy_url.filter(|url| !url.is_empty());
+            let proxy = proxy.or_else(|| proxy::from_environment(&config.cluster_url));
+            config.proxy_url = proxy.map(|url| url.parse()).transpose().map_err(KubeconfigError::ParseProxyUrl)?;
+        }
         // A write that kube repeats minutes later would outlast the Lease that allowed it. Our queues retry instead.
         config.default_retry = false;
         config.read_timeout = Some(READ_TIMEOUT);
         Ok(config)
+    }
+
+    /// The kubeconfig's entry for the cluster. kube reads its proxy too, but by other rules than kubectl.
+    fn cluster(&self) -> Option<Cluster> {
+        let file = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from).ok()?;
+        let chosen = self.context.clone().or(file.current_context)?;
+        let context = file.contexts.into_iter().find(|context| context.name == chosen)?.context?;
+        file.clusters.into_iter().find(|cluster| cluster.name == context.cluster)?.cluster
     }
 }

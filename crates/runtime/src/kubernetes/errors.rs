@@ -30,6 +30,13 @@ impl ApiFailure {
 pub fn api_message(error: &kube::Error) -> String {
     match error {
         kube::Error::Api(status) => status.message.trim().to_owned(),
+        // Its own words are only "client error (Connect)".
+        kube::Error::Service(error) => {
+            let causes = std::iter::successors(error.source(), |cause| (*cause).source());
+            causes
+                .fold(error.to_string(), |text, cause| format!("{text}: {cause}"))
+                .replace("tunnel error", "at the proxy")
+        }
         other => other.to_string(),
     }
 }

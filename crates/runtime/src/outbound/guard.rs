@@ -39,18 +39,25 @@ impl Guard {
             None => self.reach.permits(host, address),
         }
     }
+
+    pub(super) async fn addresses(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+        let found = tokio::net::lookup_host((host, port)).await?;
+        let permitted: Vec<SocketAddr> = found.filter(|address| self.permits(host, address.ip())).collect();
+        if permitted.is_empty() { Err(io::Error::other(FORBIDDEN)) } else { Ok(permitted) }
+    }
+
+    /// A proxy picks the address, so all must be permitted. Behind one, outside names often do not resolve at all.
+    pub(super) async fn permits_through_proxy(&self, host: &str) -> bool {
+        match tokio::net::lookup_host((host.trim_matches(['[', ']']), 0)).await {
+            Ok(mut found) => found.all(|address| self.permits(host, address.ip())),
+            Err(_) => self.reach.permits_name(host),
+        }
+    }
 }
 
 impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
         let guard = self.clone();
-        Box::pin(async move {
-            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
-            let permitted: Vec<SocketAddr> = found.filter(|it| guard.permits(name.as_str(), it.ip())).collect();
-            if permitted.is_empty() {
-                return Err(io::Error::other(FORBIDDEN).into());
-            }
-            Ok(Box::new(permitted.into_iter()) as Addrs)
-        })
+        Box::pin(async move { Ok(Box::new(guard.addresses(name.as_str(), 0).await?.into_iter()) as Addrs) })
     }
 }

@@ -1,27 +1,28 @@
 //! HTTP requests that plans ask for: to permitted addresses only, with no redirects, and with secrets kept out of errors.
 
+mod exchange;
 mod guard;
 mod own_services;
 mod secrets;
 
-use std::error::Error;
+use std::collections::HashMap;
 
 use http::{HeaderName, HeaderValue};
-use reqwest::{Certificate, RequestBuilder, redirect::Policy};
-use tokio::sync::OnceCell;
-use tranche_core::{
-    milestones::clipped,
-    requests::{Destination, Reach, Request, SecretSource, Url, url_fault},
-};
+use parking_lot::Mutex;
+use reqwest::{Certificate, Proxy, redirect::Policy};
+use tokio::{net::TcpStream, time::timeout};
+use tranche_core::requests::{Destination, Reach, Request, SecretSource, Url, url_fault};
 
+pub use self::exchange::{Answer, Exchange, OutboundError};
 use self::{
+    exchange::root_cause,
     guard::{FORBIDDEN, Guard},
     own_services::OwnServices,
     secrets::Secrets,
 };
-use crate::{environment::Environment, tasks::Tasks};
+use crate::{environment::Environment, proxy, tasks::Tasks};
 
-const MAX_BODY_BYTES: usize = 1 << 20;
+const SHORTEST_TOKEN: usize = 6;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct OutboundArgs {
@@ -29,29 +30,20 @@ pub struct OutboundArgs {
     /// and in an installation, loopback and Tranche's own services
     #[arg(long, env = "TRANCHE_ALLOW_ADDRESS", value_name = "ADDRESS", value_delimiter = ',')]
     allow_address: Vec<Destination>,
-}
-
-#[derive(Debug)]
-pub enum OutboundError {
-    /// Trying again would not help.
-    Refused(String),
-    Unanswered(String),
+    /// The proxy for gates and notifications. Left out: $HTTPS_PROXY or $HTTP_PROXY, with $NO_PROXY
+    #[arg(long, env = "TRANCHE_PROXY", hide_env_values = true, value_name = "URL")]
+    proxy: Option<reqwest::Url>,
+    /// With --proxy, a network, host or .domain that is called directly
+    #[arg(long, requires = "proxy", value_name = "ADDRESS", value_delimiter = ',')]
+    no_proxy: Vec<String>,
 }
 
 pub struct Outbound {
     secrets: Secrets,
     guard: Guard,
-    /// For requests with no CA of their own. It is made on first use, since it holds the system's certificates.
-    shared: OnceCell<reqwest::Client>,
-}
-
-/// One request, with its secrets read.
-pub struct Exchange {
-    client: reqwest::Client,
-    url: reqwest::Url,
-    headers: http::HeaderMap,
-    timeout: std::time::Duration,
-    secrets: Vec<String>,
+    args: OutboundArgs,
+    /// By proxy, for requests with no CA of their own. Each is made on first use, since it holds the system's certificates.
+    shared: Mutex<HashMap<Option<String>, reqwest::Client>>,
 }
 
 impl Outbound {
@@ -59,7 +51,7 @@ impl Outbound {
         let client = &environment.client;
         let own = environment.installation.as_ref().map(|it| OwnServices::follow(client, &it.namespace, tasks));
         let guard = Guard::new(Reach(args.allow_address.clone()), own);
-        Self { secrets: Secrets::new(client.clone()), guard, shared: OnceCell::new() }
+        Self { secrets: Secrets::new(client.clone()), guard, args: args.clone(), shared: Mutex::default() }
     }
 
     pub async fn prepare(&self, namespace: &str, request: &Request) -> Result<Exchange, OutboundError> {
@@ -77,9 +69,17 @@ impl Outbound {
             let parts =
                 [host, url.username(), url.password().unwrap_or_default(), url.path(), url.query().unwrap_or_default()];
             secrets.extend(parts.into_iter().filter(|part| part.len() > 1).map(String::from));
+            // A server may quote a token without the rest of the path or the query.
+            let pieces =
+                [url.path(), url.query().unwrap_or_default()].into_iter().flat_map(|it| it.split(['/', '&', '=']));
+            secrets.extend(pieces.filter(|piece| piece.len() >= SHORTEST_TOKEN).map(String::from));
         }
         // An address in the URL is never resolved, so the guard would not see it.
         if host.trim_matches(['[', ']']).parse().is_ok_and(|address| !self.guard.permits("", address)) {
+            return Err(refused(FORBIDDEN));
+        }
+        let proxy = self.proxy_for(&url);
+        if proxy.is_some() && !self.guard.permits_through_proxy(host).await {
             return Err(refused(FORBIDDEN));
         }
         let mut headers = http::HeaderMap::new();
@@ -100,21 +100,62 @@ impl Outbound {
             headers.append(name, value);
         }
         let client = match &request.ca {
-            None => self.shared.get_or_try_init(async || self.client(None)).await?.clone(),
+            None => self.shared_client(proxy)?,
             Some(source) => {
                 let roots = Certificate::from_pem_bundle(self.secret(namespace, source).await?.as_bytes()).ok();
-                self.client(Some(roots.filter(|roots| !roots.is_empty()).ok_or_else(|| refused("its CA is not PEM"))?))?
+                let roots = roots.filter(|roots| !roots.is_empty()).ok_or_else(|| refused("its CA is not PEM"))?;
+                self.client(Some(roots), proxy.as_deref())?
             }
         };
         Ok(Exchange { client, url, headers, timeout: request.timeout, secrets })
     }
 
-    fn client(&self, roots: Option<Vec<Certificate>>) -> Result<reqwest::Client, OutboundError> {
-        // A proxy would resolve names out of the guard's sight.
+    /// Connects, and sends nothing. Behind a proxy there is nothing to connect to without asking for something.
+    pub async fn probe(&self, namespace: &str, request: &Request) -> Result<(), OutboundError> {
+        let exchange = self.prepare(namespace, request).await?;
+        let (url, host) = (&exchange.url, exchange.url.host_str().unwrap_or_default().trim_matches(['[', ']']));
+        let connect = async {
+            let addresses = self.guard.addresses(host, url.port_or_known_default().unwrap_or_default()).await?;
+            TcpStream::connect(addresses.as_slice()).await
+        };
+        match self.proxy_for(url) {
+            Some(_) => Ok(()),
+            None => match timeout(request.timeout, connect).await {
+                Ok(connected) => connected.map(drop).map_err(|error| exchange.explain(&error, false)),
+                Err(error) => Err(exchange.explain(&error, true)),
+            },
+        }
+    }
+
+    fn proxy_for(&self, url: &reqwest::Url) -> Option<String> {
+        let target = format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port_or_known_default()?).parse().ok()?;
+        match &self.args.proxy {
+            Some(_) if proxy::is_exempt(&target, self.args.no_proxy.iter().map(String::as_str)) => None,
+            Some(proxy) => Some(proxy.to_string()),
+            None => proxy::from_environment(&target),
+        }
+    }
+
+    fn shared_client(&self, proxy: Option<String>) -> Result<reqwest::Client, OutboundError> {
+        let mut shared = self.shared.lock();
+        if let Some(client) = shared.get(&proxy) {
+            return Ok(client.clone());
+        }
+        let client = self.client(None, proxy.as_deref())?;
+        Ok(shared.entry(proxy).or_insert(client).clone())
+    }
+
+    fn client(&self, roots: Option<Vec<Certificate>>, proxy: Option<&str>) -> Result<reqwest::Client, OutboundError> {
+        let proxy = proxy.map(Proxy::all).transpose();
+        let proxy = proxy.map_err(|_| OutboundError::Refused("the proxy's URL cannot be used".to_owned()))?;
         let builder = || {
-            let builder =
-                reqwest::Client::builder().redirect(Policy::none()).no_proxy().dns_resolver(self.guard.clone());
-            builder.user_agent(concat!("tranche/", env!("CARGO_PKG_VERSION")))
+            let builder = reqwest::Client::builder().redirect(Policy::none());
+            let builder = builder.user_agent(concat!("tranche/", env!("CARGO_PKG_VERSION")));
+            match &proxy {
+                // The only name that this client resolves is the proxy's, which is no plan's choice.
+                Some(proxy) => builder.proxy(proxy.clone()),
+                None => builder.no_proxy().dns_resolver(self.guard.clone()),
+            }
         };
         let built = match roots {
             Some(roots) => builder().tls_certs_only(roots).build(),
@@ -125,54 +166,6 @@ impl Outbound {
     }
 
     async fn secret(&self, namespace: &str, source: &SecretSource) -> Result<String, OutboundError> {
-        self.secrets.text(namespace, source).await.map_err(OutboundError::Unanswered)
+        self.secrets.text(namespace, source).await.map_err(OutboundError::SecretMissing)
     }
-}
-
-impl Exchange {
-    /// Gives the status. The body is not read, so its size costs nothing.
-    pub async fn post_json(&self, body: String, idempotency_key: &str) -> Result<u16, OutboundError> {
-        let request = self.post(self.url.clone()).header("content-type", "application/json");
-        let response = request.header("idempotency-key", idempotency_key).body(body).send().await;
-        Ok(response.map_err(|error| self.explain(&error))?.status().as_u16())
-    }
-
-    /// Posts to a path under the URL, and gives the status and the body.
-    pub async fn post_form(&self, path: &str, form: &[(&str, &str)]) -> Result<(u16, Vec<u8>), OutboundError> {
-        let mut url = self.url.clone();
-        url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
-        let mut response = self.post(url).form(form).send().await.map_err(|error| self.explain(&error))?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.explain(&error))? {
-            if body.len() + chunk.len() > MAX_BODY_BYTES {
-                return Err(OutboundError::Unanswered("the answer is larger than the limit of 1 MiB".to_owned()));
-            }
-            body.extend_from_slice(&chunk);
-        }
-        Ok((response.status().as_u16(), body))
-    }
-
-    /// Text from the other side, made fit for a status.
-    pub fn redact(&self, text: &str) -> String {
-        let secrets = self.secrets.iter().filter(|secret| !secret.is_empty());
-        clipped(secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]")))
-    }
-
-    fn post(&self, url: reqwest::Url) -> RequestBuilder {
-        self.client.post(url).headers(self.headers.clone()).timeout(self.timeout)
-    }
-
-    fn explain(&self, error: &reqwest::Error) -> OutboundError {
-        match root_cause(error) {
-            cause if cause == FORBIDDEN => OutboundError::Refused(format!("the request cannot be made: {cause}")),
-            _ if error.is_timeout() => OutboundError::Unanswered(format!("no answer in {:?}", self.timeout)),
-            cause => OutboundError::Unanswered(
-                self.redact(&format!("no answer from {}: {cause}", self.url.host_str().unwrap_or_default())),
-            ),
-        }
-    }
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
 }

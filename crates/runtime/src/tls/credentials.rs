@@ -46,7 +46,13 @@ impl Credentials {
     pub fn from_token_file(path: &Path, authority: watch::Receiver<String>) -> Result<Self, kube::Error> {
         let mut config = kube::Config::new(http::Uri::from_static("https://localhost"));
         config.root_cert = Some(Vec::new());
-        config.auth_info.token_file = Some(path.to_string_lossy().into_owned());
+        match std::fs::read_to_string(path) {
+            // A person saved it. kube would send the line break or the byte order mark too.
+            Ok(text) if text.contains(['\n', '\u{feff}']) => {
+                config.auth_info.token = Some(text.trim_start_matches('\u{feff}').trim().into());
+            }
+            _ => config.auth_info.token_file = Some(path.to_string_lossy().into_owned()),
+        }
         Self::of(&config, authority)
     }
 

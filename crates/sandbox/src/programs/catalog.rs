@@ -17,8 +17,11 @@ pub enum Program {
     ControllerManager,
     Scheduler,
     Kubectl,
-    /// Helm 4 or later.
+    /// Helm 4.
     Helm,
+    Helm3,
+    Jq,
+    Lua,
     Grpcurl,
     Buf,
 }
@@ -26,7 +29,7 @@ pub enum Program {
 pub(super) struct Entry {
     pub(super) executable: &'static str,
     pub(super) version_arguments: &'static [&'static str],
-    /// The oldest version accepted from `PATH`.
+    /// The oldest version accepted from `PATH`. No later major version than the pinned one is.
     pub(super) oldest: Version,
     /// The conda-forge package that holds it.
     pub(super) package: &'static str,
@@ -67,6 +70,22 @@ impl Program {
                 oldest: Version(4, 0, 0),
                 package: "kubernetes-helm",
                 pinned: Version(4, 2, 0),
+            },
+            // The first with --take-ownership.
+            Self::Helm3 => Entry { oldest: Version(3, 17, 0), pinned: Version(3, 19, 0), ..Self::Helm.entry() },
+            Self::Jq => Entry {
+                executable: "jq",
+                version_arguments: &["--version"],
+                oldest: ANY,
+                package: "jq",
+                pinned: Version(1, 8, 2),
+            },
+            Self::Lua => Entry {
+                executable: "lua",
+                version_arguments: &["-v"],
+                oldest: Version(5, 1, 0),
+                package: "lua",
+                pinned: Version(5, 5, 0),
             },
             Self::Grpcurl => Entry {
                 executable: "grpcurl",

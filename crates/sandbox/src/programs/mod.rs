@@ -34,7 +34,7 @@ impl Located {
         let entry = program.entry();
         let suitable = search::on_path(entry.executable).find_map(|path| {
             let version = Version::reported_by(&path, entry.version_arguments)?;
-            (version >= entry.oldest).then_some(Self { path, version })
+            (version >= entry.oldest && version.0 <= entry.pinned.0).then_some(Self { path, version })
         });
         if let Some(located) = suitable {
             return Ok(located);

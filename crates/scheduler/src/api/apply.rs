@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use futures::{StreamExt, stream};
 use kube::{
     ResourceExt,
     api::{DynamicObject, PostParams},
@@ -13,20 +14,27 @@ use tranche_core::{
     manifest::{self, MAX_PLANS, NamedPlan},
     plan::{Plan, PlanSpec},
     rights::AuthorRight,
+    rollout::Act,
+    workload::{CHANGE_CAUSE_ANNOTATION, CHANGED_BY_ANNOTATION},
 };
 use tranche_proto::{invalid, invalid_field, v1};
 use tranche_resources::{names::MANAGER, plan_resource};
 use tranche_runtime::{Caller, Key, Record, Right, kube_status};
 
-use super::session::ATTEMPTS;
+use super::{
+    diagnose::examine,
+    session::{ATTEMPTS, act},
+};
 use crate::{leader::Scheduler, store::PlanRecord};
+
+const EXAMINED_AT_ONCE: usize = 8;
 
 pub(super) async fn apply(
     scheduler: &Scheduler,
     caller: &Caller,
     request: v1::ApplyPlansRequest,
 ) -> Result<v1::ApplyPlansResponse, Status> {
-    let is_trial = request.validate_only;
+    let (is_trial, act) = (request.validate_only, act(scheduler, caller, &request.reason).await?);
     let plans = read(request)?;
     for (key, plan) in &plans {
         authorize(scheduler, caller, key, &plan.plan).await?;
@@ -43,12 +51,18 @@ pub(super) async fn apply(
     for is_dry in passes {
         results.clear();
         for (key, plan) in &plans {
-            let stored = store(scheduler, key, plan, *is_dry).await;
+            let stored = store(scheduler, key, plan, &act, *is_dry).await;
             results
                 .push(stored.map_err(|status| {
                     Status::new(status.code(), format!("plan {}: {}", key.name, status.message()))
                 })?);
         }
+    }
+    if is_trial {
+        let examinations: Vec<_> =
+            plans.iter().map(|(key, named)| examine(scheduler, key, Some(&named.plan))).collect();
+        let findings: Vec<_> = stream::iter(examinations).buffered(EXAMINED_AT_ONCE).collect().await;
+        results.iter_mut().zip(findings).for_each(|(result, findings)| result.findings = findings);
     }
     Ok(v1::ApplyPlansResponse { results })
 }
@@ -120,7 +134,13 @@ fn from_message(plan: v1::RolloutPlan) -> Result<NamedPlan, Vec<Violation>> {
 }
 
 /// Replaces the whole spec, whoever wrote it last. Labels and annotations are added to those there.
-async fn store(scheduler: &Scheduler, key: &Key, plan: &NamedPlan, is_dry: bool) -> Result<v1::AppliedPlan, Status> {
+async fn store(
+    scheduler: &Scheduler,
+    key: &Key,
+    plan: &NamedPlan,
+    act: &Act,
+    is_dry: bool,
+) -> Result<v1::AppliedPlan, Status> {
     let api = scheduler.plans(&key.namespace);
     let params = PostParams { dry_run: is_dry, field_manager: Some(MANAGER.to_owned()) };
     let mut attempts = 1;
@@ -129,14 +149,16 @@ async fn store(scheduler: &Scheduler, key: &Key, plan: &NamedPlan, is_dry: bool)
         let mut object =
             existing.clone().unwrap_or_else(|| DynamicObject::new(&key.name, &plan_resource()).data(json!({})));
         object.labels_mut().extend(plan.labels.clone());
-        object.annotations_mut().extend(plan.annotations.clone());
+        // An exported plan has it, and the hold takes our word for it.
+        let annotations = plan.annotations.clone().into_iter().filter(|(name, _)| name != CHANGED_BY_ANNOTATION);
+        object.annotations_mut().extend(annotations);
         object.data["spec"] = json!(plan.plan.spec());
         let (result, stored) = match existing {
-            None => (v1::ApplyResult::Created, api.create(&params, &object).await),
+            None => (v1::ApplyResult::Created, api.create(&params, &signed(object, plan, act)).await),
             Some(existing) if PlanRecord::digest(&existing) == PlanRecord::digest(&object) => {
                 (v1::ApplyResult::Unchanged, Ok(existing))
             }
-            Some(_) => (v1::ApplyResult::Configured, api.replace(&key.name, &params, &object).await),
+            Some(_) => (v1::ApplyResult::Configured, api.replace(&key.name, &params, &signed(object, plan, act)).await),
         };
         match stored.map_err(kube_status) {
             Err(status) if status.code() == Code::Aborted && attempts < ATTEMPTS => attempts += 1,
@@ -144,12 +166,29 @@ async fn store(scheduler: &Scheduler, key: &Key, plan: &NamedPlan, is_dry: bool)
             Ok(stored) => {
                 if !is_dry {
                     scheduler.learn_plan(&stored);
+                    let Act { user, reason, .. } = act;
+                    tracing::info!(
+                        namespace = key.namespace,
+                        plan = key.name,
+                        user,
+                        why = reason,
+                        ?result,
+                        "plan applied"
+                    );
                 }
                 return Ok(v1::AppliedPlan {
                     plan: PlanRecord::digest(&stored).map(|record| record.to_wire(key)),
                     result: result.into(),
+                    findings: Vec::new(),
                 });
             }
         }
     }
+}
+
+fn signed(mut object: DynamicObject, plan: &NamedPlan, act: &Act) -> DynamicObject {
+    let user = plan.plan.pair().map(|_| (CHANGED_BY_ANNOTATION.to_owned(), act.user.clone()));
+    let reason = act.reason.clone().map(|reason| (CHANGE_CAUSE_ANNOTATION.to_owned(), reason));
+    object.annotations_mut().extend(user.into_iter().chain(reason));
+    object
 }

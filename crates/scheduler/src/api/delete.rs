@@ -4,13 +4,18 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 use tonic::{Code, Status};
-use tranche_core::{fields::Violation, plan::Plan, progression::check_keep, rollout::Keep};
+use tranche_core::{
+    fields::Violation,
+    plan::Plan,
+    progression::check_keep,
+    rollout::{Act, Keep},
+};
 use tranche_proto::{from_duration, invalid_field, v1};
 use tranche_runtime::{Caller, Key, Right};
 
 use super::{
     no_plan, plan_key,
-    session::{Session, refused},
+    session::{Session, act, refused},
 };
 use crate::leader::{Job, Scheduler};
 
@@ -43,12 +48,15 @@ pub(super) async fn delete(
             caller.require(&Right::on_plan(verb, &key.namespace, &key.name)).await?;
         }
     }
+    let Act { user, reason, .. } = act(scheduler, caller, &request.reason).await?;
     let reaped = match (request.reap, keep, grace) {
         (true, Some(_), _) => return Err(invalid("keep", "cannot be combined with reap, which keeps nothing")),
         (false, _, Some(_)) => return Err(invalid("grace_period", "applies only to reap")),
         (true, None, _) => reap(scheduler, &key, patience, grace).await?,
         (false, keep, None) => hand_back(scheduler, &key, keep).await.map(|()| Vec::new())?,
     };
+    // The plan's history goes with it, so this is the only record.
+    tracing::info!(namespace = key.namespace, plan = key.name, user, why = reason, "plan deleted");
     timeout(patience, history_gone(scheduler, &key)).await.map_err(|_| {
         Status::deadline_exceeded(
             "the plan is deleted, and its workload is still being handed back; that goes on by itself",

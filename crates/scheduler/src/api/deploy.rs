@@ -23,7 +23,7 @@ pub(super) async fn deploy(
     let key = rollout_key(&request.namespace, &request.rollout)?;
     let until = request.until.map_or(Ok(Amount::ALL), |until| until.read("until")).map_err(invalid_field)?;
     authorize(&scheduler, &caller, &key).await?;
-    let asked = steer(&scheduler, &caller, &key, &request.rollout_uid, Command::Deploy(until), None).await?;
+    let asked = steer(&scheduler, &caller, &key, &request.rollout_uid, Command::Deploy(until), "").await?;
     let wanted = scheduler.rollout(&key)?.progress.asked.len();
     let changes = Changes::of(scheduler, key.sibling(&asked.plan));
     let id = ObjectId { name: asked.name, uid: asked.uid };

@@ -1,8 +1,10 @@
 //! `SchedulerService`. This file only routes; the work is in its siblings.
 
 mod apply;
+mod compare;
 mod delete;
 mod deploy;
+mod diagnose;
 mod follow;
 mod log;
 mod read;
@@ -91,11 +93,7 @@ impl SchedulerService for Api {
     }
 
     async fn get_rollout(&self, request: Request<v1::GetRolloutRequest>) -> Reply<v1::GetRolloutResponse> {
-        let response = read::get_rollout(self.leader()?, request.get_ref())?;
-        if let Some(found) = &response.rollout {
-            check_uid(&found.name, &found.uid, &request.get_ref().rollout_uid)?;
-        }
-        Ok(Response::new(response))
+        compare::get_rollout(self.leader()?, request.get_ref()).await.map(Response::new)
     }
 
     async fn list_rollouts(&self, request: Request<v1::ListRolloutsRequest>) -> Reply<v1::ListRolloutsResponse> {
@@ -107,41 +105,43 @@ impl SchedulerService for Api {
     }
 
     async fn start_rollout(&self, request: Request<v1::StartRolloutRequest>) -> Reply<v1::StartRolloutResponse> {
-        release::start(self.leader()?, request.into_inner()).await.map(Response::new)
+        let (caller, request) = Caller::with(request)?;
+        release::start(self.leader()?, &caller, request).await.map(Response::new)
     }
 
     async fn pause_rollout(&self, request: Request<v1::PauseRolloutRequest>) -> Reply<v1::PauseRolloutResponse> {
-        let (caller, v1::PauseRolloutRequest { namespace, rollout, rollout_uid }) = Caller::with(request)?;
+        let (caller, v1::PauseRolloutRequest { namespace, rollout, rollout_uid, reason }) = Caller::with(request)?;
         let key = rollout_key(&namespace, &rollout)?;
-        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Pause, None).await?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Pause, &reason).await?;
         Ok(Response::new(v1::PauseRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn resume_rollout(&self, request: Request<v1::ResumeRolloutRequest>) -> Reply<v1::ResumeRolloutResponse> {
-        let (caller, v1::ResumeRolloutRequest { namespace, rollout, rollout_uid }) = Caller::with(request)?;
+        let (caller, v1::ResumeRolloutRequest { namespace, rollout, rollout_uid, reason }) = Caller::with(request)?;
         let key = rollout_key(&namespace, &rollout)?;
-        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Resume, None).await?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Resume, &reason).await?;
         Ok(Response::new(v1::ResumeRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn approve_gate(&self, request: Request<v1::ApproveGateRequest>) -> Reply<v1::ApproveGateResponse> {
-        let (caller, v1::ApproveGateRequest { namespace, rollout, rollout_uid, gate }) = Caller::with(request)?;
+        let (caller, v1::ApproveGateRequest { namespace, rollout, rollout_uid, gate, reason }) = Caller::with(request)?;
         let key = rollout_key(&namespace, &rollout)?;
-        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Approve(gate), None).await?;
+        let rollout =
+            steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Approve(gate), &reason).await?;
         Ok(Response::new(v1::ApproveGateResponse { rollout: Some(rollout) }))
     }
 
     async fn promote_rollout(&self, request: Request<v1::PromoteRolloutRequest>) -> Reply<v1::PromoteRolloutResponse> {
         let (caller, v1::PromoteRolloutRequest { namespace, rollout, rollout_uid, reason }) = Caller::with(request)?;
         let key = rollout_key(&namespace, &rollout)?;
-        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Promote, Some(reason)).await?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Promote, &reason).await?;
         Ok(Response::new(v1::PromoteRolloutResponse { rollout: Some(rollout) }))
     }
 
     async fn abort_rollout(&self, request: Request<v1::AbortRolloutRequest>) -> Reply<v1::AbortRolloutResponse> {
-        let (caller, v1::AbortRolloutRequest { namespace, rollout, rollout_uid }) = Caller::with(request)?;
+        let (caller, v1::AbortRolloutRequest { namespace, rollout, rollout_uid, reason }) = Caller::with(request)?;
         let key = rollout_key(&namespace, &rollout)?;
-        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Abort, None).await?;
+        let rollout = steer::steer(self.leader()?, &caller, &key, &rollout_uid, Command::Abort, &reason).await?;
         Ok(Response::new(v1::AbortRolloutResponse { rollout: Some(rollout) }))
     }
 
@@ -155,6 +155,11 @@ impl SchedulerService for Api {
         release::undo(self.leader()?, &caller, &request).await.map(Response::new)
     }
 
+    async fn restart_rollout(&self, request: Request<v1::RestartRolloutRequest>) -> Reply<v1::RestartRolloutResponse> {
+        let (caller, request) = Caller::with(request)?;
+        release::restart(self.leader()?, &caller, &request).await.map(Response::new)
+    }
+
     async fn deploy_rollout(&self, request: Request<v1::DeployRolloutRequest>) -> Reply<Self::DeployRolloutStream> {
         let (caller, request) = Caller::with(request)?;
         Ok(Response::new(deploy::deploy(self.leader()?.clone(), caller, request).await?.boxed()))
@@ -162,6 +167,11 @@ impl SchedulerService for Api {
 
     async fn read_log(&self, request: Request<v1::ReadLogRequest>) -> Reply<Self::ReadLogStream> {
         log::read(self.leader()?.clone(), request.into_inner()).map(Response::new)
+    }
+
+    async fn diagnose(&self, request: Request<v1::DiagnoseRequest>) -> Reply<v1::DiagnoseResponse> {
+        let findings = diagnose::diagnose(self.leader()?, request.get_ref()).await?;
+        Ok(Response::new(v1::DiagnoseResponse { findings }))
     }
 
     async fn watch_progress(&self, request: Request<v1::WatchProgressRequest>) -> Reply<Self::WatchProgressStream> {

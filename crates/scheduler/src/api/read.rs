@@ -1,11 +1,11 @@
 //! Getting and listing plans and rollouts.
 
 use tonic::Status;
-use tranche_core::{fields::Violation, rollout::TemplateChange};
+use tranche_core::fields::Violation;
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::{Caller, Key, check_scope, page, page_size};
 
-use super::{no_plan, plan_key, rollout_key};
+use super::{no_plan, plan_key};
 use crate::leader::Scheduler;
 
 pub(super) fn get_plan(scheduler: &Scheduler, request: &v1::GetPlanRequest) -> Result<v1::GetPlanResponse, Status> {
@@ -37,17 +37,6 @@ pub(super) async fn list_plans(
         store.check_readable(&request.namespace)?;
     }
     Ok(v1::ListPlansResponse { plans, next_page_token })
-}
-
-pub(super) fn get_rollout(
-    scheduler: &Scheduler,
-    request: &v1::GetRolloutRequest,
-) -> Result<v1::GetRolloutResponse, Status> {
-    let rollout = scheduler.rollout(&rollout_key(&request.namespace, &request.rollout)?)?;
-    let snapshot = scheduler.store.lock().snapshot(&Key::new(&request.namespace, &rollout.plan_id.name));
-    let change = |TemplateChange { path, before, after }| v1::TemplateChange { path, before, after };
-    let changes = snapshot.history().changes_of(&rollout).into_iter().map(change).collect();
-    Ok(v1::GetRolloutResponse { rollout: Some(v1::Rollout::new(&request.namespace, &rollout)), changes })
 }
 
 pub(super) fn list_rollouts(

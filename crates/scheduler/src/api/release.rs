@@ -1,4 +1,4 @@
-//! The commands that lead to a new rollout: start, retry and undo.
+//! The commands that lead to a new rollout: start, retry, undo and restart.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use tranche_core::{
     fields::{Violation, check_text},
     progression::{self, Start, Undo},
     reconcile::start_for,
-    rollout::{Phase, Refusal, Rollout},
+    rollout::{Act, Phase, Refusal, Rollout},
     waiting::Waiting,
 };
 use tranche_proto::{invalid_field, v1};
@@ -26,14 +26,17 @@ const MAX_IMAGE: usize = 512;
 
 pub(super) async fn start(
     scheduler: &Scheduler,
+    caller: &Caller,
     request: v1::StartRolloutRequest,
 ) -> Result<v1::StartRolloutResponse, Status> {
     let key = plan_key(&request.namespace, &request.plan)?;
     check_images(&request)?;
     let session = Session::open(scheduler, &key).await;
+    let act = session.act(caller, &request.reason).await?;
     let before = session.catch_up().await?;
     let workload = progression::check_start(&before.situation()).map_err(refused)?;
-    let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images).await?;
+    let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images, &act.user).await?;
+    session.credit(act);
 
     let after = session.settle_after_write().await?;
     // One that ran during this call is its result, even if it has already failed or been overtaken.
@@ -94,7 +97,7 @@ pub(super) async fn retry(
     let (_, failed) = named()?;
     failed.iter().try_for_each(|failed| check_uid(&key.name, &failed.id.uid, &request.rollout_uid))?;
     let start = progression::retry(&snapshot.situation(), failed.as_deref()).map_err(refused)?;
-    let created = create(scheduler, &session, caller, &snapshot, start).await?;
+    let created = create(scheduler, session.act(caller, &request.reason).await?, &snapshot, start).await?;
     let after = session.settle().await.unwrap_or_else(|_| session.snapshot());
     // After a restore, the first record is only of the stable version.
     let rollout = after.history().newest().filter(|_| !created.is_gated()).unwrap_or(&created);
@@ -103,12 +106,11 @@ pub(super) async fn retry(
 
 async fn create(
     scheduler: &Scheduler,
-    session: &Session<'_>,
-    caller: &Caller,
+    requested: Act,
     snapshot: &Snapshot,
     start: Start,
 ) -> Result<Arc<Rollout>, Status> {
-    let (key, requested) = (snapshot.key.sibling(&start.name()), session.act(caller, None).await?);
+    let key = snapshot.key.sibling(&start.name());
     if !start_for(&mut Effects::of(scheduler, snapshot), start, Some(requested)).await? {
         return Err(Status::aborted("the template has changed again"));
     }
@@ -123,13 +125,38 @@ pub(super) async fn undo(
     let key = plan_key(&request.namespace, &request.plan)?;
     let session = Session::open(scheduler, &key).await;
     let snapshot = session.catch_up().await?;
+    if let Some(newest) = snapshot.history().newest().filter(|it| ![&it.id.uid, ""].contains(&&*request.newest_uid)) {
+        return Err(Status::failed_precondition(format!("the plan has gone on to rollout {}", newest.id.name)));
+    }
     let undo = progression::undo(&snapshot.situation(), (request.to > 0).then_some(request.to)).map_err(refused)?;
     let Undo::Start(start) = undo else {
         let rollout = snapshot.history().newest().map(|newest| v1::Rollout::new(&key.namespace, newest));
         return Ok(v1::UndoRolloutResponse { rollout, unchanged: true });
     };
-    let rollout = create(scheduler, &session, caller, &snapshot, *start).await?;
+    let rollout = create(scheduler, session.act(caller, &request.reason).await?, &snapshot, *start).await?;
     // The undo is on record now, whatever becomes of this first attempt at it.
     session.settle().await.ok();
     Ok(v1::UndoRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), unchanged: false })
+}
+
+/// It marks the template, so a scheduler that takes over meanwhile finds the restart there.
+pub(super) async fn restart(
+    scheduler: &Scheduler,
+    caller: &Caller,
+    request: &v1::RestartRolloutRequest,
+) -> Result<v1::RestartRolloutResponse, Status> {
+    let key = plan_key(&request.namespace, &request.plan)?;
+    let session = Session::open(scheduler, &key).await;
+    let act = session.act(caller, &request.reason).await?;
+    let before = session.catch_up().await?;
+    for workload in progression::check_restart(&before.situation()).map_err(refused)? {
+        scheduler.executor.mark_for_restart(&key.namespace, &workload, &act.user).await?;
+    }
+    session.credit(act);
+    let after = session.settle_after_write().await?;
+    let number = |snapshot: &Snapshot| snapshot.history().newest().map(|newest| newest.number);
+    let rollout = after.history().newest().filter(|_| number(&after) > number(&before)).ok_or_else(|| {
+        Status::failed_precondition(format!("the template is marked, but no restart has begun: {}", obstacle(&after)))
+    })?;
+    Ok(v1::RestartRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, rollout)) })
 }

@@ -6,9 +6,11 @@ use jiff::Timestamp;
 use tokio::{sync::OwnedMutexGuard, time::sleep};
 use tonic::{Code, Status};
 use tranche_core::{
+    fields::check_text,
     rollout::{Act, Refusal},
     waiting::Waiting,
 };
+use tranche_proto::invalid_field;
 use tranche_runtime::{Caller, Key, Outcome, kube_status};
 
 use super::no_plan;
@@ -20,6 +22,7 @@ use crate::{
 
 /// How often a command tries again when it loses a race for an object.
 pub(super) const ATTEMPTS: usize = 10;
+pub(super) const MAX_TEXT: usize = 512;
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(300);
 
 pub(super) struct Session<'a> {
@@ -37,8 +40,13 @@ impl<'a> Session<'a> {
         self.scheduler.store.lock().snapshot(&self.key)
     }
 
-    pub(super) async fn act(&self, caller: &Caller, reason: Option<String>) -> Result<Act, Status> {
-        Ok(Act { user: self.scheduler.user(caller).await?, time: Timestamp::now(), reason })
+    pub(super) async fn act(&self, caller: &Caller, reason: &str) -> Result<Act, Status> {
+        act(self.scheduler, caller, reason).await
+    }
+
+    /// Credits `act` with the rollout that starts from now until the session ends.
+    pub(super) fn credit(&self, act: Act) {
+        self.scheduler.store.lock().commands.insert(self.key.clone(), act);
     }
 
     /// Reads the plan and its workload afresh and acts on them, so that a command which follows
@@ -88,9 +96,17 @@ impl<'a> Session<'a> {
 
 impl Drop for Session<'_> {
     fn drop(&mut self) {
+        self.scheduler.store.lock().commands.remove(&self.key);
         self.guard = None;
         self.scheduler.queue.push(Job::Plan(self.key.clone()));
     }
+}
+
+/// Who gives a command. An empty reason is none.
+pub(super) async fn act(scheduler: &Scheduler, caller: &Caller, reason: &str) -> Result<Act, Status> {
+    check_text("reason", reason.trim(), MAX_TEXT).map_err(invalid_field)?;
+    let reason = Some(reason.trim().to_owned()).filter(|reason| !reason.is_empty());
+    Ok(Act { user: scheduler.user(caller).await?, time: Timestamp::now(), reason })
 }
 
 pub(super) fn refused(refusal: Refusal) -> Status {

@@ -10,11 +10,9 @@ use tranche_runtime::{Caller, Key};
 
 use super::{
     check_uid,
-    session::{ATTEMPTS, Session, refused},
+    session::{ATTEMPTS, MAX_TEXT, Session, refused},
 };
 use crate::{failure::Failure, leader::Scheduler};
-
-const MAX_TEXT: usize = 512;
 
 fn check_given(field: &str, text: &str) -> Result<(), Status> {
     if text.trim().is_empty() {
@@ -29,13 +27,14 @@ pub(super) async fn steer(
     key: &Key,
     uid: &str,
     command: Command,
-    reason: Option<String>,
+    reason: &str,
 ) -> Result<v1::Rollout, Status> {
     let namespace = &key.namespace;
-    if let Command::Approve(gate) = &command {
-        check_given("gate", gate)?;
+    match &command {
+        Command::Approve(gate) => check_given("gate", gate)?,
+        Command::Promote => check_given("reason", reason)?,
+        _ => {}
     }
-    reason.as_deref().map(|reason| check_given("reason", reason)).transpose()?;
     let session = Session::open(scheduler, &key.sibling(&scheduler.rollout(key)?.plan_id.name)).await;
     let act = session.act(caller, reason).await?;
     let mut attempts = 1;

@@ -7,7 +7,7 @@ use tranche_core::{
     goal::Goal,
     notice::Notice,
     reconcile::Port,
-    rollout::{Progress, Rollout, RolloutSpec},
+    rollout::{Act, Progress, Rollout, RolloutSpec},
     workload::{Revision, Version, WorkloadRef},
 };
 use tranche_proto::v1::StepResult;
@@ -98,7 +98,17 @@ impl Port for Effects<'_> {
         version.ok_or_else(|| Failure::Conflict("the template has changed again".to_owned()))
     }
 
-    async fn create(&mut self, spec: RolloutSpec) -> Result<(), Failure> {
+    async fn create(&mut self, mut spec: RolloutSpec) -> Result<(), Failure> {
+        let command = self.scheduler.store.lock().commands.get(self.plan).cloned();
+        // If the hold names someone else, they changed the template again meanwhile.
+        let is_its_own = |act: &Act| {
+            spec.plan.strategy.as_ref().is_some_and(|strategy| strategy.pair.is_some())
+                || spec.requested.as_ref().is_none_or(|seen| seen.user.is_empty() || seen.user == act.user)
+        };
+        if let Some(act) = command.filter(is_its_own) {
+            let change_cause = spec.requested.and_then(|seen| seen.reason);
+            spec.requested = Some(Act { reason: act.reason.or(change_cause), ..act });
+        }
         self.scheduler.create_rollout(&self.plan.namespace, &spec).await
     }
 

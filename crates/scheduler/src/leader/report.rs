@@ -58,6 +58,19 @@ impl Report {
     }
 }
 
+/// The versions that have pods, and the newest rollout's, which soon will.
+fn versions(snapshot: &Snapshot) -> Vec<v1::RecordedVersion> {
+    let situation = snapshot.situation();
+    let with_pods = situation.workloads.iter().flat_map(|seen| &seen.revisions).filter(|each| each.pods.desired > 0);
+    let newest = situation.history.newest().into_iter().flat_map(|newest| newest.members.iter());
+    let mut versions: Vec<v1::RecordedVersion> = Vec::new();
+    for revision in with_pods.map(|each| &each.revision).chain(newest.map(|member| &member.revision)) {
+        let entry = situation.history.entries().find(|entry| entry.revision().is(revision));
+        versions.extend(entry.map(Into::into).filter(|version| !versions.contains(version)));
+    }
+    versions
+}
+
 impl Scheduler {
     pub(crate) fn report(&self, snapshot: &Snapshot, decision: &Decision) {
         let key = &snapshot.key;
@@ -82,6 +95,7 @@ impl Scheduler {
                 .collect(),
             rollout: rollouts.next(),
             previous: rollouts.next(),
+            versions: versions(snapshot),
         });
         let (job, is_in_batch) = (Job::Plan(key.clone()), matches!(waiting, Some(Waiting::BatchInProgress { .. })));
         let report = progress.map(|progress| Report::Plan(Packed::new(&progress), is_in_batch));
@@ -109,6 +123,7 @@ impl Scheduler {
             reason: notice.reason().to_owned(),
             message: notice.message(),
             warning: true,
+            user: String::new(),
         };
         let posted = v1::WorkloadNotice {
             namespace: namespace.to_owned(),

@@ -16,7 +16,7 @@ use tranche_resources::{
 use tranche_runtime::{Key, Outcome, Sighting, is_not_found};
 
 use super::{Job, Scheduler};
-use crate::{failure::Failure, metrics::FINISHED};
+use crate::{failure::Failure, metrics::count_ending};
 
 /// How long deferred progress waits for more. Under load it waits longer.
 const FLUSH_AFTER: Duration = Duration::from_secs(1);
@@ -65,7 +65,8 @@ impl Scheduler {
         object.metadata.labels = Some([(PLAN_LABEL.to_owned(), spec.plan_name.clone())].into());
         let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
         self.absorb(&key, self.rollouts(namespace).create(&params, &object).await).await?;
-        tracing::info!(namespace, rollout = key.name, cause = ?spec.cause, "started");
+        let (user, why) = spec.requested.as_ref().map(|act| (&act.user, &act.reason)).unzip();
+        tracing::info!(namespace, rollout = key.name, cause = ?spec.cause, user, why, commit = spec.commit, "started");
         Ok(())
     }
 
@@ -129,8 +130,8 @@ impl Scheduler {
         for milestone in progress.milestones.since(&stored.progress.milestones) {
             tracing::info!(namespace, rollout = key.name, reason = milestone.reason, "{}", milestone.message);
         }
-        if let Some(outcome) = progress.outcome().filter(|_| !rollout.progress.is_finished()) {
-            FINISHED.get_or_create(&[("outcome", outcome.into())]).inc();
+        if let Some(ending) = progress.ending().filter(|_| !rollout.progress.is_finished()) {
+            count_ending(rollout, ending);
         }
         self.store.lock().deferred.remove(&key);
         let written = self.rollout(&key)?;

@@ -16,7 +16,7 @@ use tranche_core::{
     checks::DeployerDefaults,
     plan::Plan,
     progression::{Sweep, sweep},
-    rollout::Rollout,
+    rollout::{Act, Rollout},
     waiting::Waiting,
     workload::WorkloadRef,
 };
@@ -35,6 +35,8 @@ pub(crate) struct Store {
     pub(crate) rollouts: Mirror<RolloutRecord>,
     /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
     pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
+    /// By plan, the command that is changing a template, to be credited with the rollout that follows.
+    pub(crate) commands: HashMap<Key, Act>,
     /// Of the watches of plans and rollouts.
     pub(crate) outages: Outages,
     pub(crate) unacknowledged: Unacknowledged,
@@ -99,10 +101,7 @@ impl Store {
                 .iter()
                 .filter_map(|member| self.workloads.get(&key.namespace, member).map(Arc::new))
                 .collect(),
-            rival: valid.iter().flat_map(|valid| valid.members.iter()).find_map(|member| {
-                let first = self.first_plan_for(&key.namespace, member).filter(|first| *first != key.name)?;
-                Some((member.clone(), first))
-            }),
+            rival: valid.and_then(|plan| self.rival_of(key, plan)),
             pods: self.pods.of(key),
             replies: self.calls.replies(key),
             deployers: self.deployers.clone(),
@@ -112,6 +111,14 @@ impl Store {
             plan: plan.clone(),
             rollouts,
         }
+    }
+
+    /// A member that another plan releases too, and that plan, if it goes first.
+    pub(crate) fn rival_of(&self, key: &Key, plan: &Plan) -> Option<(WorkloadRef, String)> {
+        plan.members.iter().find_map(|member| {
+            let first = self.first_plan_for(&key.namespace, member).filter(|first| *first != key.name)?;
+            Some((member.clone(), first))
+        })
     }
 
     /// Of the plans that release a workload: the one whose label or claim it has, or else one that has released it

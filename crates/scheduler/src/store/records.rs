@@ -4,10 +4,12 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 use kube::{ResourceExt, api::DynamicObject};
+use serde_json::Value;
 use tranche_core::{
     fields::{Violation, check_plan_name},
     plan::Plan,
     rollout::Rollout,
+    workload::Origin,
 };
 use tranche_proto::v1;
 use tranche_runtime::{Key, Record};
@@ -24,6 +26,8 @@ pub(crate) struct PlanRecord {
     pub(crate) generation: i64,
     pub(crate) created: Timestamp,
     pub(crate) plan: Result<Plan, String>,
+    /// Only a pair is released by applying its plan.
+    pub(crate) origin: Option<Box<Origin>>,
     labels: Pairs,
     annotations: Pairs,
 }
@@ -40,6 +44,7 @@ impl Record for PlanRecord {
             plan: named
                 .and_then(|()| Plan::from_json(&object.data["spec"]))
                 .map_err(|violations| Violation::join(&violations)),
+            origin: Origin::of(object.annotations(), object.labels(), &Value::Null).filter(|_| is_pair(object)),
             labels: object.labels().clone().into_iter().collect(),
             annotations: annotations.into_iter().collect(),
         })
@@ -48,6 +53,10 @@ impl Record for PlanRecord {
     fn parents(&self) -> Vec<String> {
         self.plan.iter().flat_map(Plan::workloads).map(|workload| workload.name.clone()).collect()
     }
+}
+
+fn is_pair(plan: &DynamicObject) -> bool {
+    plan.data["spec"]["strategy"]["pair"].is_object()
 }
 
 impl PlanRecord {

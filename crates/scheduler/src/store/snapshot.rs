@@ -52,10 +52,11 @@ impl Snapshot {
             pods: &self.pods,
             replies: &self.replies,
             deployers: &self.deployers,
-            stored: self
-                .plan
-                .as_ref()
-                .map(|record| Stored { uid: &record.uid, plan: record.plan.as_ref().map_err(String::as_str) }),
+            stored: self.plan.as_ref().map(|record| Stored {
+                uid: &record.uid,
+                plan: record.plan.as_ref().map_err(String::as_str),
+                origin: record.origin.as_deref(),
+            }),
             history: self.history(),
             workloads: &self.workloads,
             rival: self.rival.as_ref().map(|(member, plan)| (member, plan.as_str())),

@@ -187,7 +187,9 @@ impl Checker<'_> {
 
     fn is_earned(&self, gate: Gate, rollout: &Rollout, record: &GateRecord, now: Millis) -> bool {
         let successes = self.successes(gate, rollout);
+        let has_run_before = self.trusted.iter().any(|tag| tag.image() == Tag::released_by(rollout).image());
         match (record.state, gate.check) {
+            (GateState::Skipped, _) if self.case.gates_only_images && has_run_before => true,
             (GateState::Skipped, Check::Approval | Check::Wait | Check::Metric) => {
                 self.is_promoted || self.evidence.promoted.contains(&rollout.id.uid)
             }

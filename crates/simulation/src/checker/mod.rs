@@ -153,6 +153,11 @@ impl<'a> Checker<'a> {
         self.has_stable = false;
     }
 
+    /// What may run without gates may also be restarted without them, and nothing else may.
+    pub(crate) fn on_restart(&mut self, marker: u8) {
+        self.trusted.extend(self.trusted.iter().map(|tag| tag.marked(marker)).collect::<Vec<_>>());
+    }
+
     /// Someone has run `retry` or `undo`.
     pub(crate) fn on_choice(&mut self) {
         if self.disaster == Some(Disaster::RestoredHeld) {

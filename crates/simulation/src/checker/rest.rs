@@ -88,7 +88,7 @@ impl Checker<'_> {
         let is_as_said = match waiting {
             None if self.case.is_test => true,
             None => running == spec.template && marks.hold.is_none() && !is_borrowing,
-            Some(Waiting::Reverted { .. } | Waiting::RevisionBarred(_)) => true,
+            Some(Waiting::Reverted { .. } | Waiting::RevisionBarred { .. }) => true,
             Some(_) => false,
         };
         // A workload that was made again may have been running nothing better to adopt.

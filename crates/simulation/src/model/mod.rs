@@ -30,8 +30,25 @@ impl Tag {
     /// From here on, they also crash.
     pub const CRASHING: u8 = 64;
 
+    /// Each restart's marker adds this, and changes nothing else.
+    const MARKED: u8 = 84;
+    pub(crate) const MAX_RESTARTS: u8 = 2;
+
     pub fn is_healthy(self) -> bool {
-        self.0 < Self::BROKEN
+        self.image() < Self::BROKEN
+    }
+
+    pub(crate) fn image(self) -> u8 {
+        self.0 % Self::MARKED
+    }
+
+    /// Which restart marked it, counted from 1. It is 0 if none did.
+    pub(crate) fn marker(self) -> u8 {
+        self.0 / Self::MARKED
+    }
+
+    pub(crate) fn marked(self, marker: u8) -> Self {
+        Self(self.image() + marker * Self::MARKED)
     }
 }
 

@@ -21,7 +21,7 @@ impl Pod {
     }
 
     pub(crate) fn is_crashing(&self) -> bool {
-        self.state == PodState::Broken && self.tag.0 >= Tag::CRASHING
+        self.state == PodState::Broken && self.tag.image() >= Tag::CRASHING
     }
 
     fn timer(&self) -> Option<Millis> {

@@ -4,12 +4,17 @@ use rand::RngExt;
 use serde_json::Value;
 use tranche_core::{
     checks::{Call, CheckPod, DEPLOYER_SUFFIX, PodPhase, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, Reply, Task},
+    requests::Url,
     rollout::Command,
     workload::ObjectId,
 };
 
 use super::{Failed, Service, World};
-use crate::{case::Fault, model::Millis, views::timestamp};
+use crate::{
+    case::{Fault, POLLED_URL},
+    model::Millis,
+    views::timestamp,
+};
 
 /// A gate's or a deployer's pod. One that is gone stays in the list until the executor has been told.
 pub(crate) struct Run {
@@ -55,14 +60,18 @@ impl World<'_> {
                 }
             }
             Task::DeletePod(id) => self.stop_check_pods(|pod| pod.id == id),
+            Task::ReadCrashLog(_) => return Reply::Crash { container: "app".to_owned(), log_tail: String::new() },
             Task::ReadLogTail(_) => return Reply::Log(String::new()),
             Task::Query { .. } if self.cluster.now < self.operator.metrics_down_until => {
                 return Reply::Unanswered("the query got status 503".to_owned());
             }
             Task::Post { .. } | Task::Query { .. } if is_silent => return Reply::Unanswered("timed out".to_owned()),
+            Task::Post { request, .. } if request.url == Url::Plain(POLLED_URL.into()) && self.rng.random() => {
+                return Reply::Status(202, "not yet".to_owned());
+            }
             Task::Post { idempotency_key, .. } => {
                 self.checker.on_post(call, &idempotency_key, !is_bad);
-                return Reply::Status(if is_bad { 400 } else { 200 });
+                return Reply::Status(if is_bad { 400 } else { 200 }, String::new());
             }
             Task::Query { .. } => {
                 self.checker.on_reading(call, !is_bad, self.cluster.now);

@@ -6,7 +6,7 @@ use rand::RngExt;
 use tranche_core::{
     drivers::deployment::HoldLabel,
     plan::Plan,
-    progression::{Undo, check_keep, retry, undo},
+    progression::{Undo, check_keep, check_restart, retry, undo},
     reconcile::start_for,
     rollout::{Act, Command, Keep, Outcome, Phase},
     waiting::Waiting,
@@ -29,6 +29,7 @@ pub(crate) struct Operator {
     /// The rollout and the gate that last asked for an approval.
     last_asked: Option<(u32, String)>,
     last_released: Tag,
+    restarts: u8,
     pub(crate) metrics_down_until: Millis,
     pub(crate) has_orphaned: bool,
     /// What has yet to be restored.
@@ -88,6 +89,7 @@ impl World<'_> {
             Action::Promote if newest.is_some_and(|it| !Tag::released_by(&it).is_healthy()) => {}
             Action::Promote => drop(self.steer(number, &Command::Promote)),
             Action::Retry | Action::Undo => self.start_by_command(action),
+            Action::Restart => self.restart_pods(),
             Action::PausePlan(is_paused) => self.apply_plan(is_paused),
             Action::PauseWorkload(_) if self.case.shape.kind.owns_pods() && !is_paused_by_owner => {}
             Action::PauseWorkload(is_paused) => {
@@ -174,6 +176,15 @@ impl World<'_> {
         if let Some(start) = start {
             self.checker.on_choice();
             at_once(start_for(self, start, None)).ok();
+        }
+    }
+
+    fn restart_pods(&mut self) {
+        self.catch_up();
+        if self.operator.restarts < Tag::MAX_RESTARTS && check_restart(&self.leader.situation(self.now())).is_ok() {
+            self.operator.restarts += 1;
+            self.checker.on_restart(self.operator.restarts);
+            self.set_template(self.cluster.objects.lead().spec.template.marked(self.operator.restarts));
         }
     }
 

@@ -56,7 +56,7 @@ impl Scheduler {
         Situation {
             namespace: NAMESPACE,
             name: PLAN,
-            stored: self.plan.as_deref().map(|StoredPlan { uid, plan }| Stored { uid, plan: Ok(plan) }),
+            stored: self.plan.as_deref().map(|StoredPlan { uid, plan }| Stored { uid, plan: Ok(plan), origin: None }),
             history: History(&self.rollouts),
             workloads: &self.workloads,
             pods: &self.pods,

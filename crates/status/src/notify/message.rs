@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::json;
+use serde_json::{Value, json};
 use tranche_proto::{from_timestamp, v1};
 
 /// A result is tried for this long. An approval is tried for as long as it is needed.
@@ -14,6 +14,44 @@ pub(super) struct Message {
     pub(super) id: String,
     pub(super) url: v1::SecretKey,
     pub(super) body: String,
+}
+
+impl Message {
+    /// `fields` are those of the JSON form that depend on the event.
+    pub(super) fn new(
+        id: String,
+        target: &v1::Notify,
+        rollout: &v1::Rollout,
+        event: v1::NotifyEvent,
+        mut fields: Value,
+        text: &str,
+    ) -> Self {
+        let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+        let requested = rollout.requested.clone().unwrap_or_default();
+        let images: BTreeMap<_, _> = rollout.targets.iter().flat_map(|target| &target.images).collect();
+        for (name, value) in [
+            ("id", json!(id)),
+            ("event", json!(event.label())),
+            ("namespace", json!(rollout.namespace)),
+            ("plan", json!(rollout.plan)),
+            ("rollout", json!(rollout.name)),
+            ("images", json!(images)),
+            ("releasedBy", json!(given(&requested.user))),
+            ("changeCause", json!(given(&requested.reason))),
+            ("commit", json!(given(&rollout.commit))),
+            ("text", json!(text)),
+        ] {
+            fields[name] = value;
+        }
+        let body = match target.format() {
+            // Slack would take these three for a mention or a link.
+            v1::NotifyFormat::Slack => {
+                json!({"text": text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")})
+            }
+            v1::NotifyFormat::Json | v1::NotifyFormat::Unspecified => fields,
+        };
+        Self { id, url: target.url_from.clone().unwrap_or_default(), body: body.to_string() }
+    }
 }
 
 /// They follow from the state alone, so a status service that was away finds what it missed.
@@ -34,33 +72,19 @@ pub(super) fn due(progress: &v1::PlanProgress, now: Timestamp) -> Vec<Message> {
         let targets = rollout.spec.iter().flat_map(|spec| &spec.notify).enumerate();
         for (index, target) in targets.filter(|(_, it)| it.events.is_empty() || it.events.contains(&event.into())) {
             let id = id(rollout, index, &gate.cloned().unwrap_or_else(|| event.label()));
-            let text = text(rollout, event, gate, cause);
-            let body = match target.format() {
-                // Slack would take these three for a mention or a link.
-                v1::NotifyFormat::Slack => {
-                    json!({"text": text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")})
-                }
-                v1::NotifyFormat::Json | v1::NotifyFormat::Unspecified => json!({
-                    "id": id,
-                    "event": event.label(),
-                    "namespace": rollout.namespace,
-                    "plan": rollout.plan,
-                    "rollout": rollout.name,
-                    "images": rollout.targets.iter().flat_map(|target| &target.images).collect::<BTreeMap<_, _>>(),
-                    "gate": gate,
-                    "reason": if gate.is_some() { "AwaitingApproval".to_owned() } else { rollout.outcome().label() },
-                    "message": cause,
-                    "text": text,
-                }),
-            };
-            messages.push(Message { id, url: target.url_from.clone().unwrap_or_default(), body: body.to_string() });
+            let fields = json!({
+                "gate": gate,
+                "reason": if gate.is_some() { "AwaitingApproval".to_owned() } else { rollout.outcome().label() },
+                "message": cause,
+            });
+            messages.push(Message::new(id, target, rollout, event, fields, &text(rollout, event, gate, cause)));
         }
     }
     messages
 }
 
 /// `about` is a gate's id, or how the rollout ended.
-fn id(rollout: &v1::Rollout, target: usize, about: &str) -> String {
+pub(super) fn id(rollout: &v1::Rollout, target: usize, about: &str) -> String {
     format!("{}/{target}/{about}", rollout.uid)
 }
 
@@ -72,11 +96,15 @@ pub(super) fn possible_ids(rollout: &v1::Rollout) -> impl Iterator<Item = String
     subjects.flat_map(move |about| (0..targets).map(move |target| id(rollout, target, &about)))
 }
 
+/// How a text names the rollout.
+pub(super) fn subject(rollout: &v1::Rollout) -> String {
+    let images = rollout.targets.iter().flat_map(|target| target.images.values());
+    format!("{}/{} ({})", rollout.namespace, rollout.name, images.cloned().collect::<Vec<_>>().join(", "))
+}
+
 fn text(rollout: &v1::Rollout, event: v1::NotifyEvent, gate: Option<&String>, cause: &str) -> String {
     let v1::Rollout { namespace, plan, name, .. } = rollout;
-    let images: Vec<&str> =
-        rollout.targets.iter().flat_map(|target| target.images.values()).map(String::as_str).collect();
-    let subject = format!("{namespace}/{name} ({})", images.join(", "));
+    let subject = subject(rollout);
     match (gate, event) {
         (Some(gate), _) => {
             format!("{subject}: {cause}. Run `tranche approve {plan} -n {namespace} --rollout {name} --gate {gate}`")

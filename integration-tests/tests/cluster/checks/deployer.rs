@@ -225,7 +225,7 @@ fn a_test_ends_at_zero_pods_either_way() {
             assert_eq!(scope.until_settled("web-2").await.outcome(), outcome);
             assert_eq!(scope.replicas().await, [("v1".to_owned(), 4)].into());
             assert_eq!(pods.most_of("v2").await, if code == 0 { 4 } else { 2 });
-            assert!(scope.undo("web", 2).await.unwrap_err().message().contains("failed or was a test"));
+            assert!(scope.undo("web", 2).await.unwrap_err().message().contains("never became the stable version"));
             if code == 0 {
                 scope.until_ready("web-2").await;
             }

@@ -44,15 +44,20 @@ fn a_gate_inherits_what_is_documented_and_nothing_else() {
     in_namespace(async |scope| {
         let inherited = json!({
             "securityContext": {"runAsUser": 7}, "nodeSelector": {"disk": "ssd"}, "serviceAccountName": "web",
-            "imagePullSecrets": [{"name": "pull"}],
+            "imagePullSecrets": [{"name": "pull"}], "dnsPolicy": "Default", "dnsConfig": {"searches": ["corp.example"]},
+            "hostAliases": [{"ip": "10.0.0.7", "hostnames": ["db"]}], "runtimeClassName": scope.namespace,
         });
+        let class = json!({"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": scope.namespace}, "handler": "other"});
+        scope.kubectl_apply(&class.to_string()).await;
         let mut spec = inherited.clone();
+        let sidecar = |name: &str| json!({"name": name, "image": "localhost/tool:proxy", "restartPolicy": "Always"});
+        spec["initContainers"] = json!([sidecar("database"), sidecar("tracing")]);
         spec["tolerations"] = json!([{"key": "spot", "operator": "Exists"}]);
         spec["schedulerName"] = json!("custom");
         spec["affinity"] = json!({"podAntiAffinity": {}});
         spec["volumes"] = json!([{"name": "data", "emptyDir": {}}, {"name": "cache", "emptyDir": {}}]);
         spec["containers"] = json!([{"name": "proxy", "image": "localhost/app:v1"}, {
-            "name": "main", "image": "localhost/main:1", "command": ["serve"], "args": ["--fast"],
+            "name": "main", "image": "localhost/main:1", "command": ["serve"], "args": ["--fast"], "workingDir": "/srv",
             "env": [{"name": "A", "value": "theirs"}, {"name": "B", "value": "kept"}],
             "envFrom": [{"configMapRef": {"name": "one"}}],
             "resources": {"requests": {"cpu": "10m"}},
@@ -61,6 +66,7 @@ fn a_gate_inherits_what_is_documented_and_nothing_else() {
         }]);
         let app = App::new("web", 1).with(&["spec", "template", "spec"], spec);
         let gate = "{container: main, command: [migrate, '${HOME}'], volumes: [data], labels: {job: db, tranche.dev/rollout: x}, \
+            annotations: {mesh: 'off'}, sidecars: [database], \
             env: [{name: A, value: '${workload} ${rollout} $${HOME}'}], envFrom: [{secretRef: {name: two}}]}";
         adopt(&scope, &app, &format!("before: [{{pod: {gate}}}]")).await;
         scope.apply(&app.with(&["spec", "template", "spec", "containers", "1", "image"], "localhost/main:2").0).await;
@@ -68,7 +74,10 @@ fn a_gate_inherits_what_is_documented_and_nothing_else() {
         let pod = until_running(&scope, "web-2-before-1").await;
         let labels = json!({"job": "db", "tranche.dev/rollout": "web-2", "tranche.dev/gate": "before-1"});
         assert_eq!(pod["metadata"]["labels"], labels);
+        assert_eq!(pod["metadata"]["annotations"]["mesh"], "off");
         let spec = &pod["spec"];
+        let sidecars = spec["initContainers"].as_array().unwrap().iter().map(|it| [&it["name"], &it["restartPolicy"]]);
+        assert_eq!(sidecars.collect::<Vec<_>>(), [["database", "Always"]]);
         inherited.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(spec[field], *value));
         assert_eq!((&spec["tolerations"][0]["key"], &spec["affinity"]), (&json!("spot"), &json!(null)));
         assert_eq!((&spec["schedulerName"], &spec["restartPolicy"]), (&json!("default-scheduler"), &json!("Never")));
@@ -79,7 +88,7 @@ fn a_gate_inherits_what_is_documented_and_nothing_else() {
             "envFrom": [{"configMapRef": {"name": "one"}}, {"secretRef": {"name": "two"}}],
             "resources": {"requests": {"cpu": "10m"}},
             "volumeMounts": [{"name": "data", "mountPath": "/data"}],
-            "terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File",
+            "workingDir": "/srv", "terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File",
         });
         assert_eq!(spec["containers"], json!([container]));
     });
@@ -149,6 +158,7 @@ fn someone_elses_pod_of_that_name_is_left_alone() {
 fn what_can_never_work_fails_at_once() {
     for (gate, cause) in [
         ("container: db", "the template has no container \"db\""),
+        ("sidecars: [app]", "is the gate's own"),
         ("volumes: [data]", "the template has no volume \"data\""),
         ("labels: {'not a label': x}", "metadata.labels: Invalid value"),
     ] {

@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use super::{assert_exit, assert_has, bare, manifest};
-use crate::harness::{Ran, in_namespace};
+use crate::{
+    gitops::chart,
+    harness::{Ran, in_namespace},
+};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples");
 
@@ -112,4 +115,30 @@ fn the_namespace_comes_from_the_kubeconfigs_context() {
         assert_exit(&history(&["--kubeconfig", path, "--context", "three"]).await, 1, "no context \"three\"");
         assert_exit(&history(&["--kubeconfig", "/nonexistent", "-n", "four"]).await, 1, "in namespace four");
     });
+}
+
+#[test]
+fn a_rendered_chart_is_previewed_at_its_workloads_size() {
+    in_namespace(async |scope| {
+        let rendered = chart::helm(&scope, &["template", "web", chart::CHART, "--set=explicit=true"]).await.ok();
+        let shown = preview(&["-f", "-"], &rendered).await.ok();
+        assert_has(&shown, "at 4 replicas (from its manifest)\n  batch 1: 2 new, 2 old");
+    });
+}
+
+#[tokio::test]
+async fn the_schema_takes_every_example_and_marks_mistakes() {
+    let schema = serde_json::from_str(&Ran::of(bare(&["schema"]), "").await.ok()).unwrap();
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    compiler.add_resource("urn:plan", schema).unwrap();
+    let plan = compiler.compile("urn:plan", &mut schemas).unwrap();
+    let is_valid = |text: &str| schemas.validate(&serde_saphyr::from_str(text).unwrap(), plan).is_ok();
+    for path in fs::read_dir(EXAMPLES).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(!text.contains("kind: RolloutPlan") || is_valid(&text), "{path:?}");
+    }
+    for (from, to) in [("batches", "batchs"), ("to: 1", "to: [1]"), ("RolloutPlan", "Plan"), ("workload", "# workload")]
+    {
+        assert!(!is_valid(&manifest("web").replace(from, to)), "{to}");
+    }
 }

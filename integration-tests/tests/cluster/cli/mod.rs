@@ -34,7 +34,7 @@ fn manifest(name: &str) -> String {
 }
 
 /// The command with no kubeconfig, and none of the user's settings.
-fn bare(args: &[&str]) -> Command {
+pub(crate) fn bare(args: &[&str]) -> Command {
     let mut command = Command::new(binary("tranche"));
     command
         .args(args)
@@ -44,17 +44,17 @@ fn bare(args: &[&str]) -> Command {
     command
 }
 
-async fn json(scope: &Scope<'_>, args: &[&str]) -> Value {
+pub(crate) async fn json(scope: &Scope<'_>, args: &[&str]) -> Value {
     serde_json::from_str(&scope.tranche(&[args, &["-o", "json"]].concat()).await.ok()).unwrap()
 }
 
 #[track_caller]
-fn assert_has(text: &str, wanted: &str) {
+pub(crate) fn assert_has(text: &str, wanted: &str) {
     assert!(text.contains(wanted), "no {wanted:?} in:\n{text}");
 }
 
 #[track_caller]
-fn assert_exit(ran: &Ran, code: i32, wanted: &str) {
+pub(crate) fn assert_exit(ran: &Ran, code: i32, wanted: &str) {
     assert_eq!(ran.code, code, "{ran:?}");
     assert_has(&format!("{}{}", ran.stdout, ran.stderr), wanted);
 }

@@ -5,7 +5,7 @@ use tranche_proto::v1;
 
 use super::{CANARY, GATE, assert_exit, web};
 use crate::{
-    dashboard::{Dashboard, http},
+    dashboard::{Dashboard, order},
     harness::{Scope, in_namespace},
     in_place::hold_at_gate,
     pair::assert_refused,
@@ -32,9 +32,9 @@ fn a_command_for_the_earlier_rollout_is_refused() {
 
         let dashboard = Dashboard::start(&scope, &["-n", &scope.namespace]).await;
         let (base, token) = dashboard.link.split_once("#token=").unwrap();
-        for command in ["approve", "pause", "resume", "abort"] {
-            let url = format!("{base}api/rollouts/{}/web-2/{command}?gate={GATE}&uid={earlier}", scope.namespace);
-            let response = http().post(url).header("x-tranche-token", token).send().await.unwrap();
+        for command in ["approve", "pause", "resume", "abort", "retry"] {
+            let shown = serde_json::json!({"rollout": "web-2", "gate": GATE, "uid": earlier});
+            let response = order(base, &scope, command, &shown).header("x-tranche-token", token).send().await.unwrap();
             assert_eq!(response.status(), 409, "{command}");
             assert!(response.text().await.unwrap().contains("another UID"));
         }

@@ -93,7 +93,13 @@ fn a_client_that_does_not_ask_for_a_failed_rollout_is_never_started_one() {
         for number in 2..=7 {
             let (namespace, images) =
                 (scope.namespace.clone(), [("app".to_owned(), image(&format!("v{number}")))].into());
-            let request = v1::StartRolloutRequest { namespace, plan: "web".to_owned(), images, return_failed: false };
+            let request = v1::StartRolloutRequest {
+                reason: String::new(),
+                namespace,
+                plan: "web".to_owned(),
+                images,
+                return_failed: false,
+            };
             match scope.world.commands().start_rollout(request).await {
                 Ok(started) => assert_ne!(started.into_inner().rollout.unwrap().phase(), v1::Phase::Failed),
                 Err(refusal) => assert_eq!(refusal.code(), Code::FailedPrecondition, "{refusal}"),

@@ -66,7 +66,8 @@ fn the_session_has_the_json_of_every_command_that_prints_any() {
     let commands = help::describe(&Build::today());
     let names = fields(&commands).filter_map(|(command, _)| command.strip_prefix("tranche "));
     let silent: BTreeSet<&str> = names.filter(|name| cases().all(|case| case.command != *name)).collect();
-    assert_eq!(silent, ["check", "completion", "dashboard", "demo", "logs", "serve"].into());
+    // The schema follows the CRD, which has a guard of its own.
+    assert_eq!(silent, ["check", "completion", "dashboard", "demo", "logs", "schema", "serve"].into());
 }
 
 #[test]

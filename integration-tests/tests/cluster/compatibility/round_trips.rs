@@ -22,9 +22,9 @@ fn sample(schema: &Value, name: &str, rng: &mut StdRng) -> Value {
     match schema["type"].as_str() {
         _ if schema["enum"].is_array() => any(rng, schema["enum"].clone()),
         _ if is_period => any(rng, json!(["0s", "1s", "90s", "1h30m", "1.5h", "1s500ms", "720h"])),
+        None if schema["x-kubernetes-int-or-string"].is_null() => any(rng, json!([0.0, -1.5, 0.1, 1e20, "3"])),
         None => any(rng, json!([0, 1, "2", 200, "0%", "25%", "100%", 1_000_000])),
         Some("boolean") => rng.random::<bool>().into(),
-        Some("number") => any(rng, json!([0.0, -1.5, 0.1, 1e20, 3.0])),
         Some("array") => (0..rng.random_range(1..3)).map(|_| sample(&schema["items"], name, rng)).collect(),
         Some("object") if schema["additionalProperties"].is_object() => {
             json!({"cpu": sample(&schema["additionalProperties"], name, rng)})
@@ -108,7 +108,7 @@ fn without_defaults(value: Value) -> Value {
 
 #[test]
 fn plans_survive_protobuf() {
-    let plans = plans(150);
+    let plans = plans(300);
     for plan in &plans {
         let read = PlanSpec::try_from(over_the_wire(v1::PlanSpec::from(plan.spec()))).unwrap();
         assert_eq!(without_defaults(json!(read)), without_defaults(json!(plan.spec())));

@@ -24,6 +24,10 @@ pub(super) fn breaks(path: &str, old: &Value, new: &Value) -> Vec<String> {
         let bounds = was.as_f64().zip(is.as_f64());
         let holds = match keyword.as_str() {
             "description" => true,
+            "type" if is.is_null() && new["x-kubernetes-preserve-unknown-fields"] == true => true,
+            // They apply only to text.
+            "pattern" | "maxLength" if old["type"] == "number" => true,
+            "anyOf" if was.is_null() => widening::is_required_by_rule(is, old),
             "properties" => {
                 found.extend(fields(was).flat_map(|(name, field)| breaks(&format!("{path}.{name}"), field, &is[name])));
                 true
@@ -83,6 +87,9 @@ fn what_counts_as_a_break() {
         new[keyword] = value;
         assert_eq!(breaks("", &list(&old), &list(&new)).len(), usize::from(is_break), "{new}");
     }
+    let number = json!({"type": "number"});
+    assert_eq!(breaks("", &number, &json!({"x-kubernetes-preserve-unknown-fields": true, "pattern": "^1$"})), [""; 0]);
+    assert_eq!(breaks("", &number, &json!({"x-kubernetes-int-or-string": true})).len(), 2);
     assert_eq!(breaks("", &list(&old), &json!({"properties": {}})), [".list is gone"]);
     assert_eq!(breaks("a", &json!({"nullable": true}), &json!({})), ["a: nullable was true and is null"]);
 }

@@ -134,7 +134,11 @@ async fn files_and_mistakes(user: User<'_>) {
     user.run("check", "tranche check").await;
     let other = Server::start(&[Answer::Status(404)]).await;
     user.run("check of a server that is not Tranche", &format!("tranche check --server {}", other.url)).await;
+    user.run("schema", "tranche schema -o yaml").await;
     user.run("completion", "tranche completion bash").await;
+
+    user.scope.plan("absent", "{}").await;
+    user.run("doctor, with a problem", "tranche doctor absent -o json").await;
 
     user.run("no command", "tranche").await;
     user.run("a missing argument", "tranche start web").await;
@@ -196,6 +200,11 @@ async fn good_release(user: User<'_>) {
     user.run("history", "tranche history web -o json").await;
     user.set_off("undo", "tranche undo web --to 2 -o json").await;
     scope.until_ready("web-4").await;
+    user.run("diff", "tranche diff web -o json").await;
+    user.run("status of an earlier rollout", "tranche status web --rollout 2 -o json").await;
+    user.run("doctor", "tranche doctor web -o json").await;
+    user.run("restart --wait", "tranche restart web --reason rotated --wait -o json").await;
+    scope.until_ready("web-5").await;
     user.run("delete --reap", "tranche delete web --reap -o json").await;
 }
 

@@ -29,6 +29,16 @@ pub(super) fn is_implied(rule: &str, old: &Value, new: &Value) -> bool {
         || matches!(variants[..], [only] if is_always_given(only))
 }
 
+/// Whether an `anyOf` that only requires fields says what a rule `has(self.a) || has(self.b)` of `old` did.
+pub(super) fn is_required_by_rule(any_of: &Value, old: &Value) -> bool {
+    let test = |choice: &Value| {
+        let name = choice["required"][0].as_str().filter(|name| *choice == json!({"required": [name]}))?;
+        Some(format!("has(self.{name})"))
+    };
+    let tests: Option<Vec<String>> = items(any_of).map(test).collect();
+    tests.is_some_and(|tests| rules(old).any(|rule| rule == tests.join(" || ")))
+}
+
 /// Whether the patterns are the same, apart from further names in `${name|name}`.
 pub(super) fn matches_as_much(old: &str, new: &str) -> bool {
     old == new || variables(old).zip(variables(new)).is_some_and(|(was, is)| was.0 == is.0 && was.1.is_subset(&is.1))
@@ -132,5 +142,17 @@ fn a_pattern_may_only_gain_variables() {
         let new = old.replace(from, to);
         let found = breaks("", &json!({"pattern": old}), &json!({"pattern": new}));
         assert_eq!(found.len(), usize::from(is_break), "{new}");
+    }
+}
+
+#[test]
+fn an_any_of_may_only_take_the_place_of_the_same_rule() {
+    let old = json!({"x-kubernetes-validations": [{"rule": "has(self.a) || has(self.b)"}]});
+    for (any_of, is_break) in [
+        (json!([{"required": ["a"]}, {"required": ["b"]}]), false),
+        (json!([{"required": ["a"]}]), true),
+        (json!([{"required": ["a"]}, {"required": ["b", "c"]}]), true),
+    ] {
+        assert_eq!(breaks("", &old, &json!({"anyOf": any_of})).len(), usize::from(is_break), "{any_of}");
     }
 }

@@ -96,15 +96,46 @@ impl Browser {
         panic!("the keyboard does not reach {label}");
     }
 
+    pub(crate) async fn devtools(&self, command: &str, params: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({"cmd": command, "params": params})).await
+    }
+
+    /// Clicks the button with this text. `count` is 2 for the second half of a double click.
+    pub(crate) async fn click(&self, label: &str, count: u32) {
+        let script = format!(
+            "const it = [...document.querySelectorAll('button')].find(it => it.innerText === {label:?} && !it.ariaDisabled); \
+             return it ? it.getBoundingClientRect() : null"
+        );
+        let place =
+            eventually(label, async || Some(self.eval(&script).await).filter(Value::is_object).ok_or(String::new()))
+                .await;
+        let [x, y] = ["x", "y"].map(|axis| place[axis].as_f64().unwrap() + 8.0);
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": count});
+            self.devtools("Input.dispatchMouseEvent", event).await;
+        }
+    }
+
+    pub(crate) async fn open_tab(&self, url: &str) {
+        let tab = self.post("/window/new", json!({"type": "tab"})).await;
+        self.post("/window", json!({"handle": tab["handle"]})).await;
+        self.open(url).await;
+    }
+
+    pub(crate) async fn resize(&self, width: u32, height: u32) {
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", metrics).await;
+    }
+
     pub(crate) async fn prefer(&self, scheme: &str) {
-        let params = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
-        self.post("/goog/cdp/execute", json!({"cmd": "Emulation.setEmulatedMedia", "params": params})).await;
+        let features = json!([{"name": "prefers-color-scheme", "value": scheme}]);
+        self.devtools("Emulation.setEmulatedMedia", json!({"features": features})).await;
     }
 
     /// Saves a picture, if `TRANCHE_SCREENSHOTS` names a directory.
     pub(crate) async fn screenshot(&self, name: &str) {
         let Some(directory) = env::var_os("TRANCHE_SCREENSHOTS") else { return };
-        let shot = self.post("/goog/cdp/execute", json!({"cmd": "Page.captureScreenshot", "params": {}})).await;
+        let shot = self.devtools("Page.captureScreenshot", json!({})).await;
         let png: ByteString = serde_json::from_value(shot["data"].clone()).unwrap();
         fs::write(Path::new(&directory).join(format!("{name}.png")), png.0).unwrap();
     }

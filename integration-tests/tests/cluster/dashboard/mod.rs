@@ -1,6 +1,8 @@
 //! `tranche dashboard`, in a real browser.
 
 mod browser;
+mod reading;
+mod steering;
 
 use serde_json::json;
 
@@ -17,6 +19,17 @@ pub(crate) fn http() -> reqwest::Client {
     reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 
+/// What the page sends when a button of the plan `web` is pressed.
+pub(crate) fn order(
+    base: &str,
+    scope: &Scope<'_>,
+    command: &str,
+    shown: &serde_json::Value,
+) -> reqwest::RequestBuilder {
+    let request = http().post(format!("{base}api/plans/{}/web/{command}", scope.namespace));
+    request.header("content-type", "application/json").body(shown.to_string())
+}
+
 pub(crate) struct Dashboard {
     pub(crate) link: String,
     _process: Running,
@@ -30,6 +43,14 @@ impl Dashboard {
         let mut process = Running::start(command);
         Self { link: process.next_line().await.unwrap().rsplit(' ').next().unwrap().to_owned(), _process: process }
     }
+}
+
+/// The page of a plan in the test's namespace.
+async fn open_plan(scope: &Scope<'_>, plan: &str) -> (Dashboard, Browser) {
+    let (dashboard, browser) = (Dashboard::start(scope, &["-n", &scope.namespace]).await, Browser::start().await);
+    browser.open(&dashboard.link).await;
+    browser.choose(plan).await;
+    (dashboard, browser)
 }
 
 #[test]
@@ -108,9 +129,7 @@ fn markup_in_a_gates_name_and_a_pods_log_shows_as_text() {
             .kubectl(&["patch", "rollouts/web-2", "--subresource=status", "--type=json", "-p", &patch.to_string()])
             .await;
 
-        let (dashboard, browser) = (Dashboard::start(&scope, &["-n", &scope.namespace]).await, Browser::start().await);
-        browser.open(&dashboard.link).await;
-        browser.choose("web").await;
+        let (_dashboard, browser) = open_plan(&scope, "web").await;
         browser.until_text(&format!("log: </pre>{MARKUP}")).await;
         browser.prefer("dark").await;
         browser.screenshot("failure-dark").await;
@@ -125,11 +144,9 @@ fn markup_in_a_gates_name_and_a_pods_log_shows_as_text() {
 fn a_button_from_before_the_plan_was_made_again_is_refused() {
     in_namespace(async |scope| {
         hold_at_gate(&scope, &App::new("web", 3), CANARY).await;
-        let (dashboard, browser) = (Dashboard::start(&scope, &["-n", &scope.namespace]).await, Browser::start().await);
-        browser.open(&dashboard.link).await;
-        browser.choose("web").await;
+        let (_dashboard, browser) = open_plan(&scope, "web").await;
         browser.until_text("Approve").await;
-        browser.eval("window.stale = document.querySelector('[data-action=approve]').cloneNode(true)").await;
+        browser.eval("window.stale = document.querySelector('[id^=approve]').cloneNode(true)").await;
         make_again(&scope).await;
         browser.eval("document.querySelector('main').append(window.stale); window.stale.click()").await;
         browser.until_text("another UID").await;
@@ -151,11 +168,11 @@ fn only_its_own_page_can_use_it_and_only_with_the_users_rights() {
             ("pause", vec![("x-tranche-token", "0")], 401, "Open the link"),
             ("pause", vec![own, ("origin", "http://other.example")], 403, "only itself"),
             ("pause", vec![own, ("host", "other.example")], 403, "only itself"),
-            ("approve?gate=batch-1-after-1", vec![own], 403, "may not approve"),
+            ("approve", vec![own], 403, "may not approve"),
             ("pause", vec![own], 204, ""),
         ] {
             assert!(scope.rollout("web-2").await.paused.is_none());
-            let request = http().post(format!("{base}api/rollouts/{}/web-2/{command}", scope.namespace));
+            let request = order(base, &scope, command, &json!({"rollout": "web-2", "gate": "batch-1-after-1"}));
             let response = headers
                 .iter()
                 .fold(request, |request, (name, value)| request.header(*name, *value))

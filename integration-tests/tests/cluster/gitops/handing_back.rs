@@ -24,6 +24,10 @@ async fn assert_nothing_of_ours(scope: &Scope<'_>) {
     let mut objects = scope.list("ReplicaSet").await;
     // These record who made a set. No manifest applies one, so they can cause no conflict.
     objects.iter_mut().for_each(|set| set["metadata"]["managedFields"] = Value::Null);
+    // Kubernetes copies a Deployment's annotations to its sets, and keeps them there as history.
+    objects.iter_mut().for_each(|set| {
+        set["metadata"]["annotations"].as_object_mut().unwrap().retain(|name, _| name != "tranche.dev/changed-by")
+    });
     objects.push(scope.get("Deployment", "web").await);
     for object in objects {
         assert!(!object.to_string().contains("tranche"), "{object}");

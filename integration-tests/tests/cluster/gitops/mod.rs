@@ -1,6 +1,6 @@
 //! Helm, kubectl and tools that keep applying a manifest, beside a plan.
 
-mod chart;
+pub(crate) mod chart;
 mod handing_back;
 mod helm;
 mod hold;
@@ -13,7 +13,7 @@ use tranche_sandbox::Program;
 use crate::harness::Scope;
 
 /// Asserts that `kubectl diff`, with these flags, finds nothing.
-async fn assert_no_drift(scope: &Scope<'_>, flags: &[&str], manifest: &str) {
+pub(crate) async fn assert_no_drift(scope: &Scope<'_>, flags: &[&str], manifest: &str) {
     assert_eq!(scope.run(Program::Kubectl, &[&["diff", "-f-"], flags].concat(), manifest).await.ok(), "");
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    net::TcpListener,
     path::{Path, PathBuf},
 };
 
@@ -12,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 use tranche_sandbox::{Program, locate};
 
-use super::{Ran, eventually};
+use super::{Ran, eventually, free_address};
 
 pub(crate) const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/tranche");
 pub(crate) const SYSTEM: &str = "tranche-system";
@@ -55,8 +54,9 @@ impl Chart<'_> {
         let mut flags =
             Vec::from_iter(values["tls"]["lifetime"].as_str().map(|it| format!("--certificate-lifetime={it}")));
         if values["hold"] == "webhook" {
-            let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-            let patch = json!([{"op": "replace", "path": "/webhooks/0/clientConfig", "value": {"url": format!("https://{address}/hold")}}]);
+            let address = free_address();
+            let redirect = |index| json!({"op": "replace", "path": format!("/webhooks/{index}/clientConfig"), "value": {"url": format!("https://{address}/hold")}});
+            let patch = json!([0, 1].map(redirect));
             let args = ["patch", "mutatingwebhookconfiguration/tranche-hold", "--type=json", "-p", &patch.to_string()];
             self.run(Program::Kubectl, &args).await.ok();
             flags.push(format!("--webhook={address}"));

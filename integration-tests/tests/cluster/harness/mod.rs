@@ -8,6 +8,7 @@ mod scope;
 mod seeded;
 mod server;
 mod services;
+mod tinyproxy;
 mod waits;
 mod world;
 
@@ -19,7 +20,8 @@ pub(crate) use self::{
     scope::{Ran, Scope},
     seeded::{Share, seeds},
     server::{Answer, Server},
-    services::{Service, binary},
+    services::{Service, binary, free_address},
+    tinyproxy::Tinyproxy,
     waits::{PATIENCE, eventually, same},
     world::World,
 };

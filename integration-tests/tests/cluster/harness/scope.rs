@@ -295,7 +295,12 @@ impl Scope<'_> {
 
     /// `to` is a rollout's number, or 0 for the previous one.
     pub(crate) async fn undo(&self, plan: &str, to: u32) -> Result<v1::UndoRolloutResponse, Status> {
-        let request = v1::UndoRolloutRequest { namespace: self.namespace.clone(), plan: plan.to_owned(), to };
+        let request = v1::UndoRolloutRequest {
+            namespace: self.namespace.clone(),
+            plan: plan.to_owned(),
+            to,
+            ..Default::default()
+        };
         Ok(self.world.commands().undo_rollout(request).await?.into_inner())
     }
 

@@ -4,6 +4,7 @@ use std::{
     env,
     fs::{self, File},
     io::{BufRead, BufReader, Write},
+    net::{SocketAddr, TcpListener},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::LazyLock,
@@ -36,6 +37,11 @@ pub(crate) fn binary(name: &str) -> PathBuf {
         directory
     });
     DIRECTORY.join(name)
+}
+
+/// For a program that cannot say which port it was given.
+pub(crate) fn free_address() -> SocketAddr {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
 }
 
 /// Kills the service once this process is gone, however it went, and passes on its exit status.

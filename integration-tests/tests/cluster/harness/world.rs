@@ -9,10 +9,14 @@ use std::{
 
 use futures::FutureExt;
 use k8s_openapi::api::{coordination::v1::Lease, core::v1::Namespace};
-use kube::{Api, Client, Config, ResourceExt, api::PostParams, config::Kubeconfig};
+use kube::{
+    Api, Client, Config, ResourceExt,
+    api::{DynamicObject, PostParams},
+    config::Kubeconfig,
+};
 use parking_lot::Mutex;
 use rustix::process::Signal;
-use serde_json::{Value, from_value};
+use serde_json::{Value, from_value, json};
 use tokio::{sync::watch, task::block_in_place};
 use tranche_proto::v1::{
     self, scheduler_service_client::SchedulerServiceClient, status_service_client::StatusServiceClient,
@@ -119,6 +123,13 @@ impl World {
         eventually("the hold to be in force", async || {
             let created = scope.api("Deployment").create(&dry_run, &trial).await.map_err(|error| error.to_string())?;
             same(created.data["spec"]["paused"].as_bool(), Some(true))
+        })
+        .await;
+        let spec = json!({"workload": {"name": "trial"}, "strategy": {"pair": {"source": "other"}}});
+        let pair = DynamicObject::new("trial", &tranche_resources::plan_resource()).data(json!({"spec": spec}));
+        eventually("pairs to be stamped", async || {
+            let created = scope.api("RolloutPlan").create(&dry_run, &pair).await.map_err(|error| error.to_string())?;
+            same(created.annotations().contains_key("tranche.dev/changed-by"), true)
         })
         .await;
     }

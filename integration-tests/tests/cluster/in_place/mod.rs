@@ -10,6 +10,7 @@ mod pausing;
 mod reaping;
 mod recreate;
 mod removal;
+mod restarting;
 mod scaling;
 mod seeded;
 

@@ -39,7 +39,7 @@ fn a_misspelt_field_or_value_is_named() {
         (
             "during: [{metric: {address: 'http://p', query: up}}]",
             "spec.during[0].metric: line 6: needs `min`",
-            "needs `min`, `max` or both",
+            "spec.during[0].metric.min: Required value",
         ),
         (
             "deployer: {}\nbatches: [{to: 1}]",

@@ -5,21 +5,23 @@ use tranche_sandbox::Program;
 
 use crate::harness::{CHART, Ran, Scope, in_namespace};
 
-async fn render(scope: &Scope<'_>, flags: &[&str]) -> Ran {
+pub(super) async fn render(scope: &Scope<'_>, flags: &[&str]) -> Ran {
     scope.run(Program::Helm, &[&["template", "tranche", CHART], flags].concat(), "").await
 }
 
-async fn objects(scope: &Scope<'_>, flags: &[&str]) -> Vec<Value> {
+pub(crate) async fn objects(scope: &Scope<'_>, flags: &[&str]) -> Vec<Value> {
     serde_saphyr::from_multiple(&render(scope, flags).await.ok()).unwrap()
 }
 
 #[test]
 fn it_lints_and_renders_the_same_every_time() {
     in_namespace(async |scope| {
-        let everything =
-            "--set=serviceMonitor.enabled=true,tls.certManager.enabled=true,namespaces={one},deployer.env.A=b";
+        let everything = "--set=serviceMonitor.enabled=true,tls.certManager.enabled=true,namespaces={one},\
+            deployer.env.A=b,metrics.perPlan=true,alerts.enabled=true,grafana.enabled=true,proxy.secretName=proxy";
         for flags in [&[][..], &[everything]] {
-            scope.run(Program::Helm, &[&["lint", "--strict", CHART], flags].concat(), "").await.ok();
+            for helm in [Program::Helm, Program::Helm3] {
+                scope.run(helm, &[&["lint", "--strict", CHART], flags].concat(), "").await.ok();
+            }
             assert!(render(&scope, flags).await.ok() == render(&scope, flags).await.ok());
         }
         assert!(render(&scope, &["--set=sheduler.replicas=1"]).await.stderr.contains("sheduler"));

@@ -2,8 +2,10 @@
 
 mod access;
 mod authors;
-mod chart;
+pub(crate) mod chart;
+mod moving;
 mod namespaces;
+mod platforms;
 mod reach;
 mod replicas;
 mod upkeep;
@@ -16,7 +18,7 @@ use tokio::sync::watch;
 use tranche_runtime::{Connection, Credentials, Link};
 use tranche_sandbox::Program;
 
-use crate::harness::{Scope, Service, eventually, same, with_user};
+use crate::harness::{Ran, Scope, Service, eventually, same, with_user};
 
 /// A service account in the test's namespace, bound there to these ClusterRoles. Returns its token.
 pub(crate) async fn account(scope: &Scope<'_>, name: &str, roles: &[&str]) -> String {
@@ -39,8 +41,16 @@ async fn role(scope: &Scope<'_>, verb: &str, resource: &str) {
     scope.run(Program::Kubectl, &["apply", "--server-side", "-f-"], &role.to_string()).await.ok();
 }
 
-fn kubeconfig_with(scope: &Scope<'_>, name: &str, token: &str) -> PathBuf {
+pub(crate) fn kubeconfig_with(scope: &Scope<'_>, name: &str, token: &str) -> PathBuf {
     with_user(&scope.world.kubeconfig, name, json!({"token": token}))
+}
+
+/// Runs the command with an account's token.
+pub(crate) async fn tranche_as(scope: &Scope<'_>, token: &str, args: &[&str]) -> Ran {
+    let mut command = scope.tranche_command(args);
+    let name = format!("{}-{}", scope.namespace, &token[token.len() - 8..]);
+    command.env("KUBECONFIG", kubeconfig_with(scope, &name, token));
+    Ran::of(command, "").await
 }
 
 fn connect(scope: &Scope<'_>, service: &Mutex<Service>, token: Option<&str>) -> Connection {

@@ -1,7 +1,5 @@
 //! Certificates, confinement, metrics, and the webhook with Tranche down.
 
-use std::net::TcpListener;
-
 use rustix::process::Signal;
 use serde_json::json;
 use tranche_proto::v1;
@@ -9,7 +7,10 @@ use tranche_sandbox::Program;
 
 use super::{plan, until_logged};
 use crate::{
-    harness::{App, CHART, Ran, SYSTEM, Scope, World, binary, eventually, in_own_installation, with_user},
+    docs::{Shell, blocks},
+    harness::{
+        App, CHART, Ran, SYSTEM, Scope, World, binary, eventually, free_address, in_own_installation, with_user,
+    },
     in_place::{CANARY, GATE, adopt, hold_at_gate},
     kinds,
 };
@@ -76,10 +77,15 @@ fn with_tranche_down_the_webhook_fails_closed_and_the_documented_way_out_works()
         let resumed = scope.run(Program::Kubectl, &["rollout", "resume", "deployment/web"], "").await;
         assert!(resumed.stderr.contains("failed calling webhook"), "{resumed:?}");
 
-        scope.kubectl(&["delete", "rollouts.tranche.dev", "web-2"]).await;
-        let let_go = json!({"metadata": {"labels": {"tranche.dev/hold": "released", "tranche.dev/plan": null}}, "spec": {"paused": false}});
-        scope.patch("Deployment", "web", let_go).await;
+        let [_check, _grpcurl, _upgrade, _uninstall, way_out] = blocks("docs/install.md");
+        Shell::of(&scope, "developer", &["edit"]).await.run(&way_out).await;
+        scope.until_replicas(&[("v2", 6), ("y", 1)]).await;
         scope.apply(&app.version("v3").with(&["spec", "replicas"], 6).0).await;
+        scope.until_replicas(&[("v3", 6), ("y", 1)]).await;
+
+        scope.world.executor.lock().start_again();
+        scope.world.scheduler.lock().start_again();
+        assert_eq!(scope.until_ready("web-3").await.outcome(), v1::Outcome::Adopted);
         scope.until_replicas(&[("v3", 6), ("y", 1)]).await;
     });
 }
@@ -130,7 +136,7 @@ fn each_service_has_metrics_whose_labels_name_no_object() {
     in_own_installation(json!({}), async |scope| {
         let world = scope.world;
         let addresses = [&world.executor, &world.scheduler, &world.status].map(|service| {
-            let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+            let address = free_address();
             service.lock().restart_with(&[&format!("--monitor={address}")]);
             address
         });

@@ -1,13 +1,13 @@
 //! A real Prometheus that scrapes real pods.
 
-use std::{fs, net::TcpListener, process::Stdio};
+use std::{fs, process::Stdio};
 
 use serde_json::json;
 use tokio::process::Command;
 use tranche_proto::v1::Outcome;
 
 use super::{PORT, on_node, server, starting_with};
-use crate::in_place::adopt;
+use crate::{harness::free_address, in_place::adopt};
 
 /// Counts ten requests a second. Version 2 fails half of them.
 const COUNT: &str = r#"case $IMAGE in *:v2) bad=5;; *) bad=0;; esac
@@ -24,7 +24,7 @@ fn a_version_that_serves_errors_is_reverted_at_its_first_batch_and_a_good_one_co
             "scrape_configs": [{"job_name": "pods", "metrics_path": "/metrics.txt", "file_sd_configs": [{"files": ["pods.json"]}]}],
         });
         fs::write(directory.path().join("config.yml"), config.to_string()).unwrap();
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = free_address();
         let mut command = Command::new("prometheus");
         command.args([
             "--config.file=config.yml",

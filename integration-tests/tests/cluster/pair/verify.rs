@@ -164,6 +164,7 @@ fn a_pair_that_was_rolled_out_is_ready_and_does_not_start_again() {
         assert_eq!(status.state(), v1::PlanState::Ready);
         for tag in ["v2", "v3"] {
             let request = v1::StartRolloutRequest {
+                reason: String::new(),
                 namespace: scope.namespace.clone(),
                 plan: "web".to_owned(),
                 images: [("app".to_owned(), image(tag))].into(),

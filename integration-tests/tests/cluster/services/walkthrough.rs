@@ -10,13 +10,14 @@ use tokio::{
 };
 use tranche_sandbox::{Program, locate};
 
-use crate::harness::{PATIENCE, Ran, Scope, in_namespace};
-
-const PAGE: &str = include_str!("../../../../docs/api.md");
+use crate::{
+    docs::blocks,
+    harness::{PATIENCE, Ran, Scope, in_namespace},
+};
 
 /// The shell blocks that follow the set-up, pointed at this test's services and namespace.
 fn commands(scope: &Scope<'_>) -> Vec<Command> {
-    let (_, steps) = PAGE.split_once("### Release with grpcurl").unwrap();
+    let [_sandbox, _services, steps @ ..]: [String; 9] = blocks("docs/api.md");
     let programs = [Program::Grpcurl, Program::Kubectl].map(|program| block_in_place(|| locate(program).unwrap()));
     let inherited = env::var_os("PATH").unwrap();
     let directories = programs.iter().map(|program| program.parent().unwrap().to_owned());
@@ -24,8 +25,7 @@ fn commands(scope: &Scope<'_>) -> Vec<Command> {
     let world = scope.world;
     let command = |block: &str| {
         let (scheduler, status) = (world.scheduler.lock().address.clone(), world.status.lock().address.clone());
-        let script = block.split_once("```").unwrap().0;
-        let script = script.replace("127.0.0.1:7470", &scheduler).replace("127.0.0.1:7472", &status);
+        let script = block.replace("127.0.0.1:7470", &scheduler).replace("127.0.0.1:7472", &status);
         let is_ours = script.contains(&scheduler) || script.contains(&status);
         assert!(is_ours || !script.contains("grpcurl"), "this would call some other server: {script}");
         let mut command = Command::new("sh");
@@ -34,7 +34,7 @@ fn commands(scope: &Scope<'_>) -> Vec<Command> {
         command.env("HOME", world.kubeconfig.with_file_name("home"));
         command
     };
-    steps.split("```sh\n").skip(1).map(command).collect()
+    steps.iter().map(String::as_str).map(command).collect()
 }
 
 #[test]

@@ -7,6 +7,7 @@ use tranche_proto::v1;
 
 use crate::{
     checks::FAILS,
+    docs::{Shell, blocks},
     harness::{App, Scope, eventually, in_namespace, same},
     in_place::{GATE, adopt, gate_at, hold_at_gate, pods_of},
     kinds::{self, DAEMON, STATEFUL, until_ready_pods},
@@ -91,13 +92,16 @@ async fn restore_in_each_order(scope: &Scope<'_>, is_held: bool, then: impl Asyn
 async fn choose(scope: &Scope<'_>, nth: usize) {
     until_all_ready(scope).await;
     let pods = scope.log_pods().await;
+    let ([block], operator) = (blocks("docs/backups.md"), Shell::of(scope, "operator", &["tranche-operator"]).await);
+    let [status, retry, undo] = block.lines().collect::<Vec<_>>().try_into().unwrap();
+    assert!(operator.run(status).await.contains("was restored from a backup in mid-rollout or after a failure"));
     if nth.is_multiple_of(2) {
-        scope.tranche(&["retry", "web"]).await.ok();
+        operator.run(retry).await;
         scope.until_waiting("web", "AwaitingApproval").await;
         assert!(!pods_of(scope, "v1").await.is_empty());
         scope.tranche(&["approve", "web"]).await.ok();
     } else {
-        scope.tranche(&["undo", "web"]).await.ok();
+        operator.run(undo).await;
     }
     until_ready_pods(scope, &[(if nth.is_multiple_of(2) { "v2" } else { "v1" }, 4)]).await;
     scope.kubectl(&["wait", "rolloutplan/web", "--for=condition=Ready", "--timeout=1m"]).await;

@@ -4,31 +4,47 @@
  * @typedef {{size: number, upgraded: number, upgradedReady: number, old: number, oldReady: number}} Pods
  * @typedef {{time: string, value: number | null, good: boolean}} Reading
  * @typedef {{name: string, phase: string, message: string | null, logTail: string}} PodRun
- * @typedef {{id: string, name: string | null, kind: string, wait: string | null, state: string, batchesBefore: number,
- *   user: string | null, message: string | null, pod: PodRun | null, readings: Reading[],
- *   during: boolean, min?: number | null, max?: number | null}} Gate
- * @typedef {{number: number, goal: number, done: boolean}} Batch
- * @typedef {{name: string, uid: string, cause: string, phase: string, outcome: string | null, message: string | null,
- *   createTime: string, deadline: string | null, paused: object | null, aborted: object | null, batches: Batch[],
- *   milestones: {reason: string, message: string, warning: boolean}[], gates: Gate[], deployer: PodRun | null,
- *   targets: {images: Record<string, string>}[]}} Rollout
+ * @typedef {{id: string, name: string | null, kind: string, wait: string | null, when: string | null, state: string,
+ *   batchesBefore: number, user: string | null, reason: string | null, answer: string | null, message: string | null,
+ *   pod: PodRun | null, readings: Reading[], during: boolean, min?: number | null, max?: number | null}} Gate
+ * @typedef {{number: number, goal: number, state: string}} Batch
+ * @typedef {{user: string, reason: string | null}} Act
+ * @typedef {{time: string, reason: string, message: string, warning: boolean}} Milestone
+ * @typedef {{name: string, uid: string, number: number, cause: string, phase: string, outcome: string | null,
+ *   message: string | null, createTime: string, deadline: string | null, requested: Act | null, commit: string | null,
+ *   paused: Act | null, promoted: Act | null, aborted: Act | null, batches: Batch[], milestones: Milestone[],
+ *   gates: Gate[], deployer: PodRun | null, crash: {pod: string, container: string, logTail: string} | null,
+ *   spec: {strategy?: {pair?: object}} | null, targets: {images: Record<string, string>}[]}} Rollout
  * @typedef {{reason: string, message: string, gate: string | null, until: string | null}} Waiting
+ * @typedef {{workload: {name: string}, rollout: string | null, images: Record<string, string> | null,
+ *   pods: number}} Running
  * @typedef {{namespace: string, name: string, state: string, waiting: Waiting | null, rollout: Rollout | null,
- *   targets: {pods: Pods | null}[], staleReason: string | null, next: string | null}} Status
+ *   targets: {pods: Pods | null}[], running: Running[], staleReason: string | null, next: string | null}} Status
  * @typedef {{path: string, before: string | null, after: string | null}} Change
+ * @typedef {{comparedWith: string | null, noComparison: string | null, changes: Change[]}} Comparison
+ * @typedef {{severity: string, message: string, advice: string}} Finding
  * @typedef {{statuses: Status[], removed: {namespace: string, name: string}[], synced: boolean}} Update
  */
 
 const RECONNECT_MS = 1000;
+const PATIENCE_MS = 15000;
+const UNREACHABLE = "`tranche dashboard` does not answer; it may have been stopped";
+
+/** It is kept for the origin and not for the tab, so that a link opens in a new one. */
+const token = () => localStorage.getItem("token") ?? "";
 
 /**
+ * With a body, it is a command.
  * @param {string} path
- * @param {RequestInit} [options]
+ * @param {object} [body]
  * @returns {Promise<Response>}
  */
-export async function call(path, options) {
-  const headers = { "x-tranche-token": sessionStorage.getItem("token") ?? "" };
-  const response = await fetch(`api/${path}`, { ...options, headers });
+export async function call(path, body) {
+  const headers = { "x-tranche-token": token(), "content-type": "application/json" };
+  const request = { headers, method: body ? "POST" : "GET", body: JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, { ...request, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
+    throw new Error(UNREACHABLE);
+  });
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
@@ -42,30 +58,38 @@ export function keyOf(plan) {
 }
 
 /**
- * Follows a stream until `signal` aborts, and connects again whenever it breaks.
- * @param {string} path
+ * Follows statuses until `signal` aborts, and connects again whenever the stream breaks.
+ * @param {string} key A plan, or empty for all.
  * @param {AbortSignal} signal
  * @param {(plans: Map<string, Status>) => void} onChange
  * @param {(cause: string) => void} onBreak
- * @returns {Promise<void>}
  */
-export async function follow(path, signal, onChange, onBreak) {
-  while (!signal.aborted) {
-    let cause = "the stream ended";
-    try {
-      /** @type {Map<string, Status>} */
-      const plans = new Map();
-      for await (const update of updates(await call(path, { signal }))) {
-        update.statuses.forEach((status) => plans.set(keyOf(status), status));
-        update.removed.forEach((plan) => plans.delete(keyOf(plan)));
-        if (update.synced) onChange(plans);
-      }
-    } catch (error) {
-      cause = describe(error);
+export function follow(key, signal, onChange, onBreak) {
+  if (signal.aborted) return;
+  const socket = new WebSocket(`ws://${location.host}/live`);
+  /** @type {Map<string, Status>} */
+  const plans = new Map();
+  let cause = UNREACHABLE;
+  signal.onabort = () => socket.close();
+  socket.onopen = () => {
+    cause = "the stream ended";
+    socket.send(JSON.stringify({ token: token(), plan: key ? key.split("/") : null }));
+  };
+  socket.onmessage = ({ data }) => {
+    /** @type {Update | {error: string}} */
+    const update = JSON.parse(data);
+    if ("error" in update) {
+      cause = update.error;
+      return;
     }
+    update.statuses.forEach((status) => plans.set(keyOf(status), status));
+    update.removed.forEach((plan) => plans.delete(keyOf(plan)));
+    if (update.synced) onChange(plans);
+  };
+  socket.onclose = () => {
     if (!signal.aborted) onBreak(cause);
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
-  }
+    setTimeout(() => follow(key, signal, onChange, onBreak), RECONNECT_MS);
+  };
 }
 
 /**
@@ -74,18 +98,4 @@ export async function follow(path, signal, onChange, onBreak) {
  */
 export function describe(error) {
   return error instanceof Error ? error.message : String(error);
-}
-
-/**
- * @param {Response} response
- * @returns {AsyncGenerator<Update>}
- */
-async function* updates(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines) yield JSON.parse(line);
-  }
 }

@@ -2,7 +2,7 @@
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 
-const SVG_TAGS = new Set(["svg", "line", "polyline", "circle", "text", "title"]);
+const SVG_TAGS = new Set(["svg", "line", "path", "polyline", "rect", "circle", "text", "title"]);
 
 /**
  * @param {string} tag

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-/** @import {Pods, Status} from "./api.js" */
+/** @import {Pods, Rollout, Status} from "./api.js" */
 
 /** How a plan may stand, with what most needs someone first. */
 export const STANDINGS = ["Stalled", "Needs approval", "Paused", "Progressing", "Ready"];
@@ -11,6 +11,8 @@ export const STANDINGS = ["Stalled", "Needs approval", "Paused", "Progressing", 
 const TONES = {
   Stalled: "bad",
   Failed: "bad",
+  Problem: "bad",
+  Warning: "attention",
   "Needs approval": "attention",
   Paused: "attention",
   Ignored: "attention",
@@ -93,4 +95,29 @@ export function podsOf({ targets }) {
     old: sum.old + more.old,
     oldReady: sum.oldReady + more.oldReady,
   }));
+}
+
+/**
+ * @param {Rollout} rollout
+ * @returns {boolean}
+ */
+export function isPair({ spec }) {
+  return Boolean(spec?.strategy?.pair);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @returns {string}
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+export function capitalized(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

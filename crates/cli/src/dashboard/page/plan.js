@@ -1,167 +1,164 @@
-// One plan: what it waits for, its steps, what changed, and its history.
+// One plan: what it waits for, and the steps, people and changes of its newest rollout or of an earlier one.
 
+import { keyOf } from "./api.js";
 import { h } from "./dom.js";
-import { badge, podBar, podsOf, span, standing, tone } from "./parts.js";
-import { plot } from "./plot.js";
+import { badge, capitalized, counted, podBar, podsOf, span, standing, tone } from "./parts.js";
+import { log, timeline } from "./steps.js";
 
-/** @import {Batch, Change, Gate, PodRun, Pods, Rollout, Status} from "./api.js" */
+/** @import {Change, Comparison, Finding, Pods, Rollout, Running, Status} from "./api.js" */
+/** @import {Commands} from "./commands.js" */
+/** @import {Child} from "./dom.js" */
+/** @import {Resource} from "./resource.js" */
+
+/** For these reasons, the next step is a button. */
+const HAVE_BUTTONS = ["AwaitingApproval", "Reverted", "RevisionBarred", "RestoredFromBackup", "FailureHeld"];
 
 /**
+ * It asks for what it shows, as it is drawn.
  * @param {Status} plan
- * @param {{history: Rollout[], changes: Change[], confirming: string}} extra
+ * @param {{chosen: string, commands: Commands, history: Resource<Rollout[]>, comparison: Resource<Comparison>,
+ *   findings: Resource<Finding[]>}} view
+ * @param {boolean} isStale
  * @returns {Element[]}
  */
-export function planView(plan, { history, changes, confirming }) {
-  const { rollout } = plan;
+export function planView(plan, { chosen, commands, history, comparison, findings }, isStale) {
+  const key = keyOf(plan);
+  history.want(`plans/${key}/history`, `${plan.rollout?.uid} ${plan.rollout?.phase} ${isStale}`);
+  const isPast = chosen !== "" && chosen !== plan.rollout?.name;
+  const rollout = isPast ? history.value?.find(({ name }) => name === chosen) : plan.rollout;
+  if (rollout) comparison.want(`changes/${plan.namespace}/${rollout.name}?uid=${rollout.uid}`, String(isStale));
+  const name = h("a", { href: `#/${key}` }, h("span", { class: "dim" }, plan.namespace, "/"), plan.name);
+  const title = h("h1", {}, name, " ", badge(standing(plan)));
+  if (isPast && !rollout) {
+    return [title, card(chosen, ...loaded(history, "history", () => [note("It is no longer on record.")]))];
+  }
   const pods = podsOf(plan);
-  const steps = rollout ? timeline(rollout) : [];
+  const entries = (/** @type {Rollout[]} */ all) => all.map((it) => entry(key, it, it.uid === rollout?.uid));
   return [
-    h("h1", {}, h("span", { class: "dim" }, plan.namespace, "/"), plan.name, " ", badge(standing(plan))),
+    title,
     h(
       "section",
-      { id: "now", class: `card now ${tone(standing(plan))}` },
-      h("div", {}, h("p", { class: "lead", role: "status" }, headline(plan)), h("p", { class: "dim" }, subline(plan))),
-      h("div", { class: "actions" }, rollout && actions(plan, rollout, confirming)),
+      { id: "now", tabindex: -1, class: `card now ${tone(isPast ? (rollout?.phase ?? "") : standing(plan))}` },
+      h("div", {}, isPast && rollout ? pastSummary(rollout) : summary(plan)),
+      commands.view(plan, isPast ? (rollout ?? undefined) : undefined, isStale),
     ),
     h(
       "div",
       { class: "columns" },
-      card("Steps", steps.length ? h("ol", { class: "steps" }, steps) : note("This rollout has no batches or gates.")),
+      h("div", {}, rollout && story(rollout)),
       h(
         "div",
         {},
-        pods && card("Pods", podBar(pods), legend(pods)),
-        card(
-          "What changed",
-          changes.length ? h("dl", {}, changes.flatMap(change)) : note("No earlier template differs."),
-        ),
-        card("History", h("table", {}, h("tbody", {}, history.map(past)))),
+        pods && !isPast && card("Pods", podBar(pods), legend(pods), ...plan.running.map(running)),
+        rollout && card("What changed", ...loaded(comparison, "comparison", differences)),
+        card("History", ...loaded(history, "history", (all) => [h("ol", { class: "history" }, entries(all))])),
+        !isPast && doctor(findings),
       ),
     ),
   ];
 }
 
-/** @type {(title: string, ...content: Element[]) => Element} */
-const card = (title, ...content) => h("section", { class: "card" }, h("h2", {}, title), content);
+/** @type {(title: string, ...content: Child[]) => Element} */
+const card = (title, ...content) => h("section", { id: `card-${title}`, class: "card" }, h("h2", {}, title), content);
 
 /** @type {(text: string) => Element} */
 const note = (text) => h("p", { class: "dim" }, text);
 
+/** @type {(text: string) => Element} */
+const lead = (text) => h("p", { class: "lead", role: "status" }, text);
+
 /** @type {(rollout: Rollout) => string} */
 const images = (rollout) => rollout.targets.flatMap((target) => Object.values(target.images)).join(", ");
 
+/** @type {(parts: unknown[]) => string} */
+const joined = (parts) => parts.filter(Boolean).join(" · ");
+
+/** @type {(rollout: Rollout) => string} */
+const credit = ({ requested, commit }) =>
+  joined([requested?.user && `by ${requested.user}`, requested?.reason, commit && `commit ${commit}`]);
+
 /**
- * @param {Status} plan
- * @returns {string}
+ * @template T
+ * @param {Resource<T>} resource
+ * @param {string} action What asks for it again.
+ * @param {(value: T) => Element[]} show
+ * @returns {Element[]}
  */
-function headline({ waiting }) {
-  const text = waiting?.message ?? "the workload runs its template, and nothing is left to do";
-  // It may begin with a rollout's name.
-  return text.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+function loaded({ value, error }, action, show) {
+  const again = h("button", { id: `again-${action}`, "data-action": action }, "Try again");
+  if (error) return [h("p", { class: "error" }, `This could not be loaded: ${error}`), again];
+  return value ? show(value) : [note("Loading…")];
 }
 
 /**
  * @param {Status} plan
- * @returns {string}
+ * @returns {Element[]}
  */
-function subline({ waiting, rollout, next }) {
-  const parts = [
+function summary({ waiting, rollout, next }) {
+  const facts = joined([
     rollout && `${rollout.name}: ${images(rollout)}`,
+    rollout && !waiting && rollout.message,
     rollout && !rollout.outcome && rollout.milestones.at(-1)?.warning && rollout.milestones.at(-1)?.message,
     waiting?.until && `${span(waiting.until)} left`,
     rollout?.deadline && `fails in ${span(rollout.deadline)} without progress`,
-    waiting?.reason !== "AwaitingApproval" && next && `next: ${next}`,
-  ];
-  return parts.filter(Boolean).join(" · ");
+    waiting && !HAVE_BUTTONS.includes(waiting.reason) && next && `next: ${next}`,
+  ]);
+  const text = waiting?.message ?? "the workload runs its template, and nothing is left to do";
+  // It may begin with a rollout's name.
+  return [lead(text.replace(/^[a-z]+ /, capitalized)), note(facts), note(rollout ? credit(rollout) : "")];
 }
 
+/** @type {(rollout: Rollout) => Element[]} */
+const pastSummary = (rollout) => [
+  lead(`${rollout.name}, ${span(rollout.createTime)} ago: ${rollout.message ?? rollout.phase}`),
+  note(images(rollout)),
+  note(credit(rollout)),
+];
+
 /**
- * Each names the rollout and the gate on the screen, so that it cannot act on a later one.
- * @param {Status} plan
  * @param {Rollout} rollout
- * @param {string} confirming The UID of the rollout whose abort awaits a second press.
- * @returns {Element[]}
+ * @returns {Child[]}
  */
-function actions({ waiting }, rollout, confirming) {
-  /** @type {(action: string, label: string, kind?: string, gate?: string) => Element} */
-  const button = (action, label, kind = "", gate = "") => {
-    const data = { "data-action": action, "data-rollout": rollout.name, "data-uid": rollout.uid, "data-gate": gate };
-    return h("button", { id: `${action}-${rollout.uid}-${gate}`, class: kind, ...data }, label);
-  };
-  const isLive = rollout.batches.length > 0 && !rollout.outcome && !rollout.aborted;
-  const canAbort = isLive || waiting?.reason === "FailureHeld";
+function story(rollout) {
+  const [steps, { crash, milestones }] = [timeline(rollout), rollout];
+  const lines = milestones.map(({ time, message }) => `${new Date(time).toLocaleString()}  ${message}`);
   return [
-    waiting?.reason === "AwaitingApproval" && button("approve", "Approve", "primary", waiting.gate ?? ""),
-    isLive && (rollout.paused ? button("resume", "Resume", "primary") : button("pause", "Pause")),
-    canAbort && button("abort", confirming === rollout.uid ? "Confirm abort" : "Abort", "danger"),
-  ].filter((button) => button !== false);
-}
-
-/**
- * @param {Rollout} rollout
- * @returns {Element[]}
- */
-function timeline({ batches, gates, deployer, deadline, outcome }) {
-  const current = deadline && batches.find(({ done }) => !done);
-  /** @type {(done: number) => Element[]} */
-  const gatesAfter = (done) =>
-    gates
-      .filter(({ batchesBefore }) => batchesBefore === done)
-      .map((gate) => gateStep(outcome && gate.state === "Waiting" ? { ...gate, state: "Stopped" } : gate));
-  /** @type {(batch: Batch) => Element[]} */
-  const batchSteps = (batch) => {
-    const state = batch.done ? "Done" : batch === current ? "Running" : "Pending";
-    return [
-      step(state, `Batch ${batch.number}`, `${batch.goal} new pod${batch.goal === 1 ? "" : "s"}`),
-      ...gatesAfter(batch.number),
-    ];
-  };
-  const deployers = deployer
-    ? [step(deployer.phase, "Deployer", deployer.message ?? deployer.name, log(deployer))]
-    : [];
-  return [...gatesAfter(0), ...deployers, ...batches.flatMap(batchSteps)];
-}
-
-/**
- * @param {Gate} gate
- * @returns {Element}
- */
-function gateStep(gate) {
-  const kind = gate.during ? `${gate.kind}, all along` : [gate.kind, gate.wait].filter(Boolean).join(" ");
-  const last = gate.readings.at(-1)?.value;
-  const facts = [
-    !gate.message && kind,
-    gate.user && `by ${gate.user}`,
-    gate.message ?? (last != null && `last read ${Number(last.toPrecision(4))}`),
+    card(
+      "Steps",
+      steps.length ? h("ol", { class: "steps" }, steps) : note("This rollout has no batches or gates."),
+      lines.length > 0 && log("All that happened", lines.join("\n"), false),
+    ),
+    crash && card("Crash", log(`Log of ${crash.container} in ${crash.pod}`, crash.logTail, true)),
   ];
-  const detail = gate.readings.length ? plot(gate) : gate.pod && log(gate.pod);
-  const isReading = gate.state === "Waiting" && gate.kind === "metric";
-  return step(isReading ? "Reading" : gate.state, gate.name ?? gate.id, facts.filter(Boolean).join(" · "), detail);
 }
-
-/** @type {(state: string, title: string, facts: string, detail?: Element | null) => Element} */
-const step = (state, title, facts, detail) =>
-  h(
-    "li",
-    { class: tone(state) },
-    h("div", {}, h("b", {}, title), h("span", { class: "dim" }, facts), h("span", { class: "state" }, state)),
-    detail,
-  );
-
-/** @type {(pod: PodRun) => Element | null} */
-const log = ({ name, phase, logTail }) =>
-  logTail
-    ? h("details", { open: phase === "Failed" }, h("summary", {}, `Log of ${name}`), h("pre", {}, logTail))
-    : null;
 
 /** @type {(pods: Pods) => Element} */
 const legend = (pods) =>
   h(
     "p",
     { class: "legend" },
-    h("span", { class: "new" }, `New: ${pods.upgradedReady} of ${pods.upgraded} ready`),
-    h("span", { class: "old" }, `Old: ${pods.oldReady} of ${pods.old} ready`),
+    h("span", { class: "new" }, `New: ${Math.min(pods.upgradedReady, pods.upgraded)} of ${pods.upgraded} ready`),
+    h("span", { class: "old" }, `Old: ${Math.min(pods.oldReady, pods.old)} of ${pods.old} ready`),
   );
+
+/** @type {(running: Running) => Element} */
+const running = ({ workload, images, rollout, pods }) =>
+  note(
+    images
+      ? `${Object.values(images).join(", ")} on ${counted(pods, "pod")}, from ${rollout}`
+      : `${counted(pods, "pod")} of ${workload.name}, which no rollout records`,
+  );
+
+/**
+ * @param {Comparison} comparison
+ * @returns {Element[]}
+ */
+function differences({ comparedWith, noComparison, changes }) {
+  const again = h("button", { id: "again-comparison", "data-action": "comparison" }, "Look again");
+  if (noComparison) return [note(`There is nothing to compare it with: ${noComparison}.`), again];
+  if (!changes.length) return [note(`Its pod template is the same as that of ${comparedWith}.`)];
+  return [note(`Since ${comparedWith}`), h("dl", {}, changes.flatMap(change))];
+}
 
 /** @type {(change: Change) => Element[]} */
 const change = ({ path, before, after }) => [
@@ -169,17 +166,39 @@ const change = ({ path, before, after }) => [
   h("dd", {}, before !== null && h("del", {}, "− ", before), after !== null && h("ins", {}, "+ ", after)),
 ];
 
-/** @type {(rollout: Rollout) => Element} */
-const past = (rollout) =>
+/** @type {(key: string, rollout: Rollout, isShown: boolean) => Element} */
+const entry = (key, rollout, isShown) =>
   h(
-    "tr",
-    {},
-    h("th", { scope: "row" }, rollout.name),
+    "li",
+    { id: rollout.uid },
     h(
-      "td",
-      { title: rollout.message },
+      "div",
+      {},
+      h(
+        "a",
+        { id: `to-${rollout.uid}`, href: `#/${key}/${rollout.name}`, "aria-current": isShown && "true" },
+        rollout.name,
+      ),
       h("span", { class: `badge ${tone(rollout.phase)}` }, rollout.outcome ?? rollout.phase),
+      h("span", { class: "dim count" }, `${span(rollout.createTime)} ago`),
     ),
-    h("td", {}, images(rollout)),
-    h("td", { class: "dim count" }, `${span(rollout.createTime)} ago`),
+    note(joined([images(rollout), credit(rollout)])),
   );
+
+/**
+ * It sends queries and opens connections, so it runs only when it is asked to.
+ * @param {Resource<Finding[]>} findings
+ * @returns {Element}
+ */
+function doctor(findings) {
+  /** @type {(finding: Finding) => Element} */
+  const item = ({ severity, message, advice }) =>
+    h("div", { class: "finding" }, badge(severity), " ", message, note(advice));
+  const found = findings.isAsked
+    ? loaded(findings, "findings", (all) =>
+        all.length ? all.map(item) : [note("It found nothing that would stop a release.")],
+      )
+    : [];
+  const check = h("button", { id: "check", "data-action": "findings" }, "Check this plan");
+  return card("Doctor", ...found, !findings.error && check);
+}

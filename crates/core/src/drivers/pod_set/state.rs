@@ -96,6 +96,7 @@ pub struct Member {
     /// Its node does not respond, so it neither serves nor goes away.
     pub lost: bool,
     pub failure: Option<String>,
+    pub is_crashing: bool,
     pub delay: Option<String>,
 }
 
@@ -173,6 +174,9 @@ impl PodSet {
             if !pod.stopping {
                 pods.failing += u32::from(pod.failure.is_some());
                 pods.failure = pods.failure.take().or_else(|| pod.failure.clone());
+                if pod.is_crashing {
+                    pods.crashing_pod.get_or_insert_with(|| pod.id.name.clone());
+                }
                 pods.delay = pod.delay.clone().or(pods.delay.take());
             }
         }

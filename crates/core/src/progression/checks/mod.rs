@@ -1,5 +1,6 @@
 //! Running a rollout's gates, its `during` checks and its deployer. What each kind of gate does is in `gates`.
 
+mod crash;
 mod during;
 mod upkeep;
 
@@ -7,9 +8,9 @@ pub(super) use self::upkeep::{earlier_pod, own_pods, tend};
 use super::turn::{Failure, Turn};
 use crate::{
     checks::{DeployerSpec, PodFailure, PodPhase, PodRun},
-    gates::{Gate, GateRecord, GateState, OnPromote, Verdict},
+    gates::{Gate, GateRecord, GateState, OnPromote, Verdict, When},
     milestones::clipped,
-    rollout::Outcome,
+    rollout::{Act, Outcome},
     waiting::Waiting,
 };
 
@@ -18,10 +19,7 @@ impl Turn<'_> {
     pub(super) fn pass(&mut self, gate: &Gate) -> Result<Option<Waiting>, Failure> {
         let (kind, is_new) = (gate.check.as_kind(), self.progress.gate(&gate.id).is_none());
         let mut record = self.record_of(gate);
-        if let Some(act) = self.progress.commands.promoted.as_ref().filter(|_| kind.on_promote() == OnPromote::Skip) {
-            record.user = Some(act.user.clone());
-            record.close(GateState::Skipped, self.clock.now);
-            self.note("GateSkipped", format!("gate {} skipped", gate.title()));
+        if self.skip(gate, &mut record) {
             self.progress.set_gate(record);
             return Ok(None);
         }
@@ -30,6 +28,23 @@ impl Turn<'_> {
             self.note(kind.reason(), message);
         }
         self.accept(gate, record, verdict)
+    }
+
+    /// Closes a gate that this rollout is not to run, and says whether it is one.
+    fn skip(&mut self, gate: &Gate, record: &mut GateRecord) -> bool {
+        let promotion = self.progress.commands.promoted.clone();
+        if gate.when == Some(When::ImageChanged) && self.rollout.members.iter().all(|it| it.has_stable_images) {
+            let reason = record.reason.insert("no image has changed".to_owned());
+            self.note("GateSkipped", format!("gate {} skipped: {reason}", gate.title()));
+        } else if let Some(act) = promotion.filter(|_| gate.check.as_kind().on_promote() == OnPromote::Skip) {
+            let act = Act { time: self.clock.now, ..act };
+            self.progress.note_act(&act, "GateSkipped", &format!("gate {} skipped", gate.title()));
+            (record.user, record.reason) = (Some(act.user), act.reason);
+        } else {
+            return false;
+        }
+        record.close(GateState::Skipped, self.clock.now);
+        true
     }
 
     fn record_of(&self, gate: &Gate) -> GateRecord {
@@ -43,7 +58,8 @@ impl Turn<'_> {
             Verdict::Passed => {
                 record.message = None;
                 record.close(GateState::Passed, now);
-                self.note("GatePassed", format!("gate {title} passed"));
+                let answer = record.answer.as_ref().map(|answer| format!(": {answer}")).unwrap_or_default();
+                self.note("GatePassed", format!("gate {title} passed{answer}"));
                 Ok(None)
             }
             Verdict::Ignored(cause) => {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::crash::keep_log;
 use crate::{
     checks::{CheckPod, Need, PodPhase, Task},
     progression::{Draft, Situation, turn::Turn},
@@ -20,7 +21,13 @@ pub(in crate::progression) fn tend(situation: &Situation) -> Draft {
         turn.clean_up_pods();
         turn.into_draft()
     };
-    situation.history.newest_first().filter(has_begun).map(tend).fold(Draft::default(), Draft::and)
+    situation
+        .history
+        .newest_first()
+        .filter(has_begun)
+        .map(tend)
+        .chain(keep_log(situation))
+        .fold(Draft::default(), Draft::and)
 }
 
 /// A pod of a rollout before the newest that has not ended.

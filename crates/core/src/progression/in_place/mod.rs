@@ -75,7 +75,7 @@ fn examine<'a>(context: Context<'a>, workload: &WorkloadRef) -> Finding<'a> {
             None if !situation.hold_installed => Waiting::HoldMissing,
             _ => {
                 clean_up.push(Intent::Manage.on(workload));
-                Waiting::Preparing("labelling the workload")
+                Waiting::Preparing(if seen.plan.is_none() { "labelling the workload" } else { "tidying the workload" })
             }
         };
         return doing(clean_up, Draft::waiting(waiting));

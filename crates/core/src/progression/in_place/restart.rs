@@ -1,6 +1,6 @@
 //! Restarting the stable version while the template is one that may not run.
 //!
-//! A reloader restarts pods by marking the template. The pods that it means are the stable ones, so they get the marker.
+//! `tranche restart` and reloaders both mark the template. The pods that they mean are the stable ones, so they get the marker.
 
 use super::{Group, InPlace};
 use crate::{

@@ -31,6 +31,8 @@ impl Group<'_> {
                 Waiting::RollbackStuck { deadline: self.rollout.plan.progress_deadline, ready, goal, trouble };
             turn.warn(waiting.reason(), "the rollback has stopped making progress");
             waiting
+        } else if self.rollout.cause == Cause::Restart {
+            Waiting::Restarting { ready, goal, trouble }
         } else {
             Waiting::RollingBack { ready, goal, trouble }
         };

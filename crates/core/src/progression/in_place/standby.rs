@@ -3,7 +3,7 @@
 use super::{Group, InPlace};
 use crate::{
     progression::{Draft, Entrant, admit::admit},
-    rollout::{Cause, Entry, Outcome},
+    rollout::{Cause, Entry, History, Outcome},
     waiting::Waiting,
     workload::Version,
 };
@@ -69,10 +69,14 @@ impl InPlace<'_> {
             }
             (None, Some(_)) if self.is_own_failure() => Stance::TakeBack,
             (None, Some(barrier)) if was_test(barrier) => Stance::TakeBackSaying(None),
-            (None, Some(barrier)) => Stance::TakeBackSaying(Some(Waiting::RevisionBarred(barrier.id.name.clone()))),
+            (None, Some(barrier)) => Stance::TakeBackSaying(Some(barred_by(barrier, self.context.situation.history))),
             (None, None) => {
                 let entrant = Entrant { found: self.found_for_next(), ..Entrant::of(seen) };
-                let cause = if is_stable { Cause::Revert } else { Cause::Update };
+                let cause = match &seen.restart {
+                    _ if is_stable => Cause::Revert,
+                    Some(restart) if restart.is_ordered_of(&self.stable.member.template) => Cause::Restart,
+                    _ => Cause::Update,
+                };
                 match admit(context, cause, &[entrant.replacing(self.stable.revision())]) {
                     Ok(start) => Draft::starting(Ok(start)).into(),
                     Err(waiting) => Stance::TakeBackSaying(Some(waiting)),
@@ -107,4 +111,11 @@ impl InPlace<'_> {
         let goals = self.context.situation.goals((!seen.is_handed_back()).then(hand_back));
         Draft { goals, ..Draft::waiting(Waiting::WorkloadRolling(seen.workload.clone())) }
     }
+}
+
+fn barred_by(barrier: Entry, history: History) -> Waiting {
+    let is_undone = barrier.cause == Cause::Undo;
+    let barred = if is_undone { history.replaced_by(barrier) } else { Some(barrier) };
+    let images = barred.map(|barred| barred.member.template.images().into_values().collect()).unwrap_or_default();
+    Waiting::RevisionBarred { images, rollout: barrier.id.name.clone(), is_undone }
 }

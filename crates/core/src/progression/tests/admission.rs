@@ -82,7 +82,7 @@ fn a_retry_needs_a_failure_and_is_admitted_like_any_rollout() {
     let table: [(Edit, &str); 5] = [
         (|it| _ = fail(it), ""),
         (|_| {}, "nothing to retry"),
-        (|it| _ = it.canary(), "nothing to retry"),
+        (|it| _ = it.canary(), "web-2 is under way"),
         (|it| fail(it).plan.release_token = Some("7".to_owned()), "the plan is for release"),
         (|it| fail(it).seen.altered_set = Some("web-abc".to_owned()), "admission changed the pod template"),
     ];

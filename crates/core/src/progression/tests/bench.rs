@@ -31,8 +31,12 @@ pub(super) struct Bench {
 /// A row's change to the bench.
 pub(super) type Edit = fn(&mut Bench);
 
+/// A second word in the tag changes a setting, and not the image.
 pub(super) fn template(tag: &str) -> Template {
-    Template::new(json!({"spec": {"containers": [{"name": "app", "image": tag}]}}))
+    Template::new(match tag.split_once(' ') {
+        Some((image, setting)) => json!({"spec": {"containers": [{"name": "app", "image": image, "args": [setting]}]}}),
+        None => json!({"spec": {"containers": [{"name": "app", "image": tag}]}}),
+    })
 }
 
 /// Each revision's tag, its pods, and those of them that are available.
@@ -149,7 +153,7 @@ impl Bench {
             replies: &self.replies,
             deployers: &DeployerDefaults::default(),
             name: "web",
-            stored: (!self.is_plan_deleted).then_some(Stored { uid: "plan", plan: Ok(&self.plan) }),
+            stored: (!self.is_plan_deleted).then_some(Stored { uid: "plan", plan: Ok(&self.plan), origin: None }),
             history: History(&self.rollouts),
             workloads: &workloads,
             rival: None,
@@ -161,8 +165,8 @@ impl Bench {
 
     pub(super) fn create(&mut self, mut start: Start) -> &mut Self {
         for Entrant { version, .. } in start.unread() {
-            version.template =
-                ["v1", "v2", "v3"].map(template).into_iter().find(|it| it.revision() == version.revision);
+            let known = ["v1", "v2", "v3", "v1 tuned", "v2 tuned"].map(template);
+            version.template = known.into_iter().find(|it| it.revision() == version.revision);
         }
         let rollout = Rollout::new(String::new(), self.now, start.spec(None).unwrap(), Progress::default());
         self.rollouts.push(rollout.unwrap().into());

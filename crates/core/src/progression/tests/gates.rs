@@ -36,6 +36,10 @@ fn after_replies(kind: &str, fields: &Value, pause: u64, replies: &[Reply]) -> G
     bench.newest().gates[0].state
 }
 
+fn status(code: u16) -> Reply {
+    Reply::Status(code, String::new())
+}
+
 fn silence() -> Reply {
     Reply::Unanswered("no answer".to_owned())
 }
@@ -63,19 +67,25 @@ fn each_kind_has_its_reason_and_its_part_in_a_promotion_and_an_install() {
 
 #[test]
 fn a_webhook_passes_fails_or_is_tried_again_by_its_answers() {
-    use Reply::Status;
     for (fields, replies, state) in [
-        (json!({}), vec![Status(200)], Passed),
-        (json!({}), vec![Status(204)], Passed),
-        (json!({}), vec![Status(302)], Failed),
-        (json!({}), vec![Status(403)], Failed),
+        (json!({}), vec![status(200)], Passed),
+        (json!({}), vec![status(204)], Passed),
+        (json!({}), vec![status(302)], Failed),
+        (json!({}), vec![status(403)], Failed),
         (json!({}), vec![Reply::Refused("a barred address".to_owned())], Failed),
-        (json!({}), vec![Status(408), Status(429), Status(500)], Waiting),
-        (json!({}), vec![silence(), Status(503), Status(200)], Passed),
-        (json!({}), vec![Status(500); 4], Failed),
+        (json!({}), vec![status(408), status(429), status(500)], Waiting),
+        (json!({}), vec![silence(), status(503), status(200)], Passed),
+        (json!({}), vec![status(500); 4], Failed),
         (json!({"retries": 0}), vec![silence()], Failed),
-        (json!({"expectedStatus": [418]}), vec![Status(418)], Passed),
-        (json!({"expectedStatus": [418]}), vec![Status(200)], Failed),
+        (json!({"expectedStatus": [418]}), vec![status(418)], Passed),
+        (json!({"expectedStatus": [418]}), vec![status(200)], Failed),
+        (json!({}), vec![status(202)], Passed),
+        (json!({"poll": {}}), vec![status(202), status(403), status(500), silence(), status(302)], Waiting),
+        (json!({"poll": {}}), vec![status(202), status(200)], Passed),
+        (json!({"poll": {}, "expectedStatus": [202]}), vec![status(200), status(202)], Passed),
+        (json!({"poll": {"failStatus": [403]}}), vec![status(202), status(403)], Failed),
+        (json!({"poll": {"deadline": "2m"}}), vec![status(202); 2], Waiting),
+        (json!({"poll": {"deadline": "2m"}}), vec![status(202); 3], Failed),
     ] {
         assert_eq!(after_replies("webhook", &fields, 64, &replies), state, "{fields} {replies:?}");
     }
@@ -99,6 +109,8 @@ fn a_metric_is_held_to_its_bounds_and_counts() {
         (json!({}), vec![Sample(2.0)], Passed),
         (json!({}), vec![Sample(0.9)], Failed),
         (json!({}), vec![Sample(2.1)], Failed),
+        (json!({"min": "0.1", "max": "0.3"}), vec![Sample(0.1 + 0.2)], Passed),
+        (json!({"min": "0.1", "max": "0.3"}), vec![Sample(0.300_000_1)], Failed),
         (json!({}), vec![Reply::Refused("a bad query".to_owned())], Failed),
         (json!({"count": 2}), vec![Sample(1.0)], Waiting),
         (json!({"count": 2}), vec![Sample(1.0), silence(), Sample(1.0)], Passed),
@@ -153,4 +165,41 @@ fn gates_come_in_the_order_of_their_places_with_the_pods_standing_still() {
         bench.steer(&Command::Approve(id.to_owned()));
     }
     assert_eq!(bench.asks(), "web: hand back");
+}
+
+#[test]
+fn a_poll_asks_at_its_own_pace_and_once_more_at_its_deadline() {
+    let mut bench = Bench::new(plan("webhook", &json!({"poll": {"every": "50s", "deadline": "2m"}})));
+    bench.ship("v2");
+    for pause in [50, 50, 20] {
+        bench.read(&Reply::Status(202, "CHG-7 is open".to_owned()));
+        assert!(bench.settle().waiting.unwrap().to_string().ends_with("answered 202: CHG-7 is open"));
+        assert_eq!(bench.after(pause - 1).settle().calls, [], "{pause}");
+        assert_eq!(bench.after(1).settle().calls.len(), 1, "{pause}");
+    }
+}
+
+#[test]
+fn a_reading_is_shown_in_few_digits_but_never_on_the_wrong_side_of_its_bound() {
+    for (value, shown) in
+        [(0.1 + 0.2, "0.3 is above"), (0.200_000_01, "0.20000001 is above"), (2.0 / 3.0, "0.666667 is")]
+    {
+        let mut bench = Bench::new(plan("metric", &json!({"min": 0, "max": 0.2})));
+        let message = bench.ship("v2").read(&Reply::Sample(value)).newest().ending().unwrap().message.clone();
+        assert!(message.contains(&format!(": {shown}")), "{message}");
+    }
+}
+
+#[test]
+fn a_gate_for_images_is_skipped_only_when_they_are_the_stable_versions() {
+    for (tags, reason) in [
+        (&["v2"][..], "AwaitingPod"),
+        (&["v1 tuned"], "BatchInProgress"),
+        // The migration has not run for an image that only a failed or superseded rollout had.
+        (&["v2", "v2 tuned"], "AwaitingPod"),
+    ] {
+        let mut bench = Bench::new(json!({"before": [{"when": "ImageChanged", "pod": {}}]}));
+        tags.iter().for_each(|tag| _ = bench.ship(tag).settle());
+        assert_eq!(bench.reason(), reason, "{tags:?}");
+    }
 }

@@ -7,6 +7,7 @@ mod gates;
 mod members;
 mod pairs;
 mod reconciling;
+mod records;
 mod retiring;
 mod steering;
 mod stories;

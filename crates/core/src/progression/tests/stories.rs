@@ -142,7 +142,7 @@ fn a_webhook_that_answers_during_a_pause_is_not_called_again() {
     let mut bench = Bench::new(json!({"before": [{"webhook": {"url": "http://ci.example"}}]}));
     let calls = bench.ship("v2").settle().calls;
     assert_eq!((calls.len(), bench.steer(&Command::Pause).settle().calls), (1, calls.clone()));
-    bench.replies = [(calls[0].id.clone(), Reply::Status(200))].into();
+    bench.replies = [(calls[0].id.clone(), Reply::Status(200, String::new()))].into();
     assert_eq!(bench.steer(&Command::Resume).reason(), "BatchInProgress");
 }
 

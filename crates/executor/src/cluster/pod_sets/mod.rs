@@ -13,7 +13,7 @@ use tranche_core::{
         deployment::budget,
         pod_set::{Member, Ordinals, Partition, PodSet},
     },
-    workload::{Kind, ObjectId, Observation, Restart, Revision, Template, WorkloadRef},
+    workload::{Kind, ObjectId, Observation, Origin, Restart, Revision, Template, WorkloadRef},
 };
 use tranche_resources::names::{PARTITION_LABEL, RELEASE_ANNOTATION, RESTORED_ANNOTATION};
 use tranche_runtime::{Key, Mirror, Record};
@@ -49,6 +49,7 @@ pub(crate) struct PodSetRecord {
     template_mark: String,
     release_token: Option<String>,
     restart: Option<Box<Restart>>,
+    origin: Option<Box<Origin>>,
     from_backup: bool,
 }
 
@@ -110,6 +111,7 @@ impl Record for PodSetRecord {
                 .or(generation.map(String::as_str))
                 .unwrap_or_default()
                 .to_owned(),
+            origin: Origin::of(object.annotations(), object.labels(), &spec["template"]),
             restart: Restart::of(&spec["template"]).map(Box::new),
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
@@ -224,6 +226,7 @@ impl Record<Pod> for MemberRecord {
             available: false,
             stopping: has_ended || object.metadata.deletion_timestamp.is_some(),
             failure: trouble::failure(object).map(|trouble| format!("{name} {trouble}")),
+            is_crashing: trouble::crashed(object).is_some(),
             delay: trouble::delay(object).map(|trouble| format!("{name} {trouble}")),
             id: ObjectId { name, uid: object.uid()? },
         };
@@ -311,6 +314,7 @@ impl PodSets {
             namespace: namespace.to_owned(),
             release_token: record.release_token.clone(),
             restart: record.restart.as_deref().cloned(),
+            origin: record.origin.clone(),
             from_backup: record.from_backup,
             ..self.get(namespace, workload)?.observe()
         })

@@ -1,26 +1,24 @@
 //! The gate that runs a pod. The spec's doc comments become the CRD's descriptions.
 
+mod manifest;
+
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::{GateKind, GateRecord, Memory, OnInstall, OnPromote, Verdict, Visit, kind::pause_after};
 use crate::{
     checks::{
         Container, EnvFrom, EnvVar, Need, PodFailure, PodPhase, PodRun, Scope, Subject, TIME_TO_RUN, TIME_TO_START,
-        Terms,
-        manifest::{assemble, expand, items, merge_env, pick},
+        Terms, Trial,
     },
     clock::later,
     fields::{Findings, Period, limits::MAX_LIST},
     rights::AuthorRight,
     workload::ObjectId,
 };
-
-const GATE_LABEL: &str = "tranche.dev/gate";
 
 /// Runs a pod made from the new template. It passes when its container exits 0.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +49,13 @@ pub struct PodGateSpec {
     /// The pod's labels. It inherits none.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: BTreeMap<String, String>,
+    /// The pod's annotations. It inherits none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub annotations: BTreeMap<String, String>,
+    /// The template's containers to run beside it, such as a database proxy. They bring their volumes along.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    pub sidecars: Vec<String>,
     /// Another service account than the template's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service_account_name: Option<String>,
@@ -106,6 +111,8 @@ impl GateKind for PodGateSpec {
         container.validate(path, found);
         found.at_least_a_second(&format!("{path}.timeout"), self.timeout);
         found.list(&format!("{path}.volumes"), self.volumes.len());
+        found.list(&format!("{path}.annotations"), self.annotations.len());
+        found.list(&format!("{path}.sidecars"), self.sidecars.len());
         found.list(&format!("{path}.envFrom"), self.env_from.len());
         for (index, source) in self.env_from.iter().enumerate() {
             let given = [("secretRef", source.secret_ref.is_some()), ("configMapRef", source.config_map_ref.is_some())];
@@ -152,6 +159,17 @@ impl GateKind for PodGateSpec {
         }
     }
 
+    fn trials(&self, subject: Subject) -> Result<Vec<Trial>, String> {
+        self.manifest(subject, "", "")?;
+        let keys = self.env.iter().filter_map(|variable| variable.value_from.as_ref()?.secret_key_ref.as_ref());
+        let whole = self.env_from.iter().filter_map(|source| source.secret_ref.as_ref());
+        let secrets = keys.map(|it| (&it.name, it.optional)).chain(whole.map(|it| (&it.name, it.optional)));
+        Ok(secrets
+            .filter(|(_, optional)| *optional != Some(true))
+            .map(|(name, _)| Trial::Secret(name.clone()))
+            .collect())
+    }
+
     fn tend(&self, visit: &Visit, tries: &mut Tries, scope: &mut Scope) {
         let Some(run) = &mut tries.latest else { return };
         let (subject, name) = (scope.subject, run.name.clone());
@@ -173,48 +191,5 @@ fn pod_name(rollout: &ObjectId, gate: &str, failures: u32) -> String {
 impl PodGateSpec {
     fn time_to_pass(&self) -> Period {
         self.timeout.unwrap_or(TIME_TO_RUN)
-    }
-
-    /// The pod, or why the template cannot give one.
-    fn manifest(&self, subject: Subject, gate: &str, name: &str) -> Result<Value, String> {
-        let variables = subject.variables();
-        let template = subject.template.to_json();
-        let pod = &template["spec"];
-        let mut containers = items(&pod["containers"]).chain(items(&pod["initContainers"]));
-        let wanted = self.container.as_deref();
-        let source = containers.find(|container| wanted.is_none_or(|name| container["name"] == name));
-        let source = source.ok_or_else(|| format!("the template has no container {:?}", wanted.unwrap_or_default()))?;
-        let volume = |name: &String| {
-            let found = items(&pod["volumes"]).find(|volume| volume["name"] == *name);
-            found.ok_or_else(|| format!("the template has no volume {name:?}"))
-        };
-        let volumes: Vec<&Value> = self.volumes.iter().map(volume).collect::<Result<_, _>>()?;
-
-        let mut container = pick(source, &["name", "image", "imagePullPolicy", "resources", "securityContext"]);
-        if let Some(image) = &self.image {
-            (container["image"], container["imagePullPolicy"]) = (json!(image), json!("IfNotPresent"));
-        }
-        let is_brought = |mount: &&Value| volumes.iter().any(|volume| volume["name"] == mount["name"]);
-        container["volumeMounts"] = items(&source["volumeMounts"]).filter(is_brought).cloned().collect();
-        container["command"] = json!(self.command);
-        container["env"] = merge_env(items(&source["env"]).cloned().chain(expand(&self.env, &variables)));
-        container["envFrom"] =
-            items(&source["envFrom"]).cloned().chain(self.env_from.iter().map(|it| json!(it))).collect();
-
-        let mut own =
-            pick(pod, &["securityContext", "tolerations", "nodeSelector", "imagePullSecrets", "serviceAccountName"]);
-        // Otherwise a gate would get a token that the application was denied.
-        if let Some(automount) = pod.get("automountServiceAccountToken").filter(|_| self.service_account_name.is_none())
-        {
-            own["automountServiceAccountToken"] = automount.clone();
-        }
-        if let Some(account) = &self.service_account_name {
-            own["serviceAccountName"] = json!(account);
-        }
-        own["volumes"] = json!(volumes);
-        let metadata = json!({"name": name, "labels": self.labels});
-        let mut manifest = assemble(subject.rollout, metadata, own, container, self.time_to_pass());
-        manifest["metadata"]["labels"][GATE_LABEL] = json!(gate);
-        Ok(manifest)
     }
 }

@@ -1,9 +1,5 @@
-//! The hold as an admission webhook, for clusters without MutatingAdmissionPolicy.
-//!
-//! It does what charts/tranche/files/hold-policy.yaml does, and the same tests hold both to it.
+//! Pauses a workload whose template changes.
 
-use axum::{Json, Router, extract::DefaultBodyLimit, routing::post};
-use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::pod_set::{ANY_ORDER, FULL_PARTITION},
@@ -11,46 +7,43 @@ use tranche_core::{
 };
 use tranche_resources::names::{BACKUP_LABEL, HOLD_LABEL, PARTITION_LABEL, PLAN_LABEL};
 
+use super::patch::add;
 use crate::annotations::REVISION;
-
-/// A review holds an object twice, and the API server takes objects of up to 3 MiB.
-const MAX_REVIEW_BYTES: usize = 7 << 20;
-
-pub(crate) fn routes() -> Router {
-    Router::new().route("/hold", post(review)).layer(DefaultBodyLimit::max(MAX_REVIEW_BYTES))
-}
-
-async fn review(Json(review): Json<Value>) -> Json<Value> {
-    let request = &review["request"];
-    let patch = Value::from(match request["kind"]["kind"].as_str().unwrap_or_default().parse() {
-        Ok(kind) => hold(kind, &request["oldObject"], &request["object"]),
-        Err(_) => hide(&request["object"]["metadata"]),
-    })
-    .to_string();
-    let response =
-        json!({"uid": request["uid"], "allowed": true, "patchType": "JSONPatch", "patch": ByteString(patch.into())});
-    Json(json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}))
-}
-
-fn add(path: &str, value: Value) -> Value {
-    json!({"op": "add", "path": path, "value": value})
-}
 
 fn label(name: &str, value: Value) -> Value {
     add(&format!("/metadata/labels/{}", name.replace('/', "~1")), value)
 }
 
 /// Keeps a restored ReplicaSet from being adopted.
-fn hide(metadata: &Value) -> Vec<Value> {
+pub(super) fn hide(metadata: &Value) -> Vec<Value> {
     let (plan, hash) = (&metadata["labels"][PLAN_LABEL], metadata["labels"][HASH_LABEL].as_str().unwrap_or_default());
     let labels = json!({BACKUP_LABEL: "true", PLAN_LABEL: plan, HASH_LABEL: hash});
     Vec::from_iter(metadata["ownerReferences"][0].is_null().then(|| add("/metadata/labels", labels)))
 }
 
-fn hold(kind: Kind, old: &Value, new: &Value) -> Vec<Value> {
+fn is_held(label: &str) -> bool {
+    matches!(label, "tranche" | "user")
+}
+
+fn is_first_install(kind: Kind, new: &Value) -> bool {
+    kind == Kind::Deployment && new["metadata"]["annotations"][REVISION].is_null()
+}
+
+fn is_from_backup(kind: Kind, old: &Value, new: &Value) -> bool {
+    old.is_null() && !is_first_install(kind, new) && new["metadata"]["labels"][HOLD_LABEL].as_str().is_some_and(is_held)
+}
+
+pub(super) fn is_new_template(kind: Kind, old: &Value, new: &Value) -> bool {
+    if old.is_null() {
+        is_first_install(kind, new) || is_from_backup(kind, old, new)
+    } else {
+        new["spec"]["template"] != old["spec"]["template"]
+    }
+}
+
+pub(super) fn hold(kind: Kind, old: &Value, new: &Value) -> Vec<Value> {
     let (old_labels, labels) = (&old["metadata"]["labels"], &new["metadata"]["labels"]);
     let [before, asked] = [old_labels, labels].map(|labels| labels[HOLD_LABEL].as_str().unwrap_or_default());
-    let is_held = |label: &str| matches!(label, "tranche" | "user");
     let is_letting_go = matches!(asked, "released" | "detached");
 
     let mut patch = Vec::from_iter(labels.is_null().then(|| add("/metadata/labels", json!({}))));
@@ -58,17 +51,11 @@ fn hold(kind: Kind, old: &Value, new: &Value) -> Vec<Value> {
     if !is_letting_go && labels[PLAN_LABEL].is_null() && old_labels[PLAN_LABEL].is_string() {
         patch.push(label(PLAN_LABEL, old_labels[PLAN_LABEL].clone()));
     }
-    let is_first_install = kind == Kind::Deployment && new["metadata"]["annotations"][REVISION].is_null();
-    let is_from_backup = old.is_null() && !is_first_install && is_held(asked);
-    let is_new_template = if old.is_null() {
-        is_first_install || is_from_backup
-    } else {
-        new["spec"]["template"] != old["spec"]["template"]
-    };
+    let is_new_template = is_new_template(kind, old, new);
     if !is_new_template && (!is_held(before) || is_letting_go) {
         return patch;
     }
-    patch.extend(is_from_backup.then(|| label(BACKUP_LABEL, json!("true"))));
+    patch.extend(is_from_backup(kind, old, new).then(|| label(BACKUP_LABEL, json!("true"))));
 
     let strategy = &new["spec"]["updateStrategy"];
     let partition_labels = [labels, old_labels].map(|labels| labels[PARTITION_LABEL].as_str());

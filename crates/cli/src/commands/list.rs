@@ -1,14 +1,13 @@
-//! `tranche list` and `tranche history`.
+//! `tranche list`.
 
 use std::iter::once;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use tranche_proto::{from_timestamp, v1};
+use tranche_proto::v1;
 
 use crate::{
     client::{Client, all_pages},
-    output::{self, Format, data, table, text},
+    output::{self, Format, data, or_dash, table, text},
 };
 
 #[derive(clap::Args)]
@@ -29,7 +28,7 @@ enum State {
     Stalled = v1::PlanState::Stalled as isize,
 }
 
-pub(super) async fn plans(client: &Client, args: Args, format: Option<Format>) -> Result<()> {
+pub(super) async fn run(client: &Client, args: Args, format: Option<Format>) -> Result<()> {
     let states = args.states.iter().map(|state| *state as i32).collect();
     let filter = v1::StatusFilter { label_selector: args.selector.unwrap_or_default(), states };
     let statuses = all_pages(async |page_token| {
@@ -74,40 +73,4 @@ fn plan_row(status: &v1::PlanStatus) -> [String; 7] {
         or_dash(text::pod_counts(status).map(|pods| format!("{}/{}", pods.upgraded_ready, pods.size))),
         or_dash(status.waiting.as_ref().map(|waiting| waiting.reason.clone())),
     ]
-}
-
-pub(super) async fn history(client: &Client, plan: &str, format: Option<Format>) -> Result<()> {
-    let rollouts = all_pages(async |page_token| {
-        let (namespace, plan) = (client.namespace.clone(), plan.to_owned());
-        let request = v1::ListRolloutsRequest { namespace, plan, page_token, page_size: 0 };
-        let page = client.scheduler.call(async |stub| stub.list_rollouts(request).await).await?;
-        Ok((page.rollouts, page.next_page_token))
-    })
-    .await?;
-    let header = ["NUMBER", "ROLLOUT", "CAUSE", "PHASE", "AGE", "IMAGES"].map(String::from);
-    let lines = table(once(header).chain(rollouts.iter().map(rollout_row)));
-    output::answer(format, &data::items(rollouts.iter().map(data::rollout)), lines)
-}
-
-fn rollout_row(rollout: &v1::Rollout) -> [String; 6] {
-    [
-        rollout.number.to_string(),
-        rollout.name.clone(),
-        rollout.cause().label(),
-        text::phase(rollout),
-        or_dash(rollout.create_time.map(from_timestamp).map(age)),
-        text::images(rollout),
-    ]
-}
-
-fn or_dash(cell: Option<String>) -> String {
-    cell.unwrap_or_else(|| "-".to_owned())
-}
-
-/// In the largest unit of which it has at least two, as kubectl shows it.
-fn age(since: Timestamp) -> String {
-    let seconds = Timestamp::now().duration_since(since).as_secs().max(0);
-    let units = [(86_400, "d"), (3_600, "h"), (60, "m")];
-    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, "s"));
-    format!("{}{unit}", seconds / length)
 }

@@ -1,0 +1,65 @@
+//! A rollout's batches, with the gates between them.
+
+use tranche_core::gates::Check;
+use tranche_proto::v1;
+
+use super::{counted, text};
+
+pub(super) fn lines(rollout: &v1::Rollout) -> Vec<String> {
+    let line = |state: &str, step: String| format!("  {:<8} {step}", state.to_lowercase());
+    let gates_after = |batches: u32| {
+        rollout.gates.iter().filter(move |gate| gate.batches_before == batches).map(move |gate| {
+            let spec = gate.gate.clone().unwrap_or_default();
+            line(&gate_state(rollout, gate), text::gate(&gate.id, &spec) + &result(gate, spec.check()))
+        })
+    };
+    let mut lines: Vec<String> = gates_after(0).collect();
+    lines.extend(rollout.deployer.iter().map(|pod| line(&pod.phase().label(), format!("deployer {}", pod.name))));
+    for batch in &rollout.batches {
+        let step = format!("batch {}: {}", batch.number, counted(batch.goal as usize, "new pod"));
+        lines.push(line(batch_state(rollout, batch), step));
+        lines.extend(gates_after(batch.number));
+    }
+    lines
+}
+
+fn gate_state(rollout: &v1::Rollout, gate: &v1::GateStatus) -> String {
+    match gate.state() {
+        v1::GateState::Waiting if rollout.is_finished() => "stopped".to_owned(),
+        v1::GateState::Pending if rollout.is_finished() => "not run".to_owned(),
+        state => state.label().to_lowercase(),
+    }
+}
+
+pub(super) fn batch_state(rollout: &v1::Rollout, batch: &v1::BatchStatus) -> &'static str {
+    let is_past = |gate: &v1::GateStatus| {
+        matches!(gate.state(), v1::GateState::Passed | v1::GateState::Skipped | v1::GateState::Ignored)
+    };
+    let is_reached = rollout.batches.iter().filter(|other| other.number < batch.number).all(|other| other.done)
+        && rollout.gates.iter().filter(|gate| gate.batches_before < batch.number && !gate.during).all(is_past);
+    let is_to_blame = matches!(rollout.outcome(), v1::Outcome::PodsFailing | v1::Outcome::ProgressDeadlineExceeded);
+    match (is_reached, rollout.is_finished()) {
+        _ if batch.done => "done",
+        (true, true) if is_to_blame => "failed",
+        (true, true) => "stopped",
+        (false, true) => "not run",
+        (true, false) if rollout.deadline.is_some() => "running",
+        (_, false) => "pending",
+    }
+}
+
+/// Who opened a gate and why, or what it last found.
+fn result(gate: &v1::GateStatus, check: Option<Check>) -> String {
+    let act = v1::Act { user: gate.user.clone(), reason: gate.reason.clone(), time: None };
+    let found = match (gate.readings.last().and_then(|reading| reading.value), check) {
+        _ if gate.state() == v1::GateState::Skipped && !gate.user.is_empty() => {
+            format!("promoted past {}", act.credit())
+        }
+        _ if !gate.user.is_empty() => format!("approved {}", act.credit()),
+        _ if !gate.reason.is_empty() => gate.reason.clone(),
+        _ if !gate.message.is_empty() => gate.message.clone(),
+        (Some(value), Some(Check::Metric(metric))) => format!("last read {}", metric.show(value)),
+        _ => gate.answer.clone(),
+    };
+    if found.is_empty() { found } else { format!("; {found}") }
+}

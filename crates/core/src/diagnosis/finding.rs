@@ -1,0 +1,98 @@
+//! What `tranche doctor` can find, and what to do about each.
+
+use crate::{fields::Period, waiting::Waiting, workload::WorkloadRef};
+
+/// The variant's name is the finding's reason, so it is part of the API.
+#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+pub enum Finding {
+    #[error("this installation does not cover namespace {0}")]
+    NamespaceNotCovered(String),
+    #[error("the hold is not installed, so no workload can be released in place")]
+    HoldMissing,
+    #[error("the hold is installed, but does not act in namespace {0}")]
+    HoldNotInForce(String),
+    #[error("the API server cannot call the hold's webhook: {0}")]
+    WebhookBlocked(String),
+    #[error("{0}")]
+    NotChecked(String),
+    /// The wait gives the reason.
+    #[error("{0}")]
+    Stopped(Waiting),
+    #[error("{0} does not exist")]
+    WorkloadMissing(WorkloadRef),
+    #[error("plan {other} already releases {workload}")]
+    SecondPlan { workload: WorkloadRef, other: String },
+    #[error("{check} cannot run: {cause}")]
+    TemplateMismatch { check: String, cause: String },
+    #[error("{check}: {cause}")]
+    SecretMissing { check: String, cause: String },
+    #[error("{check}: {cause}")]
+    AddressRefused { check: String, cause: String },
+    #[error("{check}: {cause}")]
+    Unreachable { check: String, cause: String },
+    #[error("{check} gives no number for the running version: {cause}")]
+    QueryFailed { check: String, cause: String },
+    #[error("{workload} has no room for another pod: {cause}")]
+    NoRoomToSurge { workload: WorkloadRef, cause: String, may_stop_pods: bool },
+    #[error("the VerticalPodAutoscaler {0} will not see the first new pods, since a Rollout owns them")]
+    VerticalAutoscaler(String),
+    #[error("Linkerd's metrics will not count the first new pods as the Deployment's, since a Rollout owns them")]
+    Linkerd,
+    #[error(
+        "{tool} stops waiting after {timeout}, and the gates {}",
+        .gates.map_or("wait for someone's word".to_owned(), |time| format!("take at least {time}"))
+    )]
+    GitOpsTimeout { tool: String, timeout: Period, gates: Option<Period> },
+}
+
+impl Finding {
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::Stopped(waiting) => waiting.reason(),
+            _ => self.into(),
+        }
+    }
+
+    /// Whether a release would stall or fail. Otherwise it is a warning.
+    pub fn is_problem(&self) -> bool {
+        match self {
+            Self::NoRoomToSurge { may_stop_pods, .. } => !may_stop_pods,
+            Self::VerticalAutoscaler(_) | Self::Linkerd | Self::GitOpsTimeout { .. } => false,
+            _ => true,
+        }
+    }
+
+    pub fn advice(&self) -> &'static str {
+        match self {
+            Self::NamespaceNotCovered(_) => "Add it to the chart's `namespaces`, or pass -n.",
+            Self::HoldMissing => "Upgrade the chart, or run `tranche serve --install`.",
+            Self::HoldNotInForce(_) => {
+                "If it was installed just now, try again. Otherwise see whether the cluster exempts the namespace from admission."
+            }
+            Self::WebhookBlocked(_) => {
+                "Open the executor's webhook port to the control plane, or set the chart's `webhook.port` to one that is open."
+            }
+            Self::NotChecked(_) => "See `kubectl get pods -A -l app.kubernetes.io/name=tranche`, and try again.",
+            Self::Stopped(_) => "Do as that says. No release starts until then.",
+            Self::WorkloadMissing(_) => "Create it, or correct the plan's `workload`. Both must be in one namespace.",
+            Self::SecondPlan { .. } => "Delete one of the two, since a workload has only one plan.",
+            Self::TemplateMismatch { .. } => "Correct the gate, or add what it names to the pod template.",
+            Self::SecretMissing { .. } => "Create it in the plan's namespace, or correct the name.",
+            Self::AddressRefused { .. } => "Correct the address, or have it added to the chart's `allowedAddresses`.",
+            Self::Unreachable { .. } => {
+                "Write a Service as NAME.NAMESPACE, and let Tranche's namespace through any NetworkPolicy or firewall."
+            }
+            Self::QueryFailed { .. } => {
+                "Try it in Prometheus, where it must give one series. For a counter that may not exist yet, add `or vector(0)`."
+            }
+            Self::NoRoomToSurge { may_stop_pods: true, .. } => {
+                "Raise the quota. Until then, a release stops old pods before it starts new ones."
+            }
+            Self::NoRoomToSurge { .. } => "Raise the quota, or set the Deployment's maxUnavailable to 1 or more.",
+            Self::VerticalAutoscaler(_) | Self::Linkerd => {
+                "Set the plan's `strategy.rolling.canaryOwner` to Deployment."
+            }
+            Self::GitOpsTimeout { .. } => "Raise its timeout past the longest release, or turn its waiting off.",
+        }
+    }
+}

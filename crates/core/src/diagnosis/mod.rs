@@ -1,0 +1,108 @@
+//! Finds what would keep a plan from working, before any release does. The executor gathers the facts.
+
+mod finding;
+
+use std::time::Duration;
+
+pub use self::finding::Finding;
+use crate::{
+    checks::{Subject, Trial},
+    fields::{Period, limits::MAX_PERIOD},
+    gates::{Gate, Place},
+    plan::{CanaryOwner, Plan, Strategy},
+    progression::misfit,
+    requests::{DEFAULT_TIMEOUT, Request, Url},
+    workload::{Kind, ObjectId, Observation, Template},
+};
+
+/// A plan, and one of its members as that is now.
+#[derive(Clone, Copy)]
+pub struct Checkup<'a> {
+    pub name: &'a str,
+    /// A rollout's copy, which has every gate.
+    pub plan: &'a Plan,
+    pub seen: &'a Observation,
+    pub template: &'a Template,
+}
+
+/// What stands around a workload.
+#[derive(Default)]
+pub struct Surroundings {
+    /// Why a quota would refuse one more pod.
+    pub quota_refusal: Option<String>,
+    pub has_disruption_budget: bool,
+    pub vertical_autoscaler: Option<String>,
+    pub has_linkerd: bool,
+    /// The tool that applies it and waits, and for how long.
+    pub gitops: Option<(String, Period)>,
+}
+
+impl Checkup<'_> {
+    /// What is to be tried, each with the name of the check that relies on it. The running version stands in for a new one.
+    pub fn trials(self) -> Vec<Result<(String, Trial), Finding>> {
+        let Self { name, plan, seen, template } = self;
+        let revision = seen.revisions.iter().max_by_key(|each| each.pods.available).map(|each| &each.revision);
+        let subject = Subject {
+            namespace: &seen.namespace,
+            plan: name,
+            rollout: &ObjectId { name: format!("{name}-0"), uid: String::new() },
+            workload: &seen.workload.name,
+            revision: revision.unwrap_or(&seen.template),
+            template,
+            stable: revision,
+            source: None,
+            running: &seen.revisions,
+        };
+        let of_gate = |gate: &Gate| {
+            let check = format!("gate {}", gate.title());
+            match gate.check.as_kind().trials(subject) {
+                Ok(trials) => trials.into_iter().map(|trial| Ok((check.clone(), trial))).collect(),
+                Err(cause) => vec![Err(Finding::TemplateMismatch { check, cause })],
+            }
+        };
+        let notifications = plan.spec().notify.iter().enumerate().map(|(index, target)| {
+            let (url, timeout) = (Url::Secret(target.url_from.clone()), DEFAULT_TIMEOUT.get());
+            Ok((format!("notify[{index}]"), Trial::Connect(Request { url, headers: Vec::new(), ca: None, timeout })))
+        });
+        // With no pods, a query about them would find nothing however right it is.
+        let can_tell = |trial: &Result<(String, Trial), Finding>| {
+            seen.pods().available > 0 || !matches!(trial, Ok((_, Trial::Query { .. })))
+        };
+        plan.gates().flat_map(of_gate).chain(notifications).filter(can_tell).collect()
+    }
+
+    pub fn findings(self, around: &Surroundings) -> Vec<Finding> {
+        let Self { plan, seen, .. } = self;
+        let mut findings = Vec::from_iter(misfit(plan, seen).filter(|_| plan.pair().is_none()).map(Finding::Stopped));
+        if let (Strategy::Rolling { canary_owner }, Kind::Deployment) = (&plan.strategy, seen.workload.kind) {
+            findings.extend(around.quota_refusal.clone().filter(|_| seen.max_surge > 0).map(|cause| {
+                Finding::NoRoomToSurge {
+                    workload: seen.workload.clone(),
+                    cause,
+                    may_stop_pods: seen.max_unavailable > 0,
+                }
+            }));
+            if canary_owner.map_or(!around.has_disruption_budget, |owner| owner == CanaryOwner::Rollout) {
+                findings.extend(around.vertical_autoscaler.clone().map(Finding::VerticalAutoscaler));
+                findings.extend(around.has_linkerd.then_some(Finding::Linkerd));
+            }
+        }
+        let gates = self.least_time();
+        let outlasted = around.gitops.clone().filter(|(_, timeout)| gates.is_none_or(|gates| gates >= *timeout));
+        findings.extend(outlasted.map(|(tool, timeout)| Finding::GitOpsTimeout { tool, timeout, gates }));
+        findings
+    }
+
+    /// `during` checks read beside the gates, so the longer of the two counts.
+    fn least_time(self) -> Option<Period> {
+        let (mut in_turn, mut beside) = (Duration::ZERO, Duration::ZERO);
+        for gate in self.plan.gates() {
+            let time = gate.check.as_kind().least_time()?;
+            match gate.place {
+                Place::During => beside = beside.max(time),
+                _ => in_turn += time,
+            }
+        }
+        in_turn.max(beside).min(MAX_PERIOD).try_into().ok()
+    }
+}

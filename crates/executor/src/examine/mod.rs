@@ -1,0 +1,86 @@
+//! Tries the hold, and what a plan relies on. Every write here is a dry run.
+
+mod surroundings;
+mod trials;
+
+use k8s_openapi::api::apps::v1::ReplicaSet;
+use kube::{
+    ResourceExt,
+    api::{ApiResource, DynamicObject, PostParams},
+};
+use serde_json::json;
+use tranche_core::{
+    diagnosis::{Checkup, Finding},
+    fields::Violation,
+    plan::Plan,
+    waiting::Waiting,
+    workload::WorkloadRef,
+};
+use tranche_resources::names::{BACKUP_LABEL, PLAN_LABEL};
+use tranche_runtime::Outbound;
+
+use crate::{
+    cluster::{Cluster, SetRecord, template_of},
+    error::{Error, Result},
+    workload::Workload,
+};
+
+/// The hold marks an ownerless ReplicaSet as restored, so that shows it at work with no workload to try it on.
+pub(crate) async fn hold(cluster: &Cluster, namespace: &str) -> Option<Finding> {
+    if !cluster.health().1 {
+        return Some(Finding::HoldMissing);
+    }
+    let labels = json!({"tranche.dev/trial": "true"});
+    let template =
+        json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "trial", "image": "trial"}]}});
+    let mut set = DynamicObject::new("tranche-trial", &ApiResource::erase::<ReplicaSet>(&()))
+        .data(json!({"spec": {"replicas": 0, "selector": {"matchLabels": labels}, "template": template}}));
+    set.labels_mut().insert(PLAN_LABEL.to_owned(), "trial".to_owned());
+    match cluster.api::<SetRecord>(namespace).create(&dry_run(), &set).await.map_err(Error::of_hold_trial) {
+        Ok(held) => (!held.labels().contains_key(BACKUP_LABEL)).then(|| Finding::HoldNotInForce(namespace.to_owned())),
+        Err(Error::WebhookBlocked(cause)) => Some(Finding::WebhookBlocked(cause)),
+        // Validation comes after the hold, and a cluster's own policies may well refuse so bare a pod.
+        Err(error) if !error.is_unanswered() && !error.is_not_found() => None,
+        Err(error) => Some(Finding::NotChecked(format!("the hold could not be tried: {error}"))),
+    }
+}
+
+fn dry_run() -> PostParams {
+    PostParams { dry_run: true, field_manager: None }
+}
+
+pub(crate) async fn plan(
+    cluster: &Cluster,
+    outbound: &Outbound,
+    namespace: &str,
+    name: &str,
+    plan: &Plan,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    let read = async |reference: &WorkloadRef| match (Workload { cluster, namespace, reference }).read().await {
+        Err(error) if error.is_not_found() => Ok(None),
+        object => Ok::<_, Error>(Some(object?).zip(cluster.observation(namespace, reference))),
+    };
+    if let Some(pair) = plan.pair()
+        && read(&pair.source).await?.is_none()
+    {
+        findings.push(Finding::WorkloadMissing(pair.source.clone()));
+    }
+    for member in plan.members.iter() {
+        let Some((object, seen)) = read(member).await? else {
+            findings.push(Finding::WorkloadMissing(member.clone()));
+            continue;
+        };
+        let (copy, template) = (plan.for_rollout(seen.size, seen.recreates), template_of(&object));
+        let checkup = match &copy {
+            Ok(copy) => Checkup { name, plan: copy, seen: &seen, template: &template },
+            Err(found) => return Ok(vec![Finding::Stopped(Waiting::InvalidPlan(Violation::join(found)))]),
+        };
+        let (tried, around) = tokio::join!(
+            trials::run(cluster, outbound, namespace, checkup.trials()),
+            surroundings::of(cluster, &seen, &object)
+        );
+        findings.extend(tried.into_iter().chain(checkup.findings(&around)));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,74 @@
+//! A rollout, and how it differs from what it took the place of.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+use tonic::Status;
+use tranche_core::{
+    fields::Violation,
+    rollout::{Cause, Entry, Rollout, TemplateChange, changes_between},
+    workload::{Template, WorkloadRef},
+};
+use tranche_proto::{invalid_field, v1};
+
+use super::{check_uid, rollout_key};
+use crate::{leader::Scheduler, store::Snapshot};
+
+/// Commands look a rollout up with this call, and must work while the executor is down.
+const SOURCE_PATIENCE: Duration = Duration::from_secs(3);
+
+pub(super) async fn get_rollout(
+    scheduler: &Scheduler,
+    request: &v1::GetRolloutRequest,
+) -> Result<v1::GetRolloutResponse, Status> {
+    let key = rollout_key(&request.namespace, &request.rollout)?;
+    let rollout = scheduler.rollout(&key)?;
+    check_uid(&key.name, &rollout.id.uid, &request.rollout_uid)?;
+    let chosen = match request.compare_to.as_str() {
+        "" => None,
+        other if Rollout::plan_in(other) == Some(&rollout.plan_id.name) => {
+            Some(scheduler.rollout(&key.sibling(other))?)
+        }
+        _ => return Err(invalid_field(Violation::new("compare_to", "must be a rollout of the same plan"))),
+    };
+    let snapshot = scheduler.store.lock().snapshot(&key.sibling(&rollout.plan_id.name));
+    let mut response =
+        v1::GetRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), ..Default::default() };
+    for entry in rollout.entries() {
+        let before = match &chosen {
+            Some(chosen) => Ok((chosen.id.name.clone(), chosen.members.lead().template.clone())),
+            None => replaced(scheduler, &snapshot, entry).await,
+        };
+        match before {
+            Ok((name, template)) => {
+                let change = |TemplateChange { path, before, after }| v1::TemplateChange { path, before, after };
+                response.changes.extend(changes_between(&template, &entry.member.template).into_iter().map(change));
+                response.compared_with = name;
+            }
+            Err(cause) => response.no_comparison = cause,
+        }
+    }
+    Ok(response)
+}
+
+/// The name and the template of what came before, or why those are not known.
+async fn replaced(scheduler: &Scheduler, snapshot: &Snapshot, entry: Entry<'_>) -> Result<(String, Template), String> {
+    match (snapshot.history().replaced_by(entry), entry.plan.pair()) {
+        (Some(before), _) => Ok((before.id.name.clone(), before.member.template.clone())),
+        (None, Some(pair)) => source(scheduler, &snapshot.key.namespace, &pair.source).await,
+        (None, None) if entry.number == 1 || entry.cause == Cause::Install => Err("it is the first version".to_owned()),
+        (None, None) => Err("the version before it is no longer on record".to_owned()),
+    }
+}
+
+/// No rollout records the first source of a pair.
+async fn source(scheduler: &Scheduler, namespace: &str, source: &WorkloadRef) -> Result<(String, Template), String> {
+    match timeout(SOURCE_PATIENCE, scheduler.executor.template(namespace, source, None)).await {
+        Ok(Ok(version)) => {
+            let template = version.and_then(|version| version.template);
+            Ok((source.to_string(), template.ok_or_else(|| format!("its source, {source}, no longer exists"))?))
+        }
+        Ok(Err(failure)) => Err(format!("{source} cannot be read now: {}", failure.message())),
+        Err(_) => Err(format!("{source} cannot be read now: the executor did not answer")),
+    }
+}

@@ -1,0 +1,45 @@
+//! What would keep the installation, or a plan, from working.
+
+use tonic::Status;
+use tranche_core::{diagnosis::Finding, fields::check_namespace, plan::Plan, waiting::Waiting};
+use tranche_proto::{invalid_field, v1};
+use tranche_runtime::Key;
+
+use super::{no_plan, plan_key};
+use crate::leader::Scheduler;
+
+pub(super) async fn diagnose(scheduler: &Scheduler, request: &v1::DiagnoseRequest) -> Result<Vec<v1::Finding>, Status> {
+    check_namespace("namespace", &request.namespace).map_err(invalid_field)?;
+    if !scheduler.environment.covers(&request.namespace) {
+        return Ok(vec![Finding::NamespaceNotCovered(request.namespace.clone()).into()]);
+    }
+    if request.plan.is_empty() {
+        return Ok(examine(scheduler, &Key::new(&request.namespace, ""), None).await);
+    }
+    let key = plan_key(&request.namespace, &request.plan)?;
+    // It may have been applied a moment ago.
+    let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(tranche_runtime::kube_status)?;
+    scheduler.learn_plan(&stored.ok_or_else(|| no_plan(scheduler, &key))?);
+    let snapshot = scheduler.store.lock().snapshot(&key);
+    let mut findings = examine(scheduler, &key, snapshot.valid_plan()).await;
+    // The others are either found above, or a release's own news.
+    let stop = snapshot.decide().waiting.filter(|waiting| {
+        use Waiting::{InvalidPlan, InvalidRollout, SelectingAll, SelectorOverlap, VerifyFailed};
+        matches!(
+            waiting,
+            InvalidPlan(_) | InvalidRollout(..) | SelectingAll(_) | SelectorOverlap { .. } | VerifyFailed(_)
+        )
+    });
+    findings.extend(stop.map(|waiting| Finding::Stopped(waiting).into()).filter(|stop| !findings.contains(stop)));
+    Ok(findings)
+}
+
+/// The plan need not be stored.
+pub(super) async fn examine(scheduler: &Scheduler, key: &Key, plan: Option<&Plan>) -> Vec<v1::Finding> {
+    let unchecked = |cause: &str| vec![Finding::NotChecked(format!("the executor could not check it: {cause}")).into()];
+    let mut findings =
+        scheduler.executor.examine(key, plan).await.unwrap_or_else(|failure| unchecked(failure.message()));
+    let rival = plan.and_then(|plan| scheduler.store.lock().rival_of(key, plan));
+    findings.extend(rival.map(|(workload, other)| Finding::SecondPlan { workload, other }.into()));
+    findings
+}

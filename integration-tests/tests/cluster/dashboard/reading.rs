@@ -1,0 +1,101 @@
+//! What the dashboard shows of past releases, of differences and of metrics, on a desk and on a phone.
+
+use serde_json::json;
+
+use super::{Browser, open_plan};
+use crate::{
+    checks::SUCCEEDS,
+    harness::{Answer, App, Server, in_namespace},
+    in_place::GATE,
+    pair::{self, HALFWAY, HALVES},
+};
+
+const LONG_NAME: &str = "payments-ledger-reconciliation-worker-europe-west1";
+
+/// No text is squeezed to a few letters a line, and nothing is off to the side.
+async fn assert_readable(browser: &Browser, name: &str) {
+    let squeezed = "const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
+        while (texts.nextNode()) {
+          const range = new Range(), text = texts.currentNode.data;
+          range.selectNode(texts.currentNode);
+          const lines = new Set([...range.getClientRects()].map(it => it.top)).size;
+          if (lines > text.split('\\n').length + text.length / 14) found.push(text);
+        }
+        return [found, document.documentElement.scrollWidth <= innerWidth]";
+    for (width, height) in [(390, 1500), (1200, 860)] {
+        browser.resize(width, height).await;
+        browser.screenshot(&format!("{name}-{width}")).await;
+        assert_eq!(browser.eval(squeezed).await, json!([[], true]), "{name} at {width}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium: scripts/test runs it"]
+fn a_past_release_opens_with_its_people_and_plot_at_either_width() {
+    in_namespace(async |scope| {
+        let readings = [&["0.9991"][..], &["0.9995"], &[], &[], &["0.9902"], &["0.9989"]];
+        let (metrics, app) = (Server::start(&readings.map(Answer::series)).await, App::new(LONG_NAME, 4));
+        let plan = format!(
+            "{{failEarly: {{after: 1s}}, before: [{{name: migrate, pod: {{{SUCCEEDS}}}}}], batches: [{{to: 1, after: [\
+             {{name: qa, approval: {{}}}}, {{name: success rate, metric: {{address: '{}', query: ok, min: 0.99, every: 1s, count: 4}}}}]}}]}}",
+            metrics.url
+        );
+        let rollout = |number: u32| format!("{LONG_NAME}-{number}");
+        scope.deploy(&app).await;
+        scope.plan(LONG_NAME, &plan).await;
+        scope.until_ready(&rollout(1)).await;
+        scope.tranche(&["start", LONG_NAME, "--image=app=localhost/app:v2", "--reason=new cart"]).await.ok();
+        scope.until_gate(&rollout(2), GATE).await;
+        scope.tranche(&["approve", LONG_NAME, "--reason=tried by hand"]).await.ok();
+        let user = scope.until_ready(&rollout(2)).await.requested.unwrap().user;
+        scope.new_pods_of("v3", "crashing").await;
+        scope.tranche(&["start", LONG_NAME, "--image=app=localhost/app:v3"]).await.ok();
+        scope.until_settled(&rollout(3)).await;
+
+        let (_dashboard, browser) = open_plan(&scope, LONG_NAME).await;
+        browser.until_text(&format!("localhost/app:v2 on 4 pods, from {}", rollout(2))).await;
+        browser.until_text("Log of app in ").await;
+        browser.choose("Check this plan").await;
+        browser.until_text("It found nothing that would stop a release.").await;
+        assert_readable(&browser, "failure").await;
+
+        browser.choose(&rollout(2)).await;
+        for text in
+            [&format!("by {user} · new cart"), &format!("approved by {user} · tried by hand"), "+ localhost/app:v2"]
+        {
+            browser.until_text(text).await;
+        }
+        let plot = "const all = (selector) => [...document.querySelectorAll(`.plot ${selector}`)];
+            const heights = all('circle').map(it => it.cy.baseVal.value);
+            return [all('polyline').length, heights.length, Math.max(...heights) - Math.min(...heights) > 50,
+              all('.gap + text').map(it => it.textContent), all('.tick').map(it => it.textContent)]";
+        assert_eq!(browser.eval(plot).await, json!([2, 4, true, ["no data"], ["0.99", "0.9995"]]));
+        assert_readable(&browser, "past").await;
+
+        browser.eval("location.hash = '#/'").await;
+        browser.until_text("Waiting for").await;
+        assert_readable(&browser, "fleet").await;
+        browser.close().await;
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium: scripts/test runs it"]
+fn a_pair_has_its_true_difference_and_a_failed_request_can_be_tried_again() {
+    in_namespace(async |scope| {
+        pair::hold_at(&scope, HALVES, HALFWAY).await;
+        let (_dashboard, browser) = open_plan(&scope, "web").await;
+        browser.until_text("+ localhost/app:v2").await;
+        browser.devtools("Network.enable", json!({})).await;
+        browser.devtools("Network.setBlockedURLs", json!({"urls": ["*/changes/*"]})).await;
+        scope.abort("web-1").await.unwrap();
+        scope.until_settled("web-1").await;
+        scope.retry("web-1").await.unwrap();
+        browser.until_text("This could not be loaded").await;
+        assert_eq!(browser.eval("return document.querySelectorAll('ins').length").await, 0);
+        browser.devtools("Network.setBlockedURLs", json!({"urls": []})).await;
+        browser.choose("Try again").await;
+        browser.until_text("+ localhost/app:v2").await;
+        browser.close().await;
+    });
+}
