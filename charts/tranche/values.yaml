@@ -59,6 +59,7 @@ deployer:
   # Empty means the image above.
   image: ""
   serviceAccountName: ""
+  # Every client can read these, so put no secret here.
   env: {}
 
 tls:

@@ -67,10 +67,12 @@ webhooks:
   - name: pairs.tranche.dev
     admissionReviewVersions: [v1]
     sideEffects: None
-    failurePolicy: Fail
+    # Pairs need no hold, so they work without this. The policy tranche-pair-stamps then refuses a false name.
+    failurePolicy: Ignore
+    timeoutSeconds: 5
     reinvocationPolicy: IfNeeded
     clientConfig:
-      service: {name: tranche-executor, namespace: {{ quote .Release.Namespace }}, path: /hold}
+      service: {name: tranche-executor, namespace: {{ quote .Release.Namespace }}, path: /pairs}
     namespaceSelector: {{ toJson $namespaces }}
     rules:
       - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rolloutplans], operations: [CREATE, UPDATE]}

@@ -5,6 +5,7 @@
 {{- $values := get $.Values $service }}
 {{- $servesWebhook := and $hasWebhook (eq $service "executor") }}
 {{- $proxy := $.Values.proxy | default dict }}
+{{- if contains "@" ($proxy.url | default "") }}{{ fail "proxy.url: clients can read it, so give one with a password in proxy.secretName" }}{{ end }}
 {{- $usesProxy := and (or $proxy.url $proxy.secretName) (ne $service "scheduler") }}
 ---
 apiVersion: v1

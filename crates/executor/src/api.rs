@@ -204,10 +204,13 @@ impl ExecutorService for Api {
     }
 
     async fn mark_for_restart(&self, request: Request<v1::MarkForRestartRequest>) -> Reply<v1::MarkForRestartResponse> {
-        let v1::MarkForRestartRequest { leader, namespace, workload, user } = request.into_inner();
+        let v1::MarkForRestartRequest { leader, namespace, workload, revision, user } = request.into_inner();
         self.lease.check(&leader).await?;
         let reference = &reference(&namespace, workload)?;
-        Workload { cluster: &self.cluster, namespace: &namespace, reference }.mark_for_restart(&user).await?;
+        let revision = revision.unwrap_or_default().into();
+        Workload { cluster: &self.cluster, namespace: &namespace, reference }
+            .mark_for_restart(&revision, &user)
+            .await?;
         Ok(Response::new(v1::MarkForRestartResponse { sequence: self.cluster.feed.flush() }))
     }
 

@@ -78,9 +78,12 @@ impl Workload<'_> {
         self.change_template(user, |object| with_images(object, images)).await
     }
 
-    pub(crate) async fn mark_for_restart(self, user: &str) -> Result<()> {
+    pub(crate) async fn mark_for_restart(self, revision: &Revision, user: &str) -> Result<()> {
         let mark = json!({"metadata": {"annotations": {RESTART_ANNOTATION: Timestamp::now()}}});
-        self.change_template(user, |_| Ok(mark.clone())).await.map(drop)
+        let edit = |object: &DynamicObject| {
+            template_of(object).revision().is(revision).then(|| mark.clone()).ok_or(Error::TemplateChanged)
+        };
+        self.change_template(user, edit).await.map(drop)
     }
 
     /// Makes a user's change for them. `edit` gives a strategic merge patch of the template.

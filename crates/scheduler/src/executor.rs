@@ -153,12 +153,14 @@ impl Executor {
         &self,
         namespace: &str,
         workload: &WorkloadRef,
+        revision: &Revision,
         user: &str,
     ) -> Result<(), Failure> {
         let request = v1::MarkForRestartRequest {
             leader: self.leader.clone(),
             namespace: namespace.to_owned(),
             workload: Some(workload.into()),
+            revision: Some(revision.into()),
             user: user.to_owned(),
         };
         self.call(self.client.clone().mark_for_restart(request), |reply| reply.sequence).await.map(drop)

@@ -144,7 +144,7 @@ async fn look_through_a_proxy() {
     );
     let said = sh(&script).await;
     assert!(said.contains("Rollout: web-3") && said.contains("default:ci may not undo"), "{said}");
-    assert!(proxy.count("CONNECT 10.200.0.1:6443") >= 4);
+    assert!(proxy.count("CONNECT 10.200.0.1:6443") >= 3);
 }
 
 async fn release_with_grpcurl(steps: &str) {

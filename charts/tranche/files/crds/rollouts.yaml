@@ -3554,7 +3554,7 @@ spec:
                   container:
                     type: string
                   logTail:
-                    description: The end of its log when it last exited.
+                    description: The end of its log when it last exited. It is empty if that could not be read.
                     type: string
                   pod:
                     type: string

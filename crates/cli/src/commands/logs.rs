@@ -24,6 +24,7 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<()> {
     if is_for_crash(&rollout, &wanted) {
         let crash = rollout.crash.with_context(|| format!("no pod of rollout {} was seen to crash", rollout.name))?;
         output::warn([format!("container {} of pod {}, when it last crashed:", crash.container, crash.pod)]);
+        output::warn(crash.log_tail.is_empty().then(|| "(it logged nothing, or its log could not be read)".to_owned()));
         return output::stream(crash.log_tail.lines());
     }
     let gate = if wanted.is_empty() { latest(&rollout) } else { wanted };
@@ -52,7 +53,7 @@ fn is_for_crash(rollout: &v1::Rollout, wanted: &str) -> bool {
         || rollout.outcome() == v1::Outcome::DeployerFailed
         || runs(rollout).any(|(_, pod)| pod.phase() == v1::PodPhase::Running);
     match wanted {
-        "" => rollout.crash.is_some() && !is_about_a_check,
+        "" => rollout.crash.is_some() && rollout.phase() != v1::Phase::Complete && !is_about_a_check,
         "crash" => rollout.gates.iter().flat_map(|gate| &gate.gate).all(|gate| gate.name != wanted),
         _ => false,
     }

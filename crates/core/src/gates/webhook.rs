@@ -243,6 +243,9 @@ impl WebhookSpec {
             "idempotencyKey": idempotency_key,
             "metadata": metadata,
         });
+        // A server that goes by the header would otherwise replay its first "not yet".
+        let idempotency_key =
+            if self.poll.is_some() { format!("{idempotency_key}/{}", attempts.failures) } else { idempotency_key };
         let task = Task::Post { request: self.endpoint().request(&variables), idempotency_key, body: body.to_string() };
         scope.call(&format!("{}/{}", visit.id, attempts.failures), task)
     }

@@ -6,7 +6,7 @@ use crate::{
     plan::{Pair, Strategy},
     rollout::{Cause, Entry, Keep, Outcome, Phase, Refusal, Rollout, Stage},
     waiting::Waiting,
-    workload::{Hold, Observation, WorkloadRef},
+    workload::{Hold, Observation, Revision, WorkloadRef},
 };
 
 impl From<Waiting> for Refusal {
@@ -155,8 +155,8 @@ pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
     Ok(seen.workload.clone())
 }
 
-/// The workloads that `restart` may mark. The mark must lead to a restart of the stable version, and to nothing else.
-pub fn check_restart(situation: &Situation) -> Result<Vec<WorkloadRef>, Refusal> {
+/// The workloads that `restart` may mark, each with the template that it must still have. The mark must lead to a restart of the stable version, and to nothing else.
+pub fn check_restart(situation: &Situation) -> Result<Vec<(WorkloadRef, Revision)>, Refusal> {
     let (context, members) = subject(situation)?;
     if context.plan.pair().is_some() {
         return Err(Refusal::NotNow(
@@ -167,6 +167,10 @@ pub fn check_restart(situation: &Situation) -> Result<Vec<WorkloadRef>, Refusal>
     match situation.history.newest().map(|newest| (newest.id.name.clone(), newest.stage())) {
         Some((name, Stage::Adopting | Stage::Walking | Stage::Cancelling)) => return Err(Refusal::UnderWay(name)),
         Some((name, Stage::Held)) => return Err(Refusal::NotTakenBack(name)),
+        // A restart that is stuck may be started over.
+        Some((name, Stage::RollingBack)) if situation.history.newest().is_some_and(|it| it.cause != Cause::Restart) => {
+            return Err(Refusal::NotNow(format!("rollout {name} is rolling back; wait for it to end")));
+        }
         _ if context.plan.is_paused => return Err(Refusal::PlanPaused),
         _ => {}
     }
@@ -176,7 +180,9 @@ pub fn check_restart(situation: &Situation) -> Result<Vec<WorkloadRef>, Refusal>
         context.obstacle(seen).or(context.token_mismatch(seen)).or(pause).map_or(Ok(()), Err)?;
         let is_barred = || seen.hold.is_some() && situation.history.barrier_of(seen).is_some();
         match situation.history.stable(&seen.uid) {
-            Some(stable) if seen.template.is(stable.revision()) || is_barred() => Ok(seen.workload.clone()),
+            Some(stable) if seen.template.is(stable.revision()) || is_barred() => {
+                Ok((seen.workload.clone(), seen.template.clone()))
+            }
             Some(_) => Err(Refusal::NotNow(format!("{} has a template that is yet to be released", seen.workload))),
             None => Err(Refusal::NotNow(format!("no version of {} has succeeded yet", seen.workload))),
         }

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use super::Context;
 use crate::{
-    rollout::{Act, Annotated, Cause},
+    plan::Plan,
+    rollout::{Act, Annotated, Cause, Rollout},
     workload::{Observation, Origin, Revision, Template},
 };
 
@@ -31,7 +32,7 @@ impl Credit {
         let was = last.and_then(|last| last.member.annotated.clone()).unwrap_or_default();
         let mut credit = Self {
             // Only the hold vouches for it.
-            user: user.filter(|_| seen.plan.is_some() && context.situation.hold_installed),
+            user: user.filter(|_| seen.plan.is_some() && context.situation.hold_installed && cause != Cause::Adoption),
             reason: annotated.change_cause.clone().filter(|_| annotated.change_cause != was.change_cause),
             commit: annotated.commit.clone(),
             images_of_commit: None,
@@ -45,7 +46,11 @@ impl Credit {
             (_, Some(last)) if last.commit != credit.commit => credit.commit = None,
             (_, last) => credit.images_of_commit = last.map(|last| last.member.template.images()),
         }
-        if context.plan.pair().is_some() && history.of(&seen.uid).next().is_none() {
+        let source = |plan: &Plan| plan.pair().map(|pair| pair.source.clone());
+        let is_same_pair = |newest: &Rollout| {
+            source(&newest.plan) == source(context.plan) && newest.members.iter().any(|member| member.uid == seen.uid)
+        };
+        if context.plan.pair().is_some() && !history.newest().is_some_and(is_same_pair) {
             credit.add_author(context);
         }
         credit
@@ -55,8 +60,8 @@ impl Credit {
     fn add_author(&mut self, context: Context) {
         let Some(author) = context.situation.stored.and_then(|stored| stored.origin) else { return };
         self.user = author.user.clone().filter(|_| context.situation.hold_installed);
-        let newest = context.situation.history.newest().and_then(|newest| newest.requested.as_ref());
-        let is_fresh = |cause: &String| newest.is_none_or(|act| act.reason.as_ref() != Some(cause));
+        let acts = || context.situation.history.newest_first().filter_map(|rollout| rollout.requested.as_ref());
+        let is_fresh = |cause: &String| acts().all(|act| act.reason.as_ref() != Some(cause));
         self.reason = author.change_cause.clone().filter(is_fresh).or(self.reason.take());
     }
 

@@ -62,11 +62,23 @@ impl<'a> History<'a> {
 
     /// The rollout that keeps a revision from starting by itself: its own failure or test, or the undo that left it.
     fn barrier_to(self, uid: &str, revision: &Revision) -> Option<Entry<'a>> {
+        // An undo that leaves a restart also leaves the version that was restarted.
+        let leaves_its_restart = |undo: Entry| {
+            let own = self.of(uid).find(|entry| entry.revision().is(revision));
+            let restart = self.restart_left_by(undo);
+            own.zip(restart).is_some_and(|(own, restart)| are_alike(own, restart) && !are_alike(own, undo))
+        };
         let undoes = |entry: Entry| {
-            entry.cause == Cause::Undo && entry.member.replaces.as_ref().is_some_and(|left| left.is(revision))
+            let leaves_it = || entry.member.replaces.as_ref().is_some_and(|left| left.is(revision));
+            entry.cause == Cause::Undo && (leaves_it() || leaves_its_restart(entry))
         };
         let last_word = self.of(uid).find(|entry| entry.revision().is(revision) || undoes(*entry))?;
         (undoes(last_word) || is_barring(last_word)).then_some(last_word)
+    }
+
+    pub(super) fn restart_left_by(self, undo: Entry) -> Option<Entry<'a>> {
+        let left = undo.member.replaces.as_ref().filter(|_| undo.cause == Cause::Undo)?;
+        self.of(&undo.member.uid).find(|entry| entry.cause == Cause::Restart && entry.revision().is(left))
     }
 
     /// The rollout that a release token began, if that version has not gone out since.
@@ -75,8 +87,7 @@ impl<'a> History<'a> {
             let own = || self.of(&member.uid).filter(|entry| entry.plan.release_token.as_deref() == Some(token));
             let first = own().filter(|entry| entry.is_gated()).last()?;
             // A reloader may have marked the template on its way.
-            let unmarked = |entry: Entry| entry.member.template.with_markers(&[]);
-            let is_same = |entry: Entry| entry.revision().is(first.revision()) || unmarked(entry) == unmarked(first);
+            let is_same = |entry: Entry| entry.revision().is(first.revision()) || are_alike(entry, first);
             (!own().any(|entry| entry.progress.phase() == Phase::Complete && is_same(entry))).then_some(first.rollout)
         })
     }
@@ -108,11 +119,14 @@ impl<'a> History<'a> {
 
     /// Whether a later restart stands for the same version.
     fn was_restarted(self, entry: Entry) -> bool {
-        self.of(&entry.member.uid).take_while(|later| later.number > entry.number).any(|later| {
-            let is_of_it = later.member.replaces.as_ref().is_some_and(|replaced| replaced.is(entry.revision()));
-            later.cause == Cause::Restart && later.has_succeeded() && is_of_it
-        })
+        let mut later = self.of(&entry.member.uid).take_while(|later| later.number > entry.number);
+        later.any(|later| later.cause == Cause::Restart && later.has_succeeded() && are_alike(later, entry))
     }
+}
+
+/// Whether their templates differ in restart markers at most.
+fn are_alike(one: Entry, other: Entry) -> bool {
+    one.member.template.with_markers(&[]) == other.member.template.with_markers(&[])
 }
 
 fn is_barring(entry: Entry) -> bool {

@@ -41,7 +41,7 @@ pub struct Progress {
 pub struct Crash {
     pub pod: String,
     pub container: String,
-    /// The end of its log when it last exited.
+    /// The end of its log when it last exited. It is empty if that could not be read.
     pub log_tail: String,
 }
 

@@ -48,6 +48,7 @@ impl<'a> History<'a> {
         let Some(newest) = self.newest() else { return Vec::new() };
         let stable = newest.members.iter().filter_map(|member| self.stable(&member.uid));
         let barring = seen.flat_map(|seen| self.barrier_of(seen).into_iter().chain(self.look_alike(seen)));
+        let barring = barring.flat_map(|entry| [entry].into_iter().chain(self.restart_left_by(entry)));
         let unshipped = newest.plan.release_token.as_ref().and_then(|token| self.unshipped(token));
         stable.chain(barring).map(|entry| entry.rollout).chain(unshipped).chain([newest]).collect()
     }

@@ -60,7 +60,8 @@ pub(super) async fn crash(cluster: &Cluster, namespace: &str, name: &str) -> Res
     let pod = cluster.pods(namespace).get_opt(name).await?;
     let Some((container, previous)) = pod.as_ref().and_then(crashed) else { return Ok(Reply::Missing) };
     let params = LogParams { container: Some(container.to_owned()), previous, ..LogParams::default() };
-    let log_tail = read_end(cluster, namespace, name, params).await.unwrap_or_else(excuse);
+    // An empty one is asked for again.
+    let log_tail = read_end(cluster, namespace, name, params).await.unwrap_or_default();
     Ok(Reply::Crash { container: container.to_owned(), log_tail })
 }
 

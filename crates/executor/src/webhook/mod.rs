@@ -23,7 +23,12 @@ const MAX_REVIEW_BYTES: usize = 7 << 20;
 /// `namespace` is the installation's.
 pub(crate) fn routes(namespace: &str) -> Router {
     let services = [SCHEDULER, EXECUTOR].map(|account| format!("system:serviceaccount:{namespace}:{account}"));
-    Router::new().route("/hold", post(review)).layer(DefaultBodyLimit::max(MAX_REVIEW_BYTES)).with_state(services)
+    // Plans have a path of their own, since 0.1.0 would take one for a ReplicaSet during an upgrade.
+    Router::new()
+        .route("/hold", post(review))
+        .route("/pairs", post(review))
+        .layer(DefaultBodyLimit::max(MAX_REVIEW_BYTES))
+        .with_state(services)
 }
 
 async fn review(State(services): State<[String; 2]>, Json(review): Json<Value>) -> Json<Value> {

@@ -11,6 +11,7 @@ use tranche_core::requests::Reach;
 
 use super::own_services::OwnServices;
 
+const LOOKUP_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
 pub(super) const FORBIDDEN: &str = "its address is not one that this installation may call";
 
 /// Checks the very addresses that are then connected to, so a name cannot change its answer in between.
@@ -48,9 +49,10 @@ impl Guard {
 
     /// A proxy picks the address, so all must be permitted. Behind one, outside names often do not resolve at all.
     pub(super) async fn permits_through_proxy(&self, host: &str) -> bool {
-        match tokio::net::lookup_host((host.trim_matches(['[', ']']), 0)).await {
-            Ok(mut found) => found.all(|address| self.permits(host, address.ip())),
-            Err(_) => self.reach.permits_name(host),
+        let lookup = tokio::net::lookup_host((host.trim_matches(['[', ']']), 0));
+        match tokio::time::timeout(LOOKUP_PATIENCE, lookup).await {
+            Ok(Ok(mut found)) => found.all(|address| self.permits(host, address.ip())),
+            _ => self.reach.permits_name(host),
         }
     }
 }

@@ -30,7 +30,7 @@ pub struct OutboundArgs {
     /// and in an installation, loopback and Tranche's own services
     #[arg(long, env = "TRANCHE_ALLOW_ADDRESS", value_name = "ADDRESS", value_delimiter = ',')]
     allow_address: Vec<Destination>,
-    /// The proxy for gates and notifications. Left out: $HTTPS_PROXY or $HTTP_PROXY, with $NO_PROXY
+    /// The proxy for gates and notifications. They ignore $HTTPS_PROXY, which may not be meant for their secrets
     #[arg(long, env = "TRANCHE_PROXY", hide_env_values = true, value_name = "URL")]
     proxy: Option<reqwest::Url>,
     /// With --proxy, a network, host or .domain that is called directly
@@ -129,11 +129,8 @@ impl Outbound {
 
     fn proxy_for(&self, url: &reqwest::Url) -> Option<String> {
         let target = format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port_or_known_default()?).parse().ok()?;
-        match &self.args.proxy {
-            Some(_) if proxy::is_exempt(&target, self.args.no_proxy.iter().map(String::as_str)) => None,
-            Some(proxy) => Some(proxy.to_string()),
-            None => proxy::from_environment(&target),
-        }
+        let is_exempt = proxy::is_exempt(&target, self.args.no_proxy.iter().map(String::as_str));
+        self.args.proxy.as_ref().filter(|_| !is_exempt).map(reqwest::Url::to_string)
     }
 
     fn shared_client(&self, proxy: Option<String>) -> Result<reqwest::Client, OutboundError> {

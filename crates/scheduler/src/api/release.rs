@@ -7,7 +7,7 @@ use tranche_core::{
     fields::{Violation, check_text},
     progression::{self, Start, Undo},
     reconcile::start_for,
-    rollout::{Act, Phase, Refusal, Rollout},
+    rollout::{Act, Cause, Phase, Refusal, Rollout},
     waiting::Waiting,
 };
 use tranche_proto::{invalid_field, v1};
@@ -149,13 +149,14 @@ pub(super) async fn restart(
     let session = Session::open(scheduler, &key).await;
     let act = session.act(caller, &request.reason).await?;
     let before = session.catch_up().await?;
-    for workload in progression::check_restart(&before.situation()).map_err(refused)? {
-        scheduler.executor.mark_for_restart(&key.namespace, &workload, &act.user).await?;
+    for (workload, revision) in progression::check_restart(&before.situation()).map_err(refused)? {
+        scheduler.executor.mark_for_restart(&key.namespace, &workload, &revision, &act.user).await?;
     }
     session.credit(act);
     let after = session.settle_after_write().await?;
     let number = |snapshot: &Snapshot| snapshot.history().newest().map(|newest| newest.number);
-    let rollout = after.history().newest().filter(|_| number(&after) > number(&before)).ok_or_else(|| {
+    let is_it = |newest: &&Rollout| newest.cause == Cause::Restart && number(&after) > number(&before);
+    let rollout = after.history().newest().filter(is_it).ok_or_else(|| {
         Status::failed_precondition(format!("the template is marked, but no restart has begun: {}", obstacle(&after)))
     })?;
     Ok(v1::RestartRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, rollout)) })

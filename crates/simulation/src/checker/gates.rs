@@ -63,7 +63,8 @@ impl Checker<'_> {
         if !call.starts_with(idempotency_key) || !self.evidence.answered.insert(idempotency_key.to_owned()) {
             self.fail("each gate runs once", format_args!("{call} was sent again, or as {idempotency_key}"));
         }
-        self.evidence.add(idempotency_key.to_owned(), is_success);
+        // A poll's key ends with the number of its call.
+        self.evidence.add(idempotency_key.split('/').take(2).collect::<Vec<_>>().join("/"), is_success);
     }
 
     /// A webhook is then called again, with the same key.

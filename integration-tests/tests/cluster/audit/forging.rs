@@ -1,10 +1,13 @@
 //! Someone with every right in the namespace tries to put another name on a release.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
+use tranche_sandbox::Program;
 
 use super::{STAMP, credit, kubectl_as};
 use crate::{
-    harness::{App, Scope, in_namespace},
+    cli::assert_exit,
+    harness::{App, Scope, in_namespace, in_own_installation},
     in_place::adopt,
 };
 
@@ -58,5 +61,31 @@ fn a_name_that_is_written_while_the_label_is_off_is_not_taken() {
         patch(&scope, "forger", json!({"metadata": {"labels": {"tranche.dev/plan": "web"}}})).await;
         scope.until_ready("web-2").await;
         assert_ne!(credit(&scope, "web-2").await[0], "victim");
+    });
+}
+
+#[test]
+fn neither_the_status_nor_a_webhook_that_is_down_lets_a_false_name_in() {
+    in_own_installation(json!({"hold": "webhook"}), async |scope| {
+        adopt(&scope, &App::new("web", 2), "{}").await;
+        let forged = json!({"annotations": {STAMP: "victim"}});
+        let patch = json!({"metadata": forged}).to_string();
+        let ran =
+            scope.run(Program::Kubectl, &["patch", "deployment/web", "--subresource=status", "-p", &patch], "").await;
+        assert_exit(&ran, 1, "only the hold writes");
+
+        let pair = |target: &str, mut metadata: Value| {
+            metadata["name"] = json!("pair");
+            let spec = json!({"workload": {"name": target}, "strategy": {"pair": {"source": "old"}}});
+            json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": metadata, "spec": spec})
+                .to_string()
+        };
+        kubectl_as(&scope, "victim", &["apply", "-f-"], &pair("one", json!({}))).await;
+        scope.world.executor.lock().stop(Signal::KILL);
+        let apply = async |manifest: String| scope.run(Program::Kubectl, &["apply", "-f-"], &manifest).await;
+        assert_exit(&apply(pair("two", json!({}))).await, 1, "remove the plan's annotation");
+        scope.kubectl(&["annotate", "rolloutplan/pair", &format!("{STAMP}-")]).await;
+        assert_exit(&apply(pair("two", forged)).await, 1, "remove the plan's annotation");
+        apply(pair("two", json!({}))).await.ok();
     });
 }

@@ -76,6 +76,18 @@ fn a_pair_is_released_by_whoever_applies_its_plan_and_differs_from_its_source() 
         scope.until_ready("web-1").await;
         assert_eq!(credit(&scope, "web-1").await, ["developer", "new cart", ""]);
         assert_has(&scope.tranche(&["diff", "web"]).await.ok(), "  - localhost/app:v1\n  + localhost/app:v2");
+
+        // The two take turns, and the annotation stays as it was.
+        for (number, user, target, source) in [(2, "second", "old", "new"), (3, "third", "new", "old")] {
+            scope
+                .kubectl(&["set", "image", &format!("deployment/{target}"), &format!("app=localhost/app:{user}")])
+                .await;
+            let spec =
+                json!({"spec": {"workload": {"name": target}, "strategy": {"pair": {"source": source}}}}).to_string();
+            kubectl_as(&scope, user, &["patch", "rolloutplan/web", "--type=merge", "-p", &spec], "").await;
+            scope.until_ready(&format!("web-{number}")).await;
+            assert_eq!(credit(&scope, &format!("web-{number}")).await, [user, "", ""]);
+        }
     });
 }
 

@@ -133,7 +133,7 @@ fn a_poll_goes_on_until_it_is_told_yes_and_each_answer_reaches_the_status() {
         let server = Server::start(&[Body(202, json!({"message": "CHG-7 awaits the board"}).to_string())]).await;
         release(&scope, &format!("before: [{{webhook: {{url: '{}', poll: {{every: 1s}}}}}}]", server.url)).await;
         scope.until_shown("web", &["the webhook answered 202: CHG-7 awaits the board"]).await;
-        server.until_received(2).await;
+        assert!(server.until_received(2).await[1].head.contains("/before-1/1\r"));
         server.answer(&[Body(200, "CHG-7 is approved\n".to_owned())]);
         scope.until_ready("web-2").await;
         scope.until_shown("web", &["passed   gate before-1: webhook every 1s, for up to 24h; CHG-7 is approved"]).await;

@@ -55,8 +55,8 @@ impl Chart<'_> {
             Vec::from_iter(values["tls"]["lifetime"].as_str().map(|it| format!("--certificate-lifetime={it}")));
         if values["hold"] == "webhook" {
             let address = free_address();
-            let redirect = |index| json!({"op": "replace", "path": format!("/webhooks/{index}/clientConfig"), "value": {"url": format!("https://{address}/hold")}});
-            let patch = json!([0, 1].map(redirect));
+            let redirect = |(index, path)| json!({"op": "replace", "path": format!("/webhooks/{index}/clientConfig"), "value": {"url": format!("https://{address}/{path}")}});
+            let patch = json!([(0, "hold"), (1, "pairs")].map(redirect));
             let args = ["patch", "mutatingwebhookconfiguration/tranche-hold", "--type=json", "-p", &patch.to_string()];
             self.run(Program::Kubectl, &args).await.ok();
             flags.push(format!("--webhook={address}"));

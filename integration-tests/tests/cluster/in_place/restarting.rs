@@ -25,18 +25,23 @@ async fn assert_restarts(scope: &Scope<'_>, rollout: &str, tag: &str, fewest: u3
 fn it_replaces_every_pod_within_the_budget_and_the_manifest_does_not_undo_it() {
     in_namespace(async |scope| {
         let app = App::new("web", 3);
-        hold_at_gate(&scope, &app, CANARY).await;
+        hold_at_gate(&scope, &app, &format!("{{historyLimit: 2, {CANARY}}}")).await;
         assert_exit(&scope.tranche(&["restart", "web"]).await, 1, "web-2 is under way");
         scope.pass("web-2", GATE).await;
         scope.until_ready("web-2").await;
-        assert_restarts(&scope, "web-3", "v2", 3).await;
-        assert_restarts(&scope, "web-4", "v2", 3).await;
+        for rollout in ["web-3", "web-4", "web-5"] {
+            assert_restarts(&scope, rollout, "v2", 3).await;
+        }
+        scope.until("Rollout", "web-3", |pruned| pruned.is_null()).await;
 
         let restarted = pods_of(&scope, "v2").await;
         scope.apply(&app.version("v2").0).await;
-        // It goes back past both restarts, which also shows that applying the manifest started no rollout.
+        // It goes back past every restart, which also shows that applying the manifest started no rollout.
         assert_eq!(pods_of(&scope, "v2").await, restarted);
-        assert_exit(&scope.tranche(&["undo", "web"]).await, 0, "web-5 returns to app=localhost/app:v1");
+        assert_exit(&scope.tranche(&["undo", "web"]).await, 0, "web-6 returns to app=localhost/app:v1");
+        scope.until_ready("web-6").await;
+        scope.apply(&app.version("v2").0).await;
+        assert!(scope.until_waiting("web", "RevisionBarred").await.contains("was undone by web-6"));
     });
 }
 

@@ -10,6 +10,7 @@ import { log, timeline } from "./steps.js";
 /** @import {Child} from "./dom.js" */
 /** @import {Resource} from "./resource.js" */
 
+const NO_LOG = "(it logged nothing, or its log could not be read)";
 /** For these reasons, the next step is a button. */
 const HAVE_BUTTONS = ["AwaitingApproval", "Reverted", "RevisionBarred", "RestoredFromBackup", "FailureHeld"];
 
@@ -128,7 +129,7 @@ function story(rollout) {
       steps.length ? h("ol", { class: "steps" }, steps) : note("This rollout has no batches or gates."),
       lines.length > 0 && log("All that happened", lines.join("\n"), false),
     ),
-    crash && card("Crash", log(`Log of ${crash.container} in ${crash.pod}`, crash.logTail, true)),
+    crash && card("Crash", log(`Log of ${crash.container} in ${crash.pod}`, crash.logTail || NO_LOG, true)),
   ];
 }
 

@@ -8,7 +8,8 @@ use crate::{
 
 /// It asks from the first sight of the crash, so that a failure never has to wait for the log.
 pub(super) fn keep_log(situation: &Situation) -> Option<Draft> {
-    let is_wanted = |it: &&Rollout| it.is_gated() && !it.progress.is_settled() && it.progress.crash.is_none();
+    let has_log = |it: &Rollout| it.progress.crash.as_ref().is_some_and(|crash| !crash.log_tail.is_empty());
+    let is_wanted = |it: &&Rollout| it.is_gated() && !it.progress.is_settled() && !has_log(it);
     let rollout = situation.history.newest().filter(is_wanted)?;
     let pod = rollout.members.iter().find_map(|member| {
         let mut revisions = situation.observation(&member.workload)?.revisions.iter();

@@ -53,7 +53,9 @@ fn the_first_crash_is_kept_and_a_failure_does_not_wait_for_it() {
     assert_eq!(bench.settle().calls, []);
     bench.seen.revisions[1].pods.crashing_pod = Some("web-a".to_owned());
     assert_eq!(bench.steer(&Command::Abort).reason(), "Reverting");
-    bench.read(&Reply::Crash { container: "app".to_owned(), log_tail: "no such table".to_owned() });
+    for log_tail in ["", "no such table"] {
+        bench.read(&Reply::Crash { container: "app".to_owned(), log_tail: log_tail.to_owned() });
+    }
     bench.seen.revisions[1].pods.crashing_pod = Some("web-b".to_owned());
     assert_eq!(bench.settle().calls, []);
     let crash = bench.newest().crash.clone().unwrap();
@@ -91,10 +93,11 @@ fn a_rollout_past_the_limit_is_kept_until_it_is_old() {
 
 #[test]
 fn a_restart_is_refused_unless_its_mark_can_lead_to_nothing_else() {
-    let table: [(Edit, &str); 7] = [
+    let table: [(Edit, &str); 8] = [
         (|_| {}, ""),
         (|it| _ = it.canary().steer(&Command::Abort).pods(&[("v1", 10, 10)]).settle(), ""),
         (|it| _ = it.canary(), "web-2 is under way"),
+        (|it| _ = it.canary().ship("v1").settle(), "is rolling back"),
         (|it| _ = it.ship("v2"), "yet to be released"),
         (|it| it.plan.is_paused = true, "paused"),
         (|it| (it.seen.hold, it.seen.paused) = (Some(Hold::User), true), "paused"),
@@ -106,4 +109,11 @@ fn a_restart_is_refused_unless_its_mark_can_lead_to_nothing_else() {
         let said = bench.with(check_restart).err().map(|refusal| refusal.to_string()).unwrap_or_default();
         assert!(said.contains(refusal) && said.is_empty() == refusal.is_empty(), "row {row}: {said}");
     }
+}
+
+#[test]
+fn an_adoption_names_no_one() {
+    let mut bench = Bench::unadopted(json!({}));
+    annotate(&mut bench, "dev", "new cart", "abc").settle();
+    assert_eq!(credit(&bench), ["", "new cart", "abc"]);
 }
