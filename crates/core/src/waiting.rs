@@ -85,11 +85,12 @@ pub enum Waiting {
     #[error("{cause}; its pods are held as they stand, and `tranche abort` takes them back")]
     FailureHeld { cause: String },
     #[error(
-        "the workload's template{} {} {rollout}, so it does not start by itself; `tranche retry` starts it",
+        "the workload's template{} {} {rollout}{}, so it does not start by itself; `tranche retry` starts it",
         if .images.is_empty() { String::new() } else { format!(" ({})", .images.join(", ")) },
-        if *.is_undone { "was undone by" } else { "failed in" }
+        if *.is_undone { "was undone by" } else { "failed in" },
+        .failure.as_ref().map(|failure| format!(" ({failure})")).unwrap_or_default()
     )]
-    RevisionBarred { images: Vec<String>, rollout: String, is_undone: bool },
+    RevisionBarred { images: Vec<String>, rollout: String, is_undone: bool, failure: Option<String> },
     #[error("restarting the stable version: {ready} of {goal} pods ready{}", aside(.trouble))]
     Restarting { ready: u32, goal: u32, trouble: Option<String> },
     #[error("release {release:?} did not ship: {rollout} did not complete, and another version runs; release again")]

@@ -15,9 +15,9 @@ pub(super) async fn run(client: &Client, plan: Option<String>, format: Option<Fo
     let mut findings = client.scheduler.call(async |stub| stub.diagnose(request).await).await?.findings;
     findings.extend(status_fault(client).await.map(|fault| Finding::NotChecked(fault).into()));
     let problems = findings.iter().filter(|finding| finding.severity() != v1::Severity::Warning).count();
-    let subject = plan.map_or_else(|| "the installation".to_owned(), |plan| format!("plan {plan}"));
+    let subject = plan.map(|plan| format!(" of {plan}")).unwrap_or_default();
     let verdict = match findings.len() {
-        0 => format!("found nothing wrong with {subject} in namespace {}", client.namespace),
+        0 => format!("found nothing that would stop a release{subject} in namespace {}", client.namespace),
         all => format!("found {} and {}", counted(problems, "problem"), counted(all - problems, "warning")),
     };
     let lines = findings.iter().flat_map(|finding| text::finding(&finding.severity().label().to_lowercase(), finding));

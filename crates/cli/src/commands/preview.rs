@@ -37,6 +37,12 @@ pub(crate) fn show(rendered: &Rendered, replicas: Option<Count>, format: Option<
 fn preview(named: &NamedPlan, rendered: &Rendered, replicas: Option<Count>) -> Result<(Value, Vec<String>)> {
     let NamedPlan { name, namespace, plan, .. } = named;
     let shape = rendered.shape_of(namespace.as_deref(), plan.pair().map_or(plan.members.lead(), |pair| &pair.source));
+    for member in plan.members.iter().filter(|_| !rendered.workloads.is_empty()) {
+        let is_absent = rendered.shape_of(namespace.as_deref(), member).is_none();
+        output::warn(
+            is_absent.then(|| format!("warning: plan {name} is for {member}, and the files have only other workloads")),
+        );
+    }
     let (size, origin) = match (replicas, plan.pair().and_then(|pair| pair.replicas), shape.and_then(|it| it.replicas))
     {
         (Some(Count(size)), ..) => (size, ""),

@@ -72,7 +72,10 @@ pub(super) async fn run(
             (after, done)
         }
     };
-    let subject = if before.number == 0 { format!("plan {}", target.plan) } else { format!("rollout {}", before.name) };
+    // After a restart or an undo, what is retried is not the newest rollout.
+    let is_of_plan =
+        before.number == 0 || after.number != before.number && before.phase == i32::from(v1::Phase::Complete);
+    let subject = if is_of_plan { format!("plan {}", target.plan) } else { format!("rollout {}", before.name) };
     output::answer(format, &data::rollout(&after), [format!("{subject} {done}")])
 }
 

@@ -23,7 +23,7 @@ pub(crate) fn next_step(status: &v1::PlanStatus) -> Option<String> {
         "AwaitingPod" | "AwaitingDeployer" if pods().any(|pod| pod.phase() == v1::PodPhase::Running) => tranche("logs"),
         "Paused" if rollout.is_some_and(|rollout| rollout.paused.is_some()) => tranche("resume"),
         "Reverted" => then(format!("release a fix, or {}{undo}", tranche("retry"))),
-        "RevisionBarred" => format!("release a fix, or {}", tranche("retry")),
+        "RevisionBarred" => format!("release a fix, or {}{undo}", tranche("retry")),
         "RestoredFromBackup" => format!("{}, or {}", tranche("retry"), tranche("undo")),
         "FailureHeld" => then(tranche("abort")),
         "Reverting" | "BatchInProgress" if has_log && (waiting.has_pod_trouble || rollout?.is_finished()) => {

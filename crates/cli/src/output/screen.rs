@@ -34,6 +34,11 @@ pub(crate) fn plan(status: &v1::PlanStatus, changes: &[v1::TemplateChange], now:
     lines.extend(
         deadline.map(|(end, now)| field("Fails:", format!("in {}, unless it makes progress", time_left(end, now)))),
     );
+    let promotion = status.rollout.iter().filter(|it| !it.is_finished()).filter_map(|it| it.promoted.as_ref());
+    lines.extend(
+        promotion
+            .map(|act| field("Note:", format!("promoted {}; only pod gates and webhooks still run", act.credit()))),
+    );
     let news = status.rollout.iter().filter(|it| !it.is_finished()).filter_map(|it| it.milestones.last());
     lines.extend(news.filter(|it| it.warning).map(|it| field("Note:", it.message.clone())));
     lines.extend(status.rollout.iter().flat_map(steps::lines));
@@ -66,6 +71,9 @@ fn heading(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> Vec<String>
     if changes.len() > MAX_CHANGES {
         named.push(format!("and {} more, which `tranche diff` shows", changes.len() - MAX_CHANGES));
     }
+    if changes.len() <= MAX_CHANGES && !changes.iter().all(is_of_image) {
+        named.push("`tranche diff` shows the values".to_owned());
+    }
     if named.is_empty() {
         named.push(format!("to {}", text::images(rollout)));
     }
@@ -78,11 +86,16 @@ fn heading(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> Vec<String>
     lines
 }
 
+fn is_of_image(change: &v1::TemplateChange) -> bool {
+    change.path.ends_with("].image")
+}
+
 /// Only images have their values shown, since any other may be long.
-fn change(v1::TemplateChange { path, before, after }: &v1::TemplateChange) -> String {
+fn change(change: &v1::TemplateChange) -> String {
+    let v1::TemplateChange { path, before, after } = change;
     let place = path.strip_prefix("spec.").unwrap_or(path);
     match (before, after) {
-        (Some(before), Some(after)) if path.ends_with("].image") => format!("{place}, from {before} to {after}"),
+        (Some(before), Some(after)) if is_of_image(change) => format!("{place}, from {before} to {after}"),
         (None, _) => format!("{place}, added"),
         (_, None) => format!("{place}, removed"),
         _ => format!("{place}, changed"),

@@ -72,15 +72,17 @@ impl Finding {
             Self::WebhookBlocked(_) => {
                 "Open the executor's webhook port to the control plane, or set the chart's `webhook.port` to one that is open."
             }
-            Self::NotChecked(_) => "See `kubectl get pods -A -l app.kubernetes.io/name=tranche`, and try again.",
+            Self::NotChecked(_) => {
+                "Mend what that names, and try again. `kubectl get pods -A -l app.kubernetes.io/name=tranche` shows the services."
+            }
             Self::Stopped(_) => "Do as that says. No release starts until then.",
             Self::WorkloadMissing(_) => "Create it, or correct the plan's `workload`. Both must be in one namespace.",
             Self::SecondPlan { .. } => "Delete one of the two, since a workload has only one plan.",
             Self::TemplateMismatch { .. } => "Correct the gate, or add what it names to the pod template.",
-            Self::SecretMissing { .. } => "Create it in the plan's namespace, or correct the name.",
+            Self::SecretMissing { .. } => "Create or label it in the plan's namespace, or correct the name.",
             Self::AddressRefused { .. } => "Correct the address, or have it added to the chart's `allowedAddresses`.",
             Self::Unreachable { .. } => {
-                "Write a Service as NAME.NAMESPACE, and let Tranche's namespace through any NetworkPolicy or firewall."
+                "See that it runs. Write a Service as NAME.NAMESPACE, and let Tranche's namespace through any NetworkPolicy or firewall."
             }
             Self::QueryFailed { .. } => {
                 "Try it in Prometheus, where it must give one series. For a counter that may not exist yet, add `or vector(0)`."

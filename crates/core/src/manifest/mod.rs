@@ -87,6 +87,7 @@ fn read_plans(documents: &[tree::Document], is_skipped: fn(&Value) -> bool) -> R
             }
         }
     }
+    violations.sort_by_key(|violation| violation.line);
     match (plans.is_empty(), violations.is_empty()) {
         (_, false) => Err(violations),
         (true, true) => Err(whole_file(format!("the file has no {KIND}"))),

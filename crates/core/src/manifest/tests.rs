@@ -141,9 +141,10 @@ fn places(text: &str) -> Vec<String> {
 #[test]
 fn every_mistake_is_named_once() {
     let text = PLAN.replace("to: 3", "to: three").replace("approval", "aproval") + "  progressDeadline: 0s\n";
-    let mut found = places(&text);
-    found.sort();
-    assert_eq!(found, ["11 spec.batches[1].after[0].aproval", "12 spec.progressDeadline", "8 spec.batches[0].to"]);
+    assert_eq!(
+        places(&text),
+        ["8 spec.batches[0].to", "11 spec.batches[1].after[0].aproval", "12 spec.progressDeadline"]
+    );
     assert_eq!(places(&PLAN.replace("{name: web}", "web")), ["6 spec.workload"]);
 }
 

@@ -39,6 +39,7 @@ impl Credit {
             annotated: Some(annotated).filter(|annotated| *annotated != Annotated::default()),
         };
         let same = history.of(&seen.uid).find(|entry| entry.revision().is(revision));
+        let same = same.or_else(|| history.look_alike(seen).filter(|_| cause == Cause::Retry));
         match (cause, last.filter(|_| credit.commit.is_some() && credit.commit == was.commit)) {
             (Cause::Restart, _) => credit.commit = history.stable(&seen.uid).and_then(|it| it.commit.clone()),
             _ if let Some(commit) = same.and_then(|same| same.commit.clone()) => credit.commit = Some(commit),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Entry, History};
+use super::{Cause, Entry, History};
 use crate::{milestones::clipped, workload::Template};
 
 const MAX_CHANGES: usize = 200;
@@ -24,9 +24,14 @@ impl<'a> History<'a> {
             Some(replaced) => other.revision().is(replaced),
             None => other.has_succeeded(),
         };
-        self.entries()
-            .filter(|other| other.number < entry.number && other.member.workload == *workload)
-            .find(is_replaced)
+        let earlier =
+            || self.entries().filter(|other| other.number < entry.number && other.member.workload == *workload);
+        // Restarts after a failure leave a marked copy of the failed template, which no rollout records.
+        let before_restarts = || {
+            earlier().next().filter(|last| last.cause == Cause::Restart)?;
+            earlier().find(|other| other.cause != Cause::Restart).filter(|other| !other.has_succeeded())
+        };
+        earlier().find(is_replaced).or_else(before_restarts)
     }
 }
 

@@ -195,7 +195,9 @@ impl Rollout {
             _ => progress.gate(&self.find_gate(wanted)?.id).and_then(|record| record.pod.as_ref()),
         };
         let place = if wanted.is_empty() { String::new() } else { format!(" for {wanted}") };
-        run.ok_or_else(|| Refusal::NotNow(format!("rollout {} has run no pod{place}", self.id.name)))
+        run.ok_or_else(|| {
+            Refusal::NotNow(format!("rollout {} has run no pod of a gate or a deployer{place}", self.id.name))
+        })
     }
 
     fn find_gate(&self, wanted: &str) -> Result<&Gate, Refusal> {

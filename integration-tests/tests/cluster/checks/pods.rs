@@ -193,6 +193,7 @@ fn a_promotion_skips_metrics_and_keeps_pods() {
         release(&scope, &format!("{{before: [{{{metric}}}, {{pod: {{{TOOL}}}}}], during: [{{{metric}}}]}}")).await;
         scope.until_gate("web-2", "before-1").await;
         scope.promote("web-2").await.unwrap();
+        scope.until_shown("web", &["Note:    promoted by ", ": a hotfix; only pod gates and webhooks still run"]).await;
         exit(&scope, "web-2-before-2", 0).await;
         let gates = scope.until_ready("web-2").await.gates;
         let states: Vec<_> = gates.iter().map(|gate| gate.state()).collect();

@@ -123,6 +123,8 @@ fn a_rendered_chart_is_previewed_at_its_workloads_size() {
         let rendered = chart::helm(&scope, &["template", "web", chart::CHART, "--set=explicit=true"]).await.ok();
         let shown = preview(&["-f", "-"], &rendered).await.ok();
         assert_has(&shown, "at 4 replicas (from its manifest)\n  batch 1: 2 new, 2 old");
+        let mistyped = preview(&["-f", "-"], &rendered.replace("workload: {name: web}", "workload: {name: wbe}")).await;
+        assert_exit(&mistyped, 0, "is for Deployment wbe, and the files have only other workloads");
     });
 }
 

@@ -42,6 +42,7 @@ fn it_replaces_every_pod_within_the_budget_and_the_manifest_does_not_undo_it() {
         scope.until_ready("web-6").await;
         scope.apply(&app.version("v2").0).await;
         assert!(scope.until_waiting("web", "RevisionBarred").await.contains("was undone by web-6"));
+        assert_exit(&scope.tranche(&["history", "web"]).await, 0, "Complete (Restarted), undone");
     });
 }
 
@@ -55,7 +56,9 @@ fn after_a_failure_it_restarts_the_stable_pods_and_starts_no_failed_one() {
         let pods = scope.log_pods().await;
         assert_restarts(&scope, "web-3", "v1", 3).await;
         assert_restarts(&scope, "web-4", "v1", 3).await;
-        scope.until_waiting("web", "RevisionBarred").await;
+        scope.until_shown("web", &["failed in web-2 (1 of the new pods kept failing", "or tranche undo web"]).await;
+        scope.tranche(&["undo", "web", "--wait"]).await.ok();
+        assert_exit(&scope.tranche(&["diff", "web"]).await, 0, "from web-2 to web-5");
         assert_eq!(pods.created("v2").await, 0);
     });
 }

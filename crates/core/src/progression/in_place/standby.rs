@@ -117,5 +117,6 @@ fn barred_by(barrier: Entry, history: History) -> Waiting {
     let is_undone = barrier.cause == Cause::Undo;
     let barred = if is_undone { history.replaced_by(barrier) } else { Some(barrier) };
     let images = barred.map(|barred| barred.member.template.images().into_values().collect()).unwrap_or_default();
-    Waiting::RevisionBarred { images, rollout: barrier.id.name.clone(), is_undone }
+    let failure = barrier.progress.ending().filter(|_| !is_undone).map(|ending| ending.message.clone());
+    Waiting::RevisionBarred { images, rollout: barrier.id.name.clone(), is_undone, failure }
 }
