@@ -20,7 +20,8 @@ struct Known {
 static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
     let known = |number: u8| {
         let (image, marker) = (format!("v{}", Tag(number).image()), Tag(number).marker());
-        let mut pod = json!({"spec": {"containers": [{"name": "app", "image": image}]}});
+        let mut pod =
+            json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "app", "image": image}]}});
         if marker > 0 {
             pod["metadata"]["annotations"][RESTART_ANNOTATION] = json!(marker.to_string());
         }

@@ -5,7 +5,8 @@ use tranche_simulation::{Case, Promise, Story, Tally, run};
 #[test]
 fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     let mut tally = Tally::default();
-    for seed in 0..1500 {
+    // The later ones restart in mid-revert, keep a marked template, and prune under a held failure.
+    for seed in (0..1500).chain([14_260, 18_886, 528_303]) {
         if let Err(violation) = run(&Case::of(seed), &mut tally, None) {
             panic!("{violation}\nfor its story: cargo run -p tranche-simulation -- --seed {seed}");
         }

@@ -168,8 +168,10 @@ pub fn check_restart(situation: &Situation) -> Result<Vec<(WorkloadRef, Revision
         Some((name, Stage::Adopting | Stage::Walking | Stage::Cancelling)) => return Err(Refusal::UnderWay(name)),
         Some((name, Stage::Held)) => return Err(Refusal::NotTakenBack(name)),
         // A restart that is stuck may be started over.
-        Some((name, Stage::RollingBack)) if situation.history.newest().is_some_and(|it| it.cause != Cause::Restart) => {
-            return Err(Refusal::NotNow(format!("rollout {name} is rolling back; wait for it to end")));
+        Some((name, Stage::RollingBack | Stage::Reverting))
+            if situation.history.newest().is_some_and(|it| it.cause != Cause::Restart) =>
+        {
+            return Err(Refusal::NotNow(format!("the pods of rollout {name} are still going back; wait for that")));
         }
         _ if context.plan.is_paused => return Err(Refusal::PlanPaused),
         _ => {}

@@ -121,7 +121,7 @@ fn let_go(context: Context, newest: Entry) -> Draft {
             draft
         }
         (true, keep) if keep == Some(Keep::New) || is_stable => {
-            let version = situation.history.version_of(&seen.template);
+            let version = situation.history.template_of(seen);
             doing(Intent::HandBack(HandBack { version, exclusive, afterwards: Afterwards::Leave { stable: fallback } }))
         }
         _ => {

@@ -43,6 +43,14 @@ impl<'a> History<'a> {
         Version { revision: revision.clone(), template: recorded.map(|entry| entry.member.template.clone()) }
     }
 
+    /// A workload's template, which may be one on record with other restart markers.
+    pub(crate) fn template_of(self, seen: &Observation) -> Version {
+        let markers = seen.restart.as_ref().map_or(&[][..], |restart| &restart.markers);
+        let marked = self.look_alike(seen).map(|entry| entry.member.template.with_markers(markers));
+        let known = self.version_of(&seen.template);
+        Version { template: known.template.or(marked.filter(|it| it.revision().is(&seen.template))), ..known }
+    }
+
     /// The rollout that keeps a workload's template from starting by itself, whatever restart markers it has gained.
     pub(crate) fn barrier_of(self, seen: &Observation) -> Option<Entry<'a>> {
         self.barrier_to(&seen.uid, self.look_alike(seen).map_or(&seen.template, Entry::revision))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Cause, History, Rollout};
+use super::{Cause, History, Rollout, Stage};
 use crate::{clock::later, fields::limits::MAX_HISTORY_BY_AGE, plan::Plan, workload::Observation};
 
 #[derive(Debug, Default, PartialEq)]
@@ -23,7 +23,8 @@ impl<'a> History<'a> {
         seen: impl Iterator<Item = &'b Observation>,
     ) -> Pruning {
         let (limit, mut pruning) = (plan.history_limit, Pruning::default());
-        if self.0.len() <= limit {
+        // A held failure moves nothing, so an earlier rollout may still have ReplicaSets. Freed, Kubernetes would start them.
+        if self.0.len() <= limit || self.newest().is_some_and(|newest| newest.stage() == Stage::Held) {
             return pruning;
         }
         // Counted apart, so that no run of failures or restarts pushes out the versions to undo to.

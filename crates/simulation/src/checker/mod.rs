@@ -194,6 +194,7 @@ impl<'a> Checker<'a> {
             // Its plan is gone and its owner has let it go on, so no promise is left to check.
             _ if self.is_taken_over => {}
             PodChange::Stopped(pod) => {
+                self.has_slept |= self.size(objects) == 0;
                 self.check_capacity(&pod, objects, rollouts);
                 // Stopping one of these kinds' pods decides what the next will be.
                 if objects.lead().shape.kind.owns_pods() && pod.is_ready() {

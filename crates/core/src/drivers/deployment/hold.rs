@@ -44,7 +44,9 @@ pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) 
         let is_stepping = is_all_lent && !forget;
         // With no pods at all, the first set to be handed back would be woken in place of the template's.
         let is_bare = own.is_none() && version.template.is_some() && !deployment.sets.iter().any(ReplicaSet::is_active);
-        if (exclusive || is_bare) && deployment.size > 0 || is_stepping {
+        // The old pods must not stop for a set that only Kubernetes can make.
+        let recreates = exclusive && (own.is_some() || version.template.is_some());
+        if (recreates || is_bare) && deployment.size > 0 || is_stepping {
             let goal = Split::all_on(version.clone(), &version.revision, deployment.size, exclusive);
             split(deployment, &goal, holder)?;
         }

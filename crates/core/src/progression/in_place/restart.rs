@@ -5,12 +5,17 @@
 use super::{Group, InPlace};
 use crate::{
     progression::{Draft, Entrant, turn::Turn, walk::Mover},
-    rollout::{Cause, Outcome},
+    rollout::{Cause, Outcome, Stage},
     waiting::Waiting,
     workload::Version,
 };
 
 impl InPlace<'_> {
+    /// A restart borrows the stable set, and Kubernetes would then give its pods to what is left of a failed one.
+    pub(super) fn is_taken_back(self) -> bool {
+        self.newest.cause == Cause::Restart || self.newest.stage() == Stage::Settled
+    }
+
     /// The restart that a barred template asks for, if it has a marker that the stable version lacks.
     pub(super) fn restart_wanted(self) -> Option<Entrant> {
         let (context, seen) = (self.context, self.seen);

@@ -64,7 +64,7 @@ impl InPlace<'_> {
             // Taking the template's pods back would stop those that were found.
             (Some(mismatch), _) if self.found_for_next().is_some() => Draft::waiting(mismatch).into(),
             (Some(mismatch), _) => Stance::TakeBackSaying(Some(mismatch)),
-            (None, Some(_)) if let Some(restart) = self.restart_wanted() => {
+            (None, Some(_)) if let Some(restart) = self.restart_wanted().filter(|_| self.is_taken_back()) => {
                 Draft::starting(admit(context, Cause::Restart, &[restart])).into()
             }
             (None, Some(_)) if self.is_own_failure() => Stance::TakeBack,

@@ -93,11 +93,12 @@ fn a_rollout_past_the_limit_is_kept_until_it_is_old() {
 
 #[test]
 fn a_restart_is_refused_unless_its_mark_can_lead_to_nothing_else() {
-    let table: [(Edit, &str); 8] = [
+    let table: [(Edit, &str); 9] = [
         (|_| {}, ""),
         (|it| _ = it.canary().steer(&Command::Abort).pods(&[("v1", 10, 10)]).settle(), ""),
         (|it| _ = it.canary(), "web-2 is under way"),
-        (|it| _ = it.canary().ship("v1").settle(), "is rolling back"),
+        (|it| _ = it.canary().ship("v1").settle(), "still going back"),
+        (|it| _ = it.canary().steer(&Command::Abort).settle(), "still going back"),
         (|it| _ = it.ship("v2"), "yet to be released"),
         (|it| it.plan.is_paused = true, "paused"),
         (|it| (it.seen.hold, it.seen.paused) = (Some(Hold::User), true), "paused"),
@@ -116,4 +117,13 @@ fn an_adoption_names_no_one() {
     let mut bench = Bench::unadopted(json!({}));
     annotate(&mut bench, "dev", "new cart", "abc").settle();
     assert_eq!(credit(&bench), ["", "new cart", "abc"]);
+}
+
+#[test]
+fn nothing_is_pruned_while_a_failure_is_held() {
+    let mut bench = Bench::new(json!({"historyLimit": 1, "onFailure": "Hold"}));
+    bench.ship("v2").settle();
+    bench.ship("v3").settle();
+    assert_eq!((bench.after(3600).reason(), pruned(&mut bench)), ("FailureHeld", vec![]));
+    assert_eq!(pruned(bench.steer(&Command::Abort)), ["web-2"]);
 }
