@@ -76,3 +76,8 @@ pub fn clipped(mut message: String) -> String {
     message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
     message
 }
+
+/// Someone else's text as one line, of at most so many characters.
+pub fn one_line(text: &str, most: usize) -> String {
+    text.chars().map(|character| if character.is_control() { ' ' } else { character }).take(most).collect()
+}

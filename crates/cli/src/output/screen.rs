@@ -70,8 +70,7 @@ fn heading(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> Vec<String>
     let mut named: Vec<String> = changes.iter().take(MAX_CHANGES).map(change).collect();
     if changes.len() > MAX_CHANGES {
         named.push(format!("and {} more, which `tranche diff` shows", changes.len() - MAX_CHANGES));
-    }
-    if changes.len() <= MAX_CHANGES && !changes.iter().all(is_of_image) {
+    } else if !changes.iter().all(is_of_image) {
         named.push("`tranche diff` shows the values".to_owned());
     }
     if named.is_empty() {

@@ -155,7 +155,8 @@ pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
     Ok(seen.workload.clone())
 }
 
-/// The workloads that `restart` may mark, each with the template that it must still have. The mark must lead to a restart of the stable version, and to nothing else.
+/// The workloads that `restart` may mark, each with the template that it must still have. The mark must lead to a
+/// restart of the stable version, and to nothing else.
 pub fn check_restart(situation: &Situation) -> Result<Vec<(WorkloadRef, Revision)>, Refusal> {
     let (context, members) = subject(situation)?;
     if context.plan.pair().is_some() {

@@ -40,21 +40,17 @@ pub struct Reach(pub Vec<Destination>);
 impl Reach {
     /// Whether `address`, which `host` resolved to, may be connected to.
     pub fn permits(&self, host: &str, address: IpAddr) -> bool {
-        let (host, address) = (canonical(host), address.to_canonical());
+        let address = address.to_canonical();
         // Cloud metadata services are there, so a name that anyone can point at one is never enough.
         let is_ordinary = match address {
             IpAddr::V4(address) => !address.is_link_local(),
             IpAddr::V6(address) => !address.is_unicast_link_local(),
         };
-        let lists = |entry: &Destination| match entry {
-            Destination::Network(network) => network.contains(&address),
-            Destination::Host(name) => is_ordinary && host == *name,
-            Destination::Domain(domain) => is_ordinary && host.ends_with(domain),
-        };
-        if self.0.is_empty() { is_ordinary } else { self.0.iter().any(lists) }
+        let has_it = |entry: &Destination| matches!(entry, Destination::Network(network) if network.contains(&address));
+        is_ordinary && self.permits_name(host) || self.0.iter().any(has_it)
     }
 
-    /// Whether a name that only a proxy can resolve may be called.
+    /// Whether a name may be called, as far as can be told without its address.
     pub fn permits_name(&self, host: &str) -> bool {
         let host = canonical(host);
         let lists = |entry: &Destination| match entry {
@@ -65,8 +61,8 @@ impl Reach {
         self.0.is_empty() || self.0.iter().any(lists)
     }
 
-    /// The same as [`Self::permits`], from an installation's pod. Its loopback, and Tranche's own services, are out of a plan's author's
-    /// reach otherwise, so an entry opens them only if it can have been meant for nothing else.
+    /// The same as [`Self::permits`], from an installation's pod. Its loopback, and Tranche's own services, are out
+    /// of a plan's author's reach otherwise, so an entry opens them only if it can have been meant for nothing else.
     pub fn permits_in_installation(&self, host: &str, address: IpAddr, is_own_service: bool) -> bool {
         let (name, address) = (canonical(host), address.to_canonical());
         // A connection to the unspecified address goes to loopback.

@@ -34,7 +34,7 @@ impl<'a> History<'a> {
 
     /// The rollout whose revision is the one to fall back on. A rollback counts from when it
     /// starts, or a revision that arrived meanwhile would fall back on the one being left.
-    pub fn stable(self, uid: &str) -> Option<Entry<'a>> {
+    pub(crate) fn stable(self, uid: &str) -> Option<Entry<'a>> {
         self.of(uid).find(|it| it.has_succeeded() || it.cause.is_rollback() && it.progress.started_at.is_some())
     }
 

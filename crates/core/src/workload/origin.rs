@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::milestones::one_line;
+
 /// The hold writes it, and undoes anyone else's edit of it.
 pub const CHANGED_BY_ANNOTATION: &str = "tranche.dev/changed-by";
 pub const CHANGE_CAUSE_ANNOTATION: &str = "kubernetes.io/change-cause";
@@ -44,8 +46,7 @@ impl Origin {
 
 /// A commit message may have been pasted in whole.
 fn line(text: &str) -> Option<String> {
-    let characters = text.trim().chars().map(|character| if character.is_control() { ' ' } else { character });
-    Some(characters.take(MAX_TEXT).collect()).filter(|line: &String| !line.is_empty())
+    Some(one_line(text.trim(), MAX_TEXT)).filter(|line| !line.is_empty())
 }
 
 #[cfg(test)]

@@ -53,7 +53,7 @@ pub(super) async fn tail(cluster: &Cluster, namespace: &str, pod: &ObjectId) -> 
         let container = container_of(cluster, namespace, pod)?;
         read_end(cluster, namespace, &pod.name, LogParams { container, ..LogParams::default() }).await
     };
-    Reply::Log(read.await.unwrap_or_else(excuse))
+    Reply::Log(read.await.unwrap_or_else(|error| format!("(the log could not be read: {error})\n")))
 }
 
 pub(super) async fn crash(cluster: &Cluster, namespace: &str, name: &str) -> Result<Reply> {
@@ -78,8 +78,4 @@ async fn read_end(cluster: &Cluster, namespace: &str, pod: &str, params: LogPara
     let tail = tokio::time::timeout(TAIL_TIMEOUT, read).await.unwrap_or(Err(Error::NodeSilent))?;
     // As JSON, a control character would take six bytes.
     Ok(String::from_utf8_lossy(&Vec::from(tail)).replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), ""))
-}
-
-fn excuse(error: Error) -> String {
-    format!("(the log could not be read: {error})\n")
 }

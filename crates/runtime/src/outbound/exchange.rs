@@ -5,7 +5,7 @@ use std::{error::Error, time::Duration};
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use tokio::time::timeout;
-use tranche_core::milestones::clipped;
+use tranche_core::milestones::{clipped, one_line};
 
 use super::guard::FORBIDDEN;
 
@@ -56,8 +56,7 @@ impl Answer {
         };
         timeout(ANSWER_PATIENCE, read).await.ok();
         let text = exchange.redact(words_in(&String::from_utf8_lossy(&body)).trim());
-        let line = text.chars().map(|character| if character.is_control() { ' ' } else { character });
-        line.take(MAX_ANSWER_CHARACTERS).collect()
+        one_line(&text, MAX_ANSWER_CHARACTERS)
     }
 }
 

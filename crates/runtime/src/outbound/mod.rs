@@ -5,10 +5,9 @@ mod guard;
 mod own_services;
 mod secrets;
 
-use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use http::{HeaderName, HeaderValue};
-use parking_lot::Mutex;
 use reqwest::{Certificate, Proxy, redirect::Policy};
 use tokio::{net::TcpStream, time::timeout};
 use tranche_core::requests::{Destination, Reach, Request, SecretSource, Url, url_fault};
@@ -42,8 +41,9 @@ pub struct Outbound {
     secrets: Secrets,
     guard: Guard,
     args: OutboundArgs,
-    /// By proxy, for requests with no CA of their own. Each is made on first use, since it holds the system's certificates.
-    shared: Mutex<HashMap<Option<String>, reqwest::Client>>,
+    /// These two are for requests with no CA of their own. Each is made on first use, since it holds the system's certificates.
+    direct: OnceLock<reqwest::Client>,
+    proxied: OnceLock<reqwest::Client>,
 }
 
 impl Outbound {
@@ -51,7 +51,13 @@ impl Outbound {
         let client = &environment.client;
         let own = environment.installation.as_ref().map(|it| OwnServices::follow(client, &it.namespace, tasks));
         let guard = Guard::new(Reach(args.allow_address.clone()), own);
-        Self { secrets: Secrets::new(client.clone()), guard, args: args.clone(), shared: Mutex::default() }
+        Self {
+            secrets: Secrets::new(client.clone()),
+            guard,
+            args: args.clone(),
+            direct: OnceLock::new(),
+            proxied: OnceLock::new(),
+        }
     }
 
     pub async fn prepare(&self, namespace: &str, request: &Request) -> Result<Exchange, OutboundError> {
@@ -104,7 +110,7 @@ impl Outbound {
             Some(source) => {
                 let roots = Certificate::from_pem_bundle(self.secret(namespace, source).await?.as_bytes()).ok();
                 let roots = roots.filter(|roots| !roots.is_empty()).ok_or_else(|| refused("its CA is not PEM"))?;
-                self.client(Some(roots), proxy.as_deref())?
+                self.client(Some(roots), proxy)?
             }
         };
         Ok(Exchange { client, url, headers, timeout: request.timeout, secrets })
@@ -127,23 +133,27 @@ impl Outbound {
         }
     }
 
-    fn proxy_for(&self, url: &reqwest::Url) -> Option<String> {
+    fn proxy_for(&self, url: &reqwest::Url) -> Option<&reqwest::Url> {
         let target = format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port_or_known_default()?).parse().ok()?;
         let is_exempt = proxy::is_exempt(&target, self.args.no_proxy.iter().map(String::as_str));
-        self.args.proxy.as_ref().filter(|_| !is_exempt).map(reqwest::Url::to_string)
+        self.args.proxy.as_ref().filter(|_| !is_exempt)
     }
 
-    fn shared_client(&self, proxy: Option<String>) -> Result<reqwest::Client, OutboundError> {
-        let mut shared = self.shared.lock();
-        if let Some(client) = shared.get(&proxy) {
+    fn shared_client(&self, proxy: Option<&reqwest::Url>) -> Result<reqwest::Client, OutboundError> {
+        let shared = if proxy.is_some() { &self.proxied } else { &self.direct };
+        if let Some(client) = shared.get() {
             return Ok(client.clone());
         }
-        let client = self.client(None, proxy.as_deref())?;
-        Ok(shared.entry(proxy).or_insert(client).clone())
+        let client = self.client(None, proxy)?;
+        Ok(shared.get_or_init(|| client).clone())
     }
 
-    fn client(&self, roots: Option<Vec<Certificate>>, proxy: Option<&str>) -> Result<reqwest::Client, OutboundError> {
-        let proxy = proxy.map(Proxy::all).transpose();
+    fn client(
+        &self,
+        roots: Option<Vec<Certificate>>,
+        proxy: Option<&reqwest::Url>,
+    ) -> Result<reqwest::Client, OutboundError> {
+        let proxy = proxy.cloned().map(Proxy::all).transpose();
         let proxy = proxy.map_err(|_| OutboundError::Refused("the proxy's URL cannot be used".to_owned()))?;
         let builder = || {
             let builder = reqwest::Client::builder().redirect(Policy::none());

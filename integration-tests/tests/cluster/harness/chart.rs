@@ -23,6 +23,13 @@ pub(crate) async fn tool(program: Program, kubeconfig: &Path) -> Command {
     command
 }
 
+/// Runs it with no input.
+pub(crate) async fn run_tool(program: Program, kubeconfig: &Path, args: &[&str]) -> Ran {
+    let mut command = tool(program, kubeconfig).await;
+    command.args(args);
+    Ran::of(command, "").await
+}
+
 pub(super) struct Chart<'a> {
     pub(super) kubeconfig: &'a Path,
     pub(super) client: &'a Client,
@@ -30,9 +37,7 @@ pub(super) struct Chart<'a> {
 
 impl Chart<'_> {
     async fn run(&self, program: Program, args: &[&str]) -> Ran {
-        let mut command = tool(program, self.kubeconfig).await;
-        command.args(["-n", SYSTEM]).args(args);
-        Ran::of(command, "").await
+        run_tool(program, self.kubeconfig, &[&["-n", SYSTEM], args].concat()).await
     }
 
     /// Installs it, and returns the executor's extra flags.

@@ -14,7 +14,7 @@ mod world;
 
 pub(crate) use self::{
     app::{App, image},
-    chart::{CHART, SYSTEM, tool, with_user},
+    chart::{CHART, SYSTEM, run_tool, tool, with_user},
     places::{in_installation, in_namespace, in_own_cluster, in_own_installation, with_own_services},
     pods::{BLINKING, PodEvent, PodLog},
     scope::{Ran, Scope},

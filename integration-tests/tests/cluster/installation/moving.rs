@@ -7,17 +7,13 @@ use tranche_sandbox::{Program, Sandbox};
 use crate::{
     cli::assert_exit,
     gitops::chart,
-    harness::{CHART, Ran, SYSTEM, tool},
+    harness::{CHART, SYSTEM, run_tool},
 };
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_chart_takes_over_and_an_application_outlives_it() {
     let (sandbox, page) = (Sandbox::start().await.unwrap(), include_str!("../../../../docs/install.md"));
-    let run = async |program: Program, args: &[&str]| {
-        let mut command = tool(program, sandbox.kubeconfig()).await;
-        command.args(args);
-        Ran::of(command, "").await
-    };
+    let run = async |program: Program, args: &[&str]| run_tool(program, sandbox.kubeconfig(), args).await;
     let without_plan = tempfile::tempdir().unwrap();
     fs::create_dir(without_plan.path().join("templates")).unwrap();
     for file in ["Chart.yaml", "values.yaml", "templates/_metadata.tpl", "templates/deployment.yaml"] {

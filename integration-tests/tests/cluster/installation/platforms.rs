@@ -8,7 +8,7 @@ use tranche_sandbox::{Program, Sandbox};
 use super::{account, chart::objects, kubeconfig_with};
 use crate::{
     cli::assert_exit,
-    harness::{CHART, Ran, Scope, in_installation, in_namespace, tool},
+    harness::{CHART, Ran, Scope, in_installation, in_namespace, run_tool},
 };
 
 async fn rendered(scope: &Scope<'_>, flags: &[&str], kind: &str, name: &str) -> Value {
@@ -73,11 +73,7 @@ fn a_tag_that_is_a_number_stays_as_it_is_written() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_upgrade_succeeds_beside_the_admissions_enforcer_of_aks() {
     let sandbox = Sandbox::start().await.unwrap();
-    let run = async |program: Program, args: &[&str]| {
-        let mut command = tool(program, sandbox.kubeconfig()).await;
-        command.args(args);
-        Ran::of(command, "").await
-    };
+    let run = async |program: Program, args: &[&str]| run_tool(program, sandbox.kubeconfig(), args).await;
     let upgrade = ["upgrade", "--install", "tranche", CHART, "--set=hold=webhook"];
     let enforce = async || {
         let name = "mutatingwebhookconfiguration/tranche-hold";
