@@ -1,30 +1,30 @@
 {{- $scheduler := printf "system:serviceaccount:%s:tranche-scheduler" .Release.Namespace -}}
+{{- define "tranche.authorsMatch" }}
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rolloutplans], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: by-an-author
+      expression: request.userInfo.username != '{{ . }}'
+    - name: changes-the-spec
+      expression: oldObject == null || object.spec != oldObject.spec
+{{- end -}}
 # A plan gives its author no new right. The scheduler makes the same checks of its own callers.
+# One expression may ask only two such questions, and one policy 28, so each has its own and traffic has a policy apart.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: tranche-authors
   labels: {{- include "tranche.labels" . | nindent 4 }}
 spec:
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: [tranche.dev], apiVersions: ["*"], resources: [rolloutplans], operations: [CREATE, UPDATE]}
-  matchConditions:
-    - name: by-an-author
-      expression: request.userInfo.username != '{{ $scheduler }}'
-    - name: changes-the-spec
-      expression: oldObject == null || object.spec != oldObject.spec
+  {{- include "tranche.authorsMatch" $scheduler }}
   variables:
-    - name: resource
-      expression: object.spec.workload.?kind.orValue('Deployment').lowerAscii() + 's'
+    - name: members
+      expression: >-
+        (has(object.spec.workload) ? [object.spec.workload] : object.spec.?workloads.orValue([])).map(member,
+          {'resource': member.?kind.orValue('Deployment').lowerAscii() + 's', 'name': string(member.name)})
     - name: source
       expression: object.spec.?strategy.?pair.?source.orValue('')
-    - name: preview
-      expression: object.spec.?traffic.?previewService.orValue('')
-    - name: routes
-      expression: >-
-        object.spec.?traffic.?routes.orValue([]).map(route,
-          {'resource': route.?kind.orValue('HTTPRoute').lowerAscii() + 's', 'name': string(route.name)})
     - name: runsPods
       expression: >-
         has(object.spec.deployer)
@@ -38,11 +38,14 @@ spec:
     - expression: request.namespace in {{ toJson . }}
       messageExpression: "'this installation does not cover namespace ' + request.namespace"
     {{- end }}
+    {{- range until 20 }}
+    {{- $member := printf "variables.members[%d]" . }}
     - expression: >-
-        authorizer.group('apps').resource(variables.resource).namespace(request.namespace)
-        .name(object.spec.workload.name).check('patch').allowed()
-      messageExpression: "request.userInfo.username + ' may not patch ' + variables.resource + '/' + object.spec.workload.name"
+        size(variables.members) <= {{ . }} || authorizer.group('apps').resource({{ $member }}.resource)
+        .namespace(request.namespace).name({{ $member }}.name).check('patch').allowed()
+      messageExpression: "request.userInfo.username + ' may not patch ' + {{ $member }}.resource + '/' + {{ $member }}.name"
       reason: Forbidden
+    {{- end }}
     - expression: >-
         variables.source == '' || authorizer.group('apps').resource('deployments').namespace(request.namespace)
         .name(variables.source).check('patch').allowed()
@@ -52,21 +55,42 @@ spec:
         !variables.runsPods || authorizer.group('').resource('pods').namespace(request.namespace).check('create').allowed()
       messageExpression: "request.userInfo.username + ' may not create pods, and this plan runs some'"
       reason: Forbidden
-    - expression: >-
-        !has(object.spec.traffic) || authorizer.group('').resource('services').namespace(request.namespace)
-        .name(object.spec.traffic.service).check('patch').allowed()
-      messageExpression: "request.userInfo.username + ' may not patch services/' + object.spec.traffic.service"
-      reason: Forbidden
-    - expression: >-
-        !has(object.spec.traffic) || authorizer.group('').resource('services').namespace(request.namespace)
-        .name(variables.preview).check(variables.preview == '' ? 'create' : 'patch').allowed()
-      messageExpression: >-
-        request.userInfo.username + (variables.preview == '' ? ' may not create services, and this plan has Tranche keep one'
-        : ' may not patch services/' + variables.preview)
-      reason: Forbidden
-    {{- /* One expression may ask only two such questions, so each route has its own. */}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tranche-authors-traffic
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+spec:
+  {{- include "tranche.authorsMatch" $scheduler }}
+    - name: has-traffic
+      expression: has(object.spec.traffic) || object.spec.?workloads.orValue([]).exists(member, has(member.traffic))
+  variables:
+    - name: traffic
+      expression: >-
+        has(object.spec.traffic) ? [object.spec.traffic]
+        : object.spec.workloads.map(member, has(member.traffic), member.traffic)
+    - name: routes
+      expression: >-
+        (
+        {{- range until 8 }}{{ if . }} + {{ end }}(size(variables.traffic) > {{ . }} ? variables.traffic[{{ . }}].?routes.orValue([]) : []){{ end -}}
+        ).map(route, {'resource': route.?kind.orValue('HTTPRoute').lowerAscii() + 's', 'name': string(route.name)})
+  validations:
     {{- range until 8 }}
+    {{- $traffic := printf "variables.traffic[%d]" . }}
     {{- $route := printf "variables.routes[%d]" . }}
+    - expression: >-
+        size(variables.traffic) <= {{ . }} || authorizer.group('').resource('services').namespace(request.namespace)
+        .name({{ $traffic }}.service).check('patch').allowed()
+      messageExpression: "request.userInfo.username + ' may not patch services/' + {{ $traffic }}.service"
+      reason: Forbidden
+    - expression: >-
+        size(variables.traffic) <= {{ . }} || authorizer.group('').resource('services').namespace(request.namespace)
+        .name({{ $traffic }}.?previewService.orValue('')).check(has({{ $traffic }}.previewService) ? 'patch' : 'create').allowed()
+      messageExpression: >-
+        request.userInfo.username + (has({{ $traffic }}.previewService) ? ' may not patch services/' + {{ $traffic }}.previewService
+        : ' may not create services, and this plan has Tranche keep one')
+      reason: Forbidden
     - expression: >-
         size(variables.routes) <= {{ . }} || authorizer.group('gateway.networking.k8s.io').resource({{ $route }}.resource)
         .namespace(request.namespace).name({{ $route }}.name).check('patch').allowed()
@@ -111,7 +135,7 @@ spec:
         .name(request.name).check('create').allowed()
       message: in Tranche's namespace, forwarding a port to any other pod takes the right to exec into it
       reason: Forbidden
-{{- range list "tranche-authors" "tranche-rollouts" "tranche-port-forward" }}
+{{- range list "tranche-authors" "tranche-authors-traffic" "tranche-rollouts" "tranche-port-forward" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

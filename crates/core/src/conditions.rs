@@ -37,6 +37,7 @@ impl From<bool> for Truth {
 #[derive(Clone, Copy, Debug)]
 pub struct Standing<'a> {
     pub generation: i64,
+    pub is_pair: bool,
     pub state: PlanState,
     pub reason: &'a str,
     pub message: &'a str,
@@ -74,7 +75,7 @@ pub fn conditions(
         let earlier = previous.iter().find(|earlier| members.is_none() && earlier.r#type == fresh.r#type);
         earlier.cloned().unwrap_or(fresh)
     };
-    let (available, why) = availability(members.unwrap_or_default());
+    let (available, why) = availability(members.unwrap_or_default(), standing.is_pair);
     let refusal = members.into_iter().flatten().find_map(|member| member.pods().refusal);
     vec![
         condition("Ready", (state == PlanState::Ready).into(), reason, message),
@@ -91,11 +92,14 @@ pub fn conditions(
 }
 
 /// Counts borrowed pods, which the workload's own condition does not. A pair is held to its larger member's budget.
-fn availability(members: &[&Observation]) -> (Truth, &'static str) {
-    let Some(needed) = members.iter().map(|member| member.size.saturating_sub(member.max_unavailable)).max() else {
-        return (Truth::Unknown, "WorkloadMissing");
+fn availability(members: &[&Observation], is_pair: bool) -> (Truth, &'static str) {
+    let together: u32 = members.iter().map(|member| member.pods().available).sum();
+    let has_enough = |member: &&Observation| {
+        member.size.saturating_sub(member.max_unavailable) <= if is_pair { together } else { member.pods().available }
     };
-    if members.iter().map(|member| member.pods().available).sum::<u32>() >= needed {
+    if members.is_empty() {
+        (Truth::Unknown, "WorkloadMissing")
+    } else if members.iter().all(has_enough) {
         (Truth::True, "MinimumReplicasAvailable")
     } else {
         (Truth::False, "MinimumReplicasUnavailable")
@@ -107,7 +111,7 @@ mod tests {
     use super::*;
 
     fn at(state: PlanState, previous: &[Condition], second: i64) -> Vec<Condition> {
-        let standing = Standing { generation: 1, state, reason: "Because", message: "why" };
+        let standing = Standing { generation: 1, is_pair: false, state, reason: "Because", message: "why" };
         conditions(standing, Some(&[]), previous, Timestamp::from_second(second).unwrap())
     }
 

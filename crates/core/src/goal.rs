@@ -26,6 +26,16 @@ pub enum Change {
     Traffic(Box<Steering>, Steer),
 }
 
+impl Change {
+    /// The member that it is for.
+    pub fn workload(&self) -> WorkloadRef {
+        match self {
+            Self::Workload(workload, _) => workload.clone(),
+            Self::Traffic(steering, _) => steering.workload(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Steer {
     Follow,

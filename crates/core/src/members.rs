@@ -32,9 +32,4 @@ impl<T> Members<T> {
     pub(crate) fn try_map<'a, U, E>(&'a self, mut each: impl FnMut(&'a T) -> Result<U, E>) -> Result<Members<U>, E> {
         Ok(Members { lead: each(&self.lead)?, others: self.others.iter().map(each).collect::<Result<_, _>>()? })
     }
-
-    /// The first success among the members, or else the lead's error.
-    pub(crate) fn find_ok<'a, U, E>(&'a self, mut each: impl FnMut(&'a T) -> Result<U, E>) -> Result<U, E> {
-        each(&self.lead).or_else(|error| self.others.iter().find_map(|other| each(other).ok()).ok_or(error))
-    }
 }

@@ -43,8 +43,14 @@ pub enum Waiting {
     VerifyFailed(String),
     #[error("the hold policy is not installed, so a change to the template would go out without batches")]
     HoldMissing,
-    #[error("the plan is for release {wanted:?}, and the workload's tranche.dev/release annotation is {found:?}")]
-    ReleaseMismatch { wanted: String, found: String },
+    /// `member` is set in a plan with several.
+    #[error(
+        "the plan is for release {wanted:?}, and {}'s tranche.dev/release annotation is {found:?}",
+        .member.as_deref().unwrap_or("the workload")
+    )]
+    ReleaseMismatch { wanted: String, member: Option<String>, found: String },
+    #[error("the rollout starts once nothing has changed for {0}, in case more of the release is on its way")]
+    Gathering(Period),
     #[error("Kubernetes is rolling {0} by itself; Tranche takes over when that ends")]
     WorkloadRolling(WorkloadRef),
     #[error("{0}")]
@@ -71,8 +77,20 @@ pub enum Waiting {
     EndingTest { ready: u32, goal: u32, left: u32 },
     #[error("{0} old pods are still stopping")]
     StoppingOldPods(u32),
-    #[error("batch {number} of {batches}: {ready} of {goal} new pods ready{}", aside(.trouble))]
-    BatchInProgress { number: usize, batches: usize, ready: u32, goal: u32, trouble: Option<String> },
+    /// `member` is the one that is waited for, in a plan with several.
+    #[error(
+        "batch {number} of {batches}: {ready} of {goal} new pods{} ready{}",
+        .member.as_ref().map(|member| format!(" of {member}")).unwrap_or_default(),
+        aside(.trouble)
+    )]
+    BatchInProgress {
+        number: usize,
+        batches: usize,
+        member: Option<String>,
+        ready: u32,
+        goal: u32,
+        trouble: Option<String>,
+    },
     #[error("{0}")]
     TrafficNotReady(String),
     #[error("{0}")]
@@ -92,12 +110,19 @@ pub enum Waiting {
     #[error("{cause}; its pods are held as they stand, and `tranche abort` takes them back")]
     FailureHeld { cause: String },
     #[error(
-        "the workload's template{} {} {rollout}{}, so it does not start by itself; `tranche retry` starts it",
+        "{}'s template{} {} {rollout}{}, so it does not start by itself; `tranche retry` starts it",
+        .member.as_deref().unwrap_or("the workload"),
         if .images.is_empty() { String::new() } else { format!(" ({})", .images.join(", ")) },
         if *.is_undone { "was undone by" } else { "failed in" },
         .failure.as_ref().map(|failure| format!(" ({failure})")).unwrap_or_default()
     )]
-    RevisionBarred { images: Vec<String>, rollout: String, is_undone: bool, failure: Option<String> },
+    RevisionBarred {
+        member: Option<String>,
+        images: Vec<String>,
+        rollout: String,
+        is_undone: bool,
+        failure: Option<String>,
+    },
     #[error("restarting the stable version: {ready} of {goal} pods ready{}", aside(.trouble))]
     Restarting { ready: u32, goal: u32, trouble: Option<String> },
     #[error("release {release:?} did not ship: {rollout} did not complete, and another version runs; release again")]

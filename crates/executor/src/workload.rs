@@ -9,10 +9,7 @@ use kube::{
     api::{DynamicObject, Patch, PatchParams},
 };
 use serde_json::{Value, json};
-use tranche_core::{
-    fields::Violation,
-    workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, Template, WorkloadRef},
-};
+use tranche_core::workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, Template, WorkloadRef};
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 
 use crate::{
@@ -122,12 +119,7 @@ pub(crate) fn disowning(object: &DynamicObject) -> Value {
 
 /// A strategic merge patch, which would add a container where it finds none of the name.
 fn with_images(object: &DynamicObject, images: &BTreeMap<String, String>) -> Result<Value> {
-    let known = template_of(object).images();
-    if let Some(name) = images.keys().find(|name| !known.contains_key(*name)) {
-        let names: Vec<&str> = known.keys().map(String::as_str).collect();
-        let cause = format!("the workload has no container {name:?}; it has: {}", names.join(", "));
-        return Err(Error::InvalidField(Violation::new("images", cause)));
-    }
+    template_of(object).check_containers(&object.name_any(), images.keys()).map_err(Error::InvalidField)?;
     let mut pod = json!({});
     for list in ["initContainers", "containers"] {
         let containers = object.data["spec"]["template"]["spec"][list].as_array().into_iter().flatten();

@@ -32,9 +32,9 @@ fn plan(bytes: &[u8]) -> bool {
     for plan in plans.iter().map(|named| &named.plan) {
         assert_eq!(Plan::from_json(&json!(plan.spec())).as_ref(), Ok(plan));
         for size in [0, 1, 10, 1_000_000].into_iter().filter(|size| plan.misfit(*size).is_none()) {
-            let copy = plan.for_rollout(size, false).unwrap();
+            let copy = plan.for_rollout(size, |_| false).unwrap();
             assert_eq!(Plan::from_json(&json!(copy.spec())).unwrap().spec(), copy.spec());
-            let totals: Vec<u32> = copy.goals(copy.members.lead(), size, true).iter().map(|goal| goal.new).collect();
+            let totals: Vec<u32> = copy.members.lead().goals(size, true).iter().map(|goal| goal.new).collect();
             assert!(totals.is_sorted() && totals.last() == Some(&size), "{totals:?}");
         }
     }

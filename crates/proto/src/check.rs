@@ -31,6 +31,7 @@ impl From<&PodGateSpec> for v1::PodGate {
             OnPodFailure::Ignore => v1::OnPodFailure::Ignore,
         });
         Self {
+            workload: spec.workload.clone().unwrap_or_default(),
             container: spec.container.clone().unwrap_or_default(),
             image: spec.image.clone().unwrap_or_default(),
             command: spec.command.clone(),
@@ -49,6 +50,7 @@ impl From<&PodGateSpec> for v1::PodGate {
 
 pub(crate) fn read_pod(path: &str, wire: v1::PodGate) -> Result<PodGateSpec, Violation> {
     Ok(PodGateSpec {
+        workload: non_empty(wire.workload),
         container: non_empty(wire.container),
         image: non_empty(wire.image),
         command: wire.command,

@@ -6,6 +6,7 @@ mod finding;
 mod gate;
 mod goal;
 mod labels;
+mod member;
 mod notify;
 mod plan;
 mod rollout;

@@ -4,14 +4,15 @@ use tranche_core::{
     fields::{Amount, Count, Period, Text, Violation},
     gates::GateSpec,
     plan::{
-        BatchSpec, BlueGreenSpec, BudgetSpec, CanaryOwner, DuringSpec, FailEarlySpec, OnFailure, OnOverlap, Order,
-        PairSpec, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec,
+        BatchSpec, BlueGreenSpec, CanaryOwner, DuringSpec, FailEarlySpec, OnFailure, OnOverlap, Order, PairSpec,
+        PlanSpec, RecreateSpec, RollingSpec, StrategySpec,
     },
 };
 
 use crate::{
     check::read_deployer,
     gate::read_gate,
+    member::{read_budget, read_member, read_workload, write_member, write_workload},
     notify::read_notify,
     scalar::{as_written, known, non_empty, read_each, read_period, required},
     to_duration,
@@ -31,11 +32,9 @@ impl From<&PlanSpec> for v1::PlanSpec {
             OnOverlap::Warn => v1::OnOverlap::Warn,
         });
         Self {
-            workload: Some(v1::WorkloadRef {
-                api_version: spec.workload.api_version.clone().unwrap_or_default(),
-                kind: spec.workload.kind.clone().unwrap_or_default(),
-                name: spec.workload.name.clone(),
-            }),
+            workload: spec.workload.clone().map(write_workload),
+            workloads: spec.workloads.iter().map(write_member).collect(),
+            gather: spec.gather.map(period),
             strategy: spec.strategy.as_ref().map(write_strategy),
             traffic: spec.traffic.as_deref().map(Into::into),
             before: write_gates(&spec.before),
@@ -118,7 +117,6 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
     type Error = Violation;
 
     fn try_from(spec: v1::PlanSpec) -> Result<Self, Violation> {
-        let workload = required("spec.workload", spec.workload)?;
         let fail_early = |it: v1::FailEarly| {
             Ok::<_, Violation>(FailEarlySpec {
                 enabled: it.enabled,
@@ -126,11 +124,9 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             })
         };
         Ok(Self {
-            workload: WorkloadSpec {
-                api_version: non_empty(workload.api_version),
-                kind: non_empty(workload.kind),
-                name: workload.name,
-            },
+            workload: spec.workload.map(read_workload),
+            workloads: read_each("spec.workloads", spec.workloads, read_member)?,
+            gather: read_period("spec.gather", spec.gather)?,
             strategy: spec.strategy.map(read_strategy).transpose()?,
             traffic: spec.traffic.map(|it| read_traffic("spec.traffic", it)).transpose()?.map(Into::into),
             before: read_each("spec.before", spec.before, read_gate)?,
@@ -139,11 +135,7 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             during: read_each("spec.during", spec.during, read_during)?,
             deployer: spec.deployer.map(read_deployer).transpose()?.map(Into::into),
             test: spec.test.then_some(true),
-            budget: spec
-                .max_unavailable
-                .map(|it| it.read("spec.budget.maxUnavailable"))
-                .transpose()?
-                .map(|max_unavailable| BudgetSpec { max_unavailable }),
+            budget: read_budget("spec", spec.max_unavailable)?,
             notify: read_each("spec.notify", spec.notify, read_notify)?,
             on_failure: match known("spec.onFailure", spec.on_failure)? {
                 v1::OnFailure::Unspecified => None,

@@ -4,6 +4,7 @@ use tranche_core::{
     checks::PodRun,
     gates::{Gate, GateState, Place, Reading},
     milestones::Milestone,
+    plan::Part,
     rollout::{Act, Cause, Crash, Entry, Member, Outcome, Phase, PodCounts, Rollout, TrafficStage},
     traffic::Weight,
 };
@@ -13,23 +14,22 @@ use crate::{to_timestamp, v1};
 impl v1::Rollout {
     pub fn new(namespace: &str, rollout: &Rollout) -> Self {
         let (progress, plan) = (&rollout.progress, &rollout.plan);
-        let target = |(index, member): (usize, &Member)| v1::RolloutTarget {
+        let target = |(index, (member, part)): (usize, (&Member, &Part))| v1::RolloutTarget {
             workload: Some((&member.workload).into()),
             revision: Some((&member.revision).into()),
             images: member.template.images(),
             pods: progress.counts.get(index).map(Into::into),
             replaces: member.replaces.as_ref().map(Into::into),
+            idle: member.idle.is_some(),
+            wave: part.wave,
         };
-        let size = progress.counts.first().map_or(0, |counts| counts.size);
-        let batch = |(number, goal): (u32, u32)| {
-            let asked = plan.shift_of(number as usize - 1).filter(|_| rollout.cause != Cause::Install);
-            let traffic = asked.map(|asked| (&asked.at_most(Weight::of(goal, size))).into());
-            v1::BatchStatus { number, goal, done: number <= progress.batches_done, traffic }
+        let switch = |(part, batches_before): (&Part, usize)| {
+            Some(v1::SwitchStatus {
+                service: part.traffic.as_ref()?.service.clone(),
+                done: progress.traffic_of(&part.workload) == Some(TrafficStage::Switched),
+                batches_before: u32::try_from(batches_before).ok()?,
+            })
         };
-        let service_switch = plan.traffic.as_ref().filter(|_| rollout.switches()).map(|traffic| v1::SwitchStatus {
-            service: traffic.service.clone(),
-            done: progress.traffic == Some(TrafficStage::Switched),
-        });
         Self {
             namespace: namespace.to_owned(),
             name: rollout.id.name.clone(),
@@ -38,13 +38,16 @@ impl v1::Rollout {
             number: rollout.number,
             cause: cause(rollout.cause).into(),
             spec: Some(plan.spec().into()),
-            targets: rollout.members.iter().enumerate().map(target).collect(),
+            targets: rollout.members.iter().zip(plan.members.iter()).enumerate().map(target).collect(),
             phase: phase(progress.phase()).into(),
             outcome: progress.outcome().map_or(v1::Outcome::Unspecified, outcome).into(),
             message: progress.message().to_owned(),
             settled: progress.is_settled(),
-            batches: (1..).zip(rollout.batch_totals()).map(batch).collect(),
-            service_switch,
+            batches: (1..)
+                .zip(rollout.batch_totals())
+                .map(|(number, goal)| batch_status(rollout, number, goal))
+                .collect(),
+            switches: rollout.switches().filter_map(switch).collect(),
             gates: rollout.gates().map(|gate| gate_status(rollout, gate)).collect(),
             requested: rollout.requested.as_ref().map(Into::into),
             commit: rollout.commit.clone().unwrap_or_default(),
@@ -62,6 +65,22 @@ impl v1::Rollout {
             deployer: progress.deployer.as_ref().map(Into::into),
             milestones: progress.milestones.iter().map(Into::into).collect(),
         }
+    }
+
+    /// The targets that it changes. In a rollout that changes none, it is all of them.
+    pub fn changed_targets(&self) -> impl Iterator<Item = &v1::RolloutTarget> {
+        let changes_none = self.targets.iter().all(|target| target.idle);
+        self.targets.iter().filter(move |target| !target.idle || changes_none)
+    }
+
+    /// Those targets' images, by `CONTAINER`, or by `WORKLOAD/CONTAINER` if it has several.
+    pub fn images(&self) -> Vec<(String, &str)> {
+        let each = self.changed_targets().flat_map(|target| target.images.iter().map(move |image| (target, image)));
+        let keyed = each.map(|(target, (container, image))| match &target.workload {
+            Some(workload) if self.targets.len() > 1 => (format!("{}/{container}", workload.name), image.as_str()),
+            _ => (container.clone(), image.as_str()),
+        });
+        keyed.collect()
     }
 
     pub fn is_finished(&self) -> bool {
@@ -84,6 +103,24 @@ impl v1::Act {
             (user, "") => format!("by {user}"),
             (user, reason) => format!("by {user}: {reason}"),
         }
+    }
+}
+
+fn batch_status(rollout: &Rollout, number: u32, goal: u32) -> v1::BatchStatus {
+    let (plan, is_install) = (&rollout.plan, rollout.cause == Cause::Install);
+    let (wave, own) = plan.place_of_batch(number as usize - 1);
+    let shift = |(part, counts): (&Part, &PodCounts)| {
+        let asked = part.shift_of(own).filter(|_| part.waves_before == Some(wave) && !is_install)?;
+        Some(asked.at_most(Weight::of(part.goals(counts.size, counts.has_surge).get(own)?.new, counts.size)))
+    };
+    let least = plan.members.iter().zip(&rollout.progress.counts).filter_map(shift).min_by_key(|shift| shift.weight);
+    v1::BatchStatus {
+        number,
+        goal,
+        done: number <= rollout.progress.batches_done,
+        traffic: least.as_ref().map(Into::into),
+        wave: plan.number_of_wave(wave).filter(|_| !is_install).unwrap_or_default(),
+        number_in_wave: u32::try_from(own + 1).unwrap_or(number),
     }
 }
 

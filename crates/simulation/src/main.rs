@@ -20,6 +20,9 @@ struct Args {
     /// Pass over the seeds that give any other method. May be repeated
     #[arg(long)]
     method: Vec<Method>,
+    /// Pass over the seeds whose plan has only one workload
+    #[arg(long)]
+    members: bool,
 }
 
 fn main() -> ExitCode {
@@ -28,7 +31,8 @@ fn main() -> ExitCode {
     let mut seed = args.seed;
     while tally.count("releases") < args.releases {
         let case = Case::of(seed);
-        let is_wanted = args.method.is_empty() || args.method.contains(&case.method);
+        let is_wanted =
+            (args.method.is_empty() || args.method.contains(&case.method)) && (!args.members || case.has_members());
         match if is_wanted { run(&case, &mut tally, None) } else { Ok(()) } {
             Ok(()) => {}
             Err(violation) if args.keep_going => failures.entry((violation.rule, case.method)).or_default().push(seed),

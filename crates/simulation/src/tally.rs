@@ -9,10 +9,11 @@ pub enum Promise {
     Gates,
     Progress,
     Requests,
+    Lockstep,
 }
 
 impl Promise {
-    pub const ALL: [Self; 4] = [Self::Capacity, Self::Gates, Self::Progress, Self::Requests];
+    pub const ALL: [Self; 5] = [Self::Capacity, Self::Gates, Self::Progress, Self::Requests, Self::Lockstep];
 }
 
 #[derive(Debug, Default, PartialEq)]

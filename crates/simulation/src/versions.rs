@@ -34,9 +34,8 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
 });
 
 impl Tag {
-    /// A simulated plan has one member.
-    pub(crate) fn released_by(rollout: &Rollout) -> Self {
-        Self::of(&rollout.members.lead().revision)
+    pub(crate) fn released_by(rollout: &Rollout, member: usize) -> Self {
+        rollout.members.iter().nth(member).map_or(Self(u8::MAX), |member| Self::of(&member.revision))
     }
 
     pub(crate) fn template(self) -> &'static Template {

@@ -11,18 +11,22 @@ use tranche_core::{
     workload::{Kind, ObjectId, Observation, Pods, WorkloadRef},
 };
 
-use crate::model::{LEAD, Millis, Naming, Objects, Pod, PodState, Set, Workload};
+use crate::model::{MEMBER_NAMES, Millis, Naming, Objects, Pod, PodState, Set, Workload};
 
 pub(crate) const NAMESPACE: &str = "shop";
 pub(crate) const PLAN: &str = "web";
 /// A restore gives the plan another.
 pub(crate) const FIRST_PLAN_UID: u32 = 0;
 
-/// The workloads' names. The second is a pair's source.
-const NAMES: [&str; 2] = ["web", "old"];
+const SOURCE: &str = "old";
 
+/// A workload's place in its member's cluster.
 pub(crate) fn index_of(name: &str) -> usize {
-    usize::from(name == NAMES[1])
+    usize::from(name == SOURCE)
+}
+
+pub(crate) fn member_of(workload: &WorkloadRef) -> usize {
+    MEMBER_NAMES.iter().position(|name| *name == workload.name).unwrap_or(0)
 }
 
 pub(crate) fn timestamp(time: Millis) -> Timestamp {
@@ -31,7 +35,7 @@ pub(crate) fn timestamp(time: Millis) -> Timestamp {
 
 impl Set {
     pub(crate) fn name(&self) -> String {
-        [NAMES[self.workload], &self.tag.revision(self.naming).hash].join("-")
+        format!("{}-{}", self.workload, self.tag.revision(self.naming).hash)
     }
 }
 
@@ -50,7 +54,7 @@ impl Objects {
         let is_own = |set: &&Set| set.workload == index && (set.parent == uid || set.is_hidden);
         let (surge, unavailable) = shape.budget(spec.size);
         Deployment {
-            name: NAMES[index].to_owned(),
+            name: [MEMBER_NAMES[self.member], SOURCE][index].to_owned(),
             uid: uid.unwrap_or_default().to_string(),
             min_ready: Duration::from_millis(self.min_ready),
             has_disruption_budget: self.has_disruption_budget,
@@ -121,7 +125,7 @@ impl Objects {
             ..Member::default()
         };
         let set = PodSet {
-            workload: WorkloadRef { kind: shape.kind, name: NAMES[LEAD].to_owned() },
+            workload: WorkloadRef { kind: shape.kind, name: MEMBER_NAMES[self.member].to_owned() },
             uid: uid.unwrap_or_default().to_string(),
             size: spec.size,
             min_ready: Duration::from_millis(self.min_ready),

@@ -9,14 +9,22 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     let rare = [14_260, 18_886, 528_303];
     // These revert a template or run out of room just after a switch, and delete the plan on the way back.
     let rare_with_traffic = [414_369, 447_199, 167_423, 92_691, 413_606, 366_650, 336_116, 170_475];
-    for seed in (0..1500).chain(rare).chain(rare_with_traffic) {
+    // These change a member beside a held failure, and delete the plan beside a new member or a recreate.
+    let rare_with_members = [165_288, 266_312, 114_545, 240_286, 44_695, 18_372, 164_001];
+    for seed in (0..1500).chain(rare).chain(rare_with_traffic).chain(rare_with_members) {
         if let Err(violation) = run(&Case::of(seed), &mut tally, None) {
             panic!("{violation}\nfor its story: cargo run -p tranche-simulation -- --seed {seed}");
         }
     }
     let faults = ["crashes", "lost replies", "refused requests", "conflicts"];
-    let events =
-        ["first installs", "restores", "deleted workloads", "failovers to a warm executor", "changes of traffic"];
+    let events = [
+        "first installs",
+        "restores",
+        "deleted workloads",
+        "failovers to a warm executor",
+        "changes of traffic",
+        "releases of several members",
+    ];
     let successes = ["Released", "RolledBack", "Restarted", "Tested"];
     let failures = ["Aborted", "Superseded", "GateFailed", "PodsFailing", "ProgressDeadlineExceeded", "PlanDeleted"];
     for what in faults.into_iter().chain(events).chain(successes).chain(failures) {
@@ -24,7 +32,12 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     }
     for promise in Promise::ALL {
         let (all, excused) = tally.checks_of(promise);
-        assert!(all > 1000 && excused * 20 <= all, "too much of {promise:?} goes unchecked:\n{tally}");
+        // It is checked only of the pods that are ahead of a slower member, where scaling and restarts weigh more.
+        let (fewest, most_percent) = if promise == Promise::Lockstep { (200, 20) } else { (1000, 5) };
+        assert!(
+            all > fewest && excused * 100 <= all * most_percent,
+            "too much of {promise:?} goes unchecked:\n{tally}"
+        );
     }
 }
 

@@ -83,11 +83,10 @@ pub(crate) struct Entry {
     notifies: bool,
 }
 
-/// The plan's workload, and then a pair's source.
+/// The plan's workloads, and then a pair's source.
 fn members(progress: &v1::PlanProgress) -> impl Iterator<Item = WorkloadRef> {
-    [&progress.workload, &progress.source]
-        .into_iter()
-        .filter_map(|member| v1::WorkloadRef::read("", member.clone()).ok())
+    let all = progress.workload.iter().chain(&progress.further_workloads).chain(&progress.source);
+    all.filter_map(|member| v1::WorkloadRef::read("", Some(member.clone())).ok())
 }
 
 static PLANS: Gauges<1> = LazyLock::new(|| register("plans", "Plans, by where they stand"));
@@ -260,7 +259,13 @@ impl State {
         let previous = own.as_ref().map(Summary::of).or_else(stored).unwrap_or_default().conditions();
         let (reason, message) =
             progress.waiting.as_ref().map_or(("RolledOut", ""), |waiting| (&waiting.reason, &waiting.message));
-        let standing = Standing { generation: progress.generation, state: progress.state().into(), reason, message };
+        let standing = Standing {
+            generation: progress.generation,
+            is_pair: progress.source.is_some(),
+            state: progress.state().into(),
+            reason,
+            message,
+        };
         let existing: Vec<&Observation> = seen.iter().collect();
         let members = self.workloads.has_been_synced().then_some(existing.as_slice());
         let conditions = conditions(standing, members, &previous, Timestamp::now());

@@ -19,7 +19,7 @@ pub(crate) fn targets(progress: &v1::PlanProgress, seen: &[&Observation]) -> Vec
         };
         Some(v1::TargetStatus { workload: Some(workload.clone()), pods: Some(pods) })
     };
-    progress.workload.iter().filter_map(target).collect()
+    progress.workload.iter().chain(&progress.further_workloads).filter_map(target).collect()
 }
 
 /// The versions that have pods, the one with the most first.
@@ -50,7 +50,9 @@ fn in_place(progress: &v1::PlanProgress, workload: &v1::WorkloadRef, seen: &Obse
     let is_put_back = progress.rollout.as_ref().is_some_and(|rollout| {
         rollout.phase() == v1::Phase::Failed && (seen.hold.is_none() || seen.restored_by.as_ref() == Some(&rollout.uid))
     });
-    let failed = recorded(progress, workload).filter(|_| is_put_back).and_then(|target| target.revision.clone());
+    let failed = recorded(progress, workload)
+        .filter(|target| is_put_back && !target.idle)
+        .and_then(|target| target.revision.clone());
     let new = failed.map_or_else(|| seen.template.clone(), Revision::from);
     counts(seen.size, &seen.pods_of(&new), &seen.pods_besides(&new))
 }

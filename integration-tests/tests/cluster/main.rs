@@ -20,6 +20,7 @@ mod in_place;
 mod input;
 mod installation;
 mod kinds;
+mod members;
 mod monitoring;
 mod node;
 mod pair;

@@ -14,7 +14,7 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .spec.workload.name
+    - jsonPath: .spec['workload','workloads']..name
       name: Workload
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -42,10 +42,10 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: "Says how one workload is released: in which batches, and behind which gates."
+        description: "Says how a workload is released, or several as one: in which batches, and behind which gates."
         properties:
           spec:
-            description: How one workload is released.
+            description: How a workload is released, or several as one.
             properties:
               after:
                 description: Gates that run after the last batch.
@@ -69,7 +69,7 @@ spec:
                           description: The server's URL, without /api/v1/query.
                           nullable: true
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         addressFrom:
                           description: The address, where that is a secret.
@@ -149,7 +149,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 description: >-
@@ -212,7 +212,7 @@ spec:
                             PromQL that gives a scalar or one series. It may use variables such as
                             ${newPods}.
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         timeout:
                           description: How long each query may take. The default is 30s.
@@ -266,7 +266,7 @@ spec:
                               value:
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 nullable: true
@@ -399,6 +399,10 @@ spec:
                             type: string
                           maxItems: 100
                           type: array
+                        workload:
+                          description: Which of the plan's `workloads` gives the template. The default is the first.
+                          nullable: true
+                          type: string
                       type: object
                     wait:
                       description: Waits this long, such as 90s or 1h30m.
@@ -451,7 +455,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 description: >-
@@ -480,7 +484,7 @@ spec:
                         metadata:
                           additionalProperties:
                             pattern: >-
-                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                             type: string
                           description: Sent in the body. Values may use variables.
                           type: object
@@ -541,7 +545,7 @@ spec:
                           description: It may use variables such as ${rollout}.
                           nullable: true
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         urlFrom:
                           description: The URL, where that is a secret.
@@ -615,7 +619,7 @@ spec:
                                 description: The server's URL, without /api/v1/query.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               addressFrom:
                                 description: The address, where that is a secret.
@@ -695,7 +699,7 @@ spec:
                                       description: It may use variables such as ${rollout}.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     valueFrom:
                                       description: >-
@@ -758,7 +762,7 @@ spec:
                                   PromQL that gives a scalar or one series. It may use variables such as
                                   ${newPods}.
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               timeout:
                                 description: How long each query may take. The default is 30s.
@@ -812,7 +816,7 @@ spec:
                                     value:
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     valueFrom:
                                       nullable: true
@@ -945,6 +949,10 @@ spec:
                                   type: string
                                 maxItems: 100
                                 type: array
+                              workload:
+                                description: Which of the plan's `workloads` gives the template. The default is the first.
+                                nullable: true
+                                type: string
                             type: object
                           wait:
                             description: Waits this long, such as 90s or 1h30m.
@@ -997,7 +1005,7 @@ spec:
                                       description: It may use variables such as ${rollout}.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     valueFrom:
                                       description: >-
@@ -1026,7 +1034,7 @@ spec:
                               metadata:
                                 additionalProperties:
                                   pattern: >-
-                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                   type: string
                                 description: Sent in the body. Values may use variables.
                                 type: object
@@ -1087,7 +1095,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               urlFrom:
                                 description: The URL, where that is a secret.
@@ -1148,7 +1156,7 @@ spec:
                                 description: The server's URL, without /api/v1/query.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               addressFrom:
                                 description: The address, where that is a secret.
@@ -1228,7 +1236,7 @@ spec:
                                       description: It may use variables such as ${rollout}.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     valueFrom:
                                       description: >-
@@ -1291,7 +1299,7 @@ spec:
                                   PromQL that gives a scalar or one series. It may use variables such as
                                   ${newPods}.
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               timeout:
                                 description: How long each query may take. The default is 30s.
@@ -1345,7 +1353,7 @@ spec:
                                     value:
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     valueFrom:
                                       nullable: true
@@ -1478,6 +1486,10 @@ spec:
                                   type: string
                                 maxItems: 100
                                 type: array
+                              workload:
+                                description: Which of the plan's `workloads` gives the template. The default is the first.
+                                nullable: true
+                                type: string
                             type: object
                           wait:
                             description: Waits this long, such as 90s or 1h30m.
@@ -1530,7 +1542,7 @@ spec:
                                       description: It may use variables such as ${rollout}.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     valueFrom:
                                       description: >-
@@ -1559,7 +1571,7 @@ spec:
                               metadata:
                                 additionalProperties:
                                   pattern: >-
-                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                   type: string
                                 description: Sent in the body. Values may use variables.
                                 type: object
@@ -1620,7 +1632,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               urlFrom:
                                 description: The URL, where that is a secret.
@@ -1758,7 +1770,7 @@ spec:
                           description: The server's URL, without /api/v1/query.
                           nullable: true
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         addressFrom:
                           description: The address, where that is a secret.
@@ -1838,7 +1850,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 description: >-
@@ -1901,7 +1913,7 @@ spec:
                             PromQL that gives a scalar or one series. It may use variables such as
                             ${newPods}.
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         timeout:
                           description: How long each query may take. The default is 30s.
@@ -1955,7 +1967,7 @@ spec:
                               value:
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 nullable: true
@@ -2088,6 +2100,10 @@ spec:
                             type: string
                           maxItems: 100
                           type: array
+                        workload:
+                          description: Which of the plan's `workloads` gives the template. The default is the first.
+                          nullable: true
+                          type: string
                       type: object
                     wait:
                       description: Waits this long, such as 90s or 1h30m.
@@ -2140,7 +2156,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 description: >-
@@ -2169,7 +2185,7 @@ spec:
                         metadata:
                           additionalProperties:
                             pattern: >-
-                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                             type: string
                           description: Sent in the body. Values may use variables.
                           type: object
@@ -2230,7 +2246,7 @@ spec:
                           description: It may use variables such as ${rollout}.
                           nullable: true
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         urlFrom:
                           description: The URL, where that is a secret.
@@ -2324,7 +2340,7 @@ spec:
                         value:
                           nullable: true
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         valueFrom:
                           nullable: true
@@ -2442,7 +2458,7 @@ spec:
                           description: The server's URL, without /api/v1/query.
                           nullable: true
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         addressFrom:
                           description: The address, where that is a secret.
@@ -2522,7 +2538,7 @@ spec:
                                 description: It may use variables such as ${rollout}.
                                 nullable: true
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               valueFrom:
                                 description: >-
@@ -2585,7 +2601,7 @@ spec:
                             PromQL that gives a scalar or one series. It may use variables such as
                             ${newPods}.
                           pattern: >-
-                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                           type: string
                         timeout:
                           description: How long each query may take. The default is 30s.
@@ -2632,6 +2648,18 @@ spec:
                     nullable: true
                     type: boolean
                 type: object
+              gather:
+                description: >-
+                  How long nothing may change before a rollout starts. The default is 5s for
+                  several workloads with no `release`.
+                maxLength: 32
+                nullable: true
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s or 1h30m, of at most 720h
+                  rule: >-
+                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                    duration('720h')
               historyDays:
                 description: Also keeps every rollout that is younger than this many days, up to 500.
                 maxLength: 7
@@ -2818,7 +2846,7 @@ spec:
                                   description: The server's URL, without /api/v1/query.
                                   nullable: true
                                   pattern: >-
-                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                   type: string
                                 addressFrom:
                                   description: The address, where that is a secret.
@@ -2898,7 +2926,7 @@ spec:
                                         description: It may use variables such as ${rollout}.
                                         nullable: true
                                         pattern: >-
-                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                         type: string
                                       valueFrom:
                                         description: >-
@@ -2961,7 +2989,7 @@ spec:
                                     PromQL that gives a scalar or one series. It may use variables such as
                                     ${newPods}.
                                   pattern: >-
-                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                   type: string
                                 timeout:
                                   description: How long each query may take. The default is 30s.
@@ -3015,7 +3043,7 @@ spec:
                                       value:
                                         nullable: true
                                         pattern: >-
-                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                         type: string
                                       valueFrom:
                                         nullable: true
@@ -3148,6 +3176,10 @@ spec:
                                     type: string
                                   maxItems: 100
                                   type: array
+                                workload:
+                                  description: Which of the plan's `workloads` gives the template. The default is the first.
+                                  nullable: true
+                                  type: string
                               type: object
                             wait:
                               description: Waits this long, such as 90s or 1h30m.
@@ -3200,7 +3232,7 @@ spec:
                                         description: It may use variables such as ${rollout}.
                                         nullable: true
                                         pattern: >-
-                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                         type: string
                                       valueFrom:
                                         description: >-
@@ -3229,7 +3261,7 @@ spec:
                                 metadata:
                                   additionalProperties:
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   description: Sent in the body. Values may use variables.
                                   type: object
@@ -3290,7 +3322,7 @@ spec:
                                   description: It may use variables such as ${rollout}.
                                   nullable: true
                                   pattern: >-
-                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                   type: string
                                 urlFrom:
                                   description: The URL, where that is a secret.
@@ -3410,6 +3442,7 @@ spec:
                 type: object
               workload:
                 description: The workload to release. For a pair, the one that gains the replicas.
+                nullable: true
                 properties:
                   apiVersion:
                     description: The default is apps/v1.
@@ -3436,13 +3469,143 @@ spec:
                 required:
                 - name
                 type: object
-            required:
-            - workload
+              workloads:
+                description: "In place of `workload`: several, which go out and come back together."
+                items:
+                  description: One of several workloads in the plan's namespace.
+                  properties:
+                    apiVersion:
+                      description: The default is apps/v1.
+                      maxLength: 63
+                      nullable: true
+                      type: string
+                      x-kubernetes-validations:
+                      - message: only apps/v1 is supported
+                        rule: self == 'apps/v1'
+                    budget:
+                      description: For a StatefulSet or a DaemonSet, how many pods may be unavailable.
+                      nullable: true
+                      properties:
+                        maxUnavailable:
+                          description: >-
+                            A count, or a percentage that rounds down to at least 1. The default is the
+                            workload's own, or 1.
+                          maxLength: 7
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - maxUnavailable
+                      type: object
+                    kind:
+                      description: Deployment (the default), StatefulSet or DaemonSet.
+                      maxLength: 63
+                      nullable: true
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "must be one of: Deployment, StatefulSet, DaemonSet"
+                        rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
+                    name:
+                      description: The workload's name.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    recreate:
+                      description: >-
+                        For a Deployment, all its old pods stop before a new one starts. Left out, it
+                        follows the plan's strategy, or its own.
+                      nullable: true
+                      type: boolean
+                    traffic:
+                      description: "For batches with `traffic`, and for blue-green: where the Deployment's requests come from."
+                      nullable: true
+                      properties:
+                        previewService:
+                          description: >-
+                            A Service of your own, to point at the new pods. Left out, Tranche keeps one
+                            named SERVICE-preview.
+                          maxLength: 63
+                          minLength: 1
+                          nullable: true
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        routes:
+                          description: The Gateway API routes that lead to it. Blue-green needs none.
+                          items:
+                            description: A route in the plan's namespace.
+                            properties:
+                              kind:
+                                description: HTTPRoute (the default) or GRPCRoute.
+                                enum:
+                                - HTTPRoute
+                                - GRPCRoute
+                                - null
+                                nullable: true
+                                type: string
+                              name:
+                                description: The route's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 8
+                          type: array
+                        service:
+                          description: The Service that selects the Deployment's pods.
+                          maxLength: 63
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        settle:
+                          description: How long routers get to act on a change. The default is 30s.
+                          maxLength: 32
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                            rule: >-
+                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                              duration('720h')
+                      required:
+                      - service
+                      type: object
+                    wave:
+                      description: >-
+                        It goes through the batches once those with a lower number have. The default is
+                        1.
+                      maxLength: 7
+                      maximum: 20.0
+                      minimum: 1.0
+                      nullable: true
+                      pattern: ^([0-9]{1,6}|1000000)$
+                      x-kubernetes-int-or-string: true
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .budget
+                    message: a Deployment has its own maxSurge and maxUnavailable; set those
+                    rule: "!(self.?kind.orValue('Deployment') == 'Deployment' && has(self.budget))"
+                  - fieldPath: .recreate
+                    message: only a Deployment can be recreated, or be one of a pair
+                    rule: >-
+                      self.?kind.orValue('Deployment') == 'Deployment' ||
+                      !self.?recreate.orValue(false)
+                  - fieldPath: .traffic
+                    message: only a Deployment's traffic can be steered
+                    rule: self.?kind.orValue('Deployment') == 'Deployment' || !has(self.traffic)
+                maxItems: 20
+                minItems: 1
+                type: array
             type: object
             x-kubernetes-validations:
             - fieldPath: .strategy.pair.source
               message: a pair's source cannot be its workload
-              rule: "!(has(self.strategy) && has(self.strategy.pair)) || self.strategy.pair.source != self.workload.name"
+              rule: "!has(self.workload) || (!(has(self.strategy) && has(self.strategy.pair)) || self.strategy.pair.source != self.workload.name)"
             - fieldPath: .batches
               message: the batches must add up to the pair's replicas
               rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), int(b.add)).sum() == int(self.strategy.pair.replicas)"
@@ -3451,12 +3614,10 @@ spec:
               rule: "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0"
             - fieldPath: .strategy
               message: only a Deployment can be recreated, or be one of a pair
-              rule: >-
-                self.workload.?kind.orValue('Deployment') == 'Deployment' ||
-                !has(self.strategy) || has(self.strategy.rolling)
+              rule: "!has(self.workload) || (self.workload.?kind.orValue('Deployment') == 'Deployment' || !has(self.strategy) || has(self.strategy.rolling))"
             - fieldPath: .budget
               message: a Deployment has its own maxSurge and maxUnavailable; set those
-              rule: "!(self.workload.?kind.orValue('Deployment') == 'Deployment' && has(self.budget))"
+              rule: "!has(self.workload) || (!(self.workload.?kind.orValue('Deployment') == 'Deployment' && has(self.budget)))"
             - fieldPath: .progressDeadline
               message: must be at least 1s
               rule: "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')"
@@ -3466,11 +3627,34 @@ spec:
             - message: a plan may have at most 100 gates
               rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
             - fieldPath: .traffic
+              message: belongs on one of the `workloads`
+              rule: "!has(self.workloads) || (!has(self.traffic))"
+            - fieldPath: .budget
+              message: belongs on one of the `workloads`
+              rule: "!has(self.workloads) || (!has(self.budget))"
+            - fieldPath: .strategy
+              message: a pair has one `workload`, and not `workloads`
+              rule: "!has(self.workloads) || (!self.?strategy.?pair.hasValue())"
+            - fieldPath: .deployer
+              message: a deployer sets the pace of one wave, so a plan with one has no later `wave`
+              rule: "!has(self.workloads) || (!has(self.deployer) || self.workloads.all(it, !has(it.wave) || int(it.wave) == 1))"
+            - fieldPath: .workloads
+              message: each workload needs a name of its own, since variables and commands go by that
+              rule: "!has(self.workloads) || (self.workloads.all(it, self.workloads.exists_one(other, other.name == it.name)))"
+            - fieldPath: .gather
+              message: must be at most 10m
+              rule: "!has(self.gather) || (duration(self.gather) <= duration('10m'))"
+            - message: "needs exactly one of: workload, workloads"
+              rule: "[has(self.workload), has(self.workloads)].exists_one(given, given)"
+            - fieldPath: .traffic
               message: "blue-green needs the Service to switch, as in `traffic: {service: web}`"
-              rule: "!self.?strategy.?blueGreen.hasValue() || (has(self.traffic))"
+              rule: "!self.?strategy.?blueGreen.hasValue() || (has(self.traffic) || has(self.workloads) && self.workloads.exists(it, has(it.traffic)))"
             - fieldPath: .traffic
               message: only a Deployment's traffic can be steered
-              rule: "!has(self.traffic) || (self.workload.?kind.orValue('Deployment') == 'Deployment')"
+              rule: "!has(self.traffic) || (self.?workload.?kind.orValue('Deployment') == 'Deployment')"
+            - fieldPath: .workloads
+              message: at most 8 workloads may have `traffic`, with 8 routes in all
+              rule: "!has(self.workloads) || (self.workloads.map(it, has(it.traffic) ? 1 : 0).sum() <= 8 && self.workloads.map(it, (has(it.traffic) && has(it.traffic.routes) ? size(it.traffic.routes) : 0)).sum() <= 8)"
             - fieldPath: .traffic
               message: cannot be combined with `recreate`, a `pair` or a `deployer`
               rule: "!has(self.traffic) || (!self.?strategy.?recreate.hasValue() && !self.?strategy.?pair.hasValue() && !has(self.deployer))"
@@ -3481,7 +3665,7 @@ spec:
               rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (!self.?strategy.?blueGreen.hasValue())"
             - fieldPath: .batches
               message: a batch with `traffic` needs the plan's `traffic.routes`
-              rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (self.?strategy.?blueGreen.hasValue() || size(self.?traffic.?routes.orValue([])) > 0)"
+              rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (self.?strategy.?blueGreen.hasValue() || size(self.?traffic.?routes.orValue([])) > 0 || has(self.workloads) && self.workloads.exists(it, has(it.traffic)) && self.workloads.all(it, !has(it.traffic) || (has(it.traffic) && has(it.traffic.routes) ? size(it.traffic.routes) : 0) > 0))"
             - fieldPath: .batches
               message: "pods that run on top are the rollout's, so `canaryOwner: Deployment` rules out batches with `traffic`"
               rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (self.?strategy.?rolling.?canaryOwner.orValue('') != 'Deployment')"

@@ -39,7 +39,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: One release of a RolloutPlan's workload. Only Tranche writes it.
+        description: One release of a RolloutPlan's workloads. Only Tranche writes it.
         properties:
           spec:
             description: What one release puts where, and by which plan. It never changes.
@@ -89,7 +89,7 @@ spec:
                               description: The server's URL, without /api/v1/query.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -169,7 +169,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     description: >-
@@ -232,7 +232,7 @@ spec:
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             timeout:
                               description: How long each query may take. The default is 30s.
@@ -286,7 +286,7 @@ spec:
                                   value:
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     nullable: true
@@ -419,6 +419,10 @@ spec:
                                 type: string
                               maxItems: 100
                               type: array
+                            workload:
+                              description: Which of the plan's `workloads` gives the template. The default is the first.
+                              nullable: true
+                              type: string
                           type: object
                         wait:
                           description: Waits this long, such as 90s or 1h30m.
@@ -471,7 +475,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     description: >-
@@ -500,7 +504,7 @@ spec:
                             metadata:
                               additionalProperties:
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               description: Sent in the body. Values may use variables.
                               type: object
@@ -561,7 +565,7 @@ spec:
                               description: It may use variables such as ${rollout}.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             urlFrom:
                               description: The URL, where that is a secret.
@@ -635,7 +639,7 @@ spec:
                                     description: The server's URL, without /api/v1/query.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   addressFrom:
                                     description: The address, where that is a secret.
@@ -715,7 +719,7 @@ spec:
                                           description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
-                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
                                           description: >-
@@ -778,7 +782,7 @@ spec:
                                       PromQL that gives a scalar or one series. It may use variables such as
                                       ${newPods}.
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   timeout:
                                     description: How long each query may take. The default is 30s.
@@ -832,7 +836,7 @@ spec:
                                         value:
                                           nullable: true
                                           pattern: >-
-                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
                                           nullable: true
@@ -965,6 +969,10 @@ spec:
                                       type: string
                                     maxItems: 100
                                     type: array
+                                  workload:
+                                    description: Which of the plan's `workloads` gives the template. The default is the first.
+                                    nullable: true
+                                    type: string
                                 type: object
                               wait:
                                 description: Waits this long, such as 90s or 1h30m.
@@ -1017,7 +1025,7 @@ spec:
                                           description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
-                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
                                           description: >-
@@ -1046,7 +1054,7 @@ spec:
                                   metadata:
                                     additionalProperties:
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     description: Sent in the body. Values may use variables.
                                     type: object
@@ -1107,7 +1115,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   urlFrom:
                                     description: The URL, where that is a secret.
@@ -1168,7 +1176,7 @@ spec:
                                     description: The server's URL, without /api/v1/query.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   addressFrom:
                                     description: The address, where that is a secret.
@@ -1248,7 +1256,7 @@ spec:
                                           description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
-                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
                                           description: >-
@@ -1311,7 +1319,7 @@ spec:
                                       PromQL that gives a scalar or one series. It may use variables such as
                                       ${newPods}.
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   timeout:
                                     description: How long each query may take. The default is 30s.
@@ -1365,7 +1373,7 @@ spec:
                                         value:
                                           nullable: true
                                           pattern: >-
-                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
                                           nullable: true
@@ -1498,6 +1506,10 @@ spec:
                                       type: string
                                     maxItems: 100
                                     type: array
+                                  workload:
+                                    description: Which of the plan's `workloads` gives the template. The default is the first.
+                                    nullable: true
+                                    type: string
                                 type: object
                               wait:
                                 description: Waits this long, such as 90s or 1h30m.
@@ -1550,7 +1562,7 @@ spec:
                                           description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
-                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
                                           description: >-
@@ -1579,7 +1591,7 @@ spec:
                                   metadata:
                                     additionalProperties:
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     description: Sent in the body. Values may use variables.
                                     type: object
@@ -1640,7 +1652,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   urlFrom:
                                     description: The URL, where that is a secret.
@@ -1778,7 +1790,7 @@ spec:
                               description: The server's URL, without /api/v1/query.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -1858,7 +1870,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     description: >-
@@ -1921,7 +1933,7 @@ spec:
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             timeout:
                               description: How long each query may take. The default is 30s.
@@ -1975,7 +1987,7 @@ spec:
                                   value:
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     nullable: true
@@ -2108,6 +2120,10 @@ spec:
                                 type: string
                               maxItems: 100
                               type: array
+                            workload:
+                              description: Which of the plan's `workloads` gives the template. The default is the first.
+                              nullable: true
+                              type: string
                           type: object
                         wait:
                           description: Waits this long, such as 90s or 1h30m.
@@ -2160,7 +2176,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     description: >-
@@ -2189,7 +2205,7 @@ spec:
                             metadata:
                               additionalProperties:
                                 pattern: >-
-                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                  ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
                               description: Sent in the body. Values may use variables.
                               type: object
@@ -2250,7 +2266,7 @@ spec:
                               description: It may use variables such as ${rollout}.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             urlFrom:
                               description: The URL, where that is a secret.
@@ -2344,7 +2360,7 @@ spec:
                             value:
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             valueFrom:
                               nullable: true
@@ -2462,7 +2478,7 @@ spec:
                               description: The server's URL, without /api/v1/query.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -2542,7 +2558,7 @@ spec:
                                     description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
                                     description: >-
@@ -2605,7 +2621,7 @@ spec:
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             timeout:
                               description: How long each query may take. The default is 30s.
@@ -2652,6 +2668,18 @@ spec:
                         nullable: true
                         type: boolean
                     type: object
+                  gather:
+                    description: >-
+                      How long nothing may change before a rollout starts. The default is 5s for
+                      several workloads with no `release`.
+                    maxLength: 32
+                    nullable: true
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                      rule: >-
+                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                        duration('720h')
                   historyDays:
                     description: Also keeps every rollout that is younger than this many days, up to 500.
                     maxLength: 7
@@ -2838,7 +2866,7 @@ spec:
                                       description: The server's URL, without /api/v1/query.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     addressFrom:
                                       description: The address, where that is a secret.
@@ -2918,7 +2946,7 @@ spec:
                                             description: It may use variables such as ${rollout}.
                                             nullable: true
                                             pattern: >-
-                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                             type: string
                                           valueFrom:
                                             description: >-
@@ -2981,7 +3009,7 @@ spec:
                                         PromQL that gives a scalar or one series. It may use variables such as
                                         ${newPods}.
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     timeout:
                                       description: How long each query may take. The default is 30s.
@@ -3035,7 +3063,7 @@ spec:
                                           value:
                                             nullable: true
                                             pattern: >-
-                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                             type: string
                                           valueFrom:
                                             nullable: true
@@ -3168,6 +3196,10 @@ spec:
                                         type: string
                                       maxItems: 100
                                       type: array
+                                    workload:
+                                      description: Which of the plan's `workloads` gives the template. The default is the first.
+                                      nullable: true
+                                      type: string
                                   type: object
                                 wait:
                                   description: Waits this long, such as 90s or 1h30m.
@@ -3220,7 +3252,7 @@ spec:
                                             description: It may use variables such as ${rollout}.
                                             nullable: true
                                             pattern: >-
-                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                             type: string
                                           valueFrom:
                                             description: >-
@@ -3249,7 +3281,7 @@ spec:
                                     metadata:
                                       additionalProperties:
                                         pattern: >-
-                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                         type: string
                                       description: Sent in the body. Values may use variables.
                                       type: object
@@ -3310,7 +3342,7 @@ spec:
                                       description: It may use variables such as ${rollout}.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     urlFrom:
                                       description: The URL, where that is a secret.
@@ -3430,6 +3462,7 @@ spec:
                     type: object
                   workload:
                     description: The workload to release. For a pair, the one that gains the replicas.
+                    nullable: true
                     properties:
                       apiVersion:
                         description: The default is apps/v1.
@@ -3456,13 +3489,143 @@ spec:
                     required:
                     - name
                     type: object
-                required:
-                - workload
+                  workloads:
+                    description: "In place of `workload`: several, which go out and come back together."
+                    items:
+                      description: One of several workloads in the plan's namespace.
+                      properties:
+                        apiVersion:
+                          description: The default is apps/v1.
+                          maxLength: 63
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: only apps/v1 is supported
+                            rule: self == 'apps/v1'
+                        budget:
+                          description: For a StatefulSet or a DaemonSet, how many pods may be unavailable.
+                          nullable: true
+                          properties:
+                            maxUnavailable:
+                              description: >-
+                                A count, or a percentage that rounds down to at least 1. The default is the
+                                workload's own, or 1.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - maxUnavailable
+                          type: object
+                        kind:
+                          description: Deployment (the default), StatefulSet or DaemonSet.
+                          maxLength: 63
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be one of: Deployment, StatefulSet, DaemonSet"
+                            rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
+                        name:
+                          description: The workload's name.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        recreate:
+                          description: >-
+                            For a Deployment, all its old pods stop before a new one starts. Left out, it
+                            follows the plan's strategy, or its own.
+                          nullable: true
+                          type: boolean
+                        traffic:
+                          description: "For batches with `traffic`, and for blue-green: where the Deployment's requests come from."
+                          nullable: true
+                          properties:
+                            previewService:
+                              description: >-
+                                A Service of your own, to point at the new pods. Left out, Tranche keeps one
+                                named SERVICE-preview.
+                              maxLength: 63
+                              minLength: 1
+                              nullable: true
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            routes:
+                              description: The Gateway API routes that lead to it. Blue-green needs none.
+                              items:
+                                description: A route in the plan's namespace.
+                                properties:
+                                  kind:
+                                    description: HTTPRoute (the default) or GRPCRoute.
+                                    enum:
+                                    - HTTPRoute
+                                    - GRPCRoute
+                                    - null
+                                    nullable: true
+                                    type: string
+                                  name:
+                                    description: The route's name.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 8
+                              type: array
+                            service:
+                              description: The Service that selects the Deployment's pods.
+                              maxLength: 63
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            settle:
+                              description: How long routers get to act on a change. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                          required:
+                          - service
+                          type: object
+                        wave:
+                          description: >-
+                            It goes through the batches once those with a lower number have. The default is
+                            1.
+                          maxLength: 7
+                          maximum: 20.0
+                          minimum: 1.0
+                          nullable: true
+                          pattern: ^([0-9]{1,6}|1000000)$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .budget
+                        message: a Deployment has its own maxSurge and maxUnavailable; set those
+                        rule: "!(self.?kind.orValue('Deployment') == 'Deployment' && has(self.budget))"
+                      - fieldPath: .recreate
+                        message: only a Deployment can be recreated, or be one of a pair
+                        rule: >-
+                          self.?kind.orValue('Deployment') == 'Deployment' ||
+                          !self.?recreate.orValue(false)
+                      - fieldPath: .traffic
+                        message: only a Deployment's traffic can be steered
+                        rule: self.?kind.orValue('Deployment') == 'Deployment' || !has(self.traffic)
+                    maxItems: 20
+                    minItems: 1
+                    type: array
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .strategy.pair.source
                   message: a pair's source cannot be its workload
-                  rule: "!(has(self.strategy) && has(self.strategy.pair)) || self.strategy.pair.source != self.workload.name"
+                  rule: "!has(self.workload) || (!(has(self.strategy) && has(self.strategy.pair)) || self.strategy.pair.source != self.workload.name)"
                 - fieldPath: .batches
                   message: the batches must add up to the pair's replicas
                   rule: "!(has(self.strategy) && has(self.strategy.pair) && has(self.strategy.pair.replicas) && has(self.batches) && size(self.batches) > 0) || size(self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), int(b.add))) < size(self.batches) || self.batches.map(b, has(b.add) && !(type(b.add) == string && b.add.endsWith('%')), int(b.add)).sum() == int(self.strategy.pair.replicas)"
@@ -3471,12 +3634,10 @@ spec:
                   rule: "!has(self.deployer) || !has(self.batches) || size(self.batches) == 0"
                 - fieldPath: .strategy
                   message: only a Deployment can be recreated, or be one of a pair
-                  rule: >-
-                    self.workload.?kind.orValue('Deployment') == 'Deployment' ||
-                    !has(self.strategy) || has(self.strategy.rolling)
+                  rule: "!has(self.workload) || (self.workload.?kind.orValue('Deployment') == 'Deployment' || !has(self.strategy) || has(self.strategy.rolling))"
                 - fieldPath: .budget
                   message: a Deployment has its own maxSurge and maxUnavailable; set those
-                  rule: "!(self.workload.?kind.orValue('Deployment') == 'Deployment' && has(self.budget))"
+                  rule: "!has(self.workload) || (!(self.workload.?kind.orValue('Deployment') == 'Deployment' && has(self.budget)))"
                 - fieldPath: .progressDeadline
                   message: must be at least 1s
                   rule: "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')"
@@ -3486,11 +3647,34 @@ spec:
                 - message: a plan may have at most 100 gates
                   rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
                 - fieldPath: .traffic
+                  message: belongs on one of the `workloads`
+                  rule: "!has(self.workloads) || (!has(self.traffic))"
+                - fieldPath: .budget
+                  message: belongs on one of the `workloads`
+                  rule: "!has(self.workloads) || (!has(self.budget))"
+                - fieldPath: .strategy
+                  message: a pair has one `workload`, and not `workloads`
+                  rule: "!has(self.workloads) || (!self.?strategy.?pair.hasValue())"
+                - fieldPath: .deployer
+                  message: a deployer sets the pace of one wave, so a plan with one has no later `wave`
+                  rule: "!has(self.workloads) || (!has(self.deployer) || self.workloads.all(it, !has(it.wave) || int(it.wave) == 1))"
+                - fieldPath: .workloads
+                  message: each workload needs a name of its own, since variables and commands go by that
+                  rule: "!has(self.workloads) || (self.workloads.all(it, self.workloads.exists_one(other, other.name == it.name)))"
+                - fieldPath: .gather
+                  message: must be at most 10m
+                  rule: "!has(self.gather) || (duration(self.gather) <= duration('10m'))"
+                - message: "needs exactly one of: workload, workloads"
+                  rule: "[has(self.workload), has(self.workloads)].exists_one(given, given)"
+                - fieldPath: .traffic
                   message: "blue-green needs the Service to switch, as in `traffic: {service: web}`"
-                  rule: "!self.?strategy.?blueGreen.hasValue() || (has(self.traffic))"
+                  rule: "!self.?strategy.?blueGreen.hasValue() || (has(self.traffic) || has(self.workloads) && self.workloads.exists(it, has(it.traffic)))"
                 - fieldPath: .traffic
                   message: only a Deployment's traffic can be steered
-                  rule: "!has(self.traffic) || (self.workload.?kind.orValue('Deployment') == 'Deployment')"
+                  rule: "!has(self.traffic) || (self.?workload.?kind.orValue('Deployment') == 'Deployment')"
+                - fieldPath: .workloads
+                  message: at most 8 workloads may have `traffic`, with 8 routes in all
+                  rule: "!has(self.workloads) || (self.workloads.map(it, has(it.traffic) ? 1 : 0).sum() <= 8 && self.workloads.map(it, (has(it.traffic) && has(it.traffic.routes) ? size(it.traffic.routes) : 0)).sum() <= 8)"
                 - fieldPath: .traffic
                   message: cannot be combined with `recreate`, a `pair` or a `deployer`
                   rule: "!has(self.traffic) || (!self.?strategy.?recreate.hasValue() && !self.?strategy.?pair.hasValue() && !has(self.deployer))"
@@ -3501,7 +3685,7 @@ spec:
                   rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (!self.?strategy.?blueGreen.hasValue())"
                 - fieldPath: .batches
                   message: a batch with `traffic` needs the plan's `traffic.routes`
-                  rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (self.?strategy.?blueGreen.hasValue() || size(self.?traffic.?routes.orValue([])) > 0)"
+                  rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (self.?strategy.?blueGreen.hasValue() || size(self.?traffic.?routes.orValue([])) > 0 || has(self.workloads) && self.workloads.exists(it, has(it.traffic)) && self.workloads.all(it, !has(it.traffic) || (has(it.traffic) && has(it.traffic.routes) ? size(it.traffic.routes) : 0) > 0))"
                 - fieldPath: .batches
                   message: "pods that run on top are the rollout's, so `canaryOwner: Deployment` rules out batches with `traffic`"
                   rule: "!has(self.batches) || self.batches.all(it, !has(it.traffic)) || (self.?strategy.?rolling.?canaryOwner.orValue('') != 'Deployment')"
@@ -3531,7 +3715,7 @@ spec:
                 - user
                 type: object
               targets:
-                description: The workloads released. There is one.
+                description: One for each of the plan's workloads, in its order.
                 items:
                   properties:
                     annotated:
@@ -3570,6 +3754,14 @@ spec:
                     hasStableImages:
                       description: Its images are those of the stable version.
                       type: boolean
+                    idle:
+                      description: Why it stands still, if it does.
+                      enum:
+                      - Unchanged
+                      - Unreleased
+                      - null
+                      nullable: true
+                      type: string
                     name:
                       description: The workload's name.
                       type: string
@@ -3677,7 +3869,7 @@ spec:
                   x-kubernetes-int-or-string: true
                 type: array
               batchesDone:
-                description: How many batches have been available.
+                description: How many batches have been available, over all waves.
                 format: uint32
                 minimum: 0.0
                 type: integer
@@ -3960,6 +4152,12 @@ spec:
                 - time
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              laterWavesPrepared:
+                description: How many waves after the first have been prepared too.
+                format: uint32
+                minimum: 0.0
+                nullable: true
+                type: integer
               message:
                 description: Why it ended, in words.
                 nullable: true
@@ -4124,16 +4322,16 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
               traffic:
+                additionalProperties:
+                  enum:
+                  - OnTop
+                  - Switched
+                  - InPlace
+                  type: string
                 description: >-
-                  Whether the new pods run on top, have been switched to, or get requests like
-                  any other.
-                enum:
-                - OnTop
-                - Switched
-                - InPlace
-                - null
-                nullable: true
-                type: string
+                  By workload, whether its new pods run on top, have been switched to, or get
+                  requests like any other.
+                type: object
             required:
             - batchesDone
             - batchesReverted

@@ -6,7 +6,7 @@ use tranche_proto::v1;
 use super::target::{self, Target};
 use crate::{
     client::Client,
-    output::{self, Format, data},
+    output::{self, Format, data, text},
 };
 
 #[derive(clap::Args)]
@@ -35,5 +35,5 @@ pub(super) async fn run(client: &Client, args: &Args, format: Option<Format>) ->
 fn lines(change: &v1::TemplateChange) -> Vec<String> {
     let sides = [("-", &change.before), ("+", &change.after)];
     let sides = sides.into_iter().filter_map(|(sign, value)| Some(format!("  {sign} {}", value.as_ref()?)));
-    [change.path.clone()].into_iter().chain(sides).collect()
+    [text::place_of_change(&change.workload, &change.path)].into_iter().chain(sides).collect()
 }

@@ -35,10 +35,8 @@ fn row(rollout: &v1::Rollout, all: &[v1::Rollout]) -> [String; 9] {
 
 fn was_undone(rollout: &v1::Rollout, all: &[v1::Rollout]) -> bool {
     let has_left_it = |undo: &v1::Rollout| {
-        let mut pairs = undo.targets.iter().zip(&rollout.targets);
-        pairs.any(|(undo, own)| {
-            undo.replaces.as_ref().zip(own.revision.as_ref()).is_some_and(|(left, own)| left.digest == own.digest)
-        })
+        let mut left = undo.targets.iter().filter(|target| !target.idle).filter_map(|target| target.replaces.as_ref());
+        left.any(|left| rollout.changed_targets().flat_map(|own| &own.revision).any(|own| own.digest == left.digest))
     };
     let undoes =
         |later: &v1::Rollout| later.number > rollout.number && later.cause() == v1::Cause::Undo && has_left_it(later);

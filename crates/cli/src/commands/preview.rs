@@ -5,7 +5,7 @@ use serde_json::Value;
 use tranche_core::{
     fields::{Count, Violation},
     manifest::{NamedPlan, Rendered},
-    plan::{BatchGoal, Plan, Step, Strategy},
+    plan::{BatchGoal, Part, Plan, Step, Strategy},
     traffic::{Shift, Weight},
 };
 
@@ -20,7 +20,7 @@ const ASSUMED_SIZE: u32 = 10;
 pub(crate) struct Args {
     #[command(flatten)]
     files: Files,
-    /// The workload's size. Left out: a pair's `replicas`, or that in the workload's manifest, or else 10
+    /// Each workload's size. Left out: a pair's `replicas`, or that in the workload's manifest, or else 10
     #[arg(long, value_name = "N")]
     replicas: Option<Count>,
 }
@@ -35,71 +35,112 @@ pub(crate) fn show(rendered: &Rendered, replicas: Option<Count>, format: Option<
     output::answer(format, &data::items(items), texts.join(&String::new()))
 }
 
+/// What a member is taken to be.
+struct Guess {
+    size: u32,
+    /// Where the size comes from, in words.
+    origin: &'static str,
+    recreates: bool,
+    has_surge: bool,
+}
+
+impl Guess {
+    fn of(part: &Part, named: &NamedPlan, rendered: &Rendered, replicas: Option<Count>) -> Self {
+        let pair = named.plan.pair();
+        let shape = rendered.shape_of(named.namespace.as_deref(), pair.map_or(&part.workload, |pair| &pair.source));
+        let (size, origin) = match (replicas, pair.and_then(|pair| pair.replicas), shape.and_then(|it| it.replicas)) {
+            (Some(Count(size)), ..) => (size, ""),
+            (None, Some(size), _) => (size, " (the pair's replicas)"),
+            (None, None, Some(size)) => (size, " (from its manifest)"),
+            (None, None, None) => (ASSUMED_SIZE, " (assumed; --replicas sets it)"),
+        };
+        // With no workload to look at, take it to have Kubernetes' defaults: a rolling update with surge.
+        let (recreates, has_surge) = shape.map_or((false, true), |shape| (shape.recreates, shape.has_surge));
+        Self { size, origin, recreates, has_surge }
+    }
+}
+
 fn preview(named: &NamedPlan, rendered: &Rendered, replicas: Option<Count>) -> Result<(Value, Vec<String>)> {
     let NamedPlan { name, namespace, plan, .. } = named;
-    let shape = rendered.shape_of(namespace.as_deref(), plan.pair().map_or(plan.members.lead(), |pair| &pair.source));
-    for member in plan.members.iter().filter(|_| !rendered.workloads.is_empty()) {
-        let is_absent = rendered.shape_of(namespace.as_deref(), member).is_none();
+    for Part { workload, .. } in plan.members.iter().filter(|_| !rendered.workloads.is_empty()) {
+        let is_absent = rendered.shape_of(namespace.as_deref(), workload).is_none();
         output::warn(
-            is_absent.then(|| format!("warning: plan {name} is for {member}, and the files have only other workloads")),
+            is_absent
+                .then(|| format!("warning: plan {name} is for {workload}, and the files have only other workloads")),
         );
     }
-    let (size, origin) = match (replicas, plan.pair().and_then(|pair| pair.replicas), shape.and_then(|it| it.replicas))
-    {
-        (Some(Count(size)), ..) => (size, ""),
-        (None, Some(size), _) => (size, " (the pair's replicas)"),
-        (None, None, Some(size)) => (size, " (from its manifest)"),
-        (None, None, None) => (ASSUMED_SIZE, " (assumed; --replicas sets it)"),
-    };
-    if let Some(misfit) = plan.misfit(size) {
-        bail!("plan {name}: {misfit}{origin}");
+    let guesses: Vec<Guess> = plan.members.iter().map(|part| Guess::of(part, named, rendered, replicas)).collect();
+    let size = guesses.iter().map(|guess| guess.size).max().unwrap_or_default();
+    if let Some((misfit, guess)) = plan.misfit(size).zip(guesses.first()) {
+        bail!("plan {name}: {misfit}{}", guess.origin);
     }
-    // With no workload to look at, take it to have Kubernetes' defaults: a rolling update with surge.
-    let (recreates, has_surge) = shape.map_or((false, true), |shape| (shape.recreates, shape.has_surge));
-    let plan = plan
-        .for_rollout(size, recreates)
-        .map_err(|violations| anyhow!("plan {name}: {}", Violation::join(&violations)))?;
-    let goals: Vec<Vec<BatchGoal>> = plan.members.iter().map(|member| plan.goals(member, size, has_surge)).collect();
-    let mut lines = vec![format!("plan {name}: {}, at {}{origin}", strategy(&plan), counted(size as usize, "replica"))];
+    let copy = plan.for_rollout(size, |member| {
+        plan.members.iter().zip(&guesses).any(|(part, guess)| part.workload == *member && guess.recreates)
+    });
+    let plan = copy.map_err(|violations| anyhow!("plan {name}: {}", Violation::join(&violations)))?;
+    let members: Vec<(&Part, &Guess)> = plan.members.iter().zip(&guesses).collect();
+    let described = members.iter().map(|(part, Guess { size, origin, .. })| {
+        format!("{}, at {}{origin}", strategy(&plan, part), counted(*size as usize, "replica"))
+    });
+    let mut lines: Vec<String> = described.map(|member| format!("plan {name}: {member}")).collect();
     let mut steps = Vec::new();
     for step in plan.steps.iter() {
-        match step {
-            Step::Deployer => lines.push("  the deployer sets the pace, and what it leaves is finished:".to_owned()),
-            Step::Gate(gate) | Step::Verdict(gate) => {
-                lines.push(format!("    {}", text::gate(&gate.id, &(&gate.spec()).into())));
-                steps.push(data::planned_gate(gate));
-            }
-            Step::Batch(index) => {
-                for goal in goals.iter().map(|goals| goals[*index]) {
-                    let asked = plan.shift_of(*index);
-                    let shift = asked.map(|asked| asked.at_most(Weight::of(goal.new, size)));
-                    lines.push(format!("  batch {}: {}{}", index + 1, batch(goal), traffic(asked, shift.as_ref())));
-                    steps.push(data::planned_batch(index + 1, goal, shift.as_ref()));
-                }
-            }
-            Step::Switch => {
-                if let Some(traffic) = &plan.traffic {
-                    lines.push(format!("  {}", text::switch(&traffic.service)));
-                    steps.push(data::planned_switch(&traffic.service));
-                }
-            }
-            Step::Prepare if plan.recreates() => lines.push("  every old pod stops".to_owned()),
-            Step::Prepare => {}
-        }
+        let (more_lines, more_steps) = describe(&plan, &members, step);
+        lines.extend(more_lines);
+        steps.extend(more_steps);
     }
-    if plan.steps.contains(&Step::Switch) {
-        lines.push(format!("  the old pods stop: {size} new, 0 old"));
-    }
+    let switching = members.iter().filter(|(part, _)| part.switches());
+    lines
+        .extend(switching.map(|(part, it)| {
+            format!("  the old pods{} stop: {} new, 0 old", plan.of_member(&part.workload), it.size)
+        }));
     Ok((data::preview(name, size, steps), lines))
 }
 
-fn strategy(plan: &Plan) -> String {
-    let members = plan.members.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+/// A step's lines, and the same as data.
+fn describe(plan: &Plan, members: &[(&Part, &Guess)], step: &Step) -> (Vec<String>, Vec<Value>) {
+    match step {
+        Step::Deployer => {
+            (vec!["  the deployer sets the pace, and what it leaves is finished:".to_owned()], Vec::new())
+        }
+        Step::Gate(gate) | Step::Verdict(gate) => {
+            (vec![format!("    {}", text::gate(&gate.id, &(&gate.spec()).into()))], vec![data::planned_gate(gate)])
+        }
+        Step::Batch(index) => {
+            let (wave, own) = plan.place_of_batch(*index);
+            let of_member = |(part, guess): &(&Part, &Guess)| {
+                let (goal, asked) = (part.goals(guess.size, guess.has_surge)[own], part.shift_of(own));
+                let shift = asked.map(|asked| asked.at_most(Weight::of(goal.new, guess.size)));
+                let what = batch(goal) + &traffic(asked, shift.as_ref());
+                (
+                    format!("  batch {}{}: {what}", own + 1, plan.of_member(&part.workload)),
+                    data::planned_batch(part, own + 1, goal, shift.as_ref()),
+                )
+            };
+            members.iter().filter(|(part, _)| part.waves_before == Some(wave)).map(of_member).unzip()
+        }
+        Step::Switch(wave) => {
+            let traffic = plan.wave(*wave).filter(|part| part.switches()).flat_map(|part| &part.traffic);
+            traffic.map(|it| (format!("  {}", text::switch(&it.service)), data::planned_switch(&it.service))).unzip()
+        }
+        Step::Prepare(wave) => {
+            let heading = plan.number_of_wave(*wave).map(|number| format!("wave {number}:"));
+            let recreated = plan.wave(*wave).filter(|part| part.recreates());
+            let stops = recreated.map(|part| format!("  every old pod{} stops", plan.of_member(&part.workload)));
+            (heading.into_iter().chain(stops).collect(), Vec::new())
+        }
+    }
+}
+
+fn strategy(plan: &Plan, part: &Part) -> String {
+    let member = &part.workload;
     match &plan.strategy {
-        Strategy::Pair(pair) => format!("from {} to {members}", pair.source),
-        Strategy::Recreate => format!("{members} recreated"),
-        Strategy::BlueGreen => format!("{members} blue-green"),
-        Strategy::Inherited | Strategy::Rolling { .. } => format!("{members} in place"),
+        Strategy::Pair(pair) => format!("from {} to {member}", pair.source),
+        _ if part.recreates() => format!("{member} recreated"),
+        Strategy::BlueGreen if part.traffic.is_some() => format!("{member} blue-green"),
+        Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate | Strategy::BlueGreen => {
+            format!("{member} in place")
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
 pub(crate) struct StartArgs {
     /// The plan's name
     plan: String,
-    /// A container's new image. May be repeated
+    /// A container's new image. Write WORKLOAD/CONTAINER for any workload but the plan's first. May be repeated
     #[arg(long = "image", required = true, value_name = "CONTAINER=IMAGE")]
     images: Vec<Image>,
     #[command(flatten)]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tranche_core::{
     gates::{Check, Gate},
-    plan::{BatchGoal, PlanSpec},
+    plan::{BatchGoal, Part, PlanSpec},
     traffic::Shift,
 };
 use tranche_proto::{from_timestamp, v1};
@@ -35,7 +35,7 @@ pub(crate) fn comparison(found: &v1::GetRolloutResponse) -> Value {
         "rollout": found.rollout.as_ref().map(|rollout| &rollout.name),
         "comparedWith": given(&found.compared_with),
         "noComparison": given(&found.no_comparison),
-        "changes": each(&found.changes, |it| json!({"path": it.path, "before": it.before, "after": it.after})),
+        "changes": each(&found.changes, |it| json!({"workload": given(&it.workload), "path": it.path, "before": it.before, "after": it.after})),
     })
 }
 
@@ -47,9 +47,10 @@ pub(crate) fn preview(plan: &str, replicas: u32, steps: Vec<Value>) -> Value {
     json!({"name": plan, "replicas": replicas, "steps": steps})
 }
 
-pub(crate) fn planned_batch(number: usize, goal: BatchGoal, traffic: Option<&Shift>) -> Value {
+pub(crate) fn planned_batch(part: &Part, number: usize, goal: BatchGoal, traffic: Option<&Shift>) -> Value {
     let mut data =
         json!({"kind": "batch", "number": number, "new": goal.new, "old": goal.old, "tolerated": goal.tolerated});
+    (data["workload"], data["wave"]) = (json!(part.workload.name), json!(part.wave));
     if let Some(traffic) = traffic {
         data["traffic"] = shift(traffic);
     }
@@ -114,7 +115,7 @@ pub(crate) fn status(status: &v1::PlanStatus) -> Value {
         "rollout": status.rollout.as_ref().map(rollout),
         "targets": each(&status.targets, target),
         "running": each(&status.running, running),
-        "traffic": status.traffic.as_ref().map(traffic),
+        "traffic": each(&status.traffic, traffic),
         "since": status.since.map(from_timestamp),
         "stale": status.stale,
         "staleReason": given(&status.stale_reason),
@@ -137,13 +138,15 @@ pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
     let batch = |batch: &v1::BatchStatus| {
         json!({
             "number": batch.number,
+            "wave": (batch.wave > 0).then_some(batch.wave),
+            "numberInWave": batch.number_in_wave,
             "goal": batch.goal,
             "done": batch.done,
             "state": steps::batch_state(rollout, batch),
             "traffic": wire_shift(batch.traffic.as_ref()),
         })
     };
-    let switch = |it: &v1::SwitchStatus| json!({"service": it.service, "done": it.done, "state": steps::switch_state(rollout, it)});
+    let switch = |it: &v1::SwitchStatus| json!({"service": it.service, "batchesBefore": it.batches_before, "done": it.done, "state": steps::switch_state(rollout, it)});
     let crash = |it: &v1::Crash| json!({"pod": it.pod, "container": it.container, "logTail": it.log_tail});
     json!({
         "namespace": rollout.namespace,
@@ -159,7 +162,7 @@ pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
         "message": given(&rollout.message),
         "settled": rollout.settled,
         "batches": each(&rollout.batches, batch),
-        "switch": rollout.service_switch.as_ref().map(switch),
+        "switches": each(&rollout.switches, switch),
         "gates": each(&rollout.gates, gate),
         "deployer": rollout.deployer.as_ref().map(pod_run),
         "requested": rollout.requested.as_ref().map(act),
@@ -180,6 +183,8 @@ fn target(target: &v1::RolloutTarget) -> Value {
         "workload": target.workload.as_ref().map(workload),
         "revision": target.revision.as_ref().map(|revision| json!({"hash": revision.hash, "digest": revision.digest})),
         "images": target.images,
+        "idle": target.idle,
+        "wave": target.wave,
         "pods": target.pods.map(pods),
     })
 }

@@ -22,10 +22,11 @@ pub(crate) fn plan(status: &v1::PlanStatus, changes: &[v1::TemplateChange], now:
     let mut lines =
         vec![field("Plan:", format!("{}/{}", status.namespace, status.name)), field("State:", text::state(status))];
     lines.extend(status.stale.then(|| field("Stale:", status.stale_reason.clone())));
-    lines.extend(fields("Running:", status.running.iter().map(running)));
+    let has_several = status.targets.len() > 1;
+    lines.extend(fields("Running:", status.running.iter().map(|it| running(it, has_several))));
     lines.extend(status.rollout.iter().flat_map(|rollout| heading(rollout, changes)));
-    lines.extend(text::pod_counts(status).map(|counts| field("Pods:", text::pods(counts))));
-    lines.extend(status.traffic.iter().map(|traffic| field("Traffic:", text::traffic(traffic))));
+    lines.extend(fields("Pods:", pods(status)));
+    lines.extend(fields("Traffic:", status.traffic.iter().map(text::traffic)));
     lines.extend(match &status.waiting {
         Some(wait) if status.state() == v1::PlanState::Stalled => Some(field("Problem:", wait.message.clone())),
         Some(wait) => Some(field("Waiting:", waiting(wait, now))),
@@ -57,9 +58,25 @@ pub(crate) fn rollout(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> 
     lines
 }
 
-fn running(running: &v1::RunningVersion) -> String {
+/// A line for each member.
+fn pods(status: &v1::PlanStatus) -> Vec<String> {
+    let name = |target: &v1::TargetStatus| target.workload.clone().unwrap_or_default().name;
+    let width = status.targets.iter().map(|target| name(target).len()).max().unwrap_or_default();
+    let line = |target: &v1::TargetStatus| {
+        let pods = text::pods(target.pods?);
+        let mut recorded = status.rollout.iter().filter(|it| !it.settled).flat_map(|rollout| &rollout.targets);
+        let note = if recorded.any(|it| it.idle && it.workload == target.workload) { ", unchanged" } else { "" };
+        Some(if status.targets.len() > 1 { format!("{:<width$}  {pods}{note}", name(target)) } else { pods })
+    };
+    status.targets.iter().filter_map(line).collect()
+}
+
+fn running(running: &v1::RunningVersion, has_several: bool) -> String {
     let pods = counted(running.pods as usize, "pod");
     match (&running.version, &running.workload) {
+        (Some(version), Some(workload)) if has_several => {
+            format!("{} on {pods} of {}, from {}", text::by_container(&version.images), workload.name, version.rollout)
+        }
         (Some(version), _) => format!("{} on {pods}, from {}", text::by_container(&version.images), version.rollout),
         (None, Some(workload)) => format!("{pods} of {} {}, which no rollout records", workload.kind, workload.name),
         (None, None) => pods,
@@ -92,8 +109,8 @@ fn is_of_image(change: &v1::TemplateChange) -> bool {
 
 /// Only images have their values shown, since any other may be long.
 fn change(change: &v1::TemplateChange) -> String {
-    let v1::TemplateChange { path, before, after } = change;
-    let place = path.strip_prefix("spec.").unwrap_or(path);
+    let v1::TemplateChange { path, before, after, workload } = change;
+    let place = text::place_of_change(workload, path.strip_prefix("spec.").unwrap_or(path));
     match (before, after) {
         (Some(before), Some(after)) if is_of_image(change) => format!("{place}, from {before} to {after}"),
         (None, _) => format!("{place}, added"),

@@ -11,25 +11,27 @@ pub(super) fn lines(rollout: &v1::Rollout) -> Vec<String> {
         let spec = gate.gate.clone().unwrap_or_default();
         line(&gate_state(rollout, gate), text::gate(&gate.id, &spec) + &result(gate, spec.check()))
     };
-    let gates_after = |batches: u32| {
-        rollout.gates.iter().filter(move |gate| gate.batches_before == batches && !gate.after_switch).map(gate_line)
+    let gates_after = |batches: u32, after_switch: bool| {
+        let is_there =
+            move |gate: &&v1::GateStatus| gate.batches_before == batches && gate.after_switch == after_switch;
+        rollout.gates.iter().filter(is_there).map(gate_line)
     };
-    let mut lines: Vec<String> = gates_after(0).collect();
+    let mut lines: Vec<String> = gates_after(0, false).collect();
     lines.extend(rollout.deployer.iter().map(|pod| line(&pod.phase().label(), format!("deployer {}", pod.name))));
     for batch in &rollout.batches {
         let requests =
             batch.traffic.iter().flat_map(|shift| shift.read("")).map(|shift| format!(" on top, for {shift}"));
-        let step = format!(
-            "batch {}: {}{}",
-            batch.number,
-            counted(batch.goal as usize, "new pod"),
-            String::from_iter(requests)
-        );
+        let title = match batch.wave {
+            0 => format!("batch {}", batch.number),
+            wave => format!("wave {wave}, batch {}", batch.number_in_wave),
+        };
+        let step = format!("{title}: {}{}", counted(batch.goal as usize, "new pod"), String::from_iter(requests));
         lines.push(line(batch_state(rollout, batch), step));
-        lines.extend(gates_after(batch.number));
+        lines.extend(gates_after(batch.number, false));
+        let switches = rollout.switches.iter().filter(|it| it.batches_before == batch.number);
+        lines.extend(switches.map(|it| line(switch_state(rollout, it), text::switch(&it.service))));
+        lines.extend(gates_after(batch.number, true));
     }
-    lines.extend(rollout.service_switch.iter().map(|it| line(switch_state(rollout, it), text::switch(&it.service))));
-    lines.extend(rollout.gates.iter().filter(|gate| gate.after_switch).map(gate_line));
     lines
 }
 
@@ -46,7 +48,7 @@ pub(super) fn batch_state(rollout: &v1::Rollout, batch: &v1::BatchStatus) -> &'s
 }
 
 pub(super) fn switch_state(rollout: &v1::Rollout, switch: &v1::SwitchStatus) -> &'static str {
-    step_state(rollout, u32::MAX, switch.done)
+    step_state(rollout, switch.batches_before + 1, switch.done)
 }
 
 /// Of a step that follows the batches before this number, and their gates.

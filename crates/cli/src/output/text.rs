@@ -25,11 +25,16 @@ pub(crate) fn phase(rollout: &v1::Rollout) -> String {
 }
 
 pub(crate) fn images(rollout: &v1::Rollout) -> String {
-    rollout.targets.iter().map(|target| by_container(&target.images)).collect::<Vec<_>>().join(", ")
+    rollout.images().iter().map(|(key, image)| format!("{key}={image}")).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn by_container(images: &BTreeMap<String, String>) -> String {
     images.iter().map(|(container, image)| format!("{container}={image}")).collect::<Vec<_>>().join(", ")
+}
+
+/// `workload` is empty unless the rollout has several.
+pub(crate) fn place_of_change(workload: &str, path: &str) -> String {
+    if workload.is_empty() { path.to_owned() } else { format!("{workload}: {path}") }
 }
 
 pub(crate) fn waiting(waiting: &v1::Waiting) -> String {

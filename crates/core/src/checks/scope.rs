@@ -7,7 +7,7 @@ use crate::{
     clock::Clock,
     fields::Variables,
     milestones::Milestones,
-    workload::{ObjectId, Revision, RevisionPods, Template},
+    workload::{Kind, ObjectId, Revision, RevisionPods, Template, WorkloadRef},
 };
 
 pub(crate) struct Scope<'a> {
@@ -46,7 +46,7 @@ pub(crate) struct Subject<'a> {
     pub(crate) namespace: &'a str,
     pub(crate) plan: &'a str,
     pub(crate) rollout: &'a ObjectId,
-    pub(crate) workload: &'a str,
+    pub(crate) workload: &'a WorkloadRef,
     pub(crate) revision: &'a Revision,
     pub(crate) template: &'a Template,
     pub(crate) stable: Option<&'a Revision>,
@@ -55,9 +55,19 @@ pub(crate) struct Subject<'a> {
     pub(crate) preview_service: Option<&'a str>,
     /// The workload's pods.
     pub(crate) running: &'a [RevisionPods],
+    /// It stands still, so all its pods count as new.
+    pub(crate) is_idle: bool,
+    /// The same for each of the plan's members, this one included.
+    pub(crate) members: &'a [Self],
 }
 
 impl Subject<'_> {
+    /// The member of this name. With none, it is the lead.
+    pub(crate) fn member(self, name: Option<&str>) -> Self {
+        let named = self.members.iter().find(|member| Some(member.workload.name.as_str()) == name);
+        named.map_or(self, |member| Self { members: self.members, ..*member })
+    }
+
     pub(crate) fn variables(&self) -> Variables {
         // Kubernetes may have given the pods another hash than the one that the rollout recorded.
         let hash = |revision: &Revision| {
@@ -66,25 +76,27 @@ impl Subject<'_> {
         };
         let new = self.running.iter().filter(|pods| pods.revision.is(self.revision));
         let names: Vec<String> = new.flat_map(|pods| &pods.names).map(|name| name.replace('.', "[.]")).collect();
-        let new_hash = hash(self.revision);
+        let (name, new_hash) = (&self.workload.name, hash(self.revision));
         Variables {
             namespace: self.namespace.to_owned(),
             rollout: self.rollout.name.clone(),
-            new_pods: if names.is_empty() {
-                pod_pattern(self.workload, &new_hash)
-            } else {
-                format!("({})", names.join("|"))
+            new_pods: match self.workload.kind {
+                _ if !names.is_empty() => format!("({})", names.join("|")),
+                Kind::StatefulSet if self.is_idle => format!("{}-[0-9]+", name.replace('.', "[.]")),
+                Kind::DaemonSet if self.is_idle => pod_pattern(&format!("{name}-")),
+                Kind::Deployment | Kind::StatefulSet | Kind::DaemonSet => pod_pattern(&format!("{name}-{new_hash}-")),
             },
             stable_hash: self.source.map(|source| source.hash.clone()).or(self.stable.map(hash)).unwrap_or_default(),
-            workload: self.workload.to_owned(),
+            workload: name.clone(),
             preview_service: self.preview_service.map(str::to_owned),
             new_hash,
+            members: self.members.iter().map(Self::variables).collect(),
         }
     }
 }
 
 /// Kubernetes cuts the prefix of a generated name to 58 characters, and adds five.
-fn pod_pattern(workload: &str, hash: &str) -> String {
-    let prefix: String = format!("{workload}-{hash}-").chars().take(58).collect();
+fn pod_pattern(prefix: &str) -> String {
+    let prefix: String = prefix.chars().take(58).collect();
     format!("{}[a-z0-9]{{5}}", prefix.replace('.', "[.]"))
 }

@@ -16,14 +16,14 @@ use crate::{
     workload::{Kind, ObjectId, Observation, Template},
 };
 
-/// A plan, and one of its members as that is now.
+/// A plan, and its members as they are now.
 #[derive(Clone, Copy)]
 pub struct Checkup<'a> {
     pub name: &'a str,
     /// A rollout's copy, which has every gate.
     pub plan: &'a Plan,
-    pub seen: &'a Observation,
-    pub template: &'a Template,
+    /// Those that exist, each with its template.
+    pub members: &'a [(Observation, Template)],
 }
 
 /// What stands around a workload.
@@ -44,20 +44,31 @@ pub struct Surroundings {
 impl Checkup<'_> {
     /// What is to be tried, each with the name of the check that relies on it. The running version stands in for a new one.
     pub fn trials(self) -> Vec<Result<(String, Trial), Finding>> {
-        let Self { name, plan, seen, template } = self;
-        let revision = seen.revisions.iter().max_by_key(|each| each.pods.available).map(|each| &each.revision);
-        let subject = Subject {
-            namespace: &seen.namespace,
-            plan: name,
-            rollout: &ObjectId { name: format!("{name}-0"), uid: String::new() },
-            workload: &seen.workload.name,
-            revision: revision.unwrap_or(&seen.template),
-            template,
-            stable: revision,
-            source: None,
-            preview_service: plan.traffic.as_ref().map(|traffic| traffic.preview.as_str()),
-            running: &seen.revisions,
+        let (Self { name, plan, members }, rollout) =
+            (self, ObjectId { name: format!("{}-0", self.name), uid: String::new() });
+        let subjects = members.iter().zip(plan.members.iter()).map(|((seen, template), part)| {
+            let revision = seen.revisions.iter().max_by_key(|each| each.pods.available).map(|each| &each.revision);
+            Subject {
+                namespace: &seen.namespace,
+                plan: name,
+                rollout: &rollout,
+                workload: &seen.workload,
+                revision: revision.unwrap_or(&seen.template),
+                template,
+                stable: revision,
+                source: None,
+                preview_service: part.traffic.as_ref().map(|traffic| traffic.preview.as_str()),
+                running: &seen.revisions,
+                is_idle: true,
+                members: &[],
+            }
+        });
+        let subjects: Vec<Subject> = subjects.collect();
+        // A check may be about the member that is missing.
+        let Some(lead) = subjects.first().filter(|_| members.len() == plan.members.iter().count()) else {
+            return Vec::new();
         };
+        let subject = Subject { members: &subjects, ..*lead };
         let of_gate = |gate: &Gate| {
             let check = format!("gate {}", gate.title());
             match gate.check.as_kind().trials(subject) {
@@ -71,15 +82,23 @@ impl Checkup<'_> {
         });
         // With no pods, a query about them would find nothing however right it is.
         let can_tell = |trial: &Result<(String, Trial), Finding>| {
-            seen.pods().available > 0 || !matches!(trial, Ok((_, Trial::Query { .. })))
+            members.iter().all(|(seen, _)| seen.pods().available > 0) || !matches!(trial, Ok((_, Trial::Query { .. })))
         };
-        plan.gates().flat_map(of_gate).chain(notifications).filter(can_tell).collect()
+        let gates: Vec<&Gate> = plan.gates().collect();
+        // Each wave runs the same gates again.
+        let is_first = |(index, gate): &(usize, &Gate)| {
+            !gates[..*index].iter().any(|it| it.place == gate.place && it.check == gate.check)
+        };
+        let distinct = gates.iter().copied().enumerate().filter(is_first).map(|(_, gate)| gate);
+        distinct.flat_map(of_gate).chain(notifications).filter(can_tell).collect()
     }
 
-    pub fn findings(self, around: &Surroundings) -> Vec<Finding> {
-        let Self { plan, seen, .. } = self;
+    /// For one of the members.
+    pub fn findings(self, (seen, template): &(Observation, Template), around: &Surroundings) -> Vec<Finding> {
+        let plan = self.plan;
+        let Some(part) = plan.part_of(&seen.workload) else { return Vec::new() };
         let mut findings = Vec::from_iter(misfit(plan, seen).filter(|_| plan.pair().is_none()).map(Finding::Stopped));
-        if let Some(traffic) = plan.traffic.as_ref().filter(|_| plan.begins_on_top()) {
+        if let Some(traffic) = part.traffic.as_ref().filter(|_| part.begins_on_top()) {
             let others = around.services.iter().filter(|name| ![&traffic.service, &traffic.preview].contains(name));
             findings.extend(others.cloned().map(Finding::SecondService));
             findings.extend(
@@ -88,7 +107,10 @@ impl Checkup<'_> {
                     .clone()
                     .map(|cause| Finding::NoRoomOnTop { workload: seen.workload.clone(), cause }),
             );
-        } else if let (Strategy::Rolling { canary_owner }, Kind::Deployment) = (&plan.strategy, seen.workload.kind) {
+        } else if let Strategy::Rolling { canary_owner } = &plan.strategy
+            && seen.workload.kind == Kind::Deployment
+            && !part.recreates()
+        {
             findings.extend(around.quota_refusal.clone().filter(|_| seen.max_surge > 0).map(|cause| {
                 Finding::NoRoomToSurge {
                     workload: seen.workload.clone(),
@@ -101,10 +123,8 @@ impl Checkup<'_> {
                 findings.extend(around.has_linkerd.then_some(Finding::Linkerd));
             }
         }
-        let misfit = around
-            .routing
-            .as_ref()
-            .and_then(|routing| routing.misfit(&plan.shifts(), &[("Deployment's", self.template)]));
+        let misfit =
+            around.routing.as_ref().and_then(|routing| routing.misfit(&part.shifts(), &[("Deployment's", template)]));
         findings.extend(misfit.map(|misfit| Finding::Stopped(misfit.into())));
         let gates = self.least_time();
         let outlasted = around.gitops.clone().filter(|(_, timeout)| gates.is_none_or(|gates| gates >= *timeout));

@@ -28,5 +28,5 @@ pub(crate) fn exactly_one(fields: &[&str]) -> Value {
 /// Refuses an unknown variable. `variables.rs` has the same grammar.
 pub(crate) fn known_variables() -> String {
     let names = super::variables::NAMES.join("|");
-    format!(r"^([^$]|\$+[^${{]|\$\$+\{{|\$\{{({names})\}})*\$*$")
+    format!(r"^([^$]|\$+[^${{]|\$\$+\{{|\$\{{([-a-z0-9.]+\.)?({names})\}})*\$*$")
 }

@@ -5,11 +5,39 @@ use super::{Period, Quoting, Variables, Violation, limits::MAX_LIST};
 #[derive(Default)]
 pub(crate) struct Findings {
     violations: Vec<Violation>,
-    /// The plan has a preview Service, for a variable to name.
-    pub(crate) has_preview: bool,
+    /// A stand-in for each variable that the plan can use.
+    variables: Variables,
 }
 
 impl Findings {
+    /// For a plan whose members have these names, each with whether it has `traffic`.
+    pub(crate) fn of_members<'a>(members: impl Iterator<Item = (&'a str, bool)>) -> Self {
+        let stand_ins = |(name, has_traffic): (&str, bool)| {
+            let [namespace, rollout, new_hash, stable_hash, new_pods] = ["x"; 5].map(String::from);
+            let (workload, preview_service) = (name.to_owned(), has_traffic.then(|| "x".to_owned()));
+            Variables {
+                namespace,
+                workload,
+                rollout,
+                new_hash,
+                stable_hash,
+                new_pods,
+                preview_service,
+                members: Vec::new(),
+            }
+        };
+        let members: Vec<Variables> = members.map(stand_ins).collect();
+        let lead = members.first().cloned().unwrap_or_else(|| stand_ins(("x", false)));
+        Self { violations: Vec::new(), variables: Variables { members, ..lead } }
+    }
+
+    pub(crate) fn member(&mut self, field: &str, name: &str) {
+        let names: Vec<&str> = self.variables.members.iter().map(|member| member.workload.as_str()).collect();
+        if !names.contains(&name) {
+            self.add(field, format!("{name:?} is not one of the plan's workloads: {}", names.join(", ")));
+        }
+    }
+
     pub(crate) fn add(&mut self, field: impl Into<String>, cause: impl Into<String>) {
         self.violations.push(Violation::new(field, cause));
     }
@@ -33,10 +61,7 @@ impl Findings {
 
     /// The text with a stand-in for each variable, unless one is unknown.
     pub(crate) fn expanded(&mut self, field: &str, text: &str) -> Option<String> {
-        let [namespace, workload, rollout, new_hash, stable_hash, new_pods] = ["x"; 6].map(String::from);
-        let preview_service = self.has_preview.then(|| "x".to_owned());
-        let stand_ins = Variables { namespace, workload, rollout, new_hash, stable_hash, new_pods, preview_service };
-        stand_ins.try_expand(text, Quoting::Text).map_err(|cause| self.add(field, cause)).ok()
+        self.variables.try_expand(text, Quoting::Text).map_err(|cause| self.add(field, cause)).ok()
     }
 
     pub(crate) fn list(&mut self, field: &str, length: usize) {

@@ -11,6 +11,9 @@ pub(crate) const MAX_WORKLOAD_NAME: usize = 253;
 pub(crate) const MAX_SERVICE_NAME: usize = 63;
 pub(crate) const MAX_GATE_NAME: usize = 63;
 pub(crate) const MAX_RELEASE: usize = 253;
+pub const MAX_MEMBERS: usize = 20;
+pub(crate) const MAX_WAVE: u32 = 20;
+pub(crate) const MAX_GATHER: Period = Period::from_secs(600);
 pub(crate) const MAX_BATCHES: usize = 50;
 pub(crate) const MAX_GATES_IN_LIST: usize = 10;
 pub(crate) const MAX_GATES: usize = 100;
@@ -23,6 +26,7 @@ pub(crate) const MAX_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Admission asks for the author's right to each, and has a budget for such questions.
 pub(crate) const MAX_ROUTES: usize = 8;
+pub(crate) const MAX_STEERED: usize = 8;
 pub(crate) const MAX_HEADER_MATCHES: usize = 8;
 pub(crate) const MAX_HEADER_NAME: usize = 256;
 pub(crate) const MAX_HEADER_VALUE: usize = 1024;

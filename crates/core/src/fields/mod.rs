@@ -9,10 +9,11 @@ mod violation;
 
 pub(crate) use self::{
     findings::Findings,
-    variables::{Quoting, Variables},
+    variables::{Quoting, Variables, speaks_of_new_pods},
     violation::decode,
 };
 pub use self::{
+    limits::MAX_MEMBERS,
     scalar::{Amount, Count, Number, Period, Text},
     violation::{Violation, check_namespace, check_object_name, check_plan_name, check_service_name, check_text},
 };

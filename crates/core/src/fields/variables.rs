@@ -3,6 +3,15 @@
 pub(super) const NAMES: [&str; 7] =
     ["namespace", "workload", "rollout", "newHash", "stableHash", "newPods", "previewService"];
 
+/// Those that mean nothing until a member has new pods.
+const OF_NEW_PODS: [&str; 3] = ["newHash", "newPods", "previewService"];
+
+/// Whether `text` speaks of a member's new pods. `is_lead` says that it need not be named for that.
+pub(crate) fn speaks_of_new_pods(text: &str, member: &str, is_lead: bool) -> bool {
+    let is_used = |name: &str| text.contains(&format!("${{{name}}}"));
+    OF_NEW_PODS.iter().any(|name| is_used(&format!("{member}.{name}")) || is_lead && is_used(name))
+}
+
 /// The variables' values for one rollout.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Variables {
@@ -14,6 +23,8 @@ pub(crate) struct Variables {
     pub(crate) new_pods: String,
     /// `None` for a plan with no `traffic`.
     pub(crate) preview_service: Option<String>,
+    /// Those of each of a plan's `workloads`, for `${worker.newPods}`.
+    pub(crate) members: Vec<Self>,
 }
 
 /// Where a value lands, which decides how it is escaped.
@@ -44,9 +55,6 @@ impl Quoting {
 impl Variables {
     /// Fails, with the cause, on a variable that is not known. `$${` stands for a literal `${`.
     pub(crate) fn try_expand(&self, text: &str, quoting: Quoting) -> Result<String, String> {
-        let Self { namespace, workload, rollout, new_hash, stable_hash, new_pods, preview_service } = self;
-        let values = [namespace, workload, rollout, new_hash, stable_hash, new_pods].map(Some);
-        let values = [&values[..], &[preview_service.as_ref()]].concat();
         let (mut expanded, mut rest) = (String::new(), text);
         while let Some((before, after)) = rest.split_once("${") {
             if let Some(before) = before.strip_suffix('$') {
@@ -55,14 +63,26 @@ impl Variables {
                 continue;
             }
             let (name, after) = after.split_once('}').ok_or("has a `${` with no `}`; write `$${` for a literal one")?;
-            let (_, value) = NAMES.iter().zip(&values).find(|(known, _)| **known == name).ok_or_else(|| {
-                format!("the variable {name:?} is not one of {}; write `$${{` for a literal `${{`", NAMES.join(", "))
-            })?;
-            let value = value.ok_or_else(|| format!("the variable {name:?} needs the plan to have `traffic`"))?;
-            expanded.extend([before, &quoting.escape(value)]);
+            expanded.extend([before, &quoting.escape(self.value_of(name)?)]);
             rest = after;
         }
         Ok(expanded + rest)
+    }
+
+    fn value_of(&self, name: &str) -> Result<&str, String> {
+        if let Some((member, own)) = name.rsplit_once('.') {
+            let member = self.members.iter().find(|known| known.workload == member);
+            return member
+                .ok_or_else(|| format!("the variable {name:?} names none of the plan's `workloads`"))?
+                .value_of(own);
+        }
+        let Self { namespace, workload, rollout, new_hash, stable_hash, new_pods, preview_service, .. } = self;
+        let values = [namespace, workload, rollout, new_hash, stable_hash, new_pods].map(Some);
+        let mut known = NAMES.iter().zip(values.into_iter().chain([preview_service.as_ref()]));
+        let (_, value) = known.find(|(known, _)| **known == name).ok_or_else(|| {
+            format!("the variable {name:?} is not one of {}; write `$${{` for a literal `${{`", NAMES.join(", "))
+        })?;
+        value.map(String::as_str).ok_or_else(|| format!("the variable {name:?} needs the workload to have `traffic`"))
     }
 
     /// For the text of a plan, which has been checked.
@@ -86,6 +106,16 @@ mod tests {
         ] {
             assert_eq!(variables.try_expand("<${newPods}>", quoting).unwrap(), expected);
         }
+    }
+
+    #[test]
+    fn a_member_is_named_before_its_variable() {
+        let member =
+            |name: &str| Variables { workload: name.to_owned(), new_pods: format!("{name}-x"), ..Variables::default() };
+        let variables = Variables { members: vec![member("api"), member("db.eu")], ..member("api") };
+        let expand = |text: &str| variables.try_expand(text, Quoting::Text);
+        assert_eq!(expand("${newPods} ${api.newPods} ${db.eu.newPods}").unwrap(), "api-x api-x db.eu-x");
+        assert!(expand("${db.newPods}").unwrap_err().contains("names none of the plan's `workloads`"));
     }
 
     #[test]

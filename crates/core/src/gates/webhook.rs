@@ -15,7 +15,7 @@ use crate::{
     checks::{Need, Reply, Scope, Subject, Task, Trial},
     clock::{Clock, later},
     fields::{
-        Count, Findings, Period, Quoting, cel, defaults,
+        Count, Findings, Period, Quoting, Variables, cel, defaults,
         limits::{MAX_LIST, MAX_RETRIES},
     },
     milestones::clipped,
@@ -230,13 +230,15 @@ impl WebhookSpec {
         let metadata: BTreeMap<&String, String> =
             self.metadata.iter().map(|(key, value)| (key, variables.expand(value, Quoting::Text))).collect();
         let idempotency_key = format!("{}/{}", subject.rollout.uid, visit.id);
+        let member = |(member, variables): (&Subject, &Variables)| json!({"name": member.workload.name, "revision": variables.new_hash, "images": member.template.images()});
         let body = json!({
             "namespace": subject.namespace,
             "plan": subject.plan,
             "rollout": subject.rollout.name,
-            "workload": subject.workload,
+            "workload": subject.workload.name,
             "revision": variables.new_hash,
             "images": subject.template.images(),
+            "workloads": Vec::from_iter(subject.members.iter().zip(&variables.members).map(member)),
             "batch": visit.batches_before,
             "gate": visit.id,
             "gateName": visit.name,

@@ -80,7 +80,7 @@ fn errors_have_the_line_whatever_ends_it() {
         ("approval: {}", "wait: 5", "line 11: spec.batches[1].after[0].wait: 5 needs a unit"),
         ("  name: web", "  name: Web", "line 4: metadata.name: \"Web\" must be lower-case"),
         ("  name: web", "  name: web\n  lables: {}", "line 5: metadata.lables: unknown field"),
-        ("  workload: {name: web}\n", "", "line 5: spec: missing field `workload`"),
+        ("  workload: {name: web}\n", "", "line 5: spec.workload: is required"),
         ("dev/v1", "dev/v2", "line 1: apiVersion"),
         ("- to: 3", "- to: 3\n      to: 4", "line 9: duplicate"),
         ("    - to: 3", "\t- to: 3", "line 8: "),
@@ -160,7 +160,7 @@ fn a_rendered_chart_gives_its_plans_and_their_workloads() {
     let chart = |plan: &str| format!("---\n# Source: a.yaml\n{large}---\n{workload}---\n{plan}");
     let rendered = Rendered::parse(chart(PLAN).as_bytes()).unwrap();
     assert_eq!(rendered.plans, read(PLAN).unwrap());
-    assert_eq!(rendered.shape_of(None, rendered.plans[0].plan.members.lead()).unwrap().replicas, Some(40));
+    assert_eq!(rendered.shape_of(None, &rendered.plans[0].plan.members.lead().workload).unwrap().replicas, Some(40));
 
     for (from, to, line) in [("to: 3", "to: x", 20), ("RolloutPlan", "Rolloutplan", 14), ("dev/v1", "dev/v2", 13)] {
         let found = Rendered::parse(chart(&PLAN.replace(from, to)).as_bytes()).unwrap_err();

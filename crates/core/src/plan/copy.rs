@@ -3,17 +3,19 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    FailEarlySpec, Plan, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec, batches,
+    FailEarlySpec, MemberSpec, Part, Plan, PlanSpec, RecreateSpec, RollingSpec, Strategy, StrategySpec, WorkloadSpec,
+    batches,
     resolve::{DEFAULT_DEADLINE, DEFAULT_FAIL_EARLY},
 };
 use crate::{
     fields::{Count, Period, Violation, limits::MAX_PERIOD},
     gates::GateSpec,
+    workload::WorkloadRef,
 };
 
 impl Plan {
-    /// `size` and `recreates` describe the workload as the rollout starts.
-    pub fn for_rollout(&self, size: u32, recreates: bool) -> Result<Self, Vec<Violation>> {
+    /// `size` is that of the largest member as the rollout starts, and `recreates` tells each one's own strategy.
+    pub fn for_rollout(&self, size: u32, recreates: impl Fn(&WorkloadRef) -> bool) -> Result<Self, Vec<Violation>> {
         self.copy(size, recreates, None)
     }
 
@@ -21,12 +23,24 @@ impl Plan {
     pub(crate) fn copy(
         &self,
         size: u32,
-        recreates: bool,
+        recreates: impl Fn(&WorkloadRef) -> bool,
         own_deadline: Option<Duration>,
     ) -> Result<Self, Vec<Violation>> {
-        let (spec, kind) = (self.spec(), self.members.lead().kind);
+        let spec = self.spec();
         // That it cannot work is found when a release begins, and is no reason not to adopt the workload.
-        let recreates = recreates && self.traffic.is_none();
+        let inherits_recreate = |part: &Part| recreates(&part.workload) && part.traffic.is_none();
+        let recreates = spec.workload.is_some() && inherits_recreate(self.members.lead());
+        let in_full = |part: &Part| WorkloadSpec {
+            api_version: Some(part.workload.kind.api_version().to_owned()),
+            kind: Some(part.workload.kind.to_string()),
+            name: part.workload.name.clone(),
+        };
+        let member = |(member, part): (&MemberSpec, &Part)| {
+            let WorkloadSpec { api_version, kind, .. } = in_full(part);
+            let may_inherit = matches!(self.strategy, Strategy::Inherited | Strategy::BlueGreen);
+            let recreate = member.recreate.or((may_inherit && inherits_recreate(part)).then_some(true));
+            MemberSpec { api_version, kind, wave: Some(Count(part.wave)), recreate, ..member.clone() }
+        };
         let mut strategy = spec.strategy.clone().unwrap_or_else(|| StrategySpec {
             rolling: (!recreates).then(RollingSpec::default),
             recreate: recreates.then(RecreateSpec::default),
@@ -39,11 +53,8 @@ impl Plan {
         let own_deadline = Period::from_secs(own_deadline.unwrap_or_default().min(MAX_PERIOD).as_secs());
         let fail_early = spec.fail_early.clone().unwrap_or_default();
         let mut copy = PlanSpec {
-            workload: WorkloadSpec {
-                api_version: Some(kind.api_version().to_owned()),
-                kind: Some(kind.to_string()),
-                name: spec.workload.name.clone(),
-            },
+            workload: spec.workload.as_ref().map(|_| in_full(self.members.lead())),
+            workloads: spec.workloads.iter().zip(self.members.iter()).map(member).collect(),
             strategy: Some(strategy),
             batches: if spec.deployer.is_some() { Vec::new() } else { batches::completed(&spec.batches, size) },
             on_failure: Some(self.on_failure),
@@ -54,14 +65,16 @@ impl Plan {
             }),
             // These are read from the live plan, so a copy of them would only mislead.
             paused: None,
+            gather: None,
             history_limit: None,
             history_days: None,
             on_overlap: None,
             ..spec.clone()
         };
-        copy.traffic.iter_mut().for_each(|traffic| Arc::make_mut(traffic).spell_out());
+        let of_members = copy.workloads.iter_mut().flat_map(|member| &mut member.traffic);
+        copy.traffic.iter_mut().chain(of_members).for_each(|traffic| Arc::make_mut(traffic).spell_out());
         spell_out_checks(&mut copy);
-        Self::of_rollout(copy, &[])
+        Self::of_rollout(copy, &[], &[], true)
     }
 }
 

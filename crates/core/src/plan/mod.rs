@@ -2,7 +2,9 @@
 
 mod batches;
 mod copy;
+mod members;
 mod notify;
+mod part;
 mod resolve;
 mod rules;
 mod spec;
@@ -16,14 +18,15 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use self::batches::Batch;
+use self::resolve::Casting;
 pub use self::{
     batches::BatchGoal,
     notify::{NotifyEvent, NotifyFormat, NotifySpec},
+    part::Part,
     rules::name_rule,
     spec::{
-        BatchSpec, BlueGreenSpec, BudgetSpec, CanaryOwner, DuringSpec, FailEarlySpec, OnFailure, OnOverlap, Order,
-        PairSpec, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec,
+        BatchSpec, BlueGreenSpec, BudgetSpec, CanaryOwner, DuringSpec, FailEarlySpec, MemberSpec, OnFailure, OnOverlap,
+        Order, PairSpec, PlanSpec, RecreateSpec, RollingSpec, StrategySpec, WorkloadSpec,
     },
     steps::Step,
 };
@@ -33,7 +36,6 @@ use crate::{
     gates::Gate,
     members::Members,
     rights::AuthorRight,
-    traffic::{Shift, Steering, Traffic},
     workload::WorkloadRef,
 };
 
@@ -41,14 +43,13 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     spec: Arc<PlanSpec>,
-    pub members: Members<WorkloadRef>,
+    pub members: Members<Part>,
     pub strategy: Strategy,
-    pub traffic: Option<Arc<Traffic>>,
-    batches: Arc<[Batch]>,
     /// The gates and batches in order. Only a rollout's copy has the last batch, which depends on the size.
     pub steps: Arc<[Step]>,
     pub(crate) deployer: Option<Arc<DeployerSpec>>,
-    pub(crate) budget: Option<Amount>,
+    /// How long its members must have been left alone before a rollout starts.
+    pub gather: Option<Period>,
     pub is_test: bool,
     pub(crate) on_failure: OnFailure,
     pub(crate) progress_deadline: Period,
@@ -94,10 +95,16 @@ impl Plan {
         Self::new(decode("spec", spec).map_err(|violation| vec![violation])?)
     }
 
-    /// Reads a rollout's copy. What its deployer has asked for, if it has one, makes its batches.
-    pub(crate) fn of_rollout(spec: PlanSpec, asked: &[Amount]) -> Result<Self, Vec<Violation>> {
+    /// Reads a rollout's copy. What its deployer has asked for, if it has one, makes its batches. `idle` has the places
+    /// of the members that stand still.
+    pub(crate) fn of_rollout(
+        spec: PlanSpec,
+        asked: &[Amount],
+        idle: &[usize],
+        has_waves: bool,
+    ) -> Result<Self, Vec<Violation>> {
         validate::findings(&spec).into_result()?;
-        resolve::resolve(spec, Some(asked)).map_err(|violation| vec![violation])
+        resolve::resolve(spec, Some(Casting { asked, idle, has_waves })).map_err(|violation| vec![violation])
     }
 
     /// The plan as it is stored.
@@ -112,44 +119,68 @@ impl Plan {
         }
     }
 
+    /// Whether it recreates any member that moves.
     pub fn recreates(&self) -> bool {
-        self.strategy == Strategy::Recreate
+        self.members.iter().any(|part| part.recreates() && part.waves_before.is_some())
+    }
+
+    pub fn has_traffic(&self) -> bool {
+        self.members.iter().any(|part| part.traffic.is_some())
+    }
+
+    pub fn has_several_members(&self) -> bool {
+        self.members.iter().nth(1).is_some()
+    }
+
+    /// What messages call a member, where there are others to tell it from.
+    pub(crate) fn name_among_others(&self, member: &WorkloadRef) -> Option<String> {
+        self.has_several_members().then(|| member.name.clone())
+    }
+
+    /// The same as the end of a phrase, as in "the new pods of api", or else nothing.
+    pub fn of_member(&self, member: &WorkloadRef) -> String {
+        self.name_among_others(member).map(|name| format!(" of {name}")).unwrap_or_default()
+    }
+
+    pub fn part_of(&self, workload: &WorkloadRef) -> Option<&Part> {
+        self.members.iter().find(|part| part.workload == *workload)
+    }
+
+    /// In whatever order.
+    pub(crate) fn has_members_of(&self, other: &Self) -> bool {
+        let is_within = |one: &Self, other: &Self| one.members.iter().all(|it| other.part_of(&it.workload).is_some());
+        is_within(self, other) && is_within(other, self)
     }
 
     /// Every workload that it touches: its members, and a pair's source.
     pub fn workloads(&self) -> impl Iterator<Item = &WorkloadRef> {
-        self.members.iter().chain(self.pair().map(|pair| &pair.source))
+        self.members.iter().map(|part| &part.workload).chain(self.pair().map(|pair| &pair.source))
     }
 
     pub fn gates(&self) -> impl Iterator<Item = &Gate> {
         self.steps.iter().filter_map(Step::gate)
     }
 
-    pub(crate) fn batch_count(&self) -> usize {
-        self.batches.len()
+    /// How many batches each wave goes through.
+    pub fn batch_count(&self) -> usize {
+        self.members.lead().batches.len()
     }
 
-    /// The requests that a batch's pods get, if they run on top of the stable ones.
-    pub fn shift_of(&self, batch: usize) -> Option<&Shift> {
-        self.batches.get(batch)?.shift.as_ref()
+    /// The members that go through the batches after this many other waves have.
+    pub fn wave(&self, waves_before: usize) -> impl Iterator<Item = &Part> + Clone {
+        self.members.iter().filter(move |part| part.waves_before == Some(waves_before))
     }
 
-    /// Whether its first batch runs on top.
-    pub(crate) fn begins_on_top(&self) -> bool {
-        self.strategy == Strategy::BlueGreen || self.shift_of(0).is_some()
+    /// For a batch's index among those of all waves: how many waves come before its own, and its index in that.
+    pub fn place_of_batch(&self, index: usize) -> (usize, usize) {
+        let count = self.batch_count().max(1);
+        (index / count, index % count)
     }
 
-    /// What its routes must be able to take, the weight before a switch included.
-    pub(crate) fn shifts(&self) -> Vec<Shift> {
-        let own = self.batches.iter().filter_map(|batch| batch.shift.clone());
-        let switches = self.strategy != Strategy::BlueGreen && self.steps.contains(&Step::Switch);
-        own.chain(switches.then_some(Shift::ALL)).collect()
-    }
-
-    /// `name` is the plan's.
-    pub fn steering(&self, name: &str) -> Option<Steering> {
-        let traffic = self.traffic.as_deref()?.clone();
-        Some(Steering { plan: name.to_owned(), deployment: self.members.lead().name.clone(), traffic })
+    /// The number to show for a wave. `None` if the plan has only one.
+    pub fn number_of_wave(&self, waves_before: usize) -> Option<u32> {
+        let number = self.wave(waves_before).next()?.wave;
+        self.members.iter().any(|part| part.wave != number).then_some(number)
     }
 
     /// What its author must be allowed to do. The chart's `tranche-authors` policy asks the same.
@@ -159,29 +190,8 @@ impl Plan {
         let checks = self.gates().map(|gate| gate.check.clone()).chain(during);
         let mut others: BTreeSet<AuthorRight> = checks.flat_map(|check| check.as_kind().rights()).collect();
         others.extend(self.deployer.as_ref().map(|_| AuthorRight::CREATE_PODS));
-        others.extend(self.traffic.iter().flat_map(|traffic| AuthorRight::steer(traffic)));
+        others.extend(self.members.iter().filter_map(|part| part.traffic.as_deref()).flat_map(AuthorRight::steer));
         self.workloads().map(AuthorRight::patch).chain(others).collect()
-    }
-
-    /// Each batch of a rollout's copy as pod counts, for a member of this size. `has_surge` matters only in place,
-    /// and only at size 1.
-    pub fn goals(&self, member: &WorkloadRef, size: u32, has_surge: bool) -> Vec<BatchGoal> {
-        match &self.strategy {
-            Strategy::Inherited | Strategy::Rolling { .. } | Strategy::BlueGreen => {
-                batches::goals(&self.batches, size, has_surge && !member.kind.owns_pods())
-            }
-            Strategy::Recreate => batches::goals(&self.batches, size, false)
-                .into_iter()
-                .map(|goal| BatchGoal { old: 0, ..goal })
-                .collect(),
-            Strategy::Pair(pair) => batches::goals(&self.batches, size, pair.order == Order::IncreaseFirst),
-        }
-    }
-
-    /// The same, for a rollout whose pods do not run on top after all.
-    pub(crate) fn goals_in_place(&self, size: u32, has_surge: bool) -> Vec<BatchGoal> {
-        let batches = Vec::from_iter(self.batches.iter().map(|batch| Batch { shift: None, ..batch.clone() }));
-        batches::goals(&batches, size, has_surge)
     }
 
     /// Why a pair's batches do not fit this size, if they do not.

@@ -1,8 +1,11 @@
 //! From the stored shape, with its optional fields, to a typed plan.
 
+use std::collections::BTreeSet;
+
 use super::{
-    BatchSpec, FailEarlySpec, Pair, PairSpec, Plan, PlanSpec, Strategy, StrategySpec, WorkloadSpec,
+    BatchSpec, FailEarlySpec, MemberSpec, Pair, PairSpec, Part, Plan, PlanSpec, Strategy, StrategySpec,
     batches::{Batch, Size},
+    part::Method,
     steps::steps,
 };
 use crate::{
@@ -14,24 +17,33 @@ use crate::{
 
 pub(super) const DEFAULT_DEADLINE: Period = Period::from_secs(600);
 pub(super) const DEFAULT_FAIL_EARLY: Period = Period::from_secs(60);
+const DEFAULT_GATHER: Period = Period::from_secs(5);
 const DEFAULT_HISTORY: Count = Count(10);
 
+/// What a rollout adds to its copy. [`Plan::of_rollout`] describes the fields.
+#[derive(Clone, Copy)]
+pub(super) struct Casting<'a> {
+    pub(super) asked: &'a [Amount],
+    pub(super) idle: &'a [usize],
+    pub(super) has_waves: bool,
+}
+
 /// `spec` has been validated, and a choice that is still unclear is refused rather than guessed.
-/// `asked` is given for a rollout's copy.
-pub(super) fn resolve(spec: PlanSpec, asked: Option<&[Amount]>) -> Result<Plan, Violation> {
-    let asked = asked.filter(|_| spec.deployer.is_some());
+pub(super) fn resolve(spec: PlanSpec, casting: Option<Casting>) -> Result<Plan, Violation> {
+    let asked = casting.map(|casting| casting.asked).filter(|_| spec.deployer.is_some());
     let paced = asked.map(paced);
     let batches = paced.as_ref().unwrap_or(&spec.batches);
     let is_test = spec.test == Some(true);
     let FailEarlySpec { enabled, after } = spec.fail_early.clone().unwrap_or_default();
+    let strategy = spec.strategy.as_ref().map_or(Ok(Strategy::Inherited), strategy)?;
+    let members = parts(&spec, &strategy, batches, casting)?;
+    let release_token = spec.release.clone().map(|text| text.0).filter(|text| !text.is_empty());
     Ok(Plan {
-        members: Members::new(member(&spec.workload)?, []),
-        strategy: spec.strategy.as_ref().map_or(Ok(Strategy::Inherited), strategy)?,
-        traffic: spec.traffic.as_ref().map(|traffic| traffic.resolve().into()),
-        batches: batches.iter().map(|each| batch(each, spec.blue_green().is_some())).collect::<Result<_, _>>()?,
-        steps: steps(&spec, batches, asked.map_or(0, <[Amount]>::len))?.into(),
+        steps: steps(&spec, &members, batches, asked.map_or(0, <[Amount]>::len))?.into(),
+        members,
+        strategy,
         deployer: spec.deployer.clone(),
-        budget: spec.budget.map(|budget| budget.max_unavailable),
+        gather: spec.gather.or((spec.workloads.len() > 1 && release_token.is_none()).then_some(DEFAULT_GATHER)),
         is_test,
         on_failure: spec.on_failure.filter(|_| !is_test).unwrap_or_default(),
         progress_deadline: spec.progress_deadline.unwrap_or(DEFAULT_DEADLINE),
@@ -40,7 +52,7 @@ pub(super) fn resolve(spec: PlanSpec, asked: Option<&[Amount]>) -> Result<Plan, 
         history_days: spec.history_days.map(|days| days.0),
         is_paused: spec.paused == Some(true),
         on_overlap: spec.on_overlap.unwrap_or_default(),
-        release_token: spec.release.clone().map(|text| text.0).filter(|text| !text.is_empty()),
+        release_token,
         spec: spec.into(),
     })
 }
@@ -51,10 +63,49 @@ fn paced(asked: &[Amount]) -> Vec<BatchSpec> {
     asked.iter().chain(rest).map(|to| BatchSpec { to: Some(*to), ..BatchSpec::default() }).collect()
 }
 
-pub(super) fn member(spec: &WorkloadSpec) -> Result<WorkloadRef, Violation> {
+fn parts(
+    spec: &PlanSpec,
+    strategy: &Strategy,
+    batches: &[BatchSpec],
+    casting: Option<Casting>,
+) -> Result<Members<Part>, Violation> {
+    let (members, idle) = (spec.members(), casting.map_or(&[][..], |casting| casting.idle));
+    let moving = members.iter().enumerate().filter(|(index, _)| !idle.contains(index));
+    let has_waves = casting.is_none_or(|casting| casting.has_waves);
+    let waves: BTreeSet<u32> = moving.map(|(_, member)| member.wave()).filter(|_| has_waves).collect();
+    let part = |(index, member): (usize, &MemberSpec)| {
+        let method = match strategy {
+            Strategy::Pair(pair) => Method::Pair(pair.order),
+            Strategy::BlueGreen if member.traffic.is_some() => Method::BlueGreen,
+            _ if member.recreate.unwrap_or(*strategy == Strategy::Recreate && member.is_deployment()) => {
+                Method::Recreate
+            }
+            Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate | Strategy::BlueGreen => {
+                Method::Rolling
+            }
+        };
+        let own = |each: &BatchSpec| {
+            let shift = each.traffic.as_ref().filter(|_| member.traffic.is_some()).map(ShiftSpec::resolve);
+            batch(each, shift.or((method == Method::BlueGreen).then(Shift::default)))
+        };
+        Ok(Part {
+            workload: workload(&spec.paths_of_member(index).0, member)?,
+            wave: member.wave(),
+            waves_before: (!idle.contains(&index)).then(|| waves.range(..member.wave()).count()),
+            traffic: member.traffic.as_ref().map(|traffic| traffic.resolve().into()),
+            budget: member.budget.map(|budget| budget.max_unavailable),
+            method,
+            batches: batches.iter().map(own).collect::<Result<_, _>>()?,
+        })
+    };
+    let mut parts = members.iter().enumerate().map(part).collect::<Result<Vec<Part>, Violation>>()?.into_iter();
+    Ok(Members::new(parts.next().ok_or_else(|| Violation::new("spec.workload", "is required"))?, parts))
+}
+
+pub(super) fn workload(path: &str, spec: &MemberSpec) -> Result<WorkloadRef, Violation> {
     let kind = spec.kind.as_deref().map_or(Ok(Kind::default()), str::parse).map_err(|_| {
         let known = Kind::ALL.map(|kind| kind.to_string()).join(", ");
-        Violation::new("spec.workload.kind", format!("must be one of: {known}"))
+        Violation::new(format!("{path}.kind"), format!("must be one of: {known}"))
     })?;
     Ok(WorkloadRef { kind, name: spec.name.clone() })
 }
@@ -83,12 +134,11 @@ pub(super) fn strategy(spec: &StrategySpec) -> Result<Strategy, Violation> {
     })
 }
 
-fn batch(spec: &BatchSpec, is_blue_green: bool) -> Result<Batch, Violation> {
+fn batch(spec: &BatchSpec, shift: Option<Shift>) -> Result<Batch, Violation> {
     let size = match (spec.to, spec.add) {
         (Some(total), None) => Size::To(total),
         (None, Some(more)) => Size::Add(more),
         _ => return Err(Violation::new("spec.batches", "each needs exactly one of `to` and `add`")),
     };
-    let shift = spec.traffic.as_ref().map(ShiftSpec::resolve).or(is_blue_green.then(Shift::default));
     Ok(Batch { size, tolerate: spec.tolerate.unwrap_or(Amount::Count(0)), shift })
 }

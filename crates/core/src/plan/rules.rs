@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::traffic;
+use super::{
+    members::{self, OWN_BUDGET, ROLLING_ONLY},
+    traffic,
+};
 use crate::{
     fields::{
         cel::{field_rule, rule},
@@ -12,9 +15,6 @@ use crate::{
 };
 
 pub(super) const WORKLOAD_NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
-
-pub(super) const ROLLING_ONLY: &str = "only a Deployment can be recreated, or be one of a pair";
-pub(super) const OWN_BUDGET: &str = "a Deployment has its own maxSurge and maxUnavailable; set those";
 
 /// The rule for the whole `RolloutPlan`, the only place from which CEL sees its name.
 pub fn name_rule() -> Value {
@@ -66,11 +66,12 @@ pub(super) fn plan() -> Value {
         + size(self.?strategy.?recreate.?between.orValue([])) \
         + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0)";
     let is_deployment = "self.workload.?kind.orValue('Deployment') == 'Deployment'";
+    let of_workload = |rule: String| format!("!has(self.workload) || ({rule})");
     let counts = numbers("self.batches", "add", false);
     let own = [
         field_rule(
             ".strategy.pair.source",
-            format!("!({pair}) || self.strategy.pair.source != self.workload.name"),
+            of_workload(format!("!({pair}) || self.strategy.pair.source != self.workload.name")),
             "a pair's source cannot be its workload",
         ),
         field_rule(
@@ -88,10 +89,10 @@ pub(super) fn plan() -> Value {
         ),
         field_rule(
             ".strategy",
-            format!("{is_deployment} || !has(self.strategy) || has(self.strategy.rolling)"),
+            of_workload(format!("{is_deployment} || !has(self.strategy) || has(self.strategy.rolling)")),
             ROLLING_ONLY,
         ),
-        field_rule(".budget", format!("!({is_deployment} && has(self.budget))"), OWN_BUDGET),
+        field_rule(".budget", of_workload(format!("!({is_deployment} && has(self.budget))")), OWN_BUDGET),
         field_rule(
             ".progressDeadline",
             "!has(self.progressDeadline) || duration(self.progressDeadline) >= duration('1s')",
@@ -104,5 +105,5 @@ pub(super) fn plan() -> Value {
         ),
         rule(format!("{gates} <= {MAX_GATES}"), format!("a plan may have at most {MAX_GATES} gates")),
     ];
-    own.into_iter().chain(traffic::rules()).collect()
+    own.into_iter().chain(members::rules()).chain(traffic::rules()).collect()
 }

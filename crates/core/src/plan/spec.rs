@@ -5,24 +5,35 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NotifySpec, rules};
+use super::{NotifySpec, members, rules};
 use crate::{
     checks::DeployerSpec,
     fields::{
         Amount, Count, Period, Text, cel,
-        limits::{MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_HISTORY_DAYS, MAX_NOTIFY, MAX_WORKLOAD_NAME},
+        limits::{
+            MAX_BATCHES, MAX_GATE_NAME, MAX_GATES_IN_LIST, MAX_HISTORY_DAYS, MAX_MEMBERS, MAX_NOTIFY, MAX_WAVE,
+            MAX_WORKLOAD_NAME,
+        },
     },
     gates::{Check, GateSpec, MetricSpec},
     traffic::{ShiftSpec, TrafficSpec},
 };
 
-/// How one workload is released.
+/// How a workload is released, or several as one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a plan's fields")]
 #[schemars(extend("x-kubernetes-validations" = rules::plan()))]
 pub struct PlanSpec {
     /// The workload to release. For a pair, the one that gains the replicas.
-    pub workload: WorkloadSpec,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workload: Option<WorkloadSpec>,
+    /// In place of `workload`: several, which go out and come back together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(min = 1, max = MAX_MEMBERS))]
+    pub workloads: Vec<MemberSpec>,
+    /// How long nothing may change before a rollout starts. The default is 5s for several workloads with no `release`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gather: Option<Period>,
     /// How pods are replaced. Left out, it follows the workload's own strategy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strategy: Option<StrategySpec>,
@@ -88,6 +99,64 @@ pub struct PlanSpec {
 impl PlanSpec {
     pub(super) fn blue_green(&self) -> Option<BlueGreenSpec> {
         self.strategy.as_ref()?.blue_green
+    }
+
+    /// Its `workloads`, or else its `workload` in the same form.
+    pub(super) fn members(&self) -> Vec<MemberSpec> {
+        let alone = |WorkloadSpec { api_version, kind, name }| {
+            let (budget, traffic) = (self.budget, self.traffic.clone());
+            MemberSpec { api_version, kind, name, budget, traffic, wave: None, recreate: None }
+        };
+        self.workload.clone().map_or_else(|| self.workloads.clone(), |workload| vec![alone(workload)])
+    }
+
+    /// Where a member's own fields are, and where its `traffic` and `budget` are.
+    pub(super) fn paths_of_member(&self, index: usize) -> (String, String) {
+        match self.workload {
+            Some(_) => ("spec.workload".to_owned(), "spec".to_owned()),
+            None => (format!("spec.workloads[{index}]"), format!("spec.workloads[{index}]")),
+        }
+    }
+}
+
+/// One of several workloads in the plan's namespace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a workload such as {name: web}")]
+#[schemars(extend("x-kubernetes-validations" = members::own_rules()))]
+pub struct MemberSpec {
+    /// The default is apps/v1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::only("apps/v1")))]
+    pub api_version: Option<String>,
+    /// Deployment (the default), StatefulSet or DaemonSet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63), extend("x-kubernetes-validations" = rules::kinds()))]
+    pub kind: Option<String>,
+    /// The workload's name.
+    #[schemars(length(min = 1, max = MAX_WORKLOAD_NAME), pattern(rules::WORKLOAD_NAME))]
+    pub name: String,
+    /// It goes through the batches once those with a lower number have. The default is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("minimum" = 1, "maximum" = MAX_WAVE))]
+    pub wave: Option<Count>,
+    /// For a StatefulSet or a DaemonSet, how many pods may be unavailable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<BudgetSpec>,
+    /// For batches with `traffic`, and for blue-green: where the Deployment's requests come from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traffic: Option<Arc<TrafficSpec>>,
+    /// For a Deployment, all its old pods stop before a new one starts. Left out, it follows the plan's strategy, or its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recreate: Option<bool>,
+}
+
+impl MemberSpec {
+    pub(super) fn is_deployment(&self) -> bool {
+        self.kind.as_ref().is_none_or(|kind| kind == "Deployment")
+    }
+
+    pub(super) fn wave(&self) -> u32 {
+        self.wave.map_or(1, |wave| wave.0)
     }
 }
 

@@ -1,20 +1,23 @@
 //! A plan laid out as the sequence that a rollout walks.
 
-use super::{BatchSpec, DuringSpec, PlanSpec};
+use serde_json::json;
+
+use super::{BatchSpec, DuringSpec, Part, PlanSpec};
 use crate::{
-    fields::{Period, Violation},
+    fields::{Period, Violation, speaks_of_new_pods},
     gates::{Check, Gate, GateSpec, Place, Wait},
+    members::Members,
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Gate(Gate),
-    /// What a strategy does once, before its batches: a pair's claim, or stopping the old pods.
-    Prepare,
-    /// A batch, by its index.
+    /// What a strategy does before a wave's batches: a pair's claim, or stopping the old pods. Waves count from 0.
+    Prepare(usize),
+    /// A batch, by its index among those of all waves.
     Batch(usize),
-    /// Points the Service at the new pods, which are all on top.
-    Switch,
+    /// Points a wave's Services at the new pods, which are all on top.
+    Switch(usize),
     /// Waits for the deployer to ask for more, or to exit.
     Deployer,
     /// Waits for a `during` check to have had enough good readings. It goes on reading afterwards.
@@ -25,38 +28,102 @@ impl Step {
     pub fn gate(&self) -> Option<&Gate> {
         match self {
             Self::Gate(gate) | Self::Verdict(gate) => Some(gate),
-            Self::Prepare | Self::Batch(_) | Self::Switch | Self::Deployer => None,
+            Self::Prepare(_) | Self::Batch(_) | Self::Switch(_) | Self::Deployer => None,
         }
     }
 }
 
 /// `asked` is how many of the batches a deployer has asked for. The one after those finishes what it left.
-pub(super) fn steps(spec: &PlanSpec, batches: &[BatchSpec], asked: usize) -> Result<Vec<Step>, Violation> {
-    let recreate = spec.strategy.as_ref().and_then(|strategy| strategy.recreate.as_ref());
-    let deployer_after = |done: usize| (spec.deployer.is_some() && done == asked).then_some(Step::Deployer);
-    let (during, blue_green) = (during(spec, batches.len())?, spec.blue_green());
+pub(super) fn steps(
+    spec: &PlanSpec,
+    members: &Members<Part>,
+    batches: &[BatchSpec],
+    asked: usize,
+) -> Result<Vec<Step>, Violation> {
+    let layout = Layout { spec, members, batches, asked };
+    let waves = members.iter().filter_map(|part| part.waves_before).max().map_or(1, |last| last + 1);
+    let (during, all) = (layout.during()?, waves * batches.len());
     let mut steps = gates(Place::Before, &spec.before, 0)?;
-    steps.extend(deployer_after(0));
-    steps.push(Step::Prepare);
-    steps.extend(gates(Place::Between, recreate.map_or(&[], |recreate| &recreate.between), 0)?);
-    for (index, batch) in batches.iter().enumerate() {
-        let number = index + 1;
-        steps.extend(gates(Place::BeforeBatch(number), &batch.before, index)?);
-        steps.push(Step::Batch(index));
-        steps.extend(gates(Place::AfterBatch(number), &batch.after, number)?);
-        let verdicts = during.iter().filter(|check| check.batches_before == number).cloned().map(Step::Verdict);
-        let switch =
-            (number == batches.len() && (batch.traffic.is_some() || blue_green.is_some())).then_some(Step::Switch);
-        // A blue-green's new pods have no requests to be judged by until the switch.
-        match blue_green {
-            Some(_) => steps.extend(switch.into_iter().chain(verdicts)),
-            None => steps.extend(verdicts.chain(switch)),
-        }
-        steps.extend(deployer_after(number));
+    steps.extend(layout.deployer_after(0));
+    for wave in 0..waves {
+        steps.extend(layout.wave(wave, &during)?);
     }
-    steps.extend(gates(Place::After, &spec.after, batches.len())?);
-    steps.extend(blue_green.and_then(|it| it.keep_old).map(|time| keeping_old(time, batches.len())));
+    steps.extend(gates(Place::After, &spec.after, all)?);
+    let has_old = members.iter().any(|part| part.is_blue_green() && part.waves_before.is_some());
+    steps.extend(spec.blue_green().and_then(|it| it.keep_old).filter(|_| has_old).map(|time| keeping_old(time, all)));
     Ok(steps)
+}
+
+struct Layout<'a> {
+    spec: &'a PlanSpec,
+    members: &'a Members<Part>,
+    batches: &'a [BatchSpec],
+    asked: usize,
+}
+
+impl Layout<'_> {
+    fn parts(&self, wave: usize) -> impl Iterator<Item = &Part> {
+        self.members.iter().filter(move |part| part.waves_before == Some(wave))
+    }
+
+    fn deployer_after(&self, done: usize) -> Option<Step> {
+        (self.spec.deployer.is_some() && done == self.asked).then_some(Step::Deployer)
+    }
+
+    fn wave(&self, wave: usize, during: &[Gate]) -> Result<Vec<Step>, Violation> {
+        let (earlier, mut steps) = (wave * self.batches.len(), vec![Step::Prepare(wave)]);
+        let recreate = self.spec.strategy.as_ref().and_then(|strategy| strategy.recreate.as_ref());
+        let between = recreate.filter(|_| self.parts(wave).any(Part::recreates)).map_or(&[][..], |it| &it.between);
+        steps.extend(self.gates_in(wave, Place::Between, between, earlier)?);
+        for (number, batch) in (1..).zip(self.batches) {
+            let done = earlier + number;
+            steps.extend(self.gates_in(wave, Place::BeforeBatch(number), &batch.before, done - 1)?);
+            steps.push(Step::Batch(done - 1));
+            steps.extend(self.gates_in(wave, Place::AfterBatch(number), &batch.after, done)?);
+            let verdicts = during.iter().filter(|check| check.batches_before == done).cloned().map(Step::Verdict);
+            let switch =
+                (number == self.batches.len() && self.parts(wave).any(Part::switches)).then_some(Step::Switch(wave));
+            // A blue-green's new pods have no requests to be judged by until the switch.
+            match self.spec.blue_green() {
+                Some(_) => steps.extend(switch.into_iter().chain(verdicts)),
+                None => steps.extend(verdicts.chain(switch)),
+            }
+            steps.extend(self.deployer_after(done));
+        }
+        Ok(steps)
+    }
+
+    /// Every wave runs these, so those of all but the plan's first have the wave in their ids.
+    fn gates_in(&self, wave: usize, place: Place, specs: &[GateSpec], done: usize) -> Result<Vec<Step>, Violation> {
+        let number = self.parts(wave).map(|part| part.wave).min();
+        let number = number.filter(|number| self.members.iter().any(|part| part.wave < *number));
+        let prefix = number.map(|number| format!("wave-{number}-")).unwrap_or_default();
+        let step = |(index, spec): (usize, &GateSpec)| {
+            gate(place, index, spec, done).map(|gate| Step::Gate(Gate { id: format!("{prefix}{}", gate.id), ..gate }))
+        };
+        specs.iter().enumerate().filter(|(_, spec)| self.first_wave_for(spec) <= wave).map(step).collect()
+    }
+
+    /// A check of a member's new pods would find none before that member's wave.
+    fn first_wave_for(&self, check: &GateSpec) -> usize {
+        let is_named = |(index, part): &(usize, &Part)| {
+            part.waves_before > Some(0)
+                && speaks_of_new_pods(&json!(check).to_string(), &part.workload.name, *index == 0)
+        };
+        self.members.iter().enumerate().filter(is_named).filter_map(|(_, part)| part.waves_before).max().unwrap_or(0)
+    }
+
+    /// A check whose batch does not exist begins at the last one, so that it cannot be left out.
+    fn during(&self) -> Result<Vec<Gate>, Violation> {
+        let check = |(index, check): (usize, &DuringSpec)| {
+            let (spec, count) = (check.to_gate(), self.batches.len());
+            let (wave, from_batch) =
+                (self.first_wave_for(&spec), check.metric.from_batch.map_or(1, |it| it.0 as usize));
+            let first = if self.parts(wave).any(Part::is_blue_green) { count } else { from_batch.min(count) };
+            gate(Place::During, index, &spec, wave * count + first)
+        };
+        self.spec.during.iter().enumerate().map(check).collect()
+    }
 }
 
 /// It is a wait like any other: it shows, counts down, and can be promoted past.
@@ -73,14 +140,4 @@ fn gate(place: Place, index: usize, spec: &GateSpec, batches_before: usize) -> R
 
 fn gates(place: Place, specs: &[GateSpec], batches_before: usize) -> Result<Vec<Step>, Violation> {
     specs.iter().enumerate().map(|(index, spec)| gate(place, index, spec, batches_before).map(Step::Gate)).collect()
-}
-
-/// A check whose batch does not exist begins at the last one, so that it cannot be left out.
-fn during(spec: &PlanSpec, batches: usize) -> Result<Vec<Gate>, Violation> {
-    let check = |(index, check): (usize, &DuringSpec)| {
-        let from_batch = check.metric.from_batch.map_or(1, |number| number.0 as usize);
-        let first = if spec.blue_green().is_some() { batches } else { from_batch.min(batches) };
-        gate(Place::During, index, &check.to_gate(), first)
-    };
-    spec.during.iter().enumerate().map(check).collect()
 }

@@ -4,22 +4,15 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 use super::{BatchGoal, Plan};
-use crate::{
-    fields::{Amount, Period, Text, Violation, decode},
-    workload::WorkloadRef,
-};
+use crate::fields::{Amount, Period, Text, Violation, decode};
 
 fn read(spec: &str) -> Result<Plan, String> {
     let spec: Value = serde_saphyr::from_str(&format!("{{workload: {{name: web}}, {spec}}}")).unwrap();
     Plan::from_json(&spec).map_err(|violations| Violation::join(&violations))
 }
 
-fn web() -> WorkloadRef {
-    WorkloadRef::deployment("web")
-}
-
 fn goals(spec: &str, size: u32) -> Vec<BatchGoal> {
-    read(spec).unwrap().for_rollout(size, false).unwrap().goals(&web(), size, true)
+    read(spec).unwrap().for_rollout(size, |_| false).unwrap().members.lead().goals(size, true)
 }
 
 fn totals(goals: &[BatchGoal]) -> Vec<u32> {
@@ -63,14 +56,14 @@ fn a_last_count_ends_the_list_unless_that_would_defeat_its_gate() {
 fn the_limit_on_batches_counts_the_one_that_is_appended() {
     let list = |last: &str| format!("batches: [{}{{to: {last}}}]", "{to: 1}, ".repeat(49));
     assert!(read(&list("2")).unwrap_err().contains("must be 100%"));
-    let copy = read(&list("100%")).unwrap().for_rollout(10, false).unwrap();
+    let copy = read(&list("100%")).unwrap().for_rollout(10, |_| false).unwrap();
     assert_eq!(Plan::new(copy.spec().clone()), Ok(copy));
 }
 
 #[test]
 fn goals_follow_the_size_after_the_start() {
-    let copy = read("batches: [{to: 25%}, {to: 4}]").unwrap().for_rollout(4, false).unwrap();
-    assert_eq!(totals(&copy.goals(&web(), 20, true)), [5, 20]);
+    let copy = read("batches: [{to: 25%}, {to: 4}]").unwrap().for_rollout(4, |_| false).unwrap();
+    assert_eq!(totals(&copy.members.lead().goals(20, true)), [5, 20]);
 }
 
 #[test]
@@ -82,8 +75,8 @@ fn a_lone_pod_gets_a_canary_only_where_one_can_run_beside_it() {
         ("{pair: {source: old, order: DecreaseFirst}}", true, 0),
     ] {
         let copy =
-            read(&format!("strategy: {strategy}, batches: [{{to: 50%}}]")).unwrap().for_rollout(1, false).unwrap();
-        assert_eq!(copy.goals(&web(), 1, has_surge)[0], BatchGoal { new, old: 1, tolerated: 0 }, "{strategy}");
+            read(&format!("strategy: {strategy}, batches: [{{to: 50%}}]")).unwrap().for_rollout(1, |_| false).unwrap();
+        assert_eq!(copy.members.lead().goals(1, has_surge)[0], BatchGoal { new, old: 1, tolerated: 0 }, "{strategy}");
     }
 }
 
@@ -115,7 +108,7 @@ fn gates_are_identified_by_position() {
 
 #[test]
 fn a_rollouts_copy_spells_out_the_defaults_and_drops_what_is_read_live() {
-    let copy = read("paused: true, historyLimit: 1, onOverlap: Warn").unwrap().for_rollout(3, true).unwrap();
+    let copy = read("paused: true, historyLimit: 1, onOverlap: Warn").unwrap().for_rollout(3, |_| true).unwrap();
     let wanted = json!({
         "workload": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},
         "strategy": {"recreate": {}},
@@ -192,7 +185,7 @@ proptest! {
         size in prop_oneof![0..4u32, 0..200u32, Just(u32::MAX)],
         has_surge: bool,
     ) {
-        let goals = read(&spec).unwrap().for_rollout(start, false).unwrap().goals(&web(), size, has_surge);
+        let goals = read(&spec).unwrap().for_rollout(start, |_| false).unwrap().members.lead().goals(size, has_surge);
         let (last, earlier) = goals.split_last().unwrap();
         prop_assert_eq!((last.new, last.old), (size, 0));
         prop_assert!(totals(&goals).is_sorted());
@@ -205,7 +198,7 @@ proptest! {
 
     #[test]
     fn a_rollouts_copy_can_be_stored_and_read_back(spec in batch_lists(), size in 0..40u32) {
-        let copy = read(&spec).unwrap().for_rollout(size, false).unwrap();
+        let copy = read(&spec).unwrap().for_rollout(size, |_| false).unwrap();
         prop_assert_eq!(Plan::from_json(&json!(copy.spec())), Ok(copy));
     }
 

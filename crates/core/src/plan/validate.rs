@@ -1,12 +1,8 @@
 //! Everything that can be wrong with a plan that has the right shape. Each kind of gate checks its own fields.
 
-use super::{
-    BatchSpec, PlanSpec,
-    batches::misfit,
-    resolve,
-    rules::{OWN_BUDGET, ROLLING_ONLY},
-    traffic,
-};
+use std::collections::BTreeSet;
+
+use super::{BatchSpec, MemberSpec, PlanSpec, batches::misfit, members, resolve, traffic};
 use crate::{
     fields::{
         Amount, Findings, Violation, check_object_name, check_text,
@@ -29,12 +25,16 @@ pub(super) fn check_size(spec: &PlanSpec) -> Result<(), Violation> {
 }
 
 pub(super) fn findings(spec: &PlanSpec) -> Findings {
-    let mut review = Review::default();
-    review.found.has_preview = spec.traffic.is_some();
-    review.workload(spec);
+    let listed = spec.members();
+    let found = Findings::of_members(listed.iter().map(|member| (member.name.as_str(), member.traffic.is_some())));
+    let mut review = Review { found, gates: 0 };
+    members::validate(spec, &mut review.found);
     review.strategy(spec);
     review.gates("spec.before", &spec.before);
     review.batches(&spec.batches);
+    // Each wave runs all but the `before` gates again.
+    let later_waves = listed.iter().map(MemberSpec::wave).collect::<BTreeSet<u32>>().len().saturating_sub(1);
+    review.gates += later_waves * (review.gates - spec.before.len());
     review.gates("spec.after", &spec.after);
     review.during(spec);
     review.settings(spec);
@@ -42,39 +42,12 @@ pub(super) fn findings(spec: &PlanSpec) -> Findings {
     review.found
 }
 
-#[derive(Default)]
 struct Review {
     found: Findings,
     gates: usize,
 }
 
 impl Review {
-    fn workload(&mut self, spec: &PlanSpec) {
-        let workload = &spec.workload;
-        self.found.check(check_object_name("spec.workload.name", &workload.name));
-        if workload.api_version.as_ref().is_some_and(|given| given != "apps/v1") {
-            self.found.add("spec.workload.apiVersion", "only apps/v1 is supported");
-        }
-        let kind = match resolve::member(workload) {
-            Ok(member) => member.kind,
-            Err(violation) => return self.found.check(Err(violation)),
-        };
-        if kind.owns_pods() && spec.strategy.as_ref().is_some_and(|it| it.rolling.is_none() && it.blue_green.is_none())
-        {
-            self.found.add("spec.strategy", ROLLING_ONLY);
-        }
-        match spec.budget.map(|budget| budget.max_unavailable) {
-            Some(_) if !kind.owns_pods() => self.found.add("spec.budget", OWN_BUDGET),
-            Some(Amount::Count(0) | Amount::Percent(0)) => {
-                self.found.add(
-                    "spec.budget.maxUnavailable",
-                    "must be above 0, since a pod stops before its successor starts",
-                );
-            }
-            _ => {}
-        }
-    }
-
     fn strategy(&mut self, spec: &PlanSpec) {
         let Some(strategy) = &spec.strategy else { return };
         self.found.check(resolve::strategy(strategy).map(drop));
@@ -83,7 +56,7 @@ impl Review {
         }
         let Some(pair) = &strategy.pair else { return };
         self.found.check(check_object_name("spec.strategy.pair.source", &pair.source));
-        if pair.source == spec.workload.name {
+        if spec.workload.as_ref().is_some_and(|workload| workload.name == pair.source) {
             self.found.add("spec.strategy.pair.source", "a pair's source cannot be its workload");
         }
         if let Some(cause) = pair.replicas.and_then(|size| misfit(&spec.batches, size.0)) {
@@ -171,7 +144,8 @@ impl Review {
 
     fn settings(&mut self, spec: &PlanSpec) {
         if self.gates > MAX_GATES {
-            self.found.add("spec", format!("has {} gates in all, and the limit is {MAX_GATES}", self.gates));
+            let scope = if spec.workloads.iter().any(|it| it.wave() > 1) { "over all its waves" } else { "in all" };
+            self.found.add("spec", format!("has {} gates {scope}, and the limit is {MAX_GATES}", self.gates));
         }
         self.found.at_least_a_second("spec.progressDeadline", spec.progress_deadline);
         if spec.notify.len() > MAX_NOTIFY || spec.notify.iter().any(|target| target.events.len() > MAX_NOTIFY) {

@@ -9,7 +9,7 @@ use crate::{
     fields::Violation,
     members::Members,
     plan::Plan,
-    rollout::{Act, Cause, Found, PairStart, Rollout, RolloutSpec, TargetSpec},
+    rollout::{Act, Cause, Found, Idle, PairStart, Rollout, RolloutSpec, TargetSpec},
     waiting::Waiting,
     workload::{ObjectId, Observation, Revision, Version, WorkloadRef},
 };
@@ -32,6 +32,7 @@ pub struct Entrant {
     /// Its template is `None` until that has been read from the workload.
     pub version: Version,
     pub(super) uid: String,
+    pub(super) idle: Option<Idle>,
     pub(super) replaces: Option<Revision>,
     pub(super) pair: Option<PairStart>,
     pub(super) found: Option<Found>,
@@ -46,6 +47,7 @@ impl Entrant {
             workload: seen.workload.clone(),
             version: Version { revision: seen.template.clone(), template: None },
             uid: seen.uid.clone(),
+            idle: None,
             replaces: None,
             pair: None,
             found: None,
@@ -57,9 +59,26 @@ impl Entrant {
     pub(super) fn replacing(self, revision: &Revision) -> Self {
         Self { replaces: Some(revision.clone()), ..self }
     }
+
+    /// A member that the rollout is not about. Only gates may let its template go along.
+    fn beside(context: Context, cause: Cause, seen: &Observation) -> Self {
+        let own = Self::of(seen);
+        match context.situation.history.stable(&seen.uid) {
+            Some(stable) if cause.is_gated() && !seen.template.is(stable.revision()) => {
+                own.replacing(stable.revision())
+            }
+            Some(stable) => {
+                Self { idle: Some(Idle::Unchanged), version: stable.version(), ..own }.replacing(stable.revision())
+            }
+            None if seen.hold.is_none() && seen.runs_only_template() => {
+                Self { idle: Some(Idle::Unchanged), ..own }.replacing(&seen.template)
+            }
+            None => Self { idle: (!cause.is_gated()).then_some(Idle::Unreleased), ..own },
+        }
+    }
 }
 
-/// A rollout of `chosen`, in which any other member has its own template. An error is why it may not start now.
+/// A rollout of `chosen`. An error is why it may not start now.
 pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Result<Start, Waiting> {
     let Context { situation, plan, .. } = context;
     let seen = context.members()?;
@@ -70,7 +89,7 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
     let members = seen.map(|seen| {
         let serving = plan.pair().map_or(Some(*seen), |pair| situation.observation(&pair.source));
         let stable = |seen: &Observation| situation.history.stable(&seen.uid);
-        let own = || Entrant { replaces: stable(seen).map(|it| it.revision().clone()), ..Entrant::of(seen) };
+        let own = || Entrant::beside(context, cause, seen);
         let entrant = chosen.iter().find(|entrant| entrant.workload == seen.workload).cloned().unwrap_or_else(own);
         Entrant {
             credit: Credit::of(context, cause, seen, &entrant.version.revision),
@@ -78,18 +97,21 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
             ..entrant
         }
     });
+    let moving = || seen.iter().copied().zip(members.iter()).filter(|(_, entrant)| entrant.idle.is_none());
     let size = match plan.pair().zip(members.lead().pair) {
         Some((pair, start)) => pair.replicas.unwrap_or(start.source),
-        None => seen.iter().map(|seen| seen.size).max().unwrap_or_default(),
+        None => moving().map(|(seen, _)| seen.size).max().unwrap_or_default(),
     };
-    let own_deadline = seen.iter().filter_map(|seen| seen.progress_deadline).max();
-    let copy = plan.copy(size, seen.iter().any(|seen| seen.recreates), own_deadline);
+    let own_deadline = moving().filter_map(|(seen, _)| seen.progress_deadline).max();
+    let copy = plan.copy(size, |member| situation.observation(member).is_some_and(|seen| seen.recreates), own_deadline);
     let plan = copy.map_err(|violations| Waiting::InvalidPlan(Violation::join(&violations)))?;
-    if plan.pair().is_none() && matches!(cause, Cause::Update | Cause::Retry | Cause::Revert) {
-        seen.iter().find_map(|seen| misfit(&plan, seen)).map_or(Ok(()), Err)?;
-    }
-    if matches!(cause, Cause::Update | Cause::Retry) {
-        traffic::misfit_at_start(situation, &plan).map_or(Ok(()), Err)?;
+    let mut replacing = moving().filter(|(_, entrant)| entrant.replaces.is_some()).map(|(seen, _)| seen).peekable();
+    let cause =
+        if cause.is_gated() && plan.pair().is_none() && replacing.peek().is_none() { Cause::Install } else { cause };
+    for seen in replacing.filter(|_| plan.pair().is_none() && (cause.is_gated() || cause == Cause::Revert)) {
+        let of_traffic =
+            || traffic::misfit_at_start(situation, plan.part_of(&seen.workload).filter(|_| cause.is_gated())?);
+        misfit(&plan, seen).or_else(of_traffic).map_or(Ok(()), Err)?;
     }
     let number = situation.history.next_number();
     Ok(Start { cause, number, plan_id: situation.plan_id(), plan, members, time: situation.now })
@@ -108,12 +130,24 @@ impl Start {
     /// `None` while a template is unread. `command` is the one that asked for it, if one did.
     pub(crate) fn spec(&self, command: Option<Act>) -> Option<RolloutSpec> {
         let target = |entrant: &Entrant| {
-            let Entrant { workload, version, uid, replaces, pair, found, credit, stable_images } = entrant.clone();
+            let Entrant { workload, version, uid, idle, replaces, pair, found, credit, stable_images } =
+                entrant.clone();
             let (name, revision, template) = (workload.name, version.revision, version.template?);
             let (has_stable_images, annotated) = (stable_images == Some(template.images()), credit.annotated);
-            Some(TargetSpec { name, uid, revision, template, replaces, pair, found, has_stable_images, annotated })
+            Some(TargetSpec {
+                name,
+                uid,
+                idle,
+                revision,
+                template,
+                replaces,
+                pair,
+                found,
+                has_stable_images,
+                annotated,
+            })
         };
-        let members = || self.members.iter();
+        let members = || self.members.iter().filter(|member| member.idle.is_none());
         Some(RolloutSpec {
             plan_name: self.plan_id.name.clone(),
             plan_uid: self.plan_id.uid.clone(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Situation, draft};
+use super::{Situation, draft, images::member_and_container};
 use crate::{
     rollout::{Entry, Phase, Rollout},
     waiting::Waiting,
@@ -24,8 +24,11 @@ pub fn find_awaited<'a>(
 ) -> Awaited<'a> {
     let history = situation.history;
     let has_images = |rollout: &Rollout| {
-        let own: Vec<_> = rollout.members.iter().map(|member| member.template.images()).collect();
-        images.iter().all(|(container, image)| own.iter().any(|own| own.get(container) == Some(image)))
+        images.iter().all(|(key, image)| {
+            let (name, container) = member_and_container(key);
+            let member = rollout.members.iter().find(|member| name.is_none_or(|name| member.workload.name == name));
+            member.is_some_and(|member| member.template.images().get(container) == Some(image))
+        })
     };
     if let Some(name) = name {
         let number = name.rsplit_once('-').and_then(|(_, number)| number.parse::<u32>().ok());
@@ -40,10 +43,10 @@ pub fn find_awaited<'a>(
     let is_pending =
         draft.record.is_some() && history.newest().is_some_and(|newest| newest.progress.phase() == Phase::New);
     let is_between = draft.then.is_some() && draft.waiting.is_some()
-        || matches!(draft.waiting, Some(Waiting::ReleaseMismatch { .. }));
+        || matches!(draft.waiting, Some(Waiting::ReleaseMismatch { .. } | Waiting::Gathering(_)));
     let is_present = |rollout: &Rollout| {
         let is_planned =
-            situation.stored.is_some_and(|stored| stored.plan.is_ok_and(|plan| plan.members == rollout.plan.members));
+            situation.stored.is_some_and(|stored| stored.plan.is_ok_and(|plan| plan.has_members_of(&rollout.plan)));
         is_planned && rollout.entries().all(|entry| has_template(situation, entry))
     };
     let Some(latest) = history.newest_first().find(|rollout| has_images(rollout)) else { return Awaited::NotYet };

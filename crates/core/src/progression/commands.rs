@@ -3,7 +3,7 @@
 use super::{Context, Entrant, Situation, Start, admit::admit, decide, in_place::backup, pair};
 use crate::{
     members::Members,
-    plan::{Pair, Strategy},
+    plan::{Pair, Plan, Strategy},
     rollout::{Cause, Entry, Keep, Outcome, Phase, Refusal, Rollout, Stage},
     waiting::Waiting,
     workload::{Hold, Observation, Revision, WorkloadRef},
@@ -40,29 +40,37 @@ pub fn retry(situation: &Situation, rollout: Option<&Rollout>) -> Result<Start, 
     if let Some(mismatch) = members.iter().find_map(|seen| context.token_mismatch(seen)) {
         return Err(mismatch.into());
     }
-    members.find_ok(|seen| match (rollout, &context.plan.strategy) {
-        _ if backup::awaits_choice(situation, seen) => Ok(backup::go_on(context, seen)?),
+    match (rollout, &context.plan.strategy) {
+        _ if members.iter().any(|seen| backup::awaits_choice(situation, seen)) => Ok(backup::go_on(context)?),
         (None, _) => Err(Refusal::NothingToRetry),
         (Some(rollout), _) if rollout.stage() == Stage::Walking => Err(Refusal::UnderWay(rollout.id.name.clone())),
-        (Some(rollout), Strategy::Pair(pair)) => retry_pair(context, pair, seen, rollout),
+        (Some(rollout), Strategy::Pair(pair)) => retry_pair(context, pair, members.lead(), rollout),
         (Some(_), Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate | Strategy::BlueGreen) => {
-            retry_in_place(context, seen)
+            let entrants: Vec<Entrant> = members.iter().filter_map(|seen| second_try(situation, seen)).collect();
+            entrants.first().ok_or(Refusal::NothingToRetry)?;
+            check_recorded(situation, &members)?;
+            Ok(admit(context, Cause::Retry, &entrants)?)
         }
+    }
+}
+
+/// A member that has just joined, or been made again, has first to be recorded as it is.
+fn check_recorded(situation: &Situation, members: &Members<&Observation>) -> Result<(), Refusal> {
+    let unknown = members.iter().find(|seen| situation.history.newest().is_some_and(|newest| !newest.is_of(&seen.uid)));
+    unknown.map_or(Ok(()), |seen| {
+        Err(Refusal::NotNow(format!("{} is not on record yet; `tranche status` says why", seen.workload)))
     })
 }
 
-fn retry_in_place(context: Context, seen: &Observation) -> Result<Start, Refusal> {
-    let (history, own) = (context.situation.history, Entrant::of(seen));
-    let (cause, entrant) = match (history.stable(&seen.uid), restorer(context.situation, seen)) {
-        (Some(stable), Some(failed)) => {
-            (Cause::Retry, Entrant { version: failed.version(), ..own }.replacing(stable.revision()))
-        }
-        _ if history.barrier_of(seen).is_none() => return Err(Refusal::NothingToRetry),
-        (None, _) => (Cause::Install, own),
-        (Some(stable), None) if stable.revision().is(&seen.template) => return Err(Refusal::NothingToRetry),
-        (Some(stable), None) => (Cause::Retry, own.replacing(stable.revision())),
-    };
-    Ok(admit(context, cause, &[entrant])?)
+/// The version of a member that has failed or been undone, if it has one.
+fn second_try(situation: &Situation, seen: &Observation) -> Option<Entrant> {
+    let (history, own) = (situation.history, Entrant::of(seen));
+    match (history.stable(&seen.uid), restorer(situation, seen)) {
+        (Some(stable), Some(failed)) => Some(Entrant { version: failed.version(), ..own }.replacing(stable.revision())),
+        _ if history.barrier_of(seen).is_none() => None,
+        (None, _) => Some(own),
+        (Some(stable), None) => (!stable.revision().is(&seen.template)).then(|| own.replacing(stable.revision())),
+    }
 }
 
 fn retry_pair(context: Context, pair: &Pair, target: &Observation, newest: &Rollout) -> Result<Start, Refusal> {
@@ -82,29 +90,32 @@ pub enum Undo {
 }
 
 /// A rollback to rollout `number`, or else to the previous successful revision.
-pub fn undo(situation: &Situation, number: Option<u32>) -> Result<Undo, Refusal> {
+pub fn undo<'a>(situation: &'a Situation<'a>, number: Option<u32>) -> Result<Undo, Refusal> {
     let (context, members) = subject(situation)?;
     if context.plan.pair().is_some() {
         return Err(Refusal::IsPair);
     }
-    if let Some(seen) = members.iter().find(|seen| backup::awaits_choice(situation, seen) && number.is_none()) {
-        return Ok(Undo::Start(Box::new(backup::go_back(context, seen)?)));
+    if members.iter().any(|seen| backup::awaits_choice(situation, seen)) && number.is_none() {
+        return Ok(Undo::Start(Box::new(backup::go_back(context)?)));
     }
     // What is undone is the release that someone made, even if its template has been replaced.
-    let released = |seen: &Observation| restorer(situation, seen).map_or(&seen.template, Entry::revision).clone();
-    let wanted = members.find_ok(|seen| {
-        situation.history.stable(&seen.uid).ok_or(Refusal::NothingToUndo)?;
-        situation.history.undo_target(&seen.uid, &released(seen), number)
-    })?;
-    let pairs = members.iter().filter_map(|seen| Some((*seen, wanted.entry_for(&seen.workload)?)));
-    if pairs.clone().all(|(seen, wanted)| wanted.revision().is(&released(seen))) {
+    let released = |seen: &'a Observation| restorer(situation, seen).map_or(&seen.template, Entry::revision);
+    let known = || members.iter().filter_map(|seen| Some((*seen, situation.history.stable(&seen.uid)?)));
+    known().next().ok_or(Refusal::NothingToUndo)?;
+    check_recorded(situation, &members)?;
+    let current = Vec::from_iter(known().map(|(seen, _)| (seen.uid.as_str(), released(seen))));
+    let wanted = situation.history.undo_target(&current, number)?;
+    // A member that has joined since stays on its stable version.
+    let each = || known().map(|(seen, stable)| (seen, stable, wanted.entry_for(&seen.workload).unwrap_or(stable)));
+    if each().all(|(seen, _, wanted)| wanted.revision().is(released(seen))) {
         return Ok(Undo::Unchanged);
     }
-    let entrant = |(seen, wanted): (&Observation, Entry)| {
-        let left = if wanted.revision().is(&seen.template) { &released(seen) } else { &seen.template };
-        Entrant { version: wanted.version(), ..Entrant::of(seen) }.replacing(left)
+    let entrant = |(seen, stable, wanted): (&'a Observation, Entry<'a>, Entry)| {
+        let candidates = [&seen.template, released(seen), stable.revision()];
+        let left = candidates.into_iter().find(|left| !wanted.revision().is(left))?;
+        Some(Entrant { version: wanted.version(), ..Entrant::of(seen) }.replacing(left))
     };
-    Ok(Undo::Start(Box::new(admit(context, Cause::Undo, &pairs.map(entrant).collect::<Vec<_>>())?)))
+    Ok(Undo::Start(Box::new(admit(context, Cause::Undo, &Vec::from_iter(each().filter_map(entrant)))?)))
 }
 
 /// The version to record for a plan's deletion. Without a choice, there must be only one.
@@ -125,16 +136,17 @@ pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Ke
         }
         progress.has_moved_pair() && progress.phase() != Phase::Complete
     } else {
-        newest.plan.members.iter().filter_map(|member| situation.observation(member)).any(|seen| {
+        newest.plan.workloads().filter_map(|member| situation.observation(member)).any(|seen| {
             let stable = situation.history.stable(&seen.uid);
-            stable.map_or(newest.cause == Cause::Install, |stable| !seen.template.is(stable.revision()))
+            let is_first = situation.history.of(&seen.uid).next().is_some_and(Entry::installs);
+            stable.map_or(is_first, |stable| !seen.template.is(stable.revision()))
         })
     };
     if is_between && keep.is_none() { Err(Refusal::KeepWhich) } else { Ok(keep) }
 }
 
-/// The workload whose images `start` may change.
-pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
+/// The plan, if `start` may change its members' images.
+pub fn check_start<'a>(situation: &'a Situation<'a>) -> Result<&'a Plan, Refusal> {
     let (context, members) = subject(situation)?;
     let is_managed = |seen: &&Observation| {
         seen.plan.as_deref() == Some(situation.name) && situation.history.newest().is_some_and(|it| it.is_of(&seen.uid))
@@ -154,7 +166,7 @@ pub fn check_start(situation: &Situation) -> Result<WorkloadRef, Refusal> {
             }
         }));
     }
-    Ok(seen.workload.clone())
+    Ok(context.plan)
 }
 
 /// The workloads that `restart` may mark, each with the template that it must still have. The mark must lead to a

@@ -3,7 +3,7 @@
 use super::Situation;
 use crate::{
     members::Members,
-    plan::{OnOverlap, Plan},
+    plan::{OnOverlap, Part, Plan},
     rollout::Progress,
     waiting::Waiting,
     workload::{Observation, WorkloadRef},
@@ -23,13 +23,13 @@ impl<'a> Context<'a> {
 
     /// The members that exist.
     pub(super) fn members_seen(self) -> impl Iterator<Item = &'a Observation> {
-        self.plan.members.iter().filter_map(|member| self.situation.observation(member))
+        self.plan.members.iter().filter_map(|part| self.situation.observation(&part.workload))
     }
 
     /// Every member, unless one is missing.
     pub(super) fn members(self) -> Result<Members<&'a Observation>, Waiting> {
-        let missing = |member: &WorkloadRef| Waiting::WorkloadMissing(member.clone());
-        self.plan.members.try_map(|member| self.situation.observation(member).ok_or_else(|| missing(member)))
+        let missing = |part: &Part| Waiting::WorkloadMissing(part.workload.clone());
+        self.plan.members.try_map(|part| self.situation.observation(&part.workload).ok_or_else(|| missing(part)))
     }
 
     pub(super) fn overlap(self, seen: &Observation) -> Option<Waiting> {
@@ -55,6 +55,7 @@ impl<'a> Context<'a> {
             self.plan.release_token.as_deref().filter(|wanted| Some(*wanted) != seen.release_token.as_deref())?;
         Some(Waiting::ReleaseMismatch {
             wanted: wanted.to_owned(),
+            member: self.plan.name_among_others(&seen.workload),
             found: seen.release_token.clone().unwrap_or_default(),
         })
     }

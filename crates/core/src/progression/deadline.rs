@@ -1,6 +1,6 @@
 //! The progress deadline.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use super::turn::Turn;
 use crate::{rollout::Mark, workload::Observation};
@@ -12,7 +12,7 @@ impl Turn<'_> {
     /// Notes how the current step is doing, and says whether it has been stuck for all of the deadline.
     pub(super) fn is_stuck(&mut self, score: i64, size: u32) -> bool {
         let (deadline, allowance) = (self.rollout.plan.progress_deadline.get(), self.allowance());
-        let has_current_counts = self.situation.workloads.iter().all(|seen| seen.current);
+        let has_current_counts = self.moving().all(|seen| seen.current);
         let (timers, fresh) = (&mut self.progress.timers, Mark { time: self.clock.now, score, size });
         let mark = match timers.last_progress {
             // Counts from before a scaling would give a score that the new size could not reach in time.
@@ -29,12 +29,17 @@ impl Turn<'_> {
 
     /// The time that Kubernetes itself gives the pods that are stopping or warming up, and that routers get. It is no lack of progress.
     fn allowance(&self) -> Duration {
-        let allowance = |seen: &Arc<Observation>| {
+        let allowance = |seen: &Observation| {
             let pods = seen.pods();
             pods.grace + if pods.ready > pods.available { seen.min_ready } else { Duration::ZERO }
         };
-        let settle = self.rollout.plan.traffic.as_ref().map_or(Duration::ZERO, |traffic| traffic.settle.get());
-        self.situation.workloads.iter().map(allowance).max().unwrap_or_default() + settle * MOST_CHANGES
+        let settle = self.rollout.plan.members.iter().flat_map(|part| &part.traffic).map(|it| it.settle.get()).max();
+        self.moving().map(allowance).max().unwrap_or_default() + settle.unwrap_or_default() * MOST_CHANGES
+    }
+
+    fn moving(&self) -> impl Iterator<Item = &Observation> {
+        let is_idle = |seen: &Observation| self.rollout.entry_for(&seen.workload).is_some_and(|entry| !entry.moves());
+        self.situation.workloads.iter().map(AsRef::as_ref).filter(move |seen| !is_idle(seen))
     }
 
     /// A token that changes 1, 2, 4 ... 256 seconds after the last progress, and then no more.

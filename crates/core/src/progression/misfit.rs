@@ -1,13 +1,18 @@
 //! Plans that do not suit their workload, in place.
 
-use crate::{plan::Plan, waiting::Waiting, workload::Observation};
+use crate::{
+    gates::Gate,
+    plan::{Part, Plan},
+    waiting::Waiting,
+    workload::Observation,
+};
 
 /// Why a rollout's copy of the plan cannot be carried out on this workload, if it cannot.
 pub(crate) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
-    let batches = plan.batch_count();
-    let stops_midway =
-        || plan.deployer.is_some() || plan.gates().any(|gate| (1..batches).contains(&gate.batches_before));
-    if rolls_by_itself(plan, seen) && stops_midway() {
+    let part = plan.part_of(&seen.workload)?;
+    let is_midway = |gate: &Gate| (1..plan.batch_count()).contains(&part.batches_among(gate.batches_before));
+    let stops_midway = || plan.deployer.is_some() || plan.gates().any(is_midway);
+    if rolls_by_itself(part, seen) && stops_midway() {
         let cause = "allows no unavailable pod, and cannot surge and stop at a gate; set the plan's `budget`";
         return Some(Waiting::VerifyFailed(format!("{} {cause}", seen.workload)));
     }
@@ -18,9 +23,9 @@ pub(crate) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
             seen.workload
         )));
     }
-    (seen.recreates && !plan.recreates()).then(|| {
+    (seen.recreates && !part.recreates()).then(|| {
         let workload = &seen.workload;
-        let cause = match plan.traffic {
+        let cause = match part.traffic {
             Some(_) => "so two versions may not run at once; make it RollingUpdate, or do without `traffic`",
             None => "so it has no budget to roll within; use `recreate`",
         };
@@ -29,6 +34,6 @@ pub(crate) fn misfit(plan: &Plan, seen: &Observation) -> Option<Waiting> {
 }
 
 /// Whether its own controller must replace the pods, all in one batch.
-pub(super) fn rolls_by_itself(plan: &Plan, seen: &Observation) -> bool {
-    seen.only_surges() && plan.budget.is_none()
+pub(super) fn rolls_by_itself(part: &Part, seen: &Observation) -> bool {
+    seen.only_surges() && part.budget.is_none()
 }

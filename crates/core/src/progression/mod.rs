@@ -9,6 +9,7 @@ mod context;
 mod credit;
 mod deadline;
 mod decision;
+mod images;
 mod in_place;
 mod misfit;
 mod pair;
@@ -20,6 +21,7 @@ mod tests;
 mod traffic;
 mod turn;
 mod walk;
+mod waves;
 
 pub(crate) use self::misfit::misfit;
 pub use self::{
@@ -27,6 +29,7 @@ pub use self::{
     awaited::{Awaited, find_awaited},
     commands::{Undo, check_keep, check_restart, check_start, retry, undo},
     decision::{Action, Actions, Course, Decision},
+    images::{Images, images_by_member},
     situation::{Situation, Stored},
     sweep::{Sweep, sweep, uninstall},
     traffic::uninstall_traffic,
@@ -70,6 +73,13 @@ fn dispatch(situation: &Situation) -> Draft {
         (Ok(plan), Some(newest)) if !can_follow(plan, &newest.plan) => {
             retire::retire(situation).saying(Some(Waiting::Preparing("letting go of the plan's earlier workload")))
         }
+        (Ok(plan), Some(newest)) if plan.pair().is_none() && !plan.has_members_of(&newest.plan) => {
+            let context = Context::new(situation, plan, plan.is_paused);
+            if !newest.progress.is_finished() {
+                return end(newest, situation.now, Outcome::Superseded, "the plan's workloads changed");
+            }
+            retire::let_leavers_go(context, newest).and(carry_out(context))
+        }
         (Ok(plan), _) => carry_out(Context::new(situation, plan, plan.is_paused)),
         // An unreadable plan might say `paused`. Its rollout can still be aborted and taken back.
         (Err(fault), newest) => Draft {
@@ -83,7 +93,7 @@ fn dispatch(situation: &Situation) -> Draft {
 /// Whether one history can hold rollouts of both plans. A pair's plan may move on to the next pair.
 fn can_follow(plan: &Plan, earlier: &Plan) -> bool {
     match (plan.pair(), earlier.pair()) {
-        (None, None) => plan.members == earlier.members,
+        (None, None) => plan.workloads().any(|member| earlier.part_of(member).is_some()),
         (now, then) => now.is_some() && then.is_some(),
     }
 }

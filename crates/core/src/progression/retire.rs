@@ -11,7 +11,8 @@ use crate::{
     goal::{Afterwards, HandBack, Intent},
     notice::{Notice, Topic},
     plan::Strategy,
-    rollout::{Act, Cause, Command, Entry, Keep, Member, Outcome, Rollout},
+    rollout::{Act, Command, Entry, Keep, Member, Outcome, Rollout},
+    waiting::Waiting,
     workload::Observation,
 };
 
@@ -29,7 +30,7 @@ pub(super) fn retire(situation: &Situation) -> Draft {
         Strategy::Pair(_) => retire_pair(context, newest),
         _ if !newest.progress.is_finished() => plan_deleted(context, newest),
         Strategy::Inherited | Strategy::Rolling { .. } | Strategy::Recreate | Strategy::BlueGreen => {
-            newest.entries().map(|entry| let_go(context, entry)).fold(Draft::default(), Draft::and)
+            newest.all_entries().map(|entry| let_go(context, entry)).fold(Draft::default(), Draft::and)
         }
     };
     let is_busy = draft.record.is_some() || draft.waiting.is_some();
@@ -92,6 +93,20 @@ fn retire_pair(context: Context, newest: &Rollout) -> Draft {
     }
 }
 
+/// Lets go of the members that the plan no longer names, once they are back on their stable versions.
+pub(super) fn let_leavers_go(context: Context, newest: &Rollout) -> Draft {
+    let leave = |entry: Entry| match context.situation.observation(&entry.member.workload) {
+        Some(seen) if seen.plan.as_deref() == Some(context.situation.name) => {
+            let draft = let_go(context, entry);
+            draft.saying(Some(Waiting::Preparing("letting go of a workload that the plan no longer names")))
+        }
+        Some(seen) if seen.plan.is_some() => Draft::default(),
+        _ => let_go(context, entry),
+    };
+    let leavers = newest.all_entries().filter(|entry| context.plan.part_of(&entry.member.workload).is_none());
+    leavers.filter(|entry| !in_place::lingers(context, *entry)).map(leave).fold(Draft::default(), Draft::and)
+}
+
 /// What becomes of one member in place, once the newest rollout has ended.
 fn let_go(context: Context, newest: Entry) -> Draft {
     let (situation, workload) = (context.situation, &newest.member.workload);
@@ -101,16 +116,16 @@ fn let_go(context: Context, newest: Entry) -> Draft {
         Some(seen) if seen.uid == newest.member.uid => seen,
         Some(seen) if seen.from_backup => {
             let stable = in_place::backup::stable(situation, seen).map(|stable| stable.revision);
-            let detach = Intent::Detach { stable, exclusive: newest.plan.recreates() };
+            let detach = Intent::Detach { stable, exclusive: newest.part.recreates() };
             return Draft { notices: vec![left_paused(seen)], ..doing(detach) };
         }
         _ => return doing(in_place::abandon(situation, newest)),
     };
     let stable = situation.history.stable(&seen.uid).unwrap_or(newest);
     // A first install that has not succeeded has nothing stable, and must not be let go ungated.
-    let has_stable = stable.cause != Cause::Install || stable.has_succeeded();
+    let has_stable = !stable.is_unreleased() && (!stable.installs() || stable.has_succeeded());
     let is_stable = has_stable && seen.template.is(stable.revision());
-    let exclusive = newest.plan.recreates() || seen.recreates;
+    let exclusive = newest.part.recreates() || seen.recreates;
     let fallback = has_stable.then(|| stable.revision().clone());
     // Once our label is off, the template is its owner's again.
     match (seen.plan.as_deref() == Some(situation.name), newest.progress.commands.keep) {
@@ -125,7 +140,8 @@ fn let_go(context: Context, newest: Entry) -> Draft {
             doing(Intent::HandBack(HandBack { version, exclusive, afterwards: Afterwards::Leave { stable: fallback } }))
         }
         _ => {
-            let is_left_paused = seen.paused && seen.plan.is_none() && !is_stable && !newest.has_succeeded();
+            let is_left_paused =
+                seen.paused && seen.plan.is_none() && !is_stable && (!newest.has_succeeded() || !newest.moves());
             let notices = Vec::from_iter(is_left_paused.then(|| left_paused(seen)));
             Draft { notices, ..doing(Intent::Detach { stable: fallback, exclusive }) }
         }

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use crate::{
     checks::{CheckPod, DeployerDefaults, Reply},
     goal::{Change, Goal},
-    plan::Plan,
-    rollout::History,
+    plan::{Part, Plan},
+    rollout::{Entry, History, Stage},
     traffic::Routing,
     workload::{ObjectId, Observation, Origin, WorkloadRef},
 };
@@ -35,6 +35,8 @@ pub struct Situation<'a> {
     pub hold_installed: bool,
     /// Since when workloads have been observed without a break. No deadline counts the time before.
     pub observed_since: Timestamp,
+    /// Since when neither the plan nor any member's template has changed. Only a plan with `gather` needs it.
+    pub still_since: Timestamp,
     pub now: Timestamp,
 }
 
@@ -52,20 +54,33 @@ impl<'a> Situation<'a> {
         self.workloads.iter().map(Arc::as_ref).find(|observation| observation.workload == *workload)
     }
 
-    /// The routing of a plan's Service, under whichever settings it is followed.
-    pub fn routing_of(&self, plan: &Plan) -> Option<&'a Routing> {
-        let service = &plan.traffic.as_ref()?.service;
+    /// The routing of a member's Service, under whichever settings it is followed.
+    pub fn routing_of(&self, part: &Part) -> Option<&'a Routing> {
+        let service = &part.traffic.as_ref()?.service;
         self.routings.iter().map(Arc::as_ref).find(|routing| routing.steering.traffic.service == *service)
     }
 
-    /// Whether any Service or route has yet to be put back as its manifest has it.
-    pub(super) fn is_steering(&self) -> bool {
-        self.routings.iter().any(|routing| routing.is_steered())
+    /// Whether any of a member's Services or routes has yet to be put back as its manifest has it.
+    pub(super) fn is_steering(&self, member: &WorkloadRef) -> bool {
+        self.routings.iter().any(|routing| routing.is_steered() && routing.steering.workload() == *member)
     }
 
     /// Whether its newest rollout may yet move pods.
     pub fn is_in_flight(&self) -> bool {
         self.history.newest().is_some_and(|newest| !newest.progress.is_settled())
+    }
+
+    /// Whether its newest rollout has failed and is left standing. That ends for all members once any has moved on.
+    pub(super) fn is_holding_failure(&self) -> bool {
+        let is_as_it_was = |entry: Entry| {
+            let seen = self.observation(&entry.member.workload);
+            seen.is_some_and(|seen| seen.uid == entry.member.uid && seen.template.is(entry.revision()))
+        };
+        let live = self.stored.and_then(|stored| stored.plan.ok());
+        let held = self.history.newest().filter(|newest| newest.stage() == Stage::Held);
+        held.is_some_and(|held| {
+            held.entries().all(is_as_it_was) && live.is_none_or(|plan| plan.has_members_of(&held.plan))
+        })
     }
 
     /// A goal for each list of changes, on behalf of the newest rollout.
@@ -74,7 +89,9 @@ impl<'a> Situation<'a> {
         let goal = |changes: Vec<Change>| Goal {
             plan: newest.map_or_else(|| self.plan_id(), |rollout| rollout.plan_id.clone()),
             rollout: newest.map(|rollout| rollout.id.clone()),
-            max_unavailable: newest.and_then(|rollout| rollout.plan.budget),
+            max_unavailable: newest
+                .zip(changes.first())
+                .and_then(|(it, change)| it.plan.part_of(&change.workload())?.budget),
             changes,
         };
         each.into_iter().filter(|changes| !changes.is_empty()).map(goal).collect()

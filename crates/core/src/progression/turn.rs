@@ -7,7 +7,8 @@ use crate::{
     checks::{Call, Scope, Subject},
     clock::Clock,
     goal::Change,
-    rollout::{Cause, Outcome, Progress, Rollout},
+    plan::Part,
+    rollout::{Cause, Member, Outcome, Progress, Rollout},
     waiting::Waiting,
 };
 
@@ -23,6 +24,8 @@ pub(super) struct Turn<'a> {
     pub(super) progress: Progress,
     pub(super) clock: Clock,
     calls: Vec<Call>,
+    /// The members as checks see them, once one has asked.
+    subjects: Vec<Subject<'a>>,
 }
 
 impl<'a> Turn<'a> {
@@ -30,26 +33,34 @@ impl<'a> Turn<'a> {
         let mut progress = rollout.progress.clone();
         progress.take_up();
         let clock = Clock { now: situation.now, observed_since: situation.observed_since, wake: None };
-        Self { situation, rollout, progress, clock, calls: Vec::new() }
+        Self { situation, rollout, progress, clock, calls: Vec::new(), subjects: Vec::new() }
     }
 
     /// What its checks work with.
     pub(super) fn scope(&mut self) -> Scope<'_> {
-        let (situation, rollout, lead) = (self.situation, self.rollout, self.rollout.members.lead());
-        let subject = Subject {
+        let (situation, rollout) = (self.situation, self.rollout);
+        let subject = |(member, part): (&'a Member, &'a Part)| Subject {
             namespace: situation.namespace,
             plan: &rollout.plan_id.name,
             rollout: &rollout.id,
-            workload: &lead.workload.name,
-            revision: &lead.revision,
-            template: &lead.template,
-            stable: lead.replaces.as_ref(),
+            workload: &member.workload,
+            revision: &member.revision,
+            template: &member.template,
+            stable: member.replaces.as_ref(),
             source: rollout.plan.pair().and_then(|pair| situation.observation(&pair.source)).map(|seen| &seen.template),
-            preview_service: rollout.plan.traffic.as_ref().map(|traffic| traffic.preview.as_str()),
-            running: situation.observation(&lead.workload).map_or(&[], |seen| &seen.revisions),
+            preview_service: part.traffic.as_ref().map(|traffic| traffic.preview.as_str()),
+            running: situation.observation(&member.workload).map_or(&[], |seen| &seen.revisions),
+            is_idle: member.idle.is_some(),
+            members: &[],
         };
+        if self.subjects.is_empty() {
+            self.subjects.extend(rollout.members.iter().zip(rollout.plan.members.iter()).map(subject));
+        }
         Scope {
-            subject,
+            subject: Subject {
+                members: &self.subjects,
+                ..subject((rollout.members.lead(), rollout.plan.members.lead()))
+            },
             need: self.progress.need_for_checks(),
             pods: situation.pods,
             replies: situation.replies,
@@ -65,6 +76,15 @@ impl<'a> Turn<'a> {
 
     pub(super) fn warn(&mut self, reason: &str, message: impl Into<String>) {
         self.progress.milestones.warn(self.clock.now, reason, message);
+    }
+
+    /// For what each decision finds again. Two members that took turns to say it would never let the record rest.
+    pub(super) fn warn_once(&mut self, reason: &str, message: String) {
+        if self.rollout.plan.has_several_members() {
+            self.progress.milestones.push_once(self.clock.now, reason, message, true);
+        } else {
+            self.warn(reason, message);
+        }
     }
 
     pub(super) fn conclude(self, moves: Moves, waiting: Waiting) -> Draft {

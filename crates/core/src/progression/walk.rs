@@ -7,21 +7,22 @@ use super::{
 };
 use crate::{
     plan::Step,
-    rollout::{Outcome, PodCounts, Progress, TrafficStage},
+    rollout::{Cause, Outcome, PodCounts, Progress},
     waiting::Waiting,
-    workload::Pods,
+    workload::{Pods, WorkloadRef},
 };
 
 /// A strategy's way of moving a rollout's pods. A method that returns `None` has nothing left to do.
 pub(super) trait Mover {
     /// One for each member.
     fn counts(&self) -> Vec<PodCounts>;
+    /// In each wave.
     fn batches(&self) -> usize;
-    /// The new pods of a member that has more of them failing than are tolerated by now.
-    fn failing(&self, progress: &Progress) -> Option<Pods>;
-    fn prepare(&self, turn: &mut Turn) -> Option<Work>;
+    /// A member that has more new pods failing than are tolerated by now, and those pods.
+    fn failing(&self, progress: &Progress) -> Option<(&WorkloadRef, Pods)>;
+    fn prepare(&self, wave: usize, turn: &mut Turn) -> Option<Work>;
     fn batch(&self, index: usize, turn: &mut Turn) -> Option<Work>;
-    fn switch(&self, _: &mut Turn) -> Option<Work> {
+    fn switch(&self, _wave: usize, _: &mut Turn) -> Option<Work> {
         None
     }
     fn finish(&self, turn: &mut Turn) -> Option<Work>;
@@ -54,6 +55,9 @@ impl Work {
                 (None, work) => all = work,
                 (Some(all), Some(work)) => {
                     all.moves.extend(work.moves);
+                    if work.waiting.has_pod_trouble() && !all.waiting.has_pod_trouble() {
+                        all.waiting = work.waiting;
+                    }
                     all.score = all.score.zip(work.score).map(|(sum, score)| sum + score);
                 }
             }
@@ -127,25 +131,20 @@ impl Turn<'_> {
             Step::Gate(gate) => self.pass(gate)?,
             Step::Verdict(gate) => self.await_verdict(gate),
             Step::Deployer => Some(self.await_deployer()),
-            Step::Prepare => {
+            Step::Prepare(wave) => {
                 self.progress.begin(self.clock.now);
-                let work = mover.prepare(self);
-                self.progress.prepared = work.is_none();
+                let work = mover.prepare(*wave, self);
+                if work.is_none() {
+                    self.progress.later_waves_prepared += u32::from(self.progress.prepared);
+                    self.progress.prepared = true;
+                }
                 return Ok(work);
             }
-            Step::Switch => {
-                let work = mover.switch(self);
-                self.progress.traffic = work.as_ref().map_or(Some(TrafficStage::Switched), |_| self.progress.traffic);
-                return Ok(work);
-            }
+            Step::Switch(wave) => return Ok(mover.switch(*wave, self)),
             Step::Batch(index) => {
                 let work = mover.batch(*index, self);
                 if work.is_none() {
-                    let (batches, ready) =
-                        (mover.batches(), self.progress.counts.iter().map(|it| it.new_ready).sum::<u32>());
-                    self.progress.batches_done += 1;
-                    let message = format!("batch {} of {batches} is available, with {ready} new pods ready", index + 1);
-                    self.note("BatchAvailable", message);
+                    self.complete_batch(*index, mover.batches());
                 }
                 return Ok(work);
             }
@@ -153,17 +152,30 @@ impl Turn<'_> {
         Ok(waiting.map(|waiting| Work::untimed(mover.stand(step, self), waiting)))
     }
 
+    fn complete_batch(&mut self, index: usize, batches: usize) {
+        let plan = &self.rollout.plan;
+        let (wave, own) = plan.place_of_batch(index);
+        let counts = plan.members.iter().zip(&self.progress.counts).filter(|(part, _)| part.waves_before == Some(wave));
+        let ready: u32 = counts.map(|(_, counts)| counts.new_ready).sum();
+        let number = plan.number_of_wave(wave).filter(|_| self.rollout.cause != Cause::Install);
+        let place = number.map(|number| format!(" in wave {number}")).unwrap_or_default();
+        self.progress.batches_done += 1;
+        let message = format!("batch {} of {batches}{place} is available, with {ready} new pods ready", own + 1);
+        self.note("BatchAvailable", message);
+    }
+
     /// What has been wrong with the new pods for too long, if anything has.
     fn lasting_failure(&mut self, mover: &impl Mover) -> Option<String> {
         let patience = self.rollout.plan.fail_early_after?;
-        let Some(pods) = mover.failing(&self.progress).filter(|_| self.progress.prepared) else {
+        let Some((member, pods)) = mover.failing(&self.progress).filter(|_| self.progress.prepared) else {
             self.progress.timers.failing_since = None;
             return None;
         };
         let since = *self.progress.timers.failing_since.get_or_insert(self.clock.now);
         let failure = pods.failure.unwrap_or_default();
+        let whose = self.rollout.plan.of_member(member);
         self.clock
             .has_lasted(since, patience)
-            .then(|| format!("{} of the new pods kept failing: {failure}", pods.failing))
+            .then(|| format!("{} of the new pods{whose} kept failing: {failure}", pods.failing))
     }
 }

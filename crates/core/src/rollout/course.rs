@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::{Cause, Member, Phase, PodCounts, Progress, Rollout, TrafficStage};
+use super::{Cause, Phase, Progress, Rollout, TrafficStage};
 use crate::{
     checks::PodPhase,
     gates::{Gate, GateRecord, OnInstall, Place},
-    plan::Step,
+    plan::{BatchGoal, Part, Step},
 };
 
 impl Rollout {
@@ -14,8 +14,8 @@ impl Rollout {
     fn steps(&self) -> impl Iterator<Item = &Step> {
         let is_for_install = |step: &Step| match step {
             Step::Gate(gate) => gate.check.as_kind().on_install() == OnInstall::Run,
-            Step::Prepare | Step::Batch(0) => true,
-            Step::Batch(_) | Step::Switch | Step::Deployer | Step::Verdict(_) => false,
+            Step::Prepare(_) | Step::Batch(0) => true,
+            Step::Batch(_) | Step::Switch(_) | Step::Deployer | Step::Verdict(_) => false,
         };
         let steps = if self.is_gated() { &*self.plan.steps } else { &[] };
         steps.iter().filter(move |step| self.cause != Cause::Install || is_for_install(step))
@@ -35,13 +35,18 @@ impl Rollout {
         self.gates().filter(|gate| gate.place == Place::During)
     }
 
-    /// Whether its Service switches to the new pods after the last batch.
-    pub fn switches(&self) -> bool {
-        self.steps().any(|step| *step == Step::Switch)
+    /// The members whose Services switch to the new pods, each with how many batches come before that.
+    pub fn switches(&self) -> impl Iterator<Item = (&Part, usize)> {
+        let waves = self.steps().filter_map(|step| if let Step::Switch(wave) = step { Some(*wave) } else { None });
+        let parts = waves
+            .flat_map(move |wave| self.plan.wave(wave).map(move |part| (part, (wave + 1) * self.plan.batch_count())));
+        parts.filter(|(part, _)| part.switches())
     }
 
+    /// Whether a switch comes between a gate and the batch before it.
     pub fn follows_switch(&self, gate: &Gate) -> bool {
-        self.steps().skip_while(|step| **step != Step::Switch).filter_map(Step::gate).any(|other| other.id == gate.id)
+        let before = self.steps().take_while(|step| step.gate().is_none_or(|other| other.id != gate.id));
+        matches!(before.filter(|step| matches!(step, Step::Batch(_) | Step::Switch(_))).last(), Some(Step::Switch(_)))
     }
 
     /// When it fails for lack of progress, while that clock runs.
@@ -58,28 +63,37 @@ impl Rollout {
 
     /// The new pods that there are after each batch, over all members, at their last recorded sizes.
     pub fn batch_totals(&self) -> Vec<u32> {
-        let of_member = |(member, counts): (&Member, &PodCounts)| match self.cause {
-            Cause::Install => vec![counts.size],
-            _ => self.plan.goals(&member.workload, counts.size, counts.has_surge).iter().map(|goal| goal.new).collect(),
+        let moving = self.plan.members.iter().zip(&self.progress.counts).filter(|(it, _)| it.waves_before.is_some());
+        let goals = Vec::from_iter(moving.map(|(part, it)| (part, it.size, part.goals(it.size, it.has_surge))));
+        let total = |done: usize| {
+            let new = |(part, size, goals): &(&Part, u32, Vec<BatchGoal>)| match part.batches_among(done) {
+                _ if self.cause == Cause::Install => *size,
+                own => own.checked_sub(1).map_or(0, |last| goals[last].new),
+            };
+            goals.iter().map(new).fold(0, u32::saturating_add)
         };
-        let each = self.members.iter().zip(&self.progress.counts).filter(|_| self.is_gated()).map(of_member);
-        each.reduce(|sums, more| sums.iter().zip(more).map(|(sum, new)| sum.saturating_add(new)).collect())
-            .unwrap_or_default()
+        let batches = self.steps().filter(|step| matches!(step, Step::Batch(_)) && !goals.is_empty()).count();
+        (1..=batches).map(total).collect()
     }
 
     /// The first step that `progress` has not done. `None` past the last, which is to close the `during` checks.
     pub(crate) fn next_step(&self, progress: &Progress) -> Option<&Step> {
         let undone = self.steps().find(|step| match step {
             Step::Gate(gate) => !progress.is_past(gate),
-            Step::Prepare => !progress.prepared,
+            Step::Prepare(wave) => !progress.is_prepared(*wave),
             Step::Batch(index) => *index >= progress.batches_done as usize,
-            Step::Switch => progress.traffic == Some(TrafficStage::OnTop),
+            Step::Switch(wave) => self.is_on_top(*wave, progress),
             Step::Deployer => progress.deployer.as_ref().is_none_or(|run| run.phase != PodPhase::Succeeded),
             Step::Verdict(gate) => {
                 !progress.is_past(gate) && !progress.gate(&gate.id).is_some_and(|record| gate.is_satisfied(record))
             }
         });
         undone.or_else(|| self.steps().find(|step| matches!(step, Step::Verdict(gate) if !progress.is_past(gate))))
+    }
+
+    /// Whether any of a wave's new pods run on top, and have yet to be switched to.
+    pub(crate) fn is_on_top(&self, wave: usize, progress: &Progress) -> bool {
+        self.plan.wave(wave).any(|part| progress.traffic_of(&part.workload) == Some(TrafficStage::OnTop))
     }
 
     /// Whether it has gone as far as a deployer's first `asks` requests, checks on the way included.

@@ -40,7 +40,8 @@ impl<'a> History<'a> {
 
     /// The stable rollout, and those that were before it.
     pub(crate) fn fallbacks(self, uid: &str) -> impl Iterator<Item = Entry<'a>> {
-        self.of(uid).filter(|it| it.has_succeeded() || it.cause.is_rollback() && it.progress.started_at.is_some())
+        let has_begun_back = |it: &Entry| it.cause.is_rollback() && it.progress.started_at.is_some();
+        self.of(uid).filter(move |it| it.has_succeeded() || !it.moves() || has_begun_back(it))
     }
 
     pub fn version_of(self, revision: &Revision) -> Version {
@@ -83,14 +84,17 @@ impl<'a> History<'a> {
         };
         let undoes = |entry: Entry| {
             let leaves_it = || entry.member.replaces.as_ref().is_some_and(|left| left.is(revision));
-            entry.cause == Cause::Undo && (leaves_it() || leaves_its_restart(entry))
+            // A member that had no version to go back to stays down.
+            let keeps_it_down = entry.is_unreleased() && entry.revision().is(revision);
+            entry.cause == Cause::Undo && (keeps_it_down || entry.moves() && (leaves_it() || leaves_its_restart(entry)))
         };
-        let last_word = self.of(uid).find(|entry| entry.revision().is(revision) || undoes(*entry))?;
+        let mut all = self.newest_first().flat_map(Rollout::all_entries).filter(|entry| entry.member.uid == uid);
+        let last_word = all.find(|entry| !entry.is_unreleased() && entry.revision().is(revision) || undoes(*entry))?;
         (undoes(last_word) || is_barring(last_word)).then_some(last_word)
     }
 
     pub(super) fn restart_left_by(self, undo: Entry) -> Option<Entry<'a>> {
-        let left = undo.member.replaces.as_ref().filter(|_| undo.cause == Cause::Undo)?;
+        let left = undo.member.replaces.as_ref().filter(|_| undo.cause == Cause::Undo && undo.moves())?;
         self.of(&undo.member.uid).find(|entry| entry.cause == Cause::Restart && entry.revision().is(left))
     }
 
@@ -98,29 +102,33 @@ impl<'a> History<'a> {
     pub(crate) fn unshipped(self, token: &str) -> Option<&'a Rollout> {
         self.newest()?.members.iter().find_map(|member| {
             let own = || self.of(&member.uid).filter(|entry| entry.plan.release_token.as_deref() == Some(token));
-            let first = own().filter(|entry| entry.is_gated()).last()?;
+            let first = own().filter(|entry| entry.is_gated() && entry.moves()).last()?;
             // A reloader may have marked the template on its way.
             let is_same = |entry: Entry| entry.revision().is(first.revision()) || are_alike(entry, first);
             (!own().any(|entry| entry.progress.phase() == Phase::Complete && is_same(entry))).then_some(first.rollout)
         })
     }
 
-    /// Where `undo` leads: rollout `number`, or else the last success with another template than `current`.
+    /// Where `undo` leads: rollout `number`, or else the last success with other templates than `current`, which has
+    /// each member's UID and revision.
     pub(crate) fn undo_target(
         self,
-        uid: &str,
-        current: &Revision,
+        current: &[(&str, &Revision)],
         number: Option<u32>,
     ) -> Result<&'a Rollout, Refusal> {
         let Some(number) = number else {
-            // Undoing twice goes further back, and not to the revision that the first undo left.
-            let is_fit = |entry: &Entry| {
-                entry.has_succeeded()
-                    && !entry.revision().is(current)
-                    && self.barrier_to(uid, entry.revision()).is_none()
-                    && !self.was_restarted(*entry)
+            let is_fit = |rollout: &&'a Rollout| {
+                let differs = |entry: &Entry| {
+                    current.iter().any(|(uid, revision)| *uid == entry.member.uid && !entry.revision().is(revision))
+                };
+                let mut different = rollout.entries().filter(differs);
+                // Undoing twice goes further back, and not to a revision that the first undo left.
+                let is_left = |entry: Entry| self.barrier_to(&entry.member.uid, entry.revision()).is_some();
+                rollout.has_succeeded()
+                    && !different.clone().any(is_left)
+                    && different.any(|it| !self.was_restarted(it))
             };
-            return self.of(uid).find(is_fit).map(|entry| entry.rollout).ok_or(Refusal::NothingToUndo);
+            return self.newest_first().find(is_fit).ok_or(Refusal::NothingToUndo);
         };
         let rollout =
             self.newest_first().find(|rollout| rollout.number == number).ok_or(Refusal::NoSuchRevision(number))?;
@@ -133,7 +141,9 @@ impl<'a> History<'a> {
     /// Whether a later restart stands for the same version.
     fn was_restarted(self, entry: Entry) -> bool {
         let mut later = self.of(&entry.member.uid).take_while(|later| later.number > entry.number);
-        later.any(|later| later.cause == Cause::Restart && later.has_succeeded() && are_alike(later, entry))
+        later.any(|later| {
+            later.cause == Cause::Restart && later.moves() && later.has_succeeded() && are_alike(later, entry)
+        })
     }
 }
 
@@ -143,5 +153,5 @@ fn are_alike(one: Entry, other: Entry) -> bool {
 }
 
 fn is_barring(entry: Entry) -> bool {
-    entry.progress.outcome().is_some_and(Outcome::bars)
+    entry.moves() && entry.progress.outcome().is_some_and(Outcome::bars)
 }

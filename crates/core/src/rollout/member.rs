@@ -2,14 +2,18 @@
 
 use std::ops::Deref;
 
-use super::{Annotated, Found, PairStart, Rollout, TargetSpec};
-use crate::workload::{Revision, Template, Version, WorkloadRef};
+use super::{Annotated, Found, Idle, PairStart, Progress, Rollout, TargetSpec};
+use crate::{
+    plan::Part,
+    workload::{Revision, Template, Version, WorkloadRef},
+};
 
 /// [`TargetSpec`], which is how it is stored, describes the fields.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub workload: WorkloadRef,
     pub uid: String,
+    pub idle: Option<Idle>,
     pub revision: Revision,
     pub template: Template,
     pub replaces: Option<Revision>,
@@ -21,11 +25,12 @@ pub struct Member {
 
 impl Member {
     pub(super) fn read(workload: &WorkloadRef, stored: TargetSpec) -> Self {
-        let TargetSpec { name: _, uid, revision, template, replaces, pair, found, has_stable_images, annotated } =
+        let TargetSpec { name: _, uid, idle, revision, template, replaces, pair, found, has_stable_images, annotated } =
             stored;
         Self {
             workload: workload.clone(),
             uid,
+            idle,
             revision,
             template,
             replaces,
@@ -37,9 +42,20 @@ impl Member {
     }
 
     pub(super) fn spec(&self) -> TargetSpec {
-        let Self { workload, uid, revision, template, replaces, pair, found, has_stable_images, annotated } =
+        let Self { workload, uid, idle, revision, template, replaces, pair, found, has_stable_images, annotated } =
             self.clone();
-        TargetSpec { name: workload.name, uid, revision, template, replaces, pair, found, has_stable_images, annotated }
+        TargetSpec {
+            name: workload.name,
+            uid,
+            idle,
+            revision,
+            template,
+            replaces,
+            pair,
+            found,
+            has_stable_images,
+            annotated,
+        }
     }
 }
 
@@ -48,6 +64,7 @@ impl Member {
 pub struct Entry<'a> {
     pub rollout: &'a Rollout,
     pub member: &'a Member,
+    pub part: &'a Part,
 }
 
 impl Deref for Entry<'_> {
@@ -61,6 +78,30 @@ impl Deref for Entry<'_> {
 impl<'a> Entry<'a> {
     pub fn revision(self) -> &'a Revision {
         &self.member.revision
+    }
+
+    pub fn moves(self) -> bool {
+        self.member.idle.is_none()
+    }
+
+    pub(crate) fn is_unreleased(self) -> bool {
+        self.member.idle == Some(Idle::Unreleased)
+    }
+
+    /// Whether it starts the member's first pods, and so has nothing to fall back on.
+    pub(crate) fn installs(self) -> bool {
+        self.is_gated() && self.moves() && self.member.replaces.is_none() && self.plan.pair().is_none()
+    }
+
+    /// The index among its own batches of one of the rollout's, if that is in its wave.
+    pub(crate) fn own_batch(self, index: usize) -> Option<usize> {
+        let (wave, own) = self.plan.place_of_batch(index);
+        (self.part.waves_before == Some(wave)).then_some(own)
+    }
+
+    /// Whether its pods may have been started.
+    pub(crate) fn is_prepared(self, progress: &Progress) -> bool {
+        self.part.waves_before.is_some_and(|wave| progress.is_prepared(wave))
     }
 
     pub(crate) fn version(self) -> Version {

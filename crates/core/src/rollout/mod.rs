@@ -20,7 +20,7 @@ pub use self::{
     life::{Ending, Life, Outcome, Phase, Stage},
     member::{Entry, Member},
     progress::{Commands, Crash, Keep, Mark, PairProgress, PodCounts, Progress, Timers, TrafficStage, WayBack},
-    spec::{Act, Annotated, Cause, Found, PairStart, RolloutSpec, TargetSpec},
+    spec::{Act, Annotated, Cause, Found, Idle, PairStart, RolloutSpec, TargetSpec},
     status::RolloutStatus,
     steer::{Command, Refusal},
 };
@@ -59,9 +59,10 @@ impl Rollout {
     }
 
     pub fn new(uid: String, created: Timestamp, spec: RolloutSpec, progress: Progress) -> Result<Self, Vec<Violation>> {
-        let plan = Plan::of_rollout(spec.plan, &progress.asked)?;
+        let idle: Vec<usize> = spec.targets.iter().enumerate().filter_map(|(at, it)| it.idle.map(|_| at)).collect();
+        let plan = Plan::of_rollout(spec.plan, &progress.asked, &idle, spec.cause != Cause::Install)?;
         let mut targets = spec.targets.into_iter();
-        let members = plan.members.try_map(|workload| targets.next().map(|it| Member::read(workload, it)).ok_or(()));
+        let members = plan.members.try_map(|part| targets.next().map(|it| Member::read(&part.workload, it)).ok_or(()));
         let members = members.ok().filter(|_| targets.next().is_none());
         Ok(Self {
             id: ObjectId { name: Self::name_of(&spec.plan_name, spec.number), uid },
@@ -72,8 +73,9 @@ impl Rollout {
             requested: spec.requested,
             commit: spec.commit,
             plan,
-            members: members
-                .ok_or_else(|| vec![Violation::new("spec.targets", "this version releases exactly one workload")])?,
+            members: members.ok_or_else(|| {
+                vec![Violation::new("spec.targets", "must have one for each of the plan's workloads")]
+            })?,
             progress,
         })
     }
@@ -105,8 +107,13 @@ impl Rollout {
         self.progress.milestones.shrink_to_fit();
     }
 
+    /// For each member that it records a version of.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
-        self.members.iter().map(|member| Entry { rollout: self, member })
+        self.all_entries().filter(|entry| !entry.is_unreleased())
+    }
+
+    pub(crate) fn all_entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
+        self.members.iter().zip(self.plan.members.iter()).map(|(member, part)| Entry { rollout: self, member, part })
     }
 
     /// Its entry for a workload of this name, which may since have been deleted and made again.
@@ -134,9 +141,8 @@ impl Rollout {
         }
     }
 
-    /// Whether it walks the plan's batches and gates. An adoption and a rollback do not.
     pub fn is_gated(&self) -> bool {
-        matches!(self.cause, Cause::Update | Cause::Retry | Cause::Install)
+        self.cause.is_gated()
     }
 
     /// Whether `progress` may be acted on before it is stored. That is so between batches that no gate
@@ -145,7 +151,8 @@ impl Rollout {
         let known = &self.progress;
         known.life == Life::Running
             && self.plan.pair().is_none()
-            && self.plan.traffic.is_none()
+            && !self.plan.has_traffic()
+            && !self.plan.has_several_members()
             && matches!(self.next_step(progress), Some(Step::Batch(_)))
             && known.without_counts() == progress.without_counts()
     }

@@ -1,5 +1,7 @@
 //! How far a rollout has come. The doc comments of the parts with a schema become the CRD's descriptions.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,7 @@ use crate::{
     fields::Amount,
     gates::{Gate, GateRecord},
     milestones::{Milestones, clipped},
-    workload::Pods,
+    workload::{Pods, WorkloadRef},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,8 +20,9 @@ use crate::{
 pub struct Progress {
     pub life: Life,
     pub started_at: Option<Timestamp>,
-    /// It is past [`Step::Prepare`].
+    /// It is past its first wave's [`Step::Prepare`].
     pub prepared: bool,
+    pub later_waves_prepared: u32,
     pub batches_done: u32,
     pub gates: Vec<GateRecord>,
     pub deployer: Option<PodRun>,
@@ -30,8 +33,8 @@ pub struct Progress {
     pub commands: Commands,
     pub timers: Timers,
     pub pair: PairProgress,
-    /// Set once it has taken charge of its plan's traffic.
-    pub traffic: Option<TrafficStage>,
+    /// By name, the members whose traffic it has taken charge of.
+    pub traffic: BTreeMap<String, TrafficStage>,
     pub restored_at: Option<Timestamp>,
     pub crash: Option<Crash>,
     pub milestones: Milestones,
@@ -180,6 +183,14 @@ impl Progress {
     /// Someone has aborted it, and the pods of its checks must go before it ends.
     pub(crate) fn is_cancelling(&self) -> bool {
         self.commands.aborted.is_some() && !self.is_finished()
+    }
+
+    pub(crate) fn is_prepared(&self, wave: usize) -> bool {
+        self.prepared && self.later_waves_prepared as usize >= wave
+    }
+
+    pub fn traffic_of(&self, member: &WorkloadRef) -> Option<TrafficStage> {
+        self.traffic.get(&member.name).copied()
     }
 
     /// Whether a pair has left where it began, and has not come back.

@@ -47,7 +47,9 @@ impl<'a> History<'a> {
     /// The rollouts that decisions depend on.
     fn needed<'b>(self, seen: impl Iterator<Item = &'b Observation>) -> Vec<&'a Rollout> {
         let Some(newest) = self.newest() else { return Vec::new() };
-        let stable = newest.members.iter().filter_map(|member| self.stable(&member.uid));
+        // With nothing stable, the last attempt at an install shows whose its ReplicaSets are.
+        let stable =
+            newest.members.iter().filter_map(|member| self.stable(&member.uid).or_else(|| self.of(&member.uid).next()));
         let barring = seen.flat_map(|seen| self.barrier_of(seen).into_iter().chain(self.look_alike(seen)));
         let barring = barring.flat_map(|entry| [entry].into_iter().chain(self.restart_left_by(entry)));
         let unshipped = newest.plan.release_token.as_ref().and_then(|token| self.unshipped(token));

@@ -31,7 +31,7 @@ pub struct RolloutSpec {
     pub commit: Option<String>,
     /// The plan as it was, with defaults filled in.
     pub plan: PlanSpec,
-    /// The workloads released. There is one.
+    /// One for each of the plan's workloads, in its order.
     #[schemars(length(min = 1))]
     pub targets: Vec<TargetSpec>,
 }
@@ -48,6 +48,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether the rollout walks the plan's batches and gates. An adoption and a rollback do not.
+    pub(crate) fn is_gated(self) -> bool {
+        matches!(self, Self::Update | Self::Retry | Self::Install)
+    }
+
     /// Whether the rollout returns to a revision that has succeeded before, and so has no gates.
     pub fn is_rollback(self) -> bool {
         matches!(self, Self::Revert | Self::Undo | Self::Restart)
@@ -61,6 +66,9 @@ pub struct TargetSpec {
     pub name: String,
     /// The workload's UID.
     pub uid: String,
+    /// Why it stands still, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle: Option<Idle>,
     /// The revision released.
     pub revision: Revision,
     /// Its pod template.
@@ -80,6 +88,14 @@ pub struct TargetSpec {
     /// What the workload's annotations said, even if that was left from an earlier release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub annotated: Option<Annotated>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Idle {
+    // It keeps its stable version, which is the one recorded.
+    Unchanged,
+    // It has no stable version, and what is recorded of it says nothing.
+    Unreleased,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

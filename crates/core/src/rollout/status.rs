@@ -1,5 +1,7 @@
 //! A rollout's progress as it is stored. The doc comments here become the CRD's descriptions.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, transform::RecursiveTransform};
 use serde::{Deserialize, Serialize};
@@ -33,15 +35,18 @@ pub struct RolloutStatus {
     settled: bool,
     /// A pair is claimed, or a recreate's old pods have stopped.
     prepared: bool,
-    /// How many batches have been available.
+    /// How many waves after the first have been prepared too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    later_waves_prepared: Option<u32>,
+    /// How many batches have been available, over all waves.
     batches_done: u32,
     /// The first half of a pair's current batch is done.
     half_done: bool,
     /// How many of a failed pair's batches have been moved back.
     batches_reverted: u32,
-    /// Whether the new pods run on top, have been switched to, or get requests like any other.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    traffic: Option<TrafficStage>,
+    /// By workload, whether its new pods run on top, have been switched to, or get requests like any other.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    traffic: BTreeMap<String, TrafficStage>,
     /// The gates reached so far.
     gates: Vec<GateRecord>,
     /// The deployer's pod, once the rollout has reached it.
@@ -115,6 +120,7 @@ impl TryFrom<RolloutStatus> for Progress {
             life,
             started_at: status.started_at,
             prepared: status.prepared,
+            later_waves_prepared: status.later_waves_prepared.unwrap_or_default(),
             batches_done: status.batches_done,
             gates: status.gates,
             deployer: status.deployer,
@@ -144,6 +150,7 @@ impl From<Progress> for RolloutStatus {
             message: ending.map(|ending| ending.message),
             started_at: progress.started_at,
             prepared: progress.prepared,
+            later_waves_prepared: Some(progress.later_waves_prepared).filter(|waves| *waves > 0),
             batches_done: progress.batches_done,
             half_done: progress.pair.is_half_done,
             batches_reverted: match progress.pair.way_back {

@@ -89,28 +89,28 @@ impl TrafficSpec {
         self.routes.iter_mut().for_each(|route| _ = route.kind.get_or_insert_default());
     }
 
-    pub(crate) fn validate(&self, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
         let Traffic { service, preview, keeps_preview, routes, settle } = self.resolve();
-        found.check(check_service_name("spec.traffic.service", &service));
+        found.check(check_service_name(&format!("{path}.service"), &service));
         if !keeps_preview {
-            found.check(check_service_name("spec.traffic.previewService", &preview));
+            found.check(check_service_name(&format!("{path}.previewService"), &preview));
         } else if service.len() <= MAX_SERVICE_NAME && preview.len() > MAX_SERVICE_NAME {
-            found.add("spec.traffic.previewService", format!("is required, since {preview} is too long a name"));
+            found.add(format!("{path}.previewService"), format!("is required, since {preview} is too long a name"));
         }
         if preview == service {
-            found.add("spec.traffic.previewService", "cannot be the Service itself");
+            found.add(format!("{path}.previewService"), "cannot be the Service itself");
         }
         if settle > MAX_SETTLE {
-            found.add("spec.traffic.settle", format!("must be at most {MAX_SETTLE}"));
+            found.add(format!("{path}.settle"), format!("must be at most {MAX_SETTLE}"));
         }
         if routes.len() > MAX_ROUTES {
             return found
-                .add("spec.traffic.routes", format!("has {} routes, and the limit is {MAX_ROUTES}", routes.len()));
+                .add(format!("{path}.routes"), format!("has {} routes, and the limit is {MAX_ROUTES}", routes.len()));
         }
         for (index, route) in routes.iter().enumerate() {
-            found.check(check_object_name(&format!("spec.traffic.routes[{index}].name"), &route.name));
+            found.check(check_object_name(&format!("{path}.routes[{index}].name"), &route.name));
             if routes[..index].contains(route) {
-                found.add(format!("spec.traffic.routes[{index}]"), format!("{route} is listed twice"));
+                found.add(format!("{path}.routes[{index}]"), format!("{route} is listed twice"));
             }
         }
     }

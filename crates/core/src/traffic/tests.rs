@@ -74,14 +74,15 @@ fn batches_with_traffic_keep_every_stable_pod() {
         (format!("{routed}, strategy: {{blueGreen: {{}}}}, batches: [{{to: 1}}]"), &[(1, 4), (4, 4)]),
     ];
     for (spec, wanted) in cases {
-        let plan = plan(&spec).for_rollout(4, false).unwrap();
-        assert_eq!(Vec::from_iter(plan.goals(plan.members.lead(), 4, true).iter().map(|it| (it.new, it.old))), wanted);
+        let plan = plan(&spec).for_rollout(4, |_| false).unwrap();
+        assert_eq!(Vec::from_iter(plan.members.lead().goals(4, true).iter().map(|it| (it.new, it.old))), wanted);
     }
 }
 
 #[test]
 fn a_change_settles_only_once_it_has_been_seen_for_long_enough() {
-    let (steering, mut settling) = (plan("traffic: {service: web}").steering("web").unwrap(), Settling::default());
+    let (steering, mut settling) =
+        (plan("traffic: {service: web}").members.lead().steering("web").unwrap(), Settling::default());
     for (second, hash, seen, wanted, next) in [
         (0, "a", Uptake::Unseen, Uptake::Unseen, None),
         (50, "a", Uptake::Seen, Uptake::Seen, Some(80)),

@@ -2,6 +2,7 @@
 
 mod origin;
 mod restart;
+mod stillness;
 mod template;
 
 use std::{fmt, time::Duration};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     origin::{CHANGE_CAUSE_ANNOTATION, CHANGED_BY_ANNOTATION, Origin},
     restart::{Marker, RESTART_ANNOTATION, Restart},
+    stillness::Stillness,
     template::{DISGUISE, Template},
 };
 
@@ -228,6 +230,11 @@ impl Observation {
     /// Whether it is a DaemonSet that lets no pod be unavailable, and so can only be rolled by its own controller.
     pub(crate) fn only_surges(&self) -> bool {
         self.workload.kind == Kind::DaemonSet && self.size > 0 && self.max_unavailable == 0
+    }
+
+    /// Whether a revision's available pods alone are as many as the budget asks for, and not none.
+    pub(crate) fn is_within_budget(&self, revision: &Revision) -> bool {
+        self.pods_of(revision).available >= self.size.saturating_sub(self.max_unavailable).max(self.size.min(1))
     }
 
     /// Whether Kubernetes has the workload to itself.

@@ -46,10 +46,13 @@ impl Restart {
 
     /// Whether the template is `stable` itself, marked afresh by `tranche restart`.
     pub(crate) fn is_ordered_of(&self, stable: &Template) -> bool {
-        self.markers.iter().find(|marker| marker.name == RESTART_ANNOTATION).is_some_and(|ours| {
-            !markers(&stable.to_json()).contains(ours)
-                && stable.with_markers(&[]).revision().digest == self.unmarked_digest
-        })
+        let ours = self.markers.iter().find(|marker| marker.name == RESTART_ANNOTATION);
+        ours.is_some_and(|ours| !markers(&stable.to_json()).contains(ours) && self.is_of(stable))
+    }
+
+    /// Whether the template differs from `other` in markers at most.
+    pub(crate) fn is_of(&self, other: &Template) -> bool {
+        other.with_markers(&[]).revision().digest == self.unmarked_digest
     }
 }
 

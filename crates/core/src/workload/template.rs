@@ -9,6 +9,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::{HASH_LABEL, Revision};
+use crate::fields::Violation;
 
 /// The `metadata.uid` that makes a ReplicaSet's template differ from its Deployment's. Pods do not inherit that field.
 pub const DISGUISE: &str = "held-by-tranche";
@@ -112,6 +113,18 @@ impl Template {
             Form::Deflated(_, images) => return images.iter().cloned().collect(),
         };
         spec.init_containers.into_iter().chain(spec.containers).map(|Container { name, image }| (name, image)).collect()
+    }
+
+    /// Fails on the first of `names` that is none of its containers. `owner` is its workload's name.
+    pub fn check_containers<'a>(
+        &self,
+        owner: &str,
+        mut names: impl Iterator<Item = &'a String>,
+    ) -> Result<(), Violation> {
+        let known = self.images();
+        let Some(name) = names.find(|name| !known.contains_key(*name)) else { return Ok(()) };
+        let known = Vec::from_iter(known.into_keys()).join(", ");
+        Err(Violation::new("images", format!("workload {owner} has no container {name:?}; it has: {known}")))
     }
 }
 

@@ -3,6 +3,7 @@
 mod surroundings;
 mod trials;
 
+use futures::future::join_all;
 use k8s_openapi::api::apps::v1::ReplicaSet;
 use kube::{
     ResourceExt,
@@ -66,24 +67,33 @@ pub(crate) async fn plan(
     {
         findings.push(Finding::WorkloadMissing(pair.source.clone()));
     }
-    for member in plan.members.iter() {
-        let Some((object, seen)) = read(member).await? else {
-            findings.push(Finding::WorkloadMissing(member.clone()));
-            continue;
-        };
-        let (copy, template) = (plan.for_rollout(seen.size, seen.recreates), template_of(&object));
-        let checkup = match &copy {
-            Ok(copy) => Checkup { name, plan: copy, seen: &seen, template: &template },
-            Err(found) => return Ok(vec![Finding::Stopped(Waiting::InvalidPlan(Violation::join(found)))]),
-        };
-        let (tried, mut around) = tokio::join!(
-            trials::run(cluster, outbound, namespace, checkup.trials()),
-            surroundings::of(cluster, &seen, &object)
-        );
-        if let Some(steering) = plan.steering(name) {
+    let (mut objects, mut members) = (Vec::new(), Vec::new());
+    for part in plan.members.iter() {
+        match read(&part.workload).await? {
+            Some((object, seen)) => {
+                members.push((seen, template_of(&object)));
+                objects.push(object);
+            }
+            None => findings.push(Finding::WorkloadMissing(part.workload.clone())),
+        }
+    }
+    let Some(size) = members.iter().map(|(seen, _)| seen.size).max() else { return Ok(findings) };
+    let copy =
+        plan.for_rollout(size, |member| members.iter().any(|(seen, _)| seen.workload == *member && seen.recreates));
+    let checkup = match &copy {
+        Ok(copy) => Checkup { name, plan: copy, members: &members },
+        Err(found) => return Ok(vec![Finding::Stopped(Waiting::InvalidPlan(Violation::join(found)))]),
+    };
+    let surroundings =
+        join_all(members.iter().zip(&objects).map(|((seen, _), it)| surroundings::of(cluster, seen, it)));
+    let (tried, surroundings) = tokio::join!(trials::run(cluster, outbound, namespace, checkup.trials()), surroundings);
+    findings.extend(tried);
+    for (member, mut around) in members.iter().zip(surroundings) {
+        if let Some(steering) = plan.part_of(&member.0.workload).and_then(|part| part.steering(name)) {
             around.routing = Some(cluster.examine_routing(namespace, &steering).await);
         }
-        findings.extend(tried.into_iter().chain(checkup.findings(&around)));
+        let fresh = Vec::from_iter(checkup.findings(member, &around).into_iter().filter(|it| !findings.contains(it)));
+        findings.extend(fresh);
     }
     Ok(findings)
 }

@@ -41,7 +41,7 @@ pub(crate) fn convert(rollout: &Field, inputs: &Inputs) -> Option<Converted> {
     } else {
         steps(strategy.get("canary").required()?, Style::Canary, &mut plan);
     }
-    if is_alpha && plan.workload.kind.is_none() && !style.eq_ignore_ascii_case("partition") && !runs_on_top(&plan) {
+    if is_alpha && plan::is_for_deployment(&plan) && !style.eq_ignore_ascii_case("partition") && !runs_on_top(&plan) {
         strategy.note(NO_EXTRA_WORKLOAD);
     }
     Some(vec![plan::object(&spec, &metadata, &plan)].into())

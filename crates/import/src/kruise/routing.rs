@@ -33,7 +33,7 @@ impl Routing {
         let routings = settings.get("trafficRoutings");
         let all = routings.items();
         let traffic = match all.split_first() {
-            Some(_) if plan.workload.kind.is_some() => {
+            Some(_) if !plan::is_for_deployment(plan) => {
                 routings.lose("only a Deployment's traffic can be steered, so requests follow the share of pods");
                 None
             }

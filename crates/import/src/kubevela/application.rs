@@ -25,7 +25,8 @@ pub(crate) fn convert_application(application: &Field, _: &Inputs) -> Option<Con
     let spec = application.get("spec");
     let (components, shared) = (spec.get("components").items(), spec.get("rolloutPlan"));
     if shared.is_set() && components.len() != 1 {
-        return shared.fail("a plan releases one workload; give each component a `rollout` trait instead");
+        return shared
+            .fail("one trait makes one plan, for one workload; give each component a `rollout` trait instead");
     }
     // All else passes through, so only the rollout settings have to be accounted for.
     keep_all_but(application, &["spec"]);

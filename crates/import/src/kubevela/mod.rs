@@ -30,7 +30,7 @@ pub(crate) fn convert_app_rollout(rollout: &Field, inputs: &Inputs) -> Option<Co
     let list = rollout.get("spec").get("componentList");
     let components = list.texts();
     if components.len() > 1 {
-        return list.fail("a plan releases one workload; write one AppRollout for each component");
+        return list.fail("one AppRollout makes one plan, for one workload; write one AppRollout for each component");
     }
     let component = components.first().map(String::as_str);
     // Only the cluster knows which of the component's revisions an application's revision holds.

@@ -19,7 +19,12 @@ const MAX_HISTORY: u32 = 100;
 pub(crate) fn for_workload(kind: &str, name: &str) -> PlanSpec {
     let kind = (kind != "Deployment").then(|| kind.to_owned());
     let api_version = kind.as_ref().map(|_| "apps/v1".to_owned());
-    PlanSpec { workload: WorkloadSpec { api_version, kind, name: name.to_owned() }, ..PlanSpec::default() }
+    PlanSpec { workload: Some(WorkloadSpec { api_version, kind, name: name.to_owned() }), ..PlanSpec::default() }
+}
+
+/// Of a plan that [`for_workload`] made.
+pub(crate) fn is_for_deployment(plan: &PlanSpec) -> bool {
+    plan.workload.as_ref().is_some_and(|workload| workload.kind.is_none())
 }
 
 /// An object's name as a plan's, which is shorter and has no dots.

@@ -34,21 +34,46 @@ pub(super) async fn get_rollout(
     let snapshot = scheduler.store.lock().snapshot(&key.sibling(&rollout.plan_id.name));
     let mut response =
         v1::GetRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, &rollout)), ..Default::default() };
-    for entry in rollout.entries() {
+    let has_several = rollout.plan.has_several_members();
+    let mut compared = Vec::new();
+    for entry in rollout.entries().filter(|entry| entry.moves() || chosen.is_some()) {
         let before = match &chosen {
-            Some(chosen) => Ok((chosen.id.name.clone(), chosen.members.lead().template.clone())),
+            Some(chosen) => in_chosen(chosen, entry),
             None => replaced(scheduler, &snapshot, entry).await,
+        };
+        let workload = if has_several { entry.member.workload.name.clone() } else { String::new() };
+        let change = |TemplateChange { path, before, after }| v1::TemplateChange {
+            path,
+            before,
+            after,
+            workload: workload.clone(),
         };
         match before {
             Ok((name, template)) => {
-                let change = |TemplateChange { path, before, after }| v1::TemplateChange { path, before, after };
                 response.changes.extend(changes_between(&template, &entry.member.template).into_iter().map(change));
-                response.compared_with = name;
+                compared.push(name);
             }
-            Err(cause) => response.no_comparison = cause,
+            // The others' changes are still worth showing.
+            Err(cause) => {
+                let whole = TemplateChange { path: "spec".to_owned(), before: None, after: Some(format!("({cause})")) };
+                response.changes.extend(has_several.then(|| change(whole)));
+                response.no_comparison = cause;
+            }
         }
     }
+    match compared.into_iter().max_by_key(|name| (name.len(), name.clone())) {
+        Some(latest) => (response.compared_with, response.no_comparison) = (latest, String::new()),
+        None if response.no_comparison.is_empty() => response.no_comparison = "it changes no workload".to_owned(),
+        None => response.changes.clear(),
+    }
     Ok(response)
+}
+
+/// A pair's rollouts each have a target of their own.
+fn in_chosen(chosen: &Rollout, entry: Entry) -> Result<(String, Template), String> {
+    let is_same = |other: &Entry| other.member.workload == entry.member.workload || entry.plan.pair().is_some();
+    let other = chosen.entries().find(is_same).ok_or_else(|| format!("{} did not have it", chosen.id.name))?;
+    Ok((chosen.id.name.clone(), other.member.template.clone()))
 }
 
 /// The name and the template of what came before, or why those are not known.

@@ -1,14 +1,15 @@
 //! The commands that lead to a new rollout: start, retry, undo and restart.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use tonic::Status;
 use tranche_core::{
     fields::{Violation, check_text},
-    progression::{self, Start, Undo},
+    progression::{self, Images, Start, Undo},
     reconcile::start_for,
     rollout::{Act, Cause, Phase, Refusal, Rollout},
     waiting::Waiting,
+    workload::{Revision, WorkloadRef},
 };
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::Caller;
@@ -34,8 +35,10 @@ pub(super) async fn start(
     let session = Session::open(scheduler, &key).await;
     let act = session.act(caller, &request.reason).await?;
     let before = session.catch_up().await?;
-    let workload = progression::check_start(&before.situation()).map_err(refused)?;
-    let revision = scheduler.executor.set_images(&key.namespace, &workload, request.images, &act.user).await?;
+    let situation = before.situation();
+    let plan = progression::check_start(&situation).map_err(refused)?;
+    let shares = progression::images_by_member(plan, &request.images).map_err(invalid_field)?;
+    let revisions = set_images(scheduler, &key.namespace, shares, &act.user).await?;
     session.credit(act);
 
     let after = session.settle_after_write().await?;
@@ -43,8 +46,12 @@ pub(super) async fn start(
     let was_over = |rollout: &Rollout| {
         before.history().newest_first().any(|known| known.id == rollout.id && known.progress.is_finished())
     };
-    let has_images =
-        |rollout: &&Rollout| rollout.members.iter().any(|it| it.workload == workload && it.revision.is(&revision));
+    let has_images = |rollout: &&Rollout| {
+        let is_in = |(workload, revision): &(WorkloadRef, Revision)| {
+            rollout.members.iter().any(|it| it.workload == *workload && it.revision.is(revision))
+        };
+        revisions.iter().all(is_in)
+    };
     let ours = after.history().newest_first().take_while(|rollout| !was_over(rollout)).find(has_images);
     let Some(rollout) = ours.or(after.history().newest().filter(has_images)) else {
         return Err(Status::failed_precondition(format!(
@@ -60,6 +67,25 @@ pub(super) async fn start(
         }
         _ => Ok(v1::StartRolloutResponse { rollout: Some(v1::Rollout::new(&key.namespace, rollout)) }),
     }
+}
+
+/// A mistake in one member's images must not leave the others' to go out alone, so all are checked first.
+async fn set_images(
+    scheduler: &Scheduler,
+    namespace: &str,
+    shares: BTreeMap<WorkloadRef, Images>,
+    user: &str,
+) -> Result<Vec<(WorkloadRef, Revision)>, Status> {
+    for (workload, images) in shares.iter().skip(1) {
+        let template = scheduler.executor.template(namespace, workload, None).await?.and_then(|it| it.template);
+        template.iter().try_for_each(|it| it.check_containers(&workload.name, images.keys())).map_err(invalid_field)?;
+    }
+    let mut revisions = Vec::new();
+    for (workload, images) in shares {
+        let revision = scheduler.executor.set_images(namespace, &workload, images, user).await?;
+        revisions.push((workload, revision));
+    }
+    Ok(revisions)
 }
 
 fn check_images(request: &v1::StartRolloutRequest) -> Result<(), Status> {

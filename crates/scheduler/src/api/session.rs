@@ -59,7 +59,7 @@ impl<'a> Session<'a> {
         let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(kube_status)?;
         scheduler.learn_plan(&stored.ok_or_else(|| no_plan(scheduler, key))?);
         for member in self.snapshot().valid_plan().iter().flat_map(|plan| plan.members.iter()) {
-            match scheduler.executor.template(&key.namespace, member, None).await {
+            match scheduler.executor.template(&key.namespace, &member.workload, None).await {
                 Err(Failure::Conflict(cause)) => return Err(Status::unavailable(cause)),
                 result => drop(result?),
             }

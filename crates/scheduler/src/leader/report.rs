@@ -8,6 +8,7 @@ use tranche_core::{
     notice::{Notice, Topic},
     progression::Decision,
     waiting::{PlanState, Waiting},
+    workload::WorkloadRef,
 };
 use tranche_proto::{from_timestamp, to_timestamp, v1};
 use tranche_runtime::{Batch, Outcome, Packed, Urgency, WorkloadKey};
@@ -65,17 +66,22 @@ fn versions(snapshot: &Snapshot) -> Vec<v1::RecordedVersion> {
     let newest = situation.history.newest().into_iter().flat_map(|newest| newest.members.iter());
     let mut versions: Vec<v1::RecordedVersion> = Vec::new();
     for revision in with_pods.map(|each| &each.revision).chain(newest.map(|member| &member.revision)) {
-        let entry = situation.history.entries().find(|entry| entry.revision().is(revision));
+        let entry = situation.history.entries().find(|entry| entry.moves() && entry.revision().is(revision));
+        let entry = entry.or_else(|| situation.history.entries().find(|entry| entry.revision().is(revision)));
         versions.extend(entry.map(Into::into).filter(|version| !versions.contains(version)));
     }
     versions
 }
 
-/// A plan whose `traffic` is being changed has two routings for a while, and the one in use counts.
-fn traffic(snapshot: &Snapshot) -> Option<v1::TrafficStatus> {
+/// A member whose `traffic` is being changed has two routings for a while, and the one in use counts.
+fn traffic(snapshot: &Snapshot) -> Vec<v1::TrafficStatus> {
     let situation = snapshot.situation();
-    let routing = situation.routings.iter().max_by_key(|routing| routing.is_steered())?;
-    Some(v1::TrafficStatus::new(routing, situation.has_switched(routing)))
+    let of_member = |member: &WorkloadRef| {
+        let own = situation.routings.iter().filter(|routing| routing.steering.workload() == *member);
+        let routing = own.max_by_key(|routing| routing.is_steered())?;
+        Some(v1::TrafficStatus::new(routing, situation.has_switched(routing)))
+    };
+    snapshot.named.iter().filter_map(of_member).collect()
 }
 
 impl Scheduler {
@@ -84,13 +90,15 @@ impl Scheduler {
         let unrecorded = decision.records().then_some(Waiting::Preparing("recording progress"));
         let waiting = unrecorded.as_ref().or(decision.waiting.as_ref());
         let mut rollouts = snapshot.history().newest_first().map(|rollout| v1::Rollout::new(&key.namespace, rollout));
+        let further = snapshot.valid_plan().into_iter().flat_map(|plan| plan.members.iter().skip(1));
         let progress = snapshot.plan.as_ref().map(|record| v1::PlanProgress {
             namespace: key.namespace.clone(),
             name: key.name.clone(),
             uid: record.uid.clone(),
             generation: record.generation,
             labels: record.labels(),
-            workload: snapshot.valid_plan().map(|plan| plan.members.lead().into()),
+            workload: snapshot.valid_plan().map(|plan| (&plan.members.lead().workload).into()),
+            further_workloads: further.map(|part| (&part.workload).into()).collect(),
             source: snapshot.valid_plan().and_then(|plan| plan.pair()).map(|pair| (&pair.source).into()),
             state: v1::PlanState::from(waiting.map_or(PlanState::Ready, Waiting::state)).into(),
             waiting: waiting.map(Into::into),

@@ -12,14 +12,15 @@ use std::{
     sync::Arc,
 };
 
+use jiff::Timestamp;
 use tonic::Status;
 use tranche_core::{
     checks::DeployerDefaults,
-    plan::Plan,
+    plan::{Part, Plan},
     progression::{Sweep, sweep},
     rollout::{Act, Rollout},
     waiting::Waiting,
-    workload::WorkloadRef,
+    workload::{Observation, Stillness, WorkloadRef},
 };
 use tranche_runtime::{Key, Mirror, Outages, WorkloadKey, Workloads};
 
@@ -38,6 +39,8 @@ pub(crate) struct Store {
     pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
     /// By plan, the command that is changing a template, to be credited with the rollout that follows.
     pub(crate) commands: HashMap<Key, Act>,
+    /// For the plans with `gather`.
+    pub(crate) stillness: HashMap<Key, Stillness>,
     /// Of the watches of plans and rollouts.
     pub(crate) outages: Outages,
     pub(crate) unacknowledged: Unacknowledged,
@@ -81,7 +84,7 @@ impl Store {
         self.deferred.get(key).unwrap_or(stored).clone()
     }
 
-    pub(crate) fn snapshot(&self, key: &Key) -> Snapshot {
+    pub(crate) fn snapshot(&mut self, key: &Key) -> Snapshot {
         let (mut rollouts, mut unreadable) = (Vec::new(), None);
         for (name, record) in self.rollouts.children(key) {
             match &record.rollout {
@@ -96,15 +99,15 @@ impl Store {
         let routings = self.routings.of(key);
         let steered: Vec<WorkloadRef> = routings.iter().map(|routing| routing.steering.workload()).collect();
         let named: BTreeSet<&WorkloadRef> = plans.flat_map(Plan::workloads).chain(&steered).collect();
+        let observe = |member: &&WorkloadRef| self.workloads.get(&key.namespace, member).map(Arc::new);
+        let workloads: Vec<Arc<Observation>> = named.iter().filter_map(observe).collect();
         Snapshot {
             key: key.clone(),
+            still_since: self.still_since(key, &workloads),
             outage: unreadable.or_else(|| self.outage(&key.namespace)),
             executor: self.workloads.executor,
             may_be_behind: named.iter().any(|&it| self.unacknowledged.has(&(key.namespace.clone(), it.clone()))),
-            workloads: named
-                .iter()
-                .filter_map(|member| self.workloads.get(&key.namespace, member).map(Arc::new))
-                .collect(),
+            workloads,
             rival: valid.and_then(|plan| self.rival_of(key, plan)),
             pods: self.pods.of(key),
             replies: self.calls.replies(key),
@@ -118,9 +121,21 @@ impl Store {
         }
     }
 
+    fn still_since(&mut self, key: &Key, workloads: &[Arc<Observation>]) -> Timestamp {
+        let gathers = |record: &&Arc<PlanRecord>| record.plan.as_ref().is_ok_and(|plan| plan.gather.is_some());
+        let Some(record) = self.plans.get(key).filter(gathers) else {
+            self.stillness.remove(key);
+            return Timestamp::MIN;
+        };
+        let stillness = self.stillness.entry(key.clone()).or_default();
+        stillness.note(record.generation, workloads.iter().map(AsRef::as_ref), Timestamp::now());
+        // A command has made all its writes by the time that it is credited.
+        if self.commands.contains_key(key) { Timestamp::MIN } else { stillness.since }
+    }
+
     /// A member that another plan releases too, and that plan, if it goes first.
     pub(crate) fn rival_of(&self, key: &Key, plan: &Plan) -> Option<(WorkloadRef, String)> {
-        plan.members.iter().find_map(|member| {
+        plan.members.iter().find_map(|Part { workload: member, .. }| {
             let first = self.first_plan_for(&key.namespace, member).filter(|first| *first != key.name)?;
             Some((member.clone(), first))
         })
@@ -129,7 +144,7 @@ impl Store {
     /// Of the plans that release a workload: the one whose label or claim it has, or else one that has released it
     /// before, or else the oldest.
     fn first_plan_for(&self, namespace: &str, workload: &WorkloadRef) -> Option<String> {
-        let is_of_it = |plan: &Plan| plan.members.iter().any(|member| member == workload);
+        let is_of_it = |plan: &Plan| plan.part_of(workload).is_some();
         let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(is_of_it);
         let named = Key::new(namespace, &workload.name);
         let (label, claim) = self.workloads.get(namespace, workload).map(|it| (it.plan, it.claim)).unwrap_or_default();

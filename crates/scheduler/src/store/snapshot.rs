@@ -36,6 +36,7 @@ pub(crate) struct Snapshot {
     pub(super) rival: Option<(WorkloadRef, String)>,
     pub(super) hold_installed: bool,
     pub(super) observed_since: Timestamp,
+    pub(super) still_since: Timestamp,
 }
 
 impl Snapshot {
@@ -65,6 +66,7 @@ impl Snapshot {
             rival: self.rival.as_ref().map(|(member, plan)| (member, plan.as_str())),
             hold_installed: self.hold_installed,
             observed_since: self.observed_since,
+            still_since: self.still_since,
             now: Timestamp::now(),
         }
     }

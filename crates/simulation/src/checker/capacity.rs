@@ -10,7 +10,7 @@ use tranche_core::{
 
 use super::{Checker, window::Window};
 use crate::{
-    model::{Objects, Pod, PodState, Tag},
+    model::{Objects, Pod, PodState},
     tally::Promise,
 };
 
@@ -70,7 +70,7 @@ impl Checker<'_> {
     /// is no cover for it, unless that is on its way out too.
     fn covering(&self, stopped: &Pod, objects: &Objects, rollouts: &[Arc<Rollout>]) -> u32 {
         let template = objects.lead().spec.template;
-        let has_failed = |it: &Arc<Rollout>| it.progress.phase() == Phase::Failed && Tag::released_by(it) == template;
+        let has_failed = |it: &Arc<Rollout>| it.progress.phase() == Phase::Failed && self.tag_in(it) == template;
         let is_leaving = |pod: &Pod| pod.tag != template || rollouts.last().is_some_and(has_failed);
         let is_to_stay = stopped.tag == template && self.trusted.contains(&template);
         let is_alike = |pod: &Pod| pod.tag == stopped.tag || is_leaving(pod) && !is_to_stay;

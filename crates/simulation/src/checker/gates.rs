@@ -12,9 +12,9 @@ use tranche_core::{
     workload::Kind,
 };
 
-use super::{Checker, is_current};
+use super::Checker;
 use crate::{
-    case::{Check, GOOD_READINGS, Gate, Place, READ_EVERY, WAIT},
+    case::{Action, Check, GOOD_READINGS, Gate, Place, READ_EVERY, WAIT},
     model::{Cluster, Millis, Tag},
     tally::Promise,
     views::timestamp,
@@ -44,6 +44,10 @@ impl Evidence {
 
 fn is_passed(record: Option<&GateRecord>) -> bool {
     record.is_some_and(|record| matches!(record.state, GateState::Passed | GateState::Skipped))
+}
+
+fn breaks_a_pod((_, action): &(u32, Action)) -> bool {
+    matches!(action, Action::BreakPod(_))
 }
 
 fn pod_key(pod: &CheckPod) -> String {
@@ -86,7 +90,7 @@ impl Checker<'_> {
             self.fail("recorded, then acted on", format_args!("{name} started without a record"));
         }
         // A success that nobody saw, in a pod that was then deleted, is retried like any pod that vanished.
-        let may_repeat = self.case.script.iter().any(|(_, action)| *action == crate::case::Action::KillCheckPod);
+        let may_repeat = self.case.script.iter().any(|(_, action)| *action == Action::KillCheckPod);
         if !self.evidence.pods_started.insert(key) || has_succeeded && !may_repeat {
             self.fail("each gate runs once", format_args!("{name} ran again"));
         }
@@ -101,10 +105,11 @@ impl Checker<'_> {
     }
 
     /// The gates that apply to a rollout. A first install has only those that run pods.
-    pub(super) fn gates_of(&self, rollout: &Rollout) -> impl Iterator<Item = Gate> {
+    pub(super) fn gates_of(&self, rollout: &Rollout) -> Vec<Gate> {
         let applies =
             |gate: &Gate| rollout.cause != Cause::Install || matches!(gate.check, Check::Pod | Check::RetriedPod);
-        self.case.gates.iter().copied().filter(|_| rollout.is_gated()).filter(applies)
+        let gates = self.case.gates.iter().copied().filter(|_| rollout.is_gated()).filter(applies);
+        gates.flat_map(|gate| self.in_waves(gate, rollout)).collect()
     }
 
     /// A check that runs all along lets the next batch out once its source has given enough good numbers.
@@ -128,7 +133,7 @@ impl Checker<'_> {
         }
         self.carry(after);
         let is_success = is.phase() == Phase::Complete;
-        for gate in self.gates_of(after).collect::<Vec<_>>() {
+        for gate in self.gates_of(after) {
             let id = gate.id();
             match (is_passed(was.gate(&id)), is.gate(&id).filter(|record| is_passed(Some(record)))) {
                 (true, None) => self.fail("recorded, then acted on", format_args!("{id} of {name} shut again")),
@@ -141,7 +146,8 @@ impl Checker<'_> {
                 }
                 (false, None)
                     if gate.place == Place::During
-                        && is.batches_done as usize > self.case.batches_before(gate).max(was.batches_done as usize) =>
+                        && is.batches_done as usize
+                            > self.batches_before(gate, after).max(was.batches_done as usize) =>
                 {
                     let can_see = self.can_see(gate, after, now) || self.evidence.promoted.contains(&after.id.uid);
                     self.judge(
@@ -154,19 +160,20 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        let tag = Tag::released_by(after);
-        if after.is_gated() && tag.is_healthy() && is.is_finished() && !was.is_finished() {
+        let tag = self.tag_in(after);
+        let is_healthy = after.members.iter().all(|member| Tag::of(&member.revision).is_healthy());
+        if after.is_gated() && is_healthy && is.is_finished() && !was.is_finished() {
             self.check_progress(after, cluster);
         }
         if is_success && after.is_gated() && is.outcome() != Some(Outcome::Tested) {
             self.trusted.push(tag);
-            self.has_stable |= is_current(after, &cluster.objects);
+            self.has_stable |= self.is_current(after, &cluster.objects);
         }
     }
 
     /// A good version is not failed for lack of progress.
     fn check_progress(&mut self, rollout: &Rollout, Cluster { objects, quota, .. }: &Cluster) {
-        let tag = Tag::released_by(rollout);
+        let tag = self.tag_in(rollout);
         let has_no_way =
             quota.is_some_and(|quota| self.window.sizes.contains(&quota) && self.case.shape.budget(quota).1 == 0);
         let is_ordered = self.case.shape.kind == Kind::StatefulSet && self.case.shape.is_ordered;
@@ -179,6 +186,7 @@ impl Checker<'_> {
             ),
             (self.case.traffic.is_some() && !self.broken.is_empty(), "the pods to go back to first had broken"),
             (self.broken.contains(&tag), "one of its pods broke"),
+            (self.case.has_members() && self.case.script.iter().any(breaks_a_pod), "another member's pod broke"),
             (
                 is_ordered
                     && !self.broken.is_empty()
@@ -197,7 +205,7 @@ impl Checker<'_> {
 
     fn is_earned(&self, gate: Gate, rollout: &Rollout, record: &GateRecord, now: Millis) -> bool {
         let successes = self.successes(gate, rollout);
-        let has_run_before = self.trusted.iter().any(|tag| tag.image() == Tag::released_by(rollout).image());
+        let has_run_before = self.trusted.iter().any(|tag| tag.image() == self.tag_in(rollout).image());
         match (record.state, gate.check) {
             (GateState::Skipped, _) if self.case.gates_only_images && has_run_before => true,
             (GateState::Skipped, Check::Approval | Check::Wait | Check::Metric) => {

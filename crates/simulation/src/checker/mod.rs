@@ -5,6 +5,7 @@
 
 mod capacity;
 mod gates;
+mod members;
 mod requests;
 mod rest;
 mod spread;
@@ -17,7 +18,7 @@ use std::{
     sync::Arc,
 };
 
-use tranche_core::rollout::{Cause, Keep, Rollout};
+use tranche_core::rollout::{Cause, Idle, Keep, Member, Rollout};
 
 use self::window::Window;
 use crate::{
@@ -54,6 +55,8 @@ pub(crate) struct Checker<'a> {
     pub(crate) tally: Tally,
     evidence: gates::Evidence,
     window: Window,
+    /// The most batches that each version has had the pods for.
+    levels: BTreeMap<Tag, usize>,
     /// The versions that have succeeded, or that someone chose to keep. They may spread without gates.
     trusted: Vec<Tag>,
     /// The most thousandths of requests that each version has been allowed.
@@ -90,6 +93,7 @@ impl<'a> Checker<'a> {
             first: None,
             tally: Tally::default(),
             evidence: gates::Evidence::default(),
+            levels: BTreeMap::new(),
             window: Window::at(case.size),
             trusted: Vec::from_iter(has_stable.then_some(Tag(0))),
             shares: BTreeMap::new(),
@@ -121,6 +125,7 @@ impl<'a> Checker<'a> {
                 Promise::Capacity => "capacity first",
                 Promise::Gates => "nothing passes a shut gate",
                 Promise::Requests => "requests go where they may",
+                Promise::Lockstep => "no member is more than a batch ahead",
                 Promise::Progress => "no worse than no plan",
             };
             self.fail(rule, detail);
@@ -183,12 +188,12 @@ impl<'a> Checker<'a> {
         if self.disaster == Some(Disaster::RestoredHeld) && rollout.is_gated() {
             self.fail("a restore moves nothing", format_args!("{} started unasked", rollout.id.name));
         }
-        if rollout.is_gated() || !is_current(rollout, objects) {
+        if rollout.is_gated() && self.member_in(rollout).idle.is_none() || !self.is_current(rollout, objects) {
             return;
         }
         // Whatever Kubernetes had rolled out by itself is not Tranche's to gate.
         // After a restore, nor is a version that had every pod.
-        let tag = Tag::released_by(rollout);
+        let tag = self.tag_in(rollout);
         if self.disaster.is_some() || self.allowed_before.is_some() && objects.pods.iter().all(|pod| pod.tag == tag) {
             self.trusted.push(tag);
             self.has_adopted_broken |= !tag.is_healthy();
@@ -229,9 +234,18 @@ impl<'a> Checker<'a> {
     fn is_left_to_kubernetes(&self) -> bool {
         self.disaster.is_some() && self.window.has_run_unheld
     }
-}
 
-/// Whether a rollout is of the workload as it is now, and not of one that was deleted or lost.
-fn is_current(rollout: &Rollout, objects: &Objects) -> bool {
-    rollout.members.lead().uid.parse().ok() == objects.lead().uid
+    fn member_in<'b>(&self, rollout: &'b Rollout) -> &'b Member {
+        rollout.members.iter().nth(self.case.company.own).unwrap_or(rollout.members.lead())
+    }
+
+    fn tag_in(&self, rollout: &Rollout) -> Tag {
+        Tag::released_by(rollout, self.case.company.own)
+    }
+
+    /// Whether a rollout is of the workload as it is now, and not of one that was deleted or lost.
+    fn is_current(&self, rollout: &Rollout, objects: &Objects) -> bool {
+        let member = self.member_in(rollout);
+        member.uid.parse().ok() == objects.lead().uid && member.idle != Some(Idle::Unreleased)
+    }
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use tranche_core::rollout::Rollout;
 
-use super::{Checker, is_current};
+use super::Checker;
 use crate::{
     case::Traffic,
-    model::{Cluster, Objects, Pod, Selector, Split, Tag, Wiring},
+    model::{Cluster, Objects, Pod, Selector, Split, Wiring},
     tally::Promise,
 };
 
@@ -70,8 +70,10 @@ impl Checker<'_> {
     /// A version that is on trial gets only the requests that its gates have let through.
     pub(crate) fn check_exposure(&mut self, Cluster { objects, router, .. }: &Cluster, rollouts: &[Arc<Rollout>]) {
         let Some(traffic) = self.case.traffic.filter(|_| self.has_stable && !self.is_taken_over) else { return };
-        for rollout in rollouts.iter().filter(|it| it.is_gated() && is_current(it, objects)) {
-            let (tag, share) = (Tag::released_by(rollout), self.share_earned(rollout, traffic));
+        let is_of_it =
+            |it: &&Arc<Rollout>| it.is_gated() && self.is_current(it, objects) && self.member_in(it).idle.is_none();
+        for rollout in Vec::from_iter(rollouts.iter().filter(is_of_it)) {
+            let (tag, share) = (self.tag_in(rollout), self.share_earned(rollout, traffic));
             // Pods that were there before a version's first rollout are Kubernetes' doing.
             if self.shares.contains_key(&tag) || objects.count(|pod| pod.tag == tag) == 0 {
                 self.shares.entry(tag).and_modify(|most| *most = share.max(*most)).or_insert(share);

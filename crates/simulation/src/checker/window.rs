@@ -26,6 +26,8 @@ pub(super) struct Window {
     pub(super) is_rolling_over: bool,
     /// The most pods that each version has had or been allowed.
     pub(super) carried: BTreeMap<Tag, u32>,
+    /// The same, by how far the other members have come.
+    pub(super) paced: BTreeMap<Tag, u32>,
 }
 
 impl Window {
@@ -96,5 +98,6 @@ impl Checker<'_> {
         for set in objects.sets.iter().filter(|set| self.allowed_before.is_some_and(|(tag, _)| tag == set.tag)) {
             self.window.carried.entry(set.tag).and_modify(|carried| *carried = set.replicas.max(*carried));
         }
+        self.window.paced.clone_from(&self.window.carried);
     }
 }

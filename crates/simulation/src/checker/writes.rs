@@ -9,7 +9,7 @@ use tranche_core::{
 
 use super::{Checker, Disaster};
 use crate::{
-    model::{Objects, Set, Tag, Workload},
+    model::{Objects, Set, Workload},
     tally::Promise,
 };
 
@@ -75,9 +75,9 @@ impl Checker<'_> {
     /// Whether a first install is on record that did not start this set's pods.
     fn is_installing_over(&self, set: &Set, rollouts: &[Arc<Rollout>]) -> bool {
         let installs = || {
-            rollouts.iter().filter(|it| it.cause == Cause::Install && it.members.lead().uid.parse().ok() == set.parent)
+            rollouts.iter().filter(|it| it.cause == Cause::Install && self.member_in(it).uid.parse().ok() == set.parent)
         };
-        installs().next().is_some() && !installs().any(|it| it.progress.prepared && Tag::released_by(it) == set.tag)
+        installs().next().is_some() && !installs().any(|it| it.progress.prepared && self.tag_in(it) == set.tag)
     }
 
     fn check_may_move(&mut self) {

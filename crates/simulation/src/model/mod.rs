@@ -215,6 +215,8 @@ pub(crate) enum PodChange {
 /// The objects, as stored or as a cache has them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Objects {
+    /// Each member of a plan has a cluster of its own, since no controller looks beyond its workload.
+    pub(crate) member: usize,
     pub(crate) workloads: Vec<Workload>,
     pub(crate) sets: Vec<Set>,
     pub(crate) pods: Vec<Pod>,
@@ -225,7 +227,9 @@ pub(crate) struct Objects {
     pub(crate) has_disruption_budget: bool,
 }
 
-/// The place in [`Objects::workloads`] of the plan's lead member. A pair's source comes after it.
+pub(crate) const MEMBER_NAMES: [&str; 3] = ["web", "worker", "cache"];
+
+/// The member's place in [`Objects::workloads`]. A pair's source comes after it.
 pub(crate) const LEAD: usize = 0;
 
 impl Objects {
@@ -249,6 +253,15 @@ pub struct Cluster {
 }
 
 impl Cluster {
+    /// Its UIDs are no other member's.
+    pub(crate) fn of_member(member: usize) -> Self {
+        Self {
+            objects: Objects { member, ..Objects::default() },
+            counter: member as u32 * 100_000_000,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn next_number(&mut self) -> u32 {
         self.counter += 1;
         self.counter

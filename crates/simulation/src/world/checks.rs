@@ -42,7 +42,7 @@ impl World<'_> {
                 self.watch_check_pods();
                 self.stream();
             }
-            Err(_) => self.checker.on_forgotten_replies(),
+            Err(_) => self.at_each(|world| world.checker.on_forgotten_replies()),
         }
         true
     }
@@ -70,11 +70,11 @@ impl World<'_> {
                 return Reply::Status(202, "not yet".to_owned());
             }
             Task::Post { idempotency_key, .. } => {
-                self.checker.on_post(call, &idempotency_key, !is_bad);
+                self.at_each(|world| world.checker.on_post(call, &idempotency_key, !is_bad));
                 return Reply::Status(if is_bad { 400 } else { 200 }, String::new());
             }
             Task::Query { .. } => {
-                self.checker.on_reading(call, !is_bad, self.cluster.now);
+                self.at_each(|world| world.checker.on_reading(call, !is_bad, world.cluster.now));
                 return Reply::Sample(if is_bad { 2.0 } else { 0.0 });
             }
             Task::FindPod(_) | Task::AdoptPod { .. } => {}
@@ -130,10 +130,11 @@ impl World<'_> {
             _ => {
                 pod.phase = if is_bad { PodPhase::Failed } else { PodPhase::Succeeded };
                 (pod.exit_code, pod.alive, pod.completed) = (Some(is_bad.into()), false, Some(timestamp(now)));
-                self.checker.on_pod_exit(pod);
+                let pod = pod.clone();
+                self.at_each(|world| world.checker.on_pod_exit(&pod));
             }
         }
-        let (name, phase, gone) = (pod.id.name.clone(), pod.phase, pod.gone);
+        let CheckPod { id: ObjectId { name, .. }, phase, gone, .. } = self.check_pods[at].pod.clone();
         self.tell(format_args!("pod {name}: {phase:?}, gone {gone}"));
         true
     }

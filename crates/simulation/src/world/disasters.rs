@@ -13,7 +13,8 @@ use crate::model::{Marks, Piece, Spec};
 
 /// One thing in a backup.
 pub(crate) enum Saved {
-    Cluster(Piece),
+    /// With the member that it is of.
+    Cluster(usize, Piece),
     Plan(Arc<StoredPlan>),
     Rollout(Arc<Rollout>),
 }
@@ -21,7 +22,7 @@ pub(crate) enum Saved {
 impl World<'_> {
     pub(crate) fn delete_workload(&mut self, is_orphaning: bool) {
         self.tally.add("deleted workloads");
-        self.operator.has_orphaned = is_orphaning;
+        self.operator.has_orphaned[self.case.company.own] = is_orphaning;
         self.checker.on_workload_deleted(is_orphaning);
         self.cluster.delete(is_orphaning);
     }
@@ -34,10 +35,13 @@ impl World<'_> {
 
     pub(crate) fn lose_cluster(&mut self, has_statuses: bool) {
         self.tally.add("restores");
-        self.checker.on_cluster_lost(&self.cluster.objects, &self.rollouts);
-        let mut backup: Vec<Saved> = self.cluster.lose_all().into_iter().map(Saved::Cluster).collect();
+        let mut backup = Vec::new();
+        self.at_each(|World { checker, cluster, rollouts, case, .. }| {
+            checker.on_cluster_lost(&cluster.objects, rollouts);
+            backup.extend(cluster.lose_all().into_iter().map(|piece| Saved::Cluster(case.company.own, piece)));
+        });
         self.cluster.objects.traffic.is_lost = self.case.traffic.is_some();
-        backup.extend(self.case.traffic.map(|_| Saved::Cluster(Piece::Traffic)));
+        backup.extend(self.case.traffic.map(|_| Saved::Cluster(0, Piece::Traffic)));
         backup.extend(self.plan.take().map(Saved::Plan));
         for rollout in std::mem::take(&mut self.rollouts) {
             let progress = if has_statuses { rollout.progress.clone() } else { Progress::default() };
@@ -48,7 +52,7 @@ impl World<'_> {
         // A backup is restored some time after it was taken.
         self.cluster.now += 600_000;
         (self.operator.backup, self.check_pods, self.deposed) = (backup, Vec::new(), None);
-        self.standby = self.cluster.objects.clone();
+        self.at_each(|world| world.standby = world.cluster.objects.clone());
         self.restart_executor();
         self.restart_scheduler();
     }
@@ -58,7 +62,7 @@ impl World<'_> {
         let Some(saved) = self.operator.backup.pop() else { return false };
         let uid = self.cluster.next_number().to_string();
         match saved {
-            Saved::Cluster(piece) => self.cluster.restore(piece),
+            Saved::Cluster(member, piece) => self.at(member, |world| world.cluster.restore(piece)),
             Saved::Plan(old) => {
                 self.tell(format_args!("restore the plan"));
                 self.plan = Some(Arc::new(StoredPlan { uid, plan: old.plan.clone() }));

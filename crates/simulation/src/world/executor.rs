@@ -75,9 +75,11 @@ fn refresh<T: Copy>(cache: &mut Vec<T>, stored: &[T], is_it: impl Fn(&T) -> bool
 
 impl World<'_> {
     pub(crate) fn restart_executor(&mut self) {
-        let check_pods = self.check_pods.iter().map(|run| run.pod.clone()).filter(|pod| !pod.gone).collect();
-        self.executor =
-            Executor { seen: self.cluster.objects.clone(), check_pods, has_news: true, ..Executor::default() };
+        self.at_each(|world| {
+            let check_pods = world.check_pods.iter().map(|run| run.pod.clone()).filter(|pod| !pod.gone).collect();
+            world.executor =
+                Executor { seen: world.cluster.objects.clone(), check_pods, has_news: true, ..Executor::default() };
+        });
         (self.leader.observed_since, self.leader.is_sure) = (self.now(), false);
         self.stream();
     }
@@ -85,7 +87,7 @@ impl World<'_> {
     /// The other executor takes over, with whatever its own watches have delivered so far.
     pub(crate) fn fail_over(&mut self) {
         self.restart_executor();
-        std::mem::swap(&mut self.executor.seen, &mut self.standby);
+        self.at_each(|world| std::mem::swap(&mut world.executor.seen, &mut world.standby));
         self.executor.has_news = true;
         self.stream();
         self.tally.add("failovers to a warm executor");
@@ -103,21 +105,24 @@ impl World<'_> {
 
     /// Reads the workloads, their sets and their pods afresh, as the scheduler asks when its view may be behind.
     pub(crate) fn reread(&mut self) {
-        self.executor.seen.clone_from(&self.cluster.objects);
-        (self.executor.unacknowledged, self.executor.has_news) = (None, true);
+        self.at_each(|World { executor, cluster, .. }| {
+            executor.seen.clone_from(&cluster.objects);
+            (executor.unacknowledged, executor.has_news) = (None, true);
+        });
         self.stream();
     }
 
     /// Reads the workloads afresh, as fetching a template does.
     pub(crate) fn read_workloads(&mut self) {
-        let (Executor { seen, has_news, .. }, stored) = (&mut self.executor, &self.cluster.objects);
-        deliver(&mut seen.workloads, &stored.workloads, has_news);
+        self.at_each(|World { executor, cluster, .. }| {
+            deliver(&mut executor.seen.workloads, &cluster.objects.workloads, &mut executor.has_news);
+        });
         self.stream();
     }
 
     /// Makes the next write toward `goal`, and returns once the scheduler has heard of it.
     pub(crate) fn step(&mut self, goal: &Goal) -> Result<Next<()>, Failed> {
-        self.reread_unacknowledged();
+        self.at_each(Self::reread_unacknowledged);
         if let Some(story) = &mut self.story {
             story.goals.push(goal.clone());
             story.observations.extend(self.executor.seen.observe(0));
@@ -173,7 +178,8 @@ impl World<'_> {
     }
 
     fn next_for_deployment(&mut self, goal: &Goal, intent: &Intent, index: usize) -> Next<deployment::Write> {
-        let deletion = if self.operator.has_orphaned { Deletion::Orphaning } else { Deletion::Cascading };
+        let deletion =
+            if self.operator.has_orphaned[self.member()] { Deletion::Orphaning } else { Deletion::Cascading };
         let next = |seen: &Objects| {
             if let Intent::Abandon { .. } = intent {
                 let is_left =

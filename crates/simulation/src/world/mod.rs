@@ -5,6 +5,7 @@ mod disasters;
 mod executor;
 mod operator;
 mod scheduler;
+mod sites;
 mod traffic;
 
 use std::{fmt, sync::Arc};
@@ -18,6 +19,7 @@ use self::{
     executor::{Executor, deliver},
     operator::Operator,
     scheduler::{Scheduler, StoredPlan},
+    sites::Site,
 };
 use crate::{
     case::{Case, Fault},
@@ -72,6 +74,8 @@ pub(crate) struct World<'a> {
     pub(crate) deposed: Option<(Scheduler, u32)>,
     pub(crate) operator: Operator,
     pub(crate) checker: Checker<'a>,
+    /// Those of the members that are not in hand.
+    sites: Vec<Site<'a>>,
     pub(crate) tally: &'a mut Tally,
     pub(crate) story: Option<&'a mut Story>,
     /// How often each actor gets a turn.
@@ -88,6 +92,9 @@ type Actor = fn(&mut World) -> bool;
 const ACTOR_COUNT: usize = 19;
 /// The last ones, which get no turns in a case with no traffic.
 const TRAFFIC_ACTORS: usize = 2;
+
+/// The controllers, the kubelet and the executor's watches, which each member has its own of.
+const SITE_ACTORS: [usize; 7] = [0, 1, 2, 4, 5, 6, 15];
 
 const ACTORS: [Actor; ACTOR_COUNT] = [
     |world| (0..world.cluster.objects.workloads.len()).any(|index| world.cluster.sync_workload(index)),
@@ -119,8 +126,10 @@ const ACTORS: [Actor; ACTOR_COUNT] = [
 
 /// Runs a case to its end. With a `story`, everything that happens is added to it.
 pub fn run(case: &Case, tally: &mut Tally, story: Option<&mut Story>) -> Result<(), Violation> {
+    let companions = case.companions();
     let mut world = World {
         case,
+        sites: companions.iter().map(Site::new).collect(),
         rng: SmallRng::seed_from_u64(!case.seed),
         cluster: Cluster::default(),
         plan: None,
@@ -143,7 +152,7 @@ pub fn run(case: &Case, tally: &mut Tally, story: Option<&mut Story>) -> Result<
     world.set_up()?;
     world.play()?;
     world.wind_down()?;
-    world.tally.absorb_checks(&world.checker.tally);
+    world.at_each(|world| world.tally.absorb_checks(&world.checker.tally));
     Ok(())
 }
 
@@ -192,6 +201,24 @@ impl World<'_> {
     }
 
     fn set_up(&mut self) -> Result<(), Violation> {
+        let mut is_installing = false;
+        self.at_each(|world| {
+            world.set_up_site();
+            is_installing |= world.case.first_install.is_some();
+        });
+        if self.case.order().is_none() {
+            self.apply_plan(false);
+        }
+        self.restart_executor();
+        self.restart_scheduler();
+        // A member that was running already is not held until it has been adopted.
+        while is_installing && self.case.has_members() && self.rollouts.is_empty() && (self.take_step()? || self.jump())
+        {
+        }
+        if is_installing { Ok(()) } else { self.settle() }
+    }
+
+    fn set_up_site(&mut self) {
         let (case, is_pair) = (self.case, self.case.order().is_some());
         let running = Spec { size: case.size, template: Tag(0), ..Spec::default() };
         if is_pair {
@@ -211,12 +238,6 @@ impl World<'_> {
         self.standby = objects.clone();
         self.cluster.router.lag = case.traffic.map_or(0, |traffic| traffic.settle);
         self.fit_quota();
-        if !is_pair {
-            self.apply_plan(false);
-        }
-        self.restart_executor();
-        self.restart_scheduler();
-        if case.first_install.is_some() { Ok(()) } else { self.settle() }
     }
 
     /// A quota is raised along with the size.
@@ -254,7 +275,13 @@ impl World<'_> {
     fn wind_down(&mut self) -> Result<(), Violation> {
         self.faults = &[];
         self.settle()?;
-        self.checker.on_end(&self.cluster.objects, &self.rollouts, self.plan.as_ref().map(|_| &self.leader.waiting));
+        let is_held_up = self.case.has_members() && self.at_any(0, |it| it.checker.is_beyond_help(&it.cluster.objects));
+        self.at_each(|World { checker, cluster, rollouts, plan, leader, case, .. }| {
+            checker.on_end(&cluster.objects, rollouts, plan.as_ref().map(|_| &leader.waiting), is_held_up);
+            if case.has_members() && plan.is_some() && !is_held_up {
+                checker.check_ran_together(&cluster.objects, rollouts);
+            }
+        });
         let writes = self.writes;
         self.cluster.now += 3_600_000;
         self.restart_executor();
@@ -264,12 +291,35 @@ impl World<'_> {
         if self.writes != writes && !self.cluster.objects.sets.iter().any(|set| set.is_refused) {
             self.checker.fail("stays still", format_args!("a restart after the end caused a write"));
         }
-        self.checker.verdict()
+        self.verdict()
+    }
+
+    fn verdict(&mut self) -> Result<(), Violation> {
+        (0..=self.sites.len()).try_for_each(|member| self.at(member, |world| world.checker.verdict()))
+    }
+
+    /// One line of a story.
+    fn picture(&mut self) -> String {
+        let mut sites = Vec::new();
+        self.at_each(|world| sites.push(world.cluster.objects.to_string()));
+        sites.join("  |  ")
+    }
+
+    fn give_turn(&mut self, actor: usize) -> bool {
+        if self.sites.is_empty() || !SITE_ACTORS.contains(&actor) {
+            return ACTORS[actor](self);
+        }
+        let first = self.rng.random_range(0..=self.sites.len());
+        self.at_any(first, ACTORS[actor])
     }
 
     fn settle(&mut self) -> Result<(), Violation> {
         for _ in 0..MAX_STEPS {
-            if !(self.take_step()? || self.is_scripted() && self.unblock() || self.jump() || self.lift_quota()) {
+            if !(self.take_step()?
+                || self.is_scripted() && self.at_any(0, Self::unblock)
+                || self.jump()
+                || self.lift_quota())
+            {
                 return Ok(());
             }
         }
@@ -291,11 +341,9 @@ impl World<'_> {
             let holder =
                 weights.iter().position(|weight| ticket.checked_sub(*weight).map(|rest| ticket = rest).is_none());
             let actor = holder.unwrap_or_default();
-            let before = self.story.is_some().then(|| self.cluster.objects.to_string());
-            if ACTORS[actor](self) {
-                if let Some(after) =
-                    before.and_then(|before| Some(self.cluster.objects.to_string()).filter(|it| *it != before))
-                {
+            let before = self.story.is_some().then(|| self.picture());
+            if self.give_turn(actor) {
+                if let Some(after) = before.and_then(|before| Some(self.picture()).filter(|it| *it != before)) {
                     self.tell(format_args!("    {after}"));
                 }
                 self.cluster.now += STEP;
@@ -303,10 +351,10 @@ impl World<'_> {
             }
             total -= std::mem::take(&mut weights[actor]);
         }
-        if !self.cluster.is_frozen() {
-            self.checker.on_quiet(&self.cluster, &self.rollouts, &self.leader.waiting);
+        if !self.at_any(0, |world| world.cluster.is_frozen()) {
+            self.at_each(|world| world.checker.on_quiet(&world.cluster, &world.rollouts, &world.leader.waiting));
         }
-        self.checker.verdict().map(|()| false)
+        self.verdict().map(|()| false)
     }
 
     fn end_step(&mut self) -> Result<(), Violation> {
@@ -316,19 +364,23 @@ impl World<'_> {
             None => {}
         }
         self.cluster.run_router();
-        self.checker.on_step(&self.cluster.objects);
-        self.checker.check_exposure(&self.cluster, &self.rollouts);
-        for change in std::mem::take(&mut self.cluster.changes) {
-            self.checker.on_pod_change(change, &self.cluster, &self.rollouts);
-        }
-        self.checker.verdict()
+        self.compare_members();
+        self.at_each(|World { checker, cluster, rollouts, .. }| {
+            checker.on_step(&cluster.objects);
+            checker.check_exposure(cluster, rollouts);
+            for change in std::mem::take(&mut cluster.changes) {
+                checker.on_pod_change(change, cluster, rollouts);
+            }
+        });
+        self.verdict()
     }
 
     /// Goes to the next timer, if there is one.
     fn jump(&mut self) -> bool {
         let wakes =
             [self.leader.wake, self.executor.following.settles_at].map(|it| Some(it?.as_millisecond().unsigned_abs()));
-        let of_cluster = [self.cluster.next_pod_timer(), self.cluster.next_router_timer()];
+        let mut of_cluster = vec![self.cluster.next_router_timer()];
+        self.at_each(|world| of_cluster.push(world.cluster.next_pod_timer()));
         let next = self.check_pods.iter().map(|run| run.timer).chain(wakes).chain(of_cluster).flatten().min();
         self.cluster.now = self.cluster.now.max(next.unwrap_or(0));
         self.cluster.run_router();

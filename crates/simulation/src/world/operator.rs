@@ -8,7 +8,7 @@ use tranche_core::{
     plan::Plan,
     progression::{Undo, check_keep, check_restart, retry, undo},
     reconcile::start_for,
-    rollout::{Act, Command, Keep, Outcome, Phase},
+    rollout::{Act, Command, Keep, Outcome, Phase, Rollout},
     waiting::Waiting,
 };
 
@@ -18,9 +18,9 @@ use super::{
     scheduler::{StoredPlan, at_once},
 };
 use crate::{
-    case::Action,
-    model::{Millis, Pod, PodState, Spec, Tag},
-    views::{FIRST_PLAN_UID, PLAN},
+    case::{Action, MAX_MEMBERS},
+    model::{Millis, Pod, PodState, Spec, Tag, Workload},
+    views::{FIRST_PLAN_UID, PLAN, member_of},
 };
 
 /// What the operator remembers.
@@ -28,10 +28,12 @@ use crate::{
 pub(crate) struct Operator {
     /// The rollout and the gate that last asked for an approval.
     last_asked: Option<(u32, String)>,
-    last_released: Tag,
+    /// The member that things are being done to.
+    member: usize,
+    last_released: [Tag; MAX_MEMBERS],
     restarts: u8,
     pub(crate) metrics_down_until: Millis,
-    pub(crate) has_orphaned: bool,
+    pub(crate) has_orphaned: [bool; MAX_MEMBERS],
     /// What has yet to be restored.
     pub(crate) backup: Vec<Saved>,
 }
@@ -41,32 +43,61 @@ impl World<'_> {
         self.tell(format_args!("== {action:?}"));
         let newest = self.leader.rollouts.last().cloned();
         let number = newest.as_ref().map_or(0, |rollout| rollout.number);
-        let (is_pair, is_absent) = (self.case.order().is_some(), self.cluster.objects.lead().uid.is_none());
-        let is_paused_by_owner = self.cluster.objects.lead().marks.hold == Some(HoldLabel::User);
+        let is_broken = |rollout: &Rollout| rollout.members.iter().any(|it| !Tag::of(&it.revision).is_healthy());
+        let is_absent = self.at_any(0, |world| world.cluster.objects.lead().uid.is_none());
         match action {
-            Action::Release(tag) if is_pair => self.start_pair(tag),
+            Action::TurnTo(member) => self.operator.member = member,
+            Action::Release(tag) if self.case.order().is_some() => self.start_pair(tag),
             // People wait for a restore to be over.
             _ if self.plan.is_none() || !self.operator.backup.is_empty() => {}
-            Action::CreateWorkload { is_labelled } if is_absent => self.create_workload(is_labelled),
+            Action::CreateWorkload { .. } => self.at(self.operator.member, |world| world.act_on_workload(action)),
             _ if is_absent => {}
-            Action::CreateWorkload { .. } => {}
-            Action::DeleteWorkload { is_orphaning } => self.delete_workload(is_orphaning),
             Action::Restore { has_statuses } => self.lose_cluster(has_statuses),
-            Action::Revert | Action::Reapply | Action::PauseWorkload(_) if is_pair => {}
+            Action::BlindMetrics => self.operator.metrics_down_until = self.cluster.now + 100_000,
+            Action::KillCheckPod => self.stop_check_pods(|_| true),
+            Action::Approve => self.approve(),
+            Action::Pause => drop(self.steer(number, &Command::Pause)),
+            Action::Resume => drop(self.steer(number, &Command::Resume)),
+            Action::Abort => drop(self.steer(number, &Command::Abort)),
+            // At size 0 nothing would stop a broken version from becoming the stable one.
+            Action::Promote if newest.is_some_and(|it| is_broken(&it)) => {}
+            Action::Promote => drop(self.steer(number, &Command::Promote)),
+            Action::Retry | Action::Undo => self.start_by_command(action),
+            Action::Restart => self.restart_pods(),
+            Action::PausePlan(is_paused) => self.apply_plan(is_paused),
+            Action::DeletePlan(keep) => self.delete_plan(keep),
+            Action::KillScheduler => self.restart_scheduler(),
+            Action::KillExecutor => self.lose_executor(),
+            Action::Depose => {
+                self.deposed = Some((self.leader.clone(), 8));
+                self.restart_scheduler();
+            }
+            _ => self.at(self.operator.member, |world| world.act_on_workload(action)),
+        }
+    }
+
+    fn act_on_workload(&mut self, action: Action) {
+        let (member, Workload { uid, marks, shape, .. }) = (self.member(), self.cluster.objects.lead());
+        // A member with no pods goes along untried, so a broken version would become the stable one.
+        let has_broken_release = |(_, it): &(u32, Action)| matches!(it, Action::Release(tag) if !tag.is_healthy());
+        match action {
+            Action::CreateWorkload { is_labelled } if uid.is_none() => self.create_workload(is_labelled),
+            Action::DeleteWorkload { is_orphaning } if !shape.kind.owns_pods() => self.delete_workload(is_orphaning),
+            Action::Revert | Action::Reapply | Action::PauseWorkload(_) if self.case.order().is_some() => {}
             Action::Release(tag) => {
-                self.operator.last_released = tag;
+                self.operator.last_released[member] = tag;
                 self.set_template(tag);
             }
-            Action::Reapply => self.set_template(self.operator.last_released),
+            Action::Reapply => self.set_template(self.operator.last_released[member]),
             Action::Revert => {
                 let success = self.rollouts.iter().rfind(|it| {
                     it.progress.phase() == Phase::Complete && it.progress.outcome() != Some(Outcome::Tested)
                 });
-                let tag = success.map_or(Tag(0), |rollout| Tag::released_by(rollout));
-                self.set_template(tag);
+                self.set_template(success.map_or(Tag(0), |rollout| Tag::released_by(rollout, member)));
             }
             // With no pods to try, any first version is installed.
             Action::Scale(0) if !self.checker.has_stable => {}
+            Action::Scale(0) if self.case.has_members() && self.case.script.iter().any(has_broken_release) => {}
             Action::Scale(size) => {
                 self.checker.on_scale(size);
                 self.cluster.edit(0, |spec| spec.size = size);
@@ -79,29 +110,11 @@ impl World<'_> {
             }
             Action::BreakPod(nth) => self.disrupt(nth, 0, |_| PodState::Broken),
             Action::FreezeControllers => self.cluster.frozen_until = self.cluster.now + 15_000,
-            Action::BlindMetrics => self.operator.metrics_down_until = self.cluster.now + 100_000,
-            Action::KillCheckPod => self.stop_check_pods(|_| true),
-            Action::Approve => self.approve(),
-            Action::Pause => drop(self.steer(number, &Command::Pause)),
-            Action::Resume => drop(self.steer(number, &Command::Resume)),
-            Action::Abort => drop(self.steer(number, &Command::Abort)),
-            // At size 0 nothing would stop a broken version from becoming the stable one.
-            Action::Promote if newest.is_some_and(|it| !Tag::released_by(&it).is_healthy()) => {}
-            Action::Promote => drop(self.steer(number, &Command::Promote)),
-            Action::Retry | Action::Undo => self.start_by_command(action),
-            Action::Restart => self.restart_pods(),
-            Action::PausePlan(is_paused) => self.apply_plan(is_paused),
-            Action::PauseWorkload(_) if self.case.shape.kind.owns_pods() && !is_paused_by_owner => {}
+            Action::PauseWorkload(_) if shape.kind.owns_pods() && marks.hold != Some(HoldLabel::User) => {}
             Action::PauseWorkload(is_paused) => {
                 self.cluster.edit(0, |spec| (spec.paused, spec.partition) = (is_paused, 0))
             }
-            Action::DeletePlan(keep) => self.delete_plan(keep),
-            Action::KillScheduler => self.restart_scheduler(),
-            Action::KillExecutor => self.lose_executor(),
-            Action::Depose => {
-                self.deposed = Some((self.leader.clone(), 8));
-                self.restart_scheduler();
-            }
+            _ => {}
         }
     }
 
@@ -109,7 +122,7 @@ impl World<'_> {
         match Plan::from_json(&self.case.plan(is_paused)) {
             Ok(plan) => {
                 let uid = self.plan.as_ref().map_or(FIRST_PLAN_UID.to_string(), |stored| stored.uid.clone());
-                self.steering = plan.steering(PLAN);
+                self.steering = plan.members.lead().steering(PLAN);
                 self.plan = Some(Arc::new(StoredPlan { uid, plan }));
             }
             Err(faults) => self.checker.fail("the case is valid", format_args!("{faults:?}")),
@@ -117,7 +130,7 @@ impl World<'_> {
     }
 
     fn set_template(&mut self, tag: Tag) {
-        self.checker.on_template_change();
+        self.at_each(|world| world.checker.on_template_change());
         self.cluster.edit(0, |spec| spec.template = tag);
     }
 
@@ -150,7 +163,7 @@ impl World<'_> {
     /// A refusal counts as a conflict.
     pub(crate) fn steer(&mut self, number: u32, command: &Command) -> Result<(), Failed> {
         let rollout = self.leader.rollouts.last().filter(|it| it.number == number).ok_or(Failed::Conflict)?.clone();
-        self.checker.on_command(&rollout, command);
+        self.at_each(|world| world.checker.on_command(&rollout, command));
         let act = Act { user: "operator".to_owned(), time: self.now(), reason: None };
         let is_plan_paused = self.leader.plan.as_ref().is_some_and(|stored| stored.plan.is_paused);
         let progress = rollout.steer(command, act, is_plan_paused).map_err(|_| Failed::Conflict)?;
@@ -175,7 +188,7 @@ impl World<'_> {
             },
         };
         if let Some(start) = start {
-            self.checker.on_choice();
+            self.at_each(|world| world.checker.on_choice());
             at_once(start_for(self, start, None)).ok();
         }
     }
@@ -184,8 +197,15 @@ impl World<'_> {
         self.catch_up();
         if self.operator.restarts < Tag::MAX_RESTARTS && check_restart(&self.leader.situation(self.now())).is_ok() {
             self.operator.restarts += 1;
-            self.checker.on_restart(self.operator.restarts);
-            self.set_template(self.cluster.objects.lead().spec.template.marked(self.operator.restarts));
+            self.at_each(|world| {
+                world.checker.on_restart(world.operator.restarts);
+                world.set_template(world.cluster.objects.lead().spec.template.marked(world.operator.restarts));
+            });
+            if self.case.has_members() {
+                self.leader.is_commanded = true;
+                self.catch_up();
+                (self.leader.is_commanded, self.leader.is_due) = (false, true);
+            }
         }
     }
 
@@ -200,7 +220,7 @@ impl World<'_> {
                 return;
             }
         }
-        self.checker.on_plan_deleted(keep, self.cluster.objects.lead().spec.template);
+        self.at_each(|world| world.checker.on_plan_deleted(keep, world.cluster.objects.lead().spec.template));
         self.plan = None;
         if keep.is_some() {
             self.leader.see_plan(&None);
@@ -214,6 +234,7 @@ impl World<'_> {
         let is_worth_trying = !self.checker.is_taken_over || !self.cluster.objects.lead().marks.is_planned;
         let is_left_paused = self.case.order().is_none() && (paused || partition > 0) && is_worth_trying;
         let is_ailing = |pod: &Pod| pod.state == PodState::Broken && pod.tag.is_healthy();
+        let is_another_absent = self.at_any(0, |world| world.cluster.objects.lead().uid.is_none());
         let action = match &self.leader.waiting {
             _ if let Some(nth) = self.cluster.objects.pods.iter().position(is_ailing) => {
                 self.disrupt(nth, 0, PodState::StoppingUntil);
@@ -230,10 +251,11 @@ impl World<'_> {
                 return true;
             }
             _ if self.plan.is_none() => return false,
+            _ if is_another_absent => return false,
             Some(Waiting::Gate(wait)) if wait.is_for_approval() => Action::Approve,
             Some(Waiting::Paused(_)) => Action::Resume,
             Some(Waiting::PlanPaused) => Action::PausePlan(false),
-            Some(Waiting::WorkloadPaused(_)) => Action::PauseWorkload(false),
+            Some(Waiting::WorkloadPaused(paused)) if member_of(paused) == self.member() => Action::PauseWorkload(false),
             Some(Waiting::FailureHeld { .. }) => Action::Abort,
             Some(Waiting::RestoredFromBackup { .. }) => {
                 if self.rng.random_bool(0.5) {
@@ -245,7 +267,8 @@ impl World<'_> {
             _ if size == 0 && self.case.order().is_none() => Action::Scale(2),
             _ => return false,
         };
-        self.perform_action(action);
+        self.operator.member = self.member();
+        self.at(0, |world| world.perform_action(action));
         true
     }
 }

@@ -15,13 +15,13 @@ use tranche_core::{
     rollout::{Cause, History, Progress, Rollout, RolloutSpec},
     traffic::Routing,
     waiting::Waiting,
-    workload::{Observation, Revision, Version, WorkloadRef},
+    workload::{Observation, Revision, Stillness, Version, WorkloadRef},
 };
 
-use super::{Failed, Service, World};
+use super::{Failed, Service, World, executor::Executor};
 use crate::{
     model::Tag,
-    views::{NAMESPACE, PLAN},
+    views::{NAMESPACE, PLAN, member_of},
 };
 
 pub(crate) struct StoredPlan {
@@ -51,6 +51,9 @@ pub(crate) struct Scheduler {
     /// Its last step was answered, by the same executor, so its observations include all that it has had written.
     pub(crate) is_sure: bool,
     reconciler: Reconciler,
+    stillness: Stillness,
+    /// A command has made its writes, and waits for its rollout.
+    pub(crate) is_commanded: bool,
 }
 
 impl Scheduler {
@@ -68,6 +71,7 @@ impl Scheduler {
             rival: None,
             hold_installed: true,
             observed_since: self.observed_since,
+            still_since: if self.is_commanded { Timestamp::MIN } else { self.stillness.since },
             now,
         }
     }
@@ -111,19 +115,27 @@ impl World<'_> {
         self.leader.see_rollouts(&self.rollouts);
         self.executor.has_news = true;
         self.stream();
-        self.checker.on_forgotten_replies();
+        self.at_each(|world| world.checker.on_forgotten_replies());
     }
 
     /// Gives the leader the executor's observations.
     pub(crate) fn stream(&mut self) -> bool {
-        let has_news = std::mem::take(&mut self.executor.has_news);
+        let mut has_news = false;
+        self.at_each(|world| has_news |= std::mem::take(&mut world.executor.has_news));
         if has_news {
-            let seen = &self.executor.seen;
-            self.leader.workloads =
-                (0..seen.workloads.len()).filter_map(|index| seen.observe(index).map(Arc::new)).collect();
-            self.leader.pods = self.executor.check_pods.iter().cloned().map(Arc::new).collect();
-            self.leader.routings = Vec::from_iter(self.routing().map(Arc::new));
-            self.leader.is_due = true;
+            self.leader.workloads.clear();
+            self.at_each(|World { executor: Executor { seen, .. }, leader, .. }| {
+                leader
+                    .workloads
+                    .extend((0..seen.workloads.len()).filter_map(|index| seen.observe(index).map(Arc::new)));
+            });
+            self.at(0, |world| {
+                world.leader.pods = world.executor.check_pods.iter().cloned().map(Arc::new).collect();
+                world.leader.routings = Vec::from_iter(world.routing().map(Arc::new));
+            });
+            let (now, Scheduler { stillness, workloads, is_due, .. }) = (self.now(), &mut self.leader);
+            stillness.note(0, workloads.iter().map(AsRef::as_ref), now);
+            *is_due = true;
         }
         has_news
     }
@@ -207,7 +219,7 @@ impl World<'_> {
     pub(crate) fn store(&mut self, number: u32, progress: Progress) -> Result<(), Failed> {
         let Progress { batches_done, gates, .. } = &progress;
         let (phase, reason, settled) = (progress.phase(), progress.outcome(), progress.is_settled());
-        let (gates, traffic) = (Vec::from_iter(gates.iter().map(|gate| gate.state)), progress.traffic);
+        let (gates, traffic) = (Vec::from_iter(gates.iter().map(|gate| gate.state)), progress.traffic.clone());
         self.tell(format_args!(
             "record {number}: {phase} {reason:?}, {batches_done} done, {gates:?}, {traffic:?}, settled {settled}"
         ));
@@ -217,7 +229,7 @@ impl World<'_> {
             let at = world.rollouts.iter().position(|rollout| Arc::ptr_eq(rollout, &known)).ok_or(Failed::Conflict)?;
             world.rollouts[at] = Arc::new(with_progress(&known, progress).ok_or(Failed::Conflict)?);
             world.story.iter_mut().for_each(|story| story.rollouts.push(world.rollouts[at].clone()));
-            world.checker.on_record(&known, &world.rollouts[at], &world.cluster);
+            world.at_each(|world| world.checker.on_record(&known, &world.rollouts[at], &world.cluster));
             if let Some(outcome) = world.rollouts[at].progress.outcome().filter(|_| !known.progress.is_finished()) {
                 world.tally.add(outcome.into());
             }
@@ -261,7 +273,8 @@ impl Port for World<'_> {
     }
 
     async fn step(&mut self, goal: &Goal) -> Result<Next<()>, Failed> {
-        let next = World::step(self, goal);
+        let member = goal.changes.first().map_or(0, |change| member_of(&change.workload()));
+        let next = self.at(member, |world| World::step(world, goal));
         self.leader.is_sure &= next != Err(Failed::Unanswered);
         next
     }
@@ -272,7 +285,7 @@ impl Port for World<'_> {
     }
 
     async fn create(&mut self, spec: RolloutSpec) -> Result<(), Failed> {
-        let tags: Vec<Tag> = spec.targets.iter().map(|target| Tag::of(&target.revision)).collect();
+        let tags: Vec<_> = spec.targets.iter().map(|target| (target.idle, Tag::of(&target.revision))).collect();
         self.tell(format_args!("create {}: {:?} of {tags:?}", spec.number, spec.cause));
         self.write_rollout(spec.number, |world| {
             let at = world.rollouts.binary_search_by_key(&spec.number, |it| it.number).err().ok_or(Failed::Conflict)?;
@@ -282,7 +295,11 @@ impl Port for World<'_> {
             if rollout.cause == Cause::Install {
                 world.tally.add("first installs");
             }
-            world.checker.on_create(&rollout, &world.cluster.objects);
+            if rollout.is_gated() && rollout.members.iter().filter(|member| member.idle.is_none()).count() > 1 {
+                world.tally.add("releases of several members");
+            }
+            world.compare_members();
+            world.at_each(|world| world.checker.on_create(&rollout, &world.cluster.objects));
             world.rollouts.insert(at, Arc::new(rollout));
             Ok(())
         })
@@ -292,8 +309,9 @@ impl Port for World<'_> {
         self.tell(format_args!("prune {name}"));
         let Some(known) = self.leader.stored.iter().find(|it| it.id.name == name).cloned() else { return Ok(()) };
         self.write_rollout(known.number, |world| {
+            world.compare_members();
             world.rollouts.retain(|rollout| rollout.id != known.id);
-            world.cluster.free_sets_of(known.id.uid.parse().unwrap_or_default());
+            world.at_each(|world| world.cluster.free_sets_of(known.id.uid.parse().unwrap_or_default()));
             world.stop_check_pods(|pod| pod.owners.contains(&known.id.uid));
             Ok(())
         })

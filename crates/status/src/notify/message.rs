@@ -28,7 +28,7 @@ impl Message {
     ) -> Self {
         let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
         let requested = rollout.requested.clone().unwrap_or_default();
-        let images: BTreeMap<_, _> = rollout.targets.iter().flat_map(|target| &target.images).collect();
+        let images: BTreeMap<_, _> = rollout.images().into_iter().collect();
         for (name, value) in [
             ("id", json!(id)),
             ("event", json!(event.label())),
@@ -98,7 +98,7 @@ pub(super) fn possible_ids(rollout: &v1::Rollout) -> impl Iterator<Item = String
 
 /// How a text names the rollout.
 pub(super) fn subject(rollout: &v1::Rollout) -> String {
-    let images = rollout.targets.iter().flat_map(|target| target.images.values());
+    let images = rollout.changed_targets().flat_map(|target| target.images.values());
     format!("{}/{} ({})", rollout.namespace, rollout.name, images.cloned().collect::<Vec<_>>().join(", "))
 }
 

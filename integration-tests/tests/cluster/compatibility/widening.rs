@@ -14,7 +14,11 @@ pub(super) fn rules(schema: &Value) -> impl Iterator<Item = &str> {
 
 /// Whether every value of the schema `old` passes `rule`, which is one of the schema `new`.
 pub(super) fn is_implied(rule: &str, old: &Value, new: &Value) -> bool {
-    if rules(old).any(|known| known == rule) || is_only_about_a_new_field(rule, old, new) {
+    let is_excepted = |known: &str| {
+        let head = rule.strip_suffix(&format!(") || ({known})")).and_then(|head| head.strip_prefix("!has(self."));
+        head.is_some_and(is_name)
+    };
+    if rules(old).any(|known| known == rule || is_excepted(known)) || is_only_about_a_new_field(rule, old, new) {
         return true;
     }
     if let Some((subject, values)) = allowed_values(rule) {
@@ -63,9 +67,10 @@ pub(super) fn is_required_by_rule(any_of: &Value, old: &Value) -> bool {
     tests.is_some_and(|tests| rules(old).any(|rule| rule == tests.join(" || ")))
 }
 
-/// Whether the patterns are the same, apart from further names in `${name|name}`.
+/// Whether the patterns are the same, apart from further names in `${name|name}`, and an optional part before those.
 pub(super) fn matches_as_much(old: &str, new: &str) -> bool {
-    old == new || variables(old).zip(variables(new)).is_some_and(|(was, is)| was.0 == is.0 && was.1.is_subset(&is.1))
+    let plain = Regex::new(r"\\\{\([^()]*\)\?").unwrap().replace(new, r"\{");
+    old == new || variables(old).zip(variables(&plain)).is_some_and(|(was, is)| was.0 == is.0 && was.1.is_subset(&is.1))
 }
 
 fn is_name(text: &str) -> bool {
@@ -141,6 +146,8 @@ fn a_list_of_allowed_values_may_only_grow() {
         (r#"self in ["A", "B"]"#, r#"self in ["A", "C", "B"]"#, false),
         ("self.kind in ['A']", "self.kind in ['A', 'B']", false),
         ("self == 'apps/v1'", r#"self in ["apps/v1", "batch/v1"]"#, false),
+        ("self.a == 'A'", "!has(self.a) || (self.a == 'A')", false),
+        ("self.a == 'A'", "!has(self.a) && (self.a == 'A')", true),
         ("self in ['A', 'B']", "self in ['A', 'C']", true),
         ("self in ['A', 'B']", "self == 'A'", true),
         ("self.a in ['A']", "self.b in ['A', 'B']", true),
@@ -158,6 +165,8 @@ fn a_pattern_may_only_gain_variables() {
     for (from, to, is_break) in [
         ("rollout", "rollout|batch", false),
         ("namespace|rollout", "batch|rollout|namespace", false),
+        (r"{(namespace", r"{([a-z]+\.)?(namespace", false),
+        (r"{(namespace", r"{([a-z]+\.)(namespace", true),
         ("|rollout", "", true),
         ("rollout", "release", true),
         (r"rollout)\})*", r"rollout|batch)\})+", true),

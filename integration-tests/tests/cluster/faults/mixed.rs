@@ -25,7 +25,7 @@ use crate::{
     pair,
 };
 
-const AT_ONCE: usize = 5;
+const AT_ONCE: usize = 6;
 const FAULT_RATE: f64 = 0.08;
 const SIZE: u32 = 4;
 
@@ -36,11 +36,26 @@ enum Method {
     StatefulSet,
     DaemonSet,
     Pair,
+    /// A Deployment and a StatefulSet in one wave.
+    Members,
+}
+
+impl Method {
+    /// How many workloads run each version.
+    fn width(self) -> u32 {
+        if self == Self::Members { 2 } else { 1 }
+    }
 }
 
 /// One round, with how many releases each workload gets.
-const ROUND: [(Method, u64); 5] =
-    [(Method::Rolling, 3), (Method::Recreate, 2), (Method::StatefulSet, 2), (Method::DaemonSet, 2), (Method::Pair, 1)];
+const ROUND: [(Method, u64); 6] = [
+    (Method::Rolling, 2),
+    (Method::Members, 2),
+    (Method::Recreate, 2),
+    (Method::StatefulSet, 1),
+    (Method::DaemonSet, 2),
+    (Method::Pair, 1),
+];
 
 #[test]
 fn releases_keep_every_rule_under_mixed_faults() {
@@ -116,6 +131,10 @@ async fn restart_api_server(world: &World, in_use: &RwLock<()>) {
     }
 }
 
+fn members_plan(rest: &str, release: &str) -> String {
+    format!("workloads: [{{name: web}}, {{name: cache, kind: StatefulSet}}]\nrelease: {release}\n{rest}")
+}
+
 struct Lane<'a> {
     scope: Scope<'a>,
     api_server: &'a RwLock<()>,
@@ -135,18 +154,22 @@ impl Lane<'_> {
              after: [{{webhook: {{url: '{}'}}}}]\nhistoryLimit: 2",
             webhook.url
         );
-        let app = self.directly(self.set_up(&plan)).await;
+        let apps = self.directly(self.set_up(&plan)).await;
         let (mut stable, mut completed) = ("v1".to_owned(), 0);
         for release in 0..releases {
             let tag = format!("v{}", release + 2);
             let name = format!("web-{}", release + if self.method == Method::Pair { 1 } else { 2 });
             let pods = self.directly(scope.log_pods()).await.with_gaps();
-            match &app {
-                Some(app) => drop(self.directly(scope.apply(&app.version(&tag).0)).await),
-                None => self.directly(pair::plan(scope, "", &plan)).await,
+            for app in &apps {
+                self.directly(scope.apply(&self.marked(app, &tag).0)).await;
+            }
+            match self.method {
+                Method::Pair => self.directly(pair::plan(scope, "", &plan)).await,
+                Method::Members => self.directly(scope.plan("web", &members_plan(&plan, &tag))).await,
+                _ => {}
             }
             scope.until_gate(&name, GATE).await;
-            assert_eq!(self.directly(pods.most_of(&tag)).await, 2, "the gate was overshot");
+            assert_eq!(self.directly(pods.most_of(&tag)).await, 2 * self.method.width(), "the gate was overshot");
 
             let outcome = if (round + release) % 3 == 1 {
                 insist(async || scope.abort(&name).await).await;
@@ -170,15 +193,22 @@ impl Lane<'_> {
         insist(reap).await;
     }
 
-    /// Returns the workload, unless it is a pair.
-    async fn set_up(&self, plan: &str) -> Option<App> {
+    /// Watches may lag for longer than any `gather`, so members go by a release token.
+    fn marked(&self, app: &App, tag: &str) -> App {
+        let token = json!({"tranche.dev/release": tag});
+        let app = app.version(tag);
+        if self.method == Method::Members { app.with(&["metadata", "annotations"], token) } else { app }
+    }
+
+    /// Returns the workloads, unless they are a pair.
+    async fn set_up(&self, plan: &str) -> Vec<App> {
         let (scope, web) = (&self.scope, App::new("web", SIZE));
         let app = match self.method {
             Method::Pair => {
                 pair::deploy(scope).await;
-                return None;
+                return Vec::new();
             }
-            Method::Rolling => web,
+            Method::Rolling | Method::Members => web,
             Method::Recreate => web.with(&["spec", "strategy"], json!({"type": "Recreate"})),
             Method::StatefulSet => as_kind(&web, "StatefulSet", scope),
             Method::DaemonSet => {
@@ -186,15 +216,22 @@ impl Lane<'_> {
                 as_kind(&web, "DaemonSet", scope)
             }
         };
-        scope.apply(&app.0).await;
-        until_ready_pods(scope, &[("v1", SIZE)]).await;
-        scope.plan("web", &format!("workload: {{kind: {}, name: web}}\n{plan}", app.0["kind"])).await;
+        let (plan, apps) = if self.method == Method::Members {
+            (members_plan(plan, "v1"), vec![app, as_kind(&App::new("cache", SIZE), "StatefulSet", scope)])
+        } else {
+            (format!("workload: {{kind: {}, name: web}}\n{plan}", app.0["kind"]), vec![app])
+        };
+        for app in &apps {
+            scope.apply(&self.marked(app, "v1").0).await;
+        }
+        until_ready_pods(scope, &[("v1", SIZE * self.method.width())]).await;
+        scope.plan("web", &plan).await;
         scope.until_ready("web-1").await;
-        Some(app)
+        apps
     }
 
     async fn check_pods(&self, pods: &PodLog, stable: &str) {
-        let wanted = BTreeMap::from([(stable.to_owned(), SIZE)]);
+        let wanted = BTreeMap::from([(stable.to_owned(), SIZE * self.method.width())]);
         let ready = async || same(&pods.events().await.pop().unwrap().ready, &wanted);
         eventually("the pods", ready).await;
 
@@ -202,6 +239,7 @@ impl Lane<'_> {
         let floor = match self.method {
             Method::Rolling | Method::Pair => SIZE,
             Method::StatefulSet | Method::DaemonSet => SIZE - 1,
+            Method::Members => 2 * SIZE - 1,
             Method::Recreate => 0,
         };
         for event in pods.events().await {

@@ -175,7 +175,7 @@ impl Scope<'_> {
     /// Applies a plan whose `spec` is this YAML. Its workload defaults to its own name.
     pub(crate) async fn plan(&self, name: &str, spec: &str) {
         let mut spec: Value = serde_saphyr::from_str(spec).unwrap();
-        if spec["workload"].is_null() {
+        if spec["workload"].is_null() && spec["workloads"].is_null() {
             spec["workload"] = json!({"name": name});
         }
         self.apply(

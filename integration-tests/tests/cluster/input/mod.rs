@@ -2,6 +2,7 @@
 
 mod accepted;
 mod limits;
+mod members;
 mod mistakes;
 mod rollouts;
 

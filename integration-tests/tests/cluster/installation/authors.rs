@@ -95,6 +95,15 @@ fn plans() -> Vec<Value> {
         json!({"traffic": {"service": "web", "previewService": "next", "routes": [{"name": "a"}, {"name": "b", "kind": "GRPCRoute"}]}}),
         json!({"traffic": {"service": "web", "routes": Vec::from_iter((0..8).map(|index| json!({"name": format!("r{index}")})))}}),
     ];
+    // The most that a plan may name.
+    let steered = |index: usize| {
+        let routes = json!([{"name": format!("r{index}")}]);
+        (index < 8)
+            .then(|| json!({"service": format!("s{index}"), "previewService": format!("p{index}"), "routes": routes}))
+    };
+    let members = (0..20).map(|index| json!({"name": format!("m{index}"), "traffic": steered(index)}));
+    specs.push(json!({"workloads": Vec::from_iter(members), "before": [{"pod": {}}]}));
+    specs.push(json!({"workloads": [{"name": "m0"}, {"name": "web", "kind": "DaemonSet"}]}));
     for kind in Check::KINDS {
         let gates = json!([{*kind: examples.get(kind).unwrap_or_else(|| panic!("add an example of {kind}"))}]);
         specs.extend([
@@ -105,7 +114,7 @@ fn plans() -> Vec<Value> {
             json!({"strategy": {"recreate": {"between": gates}}}),
         ]);
     }
-    for spec in specs.iter_mut().filter(|spec| spec["workload"].is_null()) {
+    for spec in specs.iter_mut().filter(|spec| spec["workload"].is_null() && spec["workloads"].is_null()) {
         spec["workload"] = json!({"name": "web"});
     }
     specs
@@ -134,7 +143,12 @@ fn the_charts_policy_asks_for_the_same_rights_as_the_scheduler() {
         let plans: Vec<_> = plans().into_iter().map(|spec| (Plan::from_json(&spec).unwrap().rights(), spec)).collect();
         let all: BTreeSet<&AuthorRight> = plans.iter().flat_map(|(rights, _)| rights).collect();
         let dry_run = PostParams { dry_run: true, ..PostParams::default() };
-        for (index, lacking) in all.iter().enumerate() {
+        // Of a run of numbered names, the first and the last will do.
+        let is_in_a_run = |right: &AuthorRight| {
+            let number = right.name.get(1..).and_then(|number| number.parse::<u32>().ok());
+            number.is_some_and(|number| ![0, 7, 19].contains(&number))
+        };
+        for (index, lacking) in all.iter().enumerate().filter(|(_, right)| !is_in_a_run(right)) {
             let others: Vec<_> = all.iter().copied().filter(|right| right != lacking).collect();
             let author = author_with(&scope, &format!("lacks-{index}"), &others).await;
             // A policy or a role takes a moment to be in force, so only a whole round that agrees counts.

@@ -64,11 +64,11 @@ fn with_a_weight_on_every_batch_the_service_switches_at_the_end() {
             hold_routed(&scope, &App::new("web", 3), &format!("{{{ROUTED}, batches: [{batches}], {APPROVAL}}}")).await;
         let pods = scope.log_pods().await;
         scope.approve("web-2", &gate(1)).await.unwrap();
-        let traffic = scope.until_gate("web-2", &gate(2)).await.traffic.unwrap();
+        let traffic = scope.until_gate("web-2", &gate(2)).await.traffic.remove(0);
         assert_eq!((traffic.shift.unwrap().permille, traffic.switched), (Some(600), false));
         scope.approve("web-2", &gate(2)).await.unwrap();
 
-        assert!(scope.until_gate("web-2", "after-1").await.traffic.unwrap().switched);
+        assert!(scope.until_gate("web-2", "after-1").await.traffic.remove(0).switched);
         assert_eq!(standing(&scope).await, "v2 | v2 | web 1");
         scope.until_replicas(&[("v1", 3), ("v2", 3)]).await;
         scope.approve("web-2", "after-1").await.unwrap();

@@ -11,22 +11,23 @@
  * @typedef {{percent: number, summary: string}} Shift
  * @typedef {{previewService: string, previewHash: string | null, shift: Shift, switched: boolean,
  *   summary: string}} Traffic
- * @typedef {{number: number, goal: number, state: string, traffic: Shift | null}} Batch
+ * @typedef {{number: number, wave: number | null, numberInWave: number, goal: number, state: string,
+ *   traffic: Shift | null}} Batch
  * @typedef {{user: string, reason: string | null}} Act
  * @typedef {{time: string, reason: string, message: string, warning: boolean}} Milestone
  * @typedef {{name: string, uid: string, number: number, cause: string, phase: string, outcome: string | null,
  *   message: string | null, createTime: string, deadline: string | null, requested: Act | null, commit: string | null,
  *   paused: Act | null, promoted: Act | null, aborted: Act | null, batches: Batch[], milestones: Milestone[],
  *   gates: Gate[], deployer: PodRun | null, crash: {pod: string, container: string, logTail: string} | null,
- *   switch: {service: string, state: string} | null,
- *   spec: {strategy?: {pair?: object}} | null, targets: {images: Record<string, string>}[]}} Rollout
+ *   switches: {service: string, state: string, batchesBefore: number}[],
+ *   spec: {strategy?: {pair?: object}} | null, targets: {images: Record<string, string>, idle: boolean}[]}} Rollout
  * @typedef {{reason: string, message: string, gate: string | null, until: string | null}} Waiting
  * @typedef {{workload: {name: string}, rollout: string | null, images: Record<string, string> | null,
  *   pods: number}} Running
  * @typedef {{namespace: string, name: string, state: string, waiting: Waiting | null, rollout: Rollout | null,
- *   targets: {pods: Pods | null}[], running: Running[], traffic: Traffic | null, staleReason: string | null,
- *   next: string | null}} Status
- * @typedef {{path: string, before: string | null, after: string | null}} Change
+ *   targets: {workload: {name: string}, pods: Pods | null}[], running: Running[], traffic: Traffic[],
+ *   staleReason: string | null, next: string | null}} Status
+ * @typedef {{workload: string | null, path: string, before: string | null, after: string | null}} Change
  * @typedef {{comparedWith: string | null, noComparison: string | null, changes: Change[]}} Comparison
  * @typedef {{severity: string, message: string, advice: string}} Finding
  * @typedef {{statuses: Status[], removed: {namespace: string, name: string}[], synced: boolean}} Update

@@ -2,7 +2,7 @@
 
 import { keyOf } from "./api.js";
 import { h } from "./dom.js";
-import { badge, capitalized, counted, podBar, podsOf, shareBar, span, standing, tone } from "./parts.js";
+import { badge, capitalized, counted, podBar, shareBar, span, standing, tone } from "./parts.js";
 import { log, timeline } from "./steps.js";
 
 /** @import {Change, Comparison, Finding, Pods, Rollout, Running, Status, Traffic} from "./api.js" */
@@ -33,7 +33,6 @@ export function planView(plan, { chosen, commands, history, comparison, findings
   if (isPast && !rollout) {
     return [title, card(chosen, ...loaded(history, "history", () => [note("It is no longer on record.")]))];
   }
-  const pods = podsOf(plan);
   const entries = (/** @type {Rollout[]} */ all) => all.map((it) => entry(key, it, it.uid === rollout?.uid));
   return [
     title,
@@ -50,8 +49,8 @@ export function planView(plan, { chosen, commands, history, comparison, findings
       h(
         "div",
         {},
-        pods && !isPast && card("Pods", podBar(pods), legend(pods), ...plan.running.map(running)),
-        plan.traffic && !isPast && card("Traffic", ...requests(plan.traffic)),
+        plan.targets.length > 0 && !isPast && card("Pods", ...members(plan)),
+        plan.traffic.length > 0 && !isPast && card("Traffic", ...plan.traffic.flatMap(requests)),
         rollout && card("What changed", ...loaded(comparison, "comparison", differences)),
         card("History", ...loaded(history, "history", (all) => [h("ol", { class: "history" }, entries(all))])),
         !isPast && doctor(findings),
@@ -69,8 +68,15 @@ const note = (text) => h("p", { class: "dim" }, text);
 /** @type {(text: string) => Element} */
 const lead = (text) => h("p", { class: "lead", role: "status" }, text);
 
-/** @type {(rollout: Rollout) => string} */
-const images = (rollout) => rollout.targets.flatMap((target) => Object.values(target.images)).join(", ");
+/**
+ * Those of the workloads that it changes, or of all if it changes none.
+ * @param {Rollout} rollout
+ * @returns {string}
+ */
+function images({ targets }) {
+  const changed = targets.filter(({ idle }) => !idle);
+  return [...new Set((changed.length ? changed : targets).flatMap((it) => Object.values(it.images)))].join(", ");
+}
 
 /** @type {(parts: unknown[]) => string} */
 const joined = (parts) => parts.filter(Boolean).join(" · ");
@@ -134,6 +140,20 @@ function story(rollout) {
   ];
 }
 
+/**
+ * @param {Status} plan
+ * @returns {Child[]}
+ */
+function members({ targets, running: versions }) {
+  const hasSeveral = targets.length > 1;
+  return targets.flatMap(({ workload, pods }) => [
+    hasSeveral && h("h3", {}, workload.name),
+    pods && podBar(pods),
+    pods && legend(pods),
+    ...versions.filter((it) => !hasSeveral || it.workload.name === workload.name).map(running),
+  ]);
+}
+
 /** @type {(pods: Pods) => Element} */
 const legend = (pods) =>
   h(
@@ -176,8 +196,8 @@ function differences({ comparedWith, noComparison, changes }) {
 }
 
 /** @type {(change: Change) => Element[]} */
-const change = ({ path, before, after }) => [
-  h("dt", {}, path),
+const change = ({ workload, path, before, after }) => [
+  h("dt", {}, workload ? `${workload}: ${path}` : path),
   h("dd", {}, before !== null && h("del", {}, "− ", before), after !== null && h("ins", {}, "+ ", after)),
 ];
 

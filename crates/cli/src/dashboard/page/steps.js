@@ -10,28 +10,29 @@ import { plot, short } from "./plot.js";
  * @param {Rollout} rollout
  * @returns {Element[]}
  */
-export function timeline({ batches, gates, deployer, outcome, switch: change }) {
+export function timeline({ batches, gates, deployer, outcome, switches }) {
   /** @type {(isWanted: (gate: Gate) => boolean) => Element[]} */
   const gateSteps = (isWanted) => gates.filter(isWanted).map((gate) => gateStep(gate, outcome !== null));
-  /** @type {(done: number) => Element[]} */
-  const gatesAfter = (done) => gateSteps(({ batchesBefore, afterSwitch }) => batchesBefore === done && !afterSwitch);
+  /** @type {(done: number, isLate?: boolean) => Element[]} */
+  const gatesAfter = (done, isLate = false) =>
+    gateSteps(({ batchesBefore, afterSwitch }) => batchesBefore === done && afterSwitch === isLate);
   /** @type {(batch: Batch) => Element[]} */
-  const batchSteps = ({ state, number, goal, traffic }) => [
+  const batchSteps = ({ state, number, wave, numberInWave, goal, traffic }) => [
     step(
       capitalized(state),
-      `Batch ${number}`,
+      wave ? `Wave ${wave}, batch ${numberInWave}` : `Batch ${number}`,
       counted(goal, "new pod") + (traffic ? ` on top, for ${traffic.summary}` : ""),
     ),
     ...gatesAfter(number),
+    ...switches
+      .filter(({ batchesBefore }) => batchesBefore === number)
+      .map((change) => step(capitalized(change.state), "Switch", `Service ${change.service} to the new pods`)),
+    ...gatesAfter(number, true),
   ];
   const deployers = deployer
     ? [step(deployer.phase, "Deployer", deployer.message ?? deployer.name, podLog(deployer))]
     : [];
-  const switches = change
-    ? [step(capitalized(change.state), "Switch", `Service ${change.service} to the new pods`)]
-    : [];
-  const last = gateSteps(({ afterSwitch }) => afterSwitch);
-  return [...gatesAfter(0), ...deployers, ...batches.flatMap(batchSteps), ...switches, ...last];
+  return [...gatesAfter(0), ...deployers, ...batches.flatMap(batchSteps)];
 }
 
 /**

@@ -51,12 +51,19 @@ pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) 
             split(deployment, &goal, holder)?;
         }
         // The first set to go back gets the whole size, so it must be neither unproven nor one that may never come up.
-        if let Some(stable) =
-            stable.and_then(|revision| deployment.set_of(revision)).filter(|_| is_all_lent && deployment.size > 0)
-        {
+        let is_first = (is_all_lent || exclusive && deployment.owned_active().is_empty()) && deployment.size > 0;
+        if let Some(stable) = stable.and_then(|revision| deployment.set_of(revision)).filter(|_| is_first) {
             wait_until(deployment.is_at_rest())?;
+            if exclusive {
+                let stable = Version { revision: stable.revision.clone(), template: None };
+                split(deployment, &Split::all_on(stable, &version.revision, deployment.size, true), holder)?;
+            }
             write_if(Some(Write::update(stable, deployment.size, &Owner::Deployment)))?;
         }
+        // With nothing stable either, it would be a first version that never passed.
+        let has_none_to_wake =
+            forget && stable.is_none() && own.is_none() && !deployment.sets.iter().any(ReplicaSet::is_active);
+        write_if(deployment.borrowed().next().filter(|_| has_none_to_wake).map(Write::delete))?;
         return_active_sets(deployment, &version.revision, forget, holder)?;
     }
     // The template's set goes first: at size 0 it is the one that must wake.

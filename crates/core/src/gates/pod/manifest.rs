@@ -26,7 +26,7 @@ const INHERITED: [&str; 10] = [
 impl PodGateSpec {
     /// The pod, or why the template cannot give one.
     pub(super) fn manifest(&self, subject: Subject, gate: &str, name: &str) -> Result<Value, String> {
-        let template = subject.template.to_json();
+        let template = subject.member(self.workload.as_deref()).template.to_json();
         let pod = &template["spec"];
         let source = container(pod, self.container.as_deref())?;
         let sidecars = self.sidecars_in(pod, source)?;

@@ -24,6 +24,9 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a pod such as {command: [./migrate]}")]
 pub struct PodGateSpec {
+    /// Which of the plan's `workloads` gives the template. The default is the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workload: Option<String>,
     /// The template's container to take the image, env and resources from. The default is the first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub container: Option<String>,
@@ -109,6 +112,7 @@ impl GateKind for PodGateSpec {
             service_account: service_account_name.as_deref(),
         };
         container.validate(path, found);
+        self.workload.iter().for_each(|name| found.member(&format!("{path}.workload"), name));
         found.at_least_a_second(&format!("{path}.timeout"), self.timeout);
         found.list(&format!("{path}.volumes"), self.volumes.len());
         found.list(&format!("{path}.annotations"), self.annotations.len());

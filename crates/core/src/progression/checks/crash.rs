@@ -11,7 +11,7 @@ pub(super) fn keep_log(situation: &Situation) -> Option<Draft> {
     let has_log = |it: &Rollout| it.progress.crash.as_ref().is_some_and(|crash| !crash.log_tail.is_empty());
     let is_wanted = |it: &&Rollout| it.is_gated() && !it.progress.is_settled() && !has_log(it);
     let rollout = situation.history.newest().filter(is_wanted)?;
-    let pod = rollout.members.iter().find_map(|member| {
+    let pod = rollout.members.iter().filter(|member| member.idle.is_none()).find_map(|member| {
         let mut revisions = situation.observation(&member.workload)?.revisions.iter();
         revisions.find(|each| each.revision.is(&member.revision))?.pods.crashing_pod.clone()
     })?;

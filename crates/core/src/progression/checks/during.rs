@@ -9,7 +9,6 @@ use crate::{
     gates::{Gate, GateRecord, GateState},
     plan::Strategy,
     progression::turn::{Failure, Turn},
-    rollout::TrafficStage,
     waiting::Waiting,
 };
 
@@ -25,9 +24,12 @@ impl<'a> Turn<'a> {
     /// Lets each check that has begun take a reading.
     pub(super) fn watch(&mut self) -> Result<(), Failure> {
         let (done, sight) = (self.progress.batches_done as usize, self.sight());
-        let is_dark =
-            self.rollout.plan.strategy == Strategy::BlueGreen && self.progress.traffic == Some(TrafficStage::OnTop);
-        for gate in self.rollout.during().filter(|gate| gate.batches_before <= done && !is_dark) {
+        let rollout = self.rollout;
+        for gate in rollout.during().filter(|gate| gate.batches_before <= done) {
+            let (wave, _) = rollout.plan.place_of_batch(gate.batches_before.saturating_sub(1));
+            if rollout.plan.strategy == Strategy::BlueGreen && rollout.is_on_top(wave, &self.progress) {
+                continue;
+            }
             let mut record = self.record_of(gate);
             match gate.monitor() {
                 _ if record.state != GateState::Waiting => {}

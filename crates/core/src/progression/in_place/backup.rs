@@ -52,20 +52,37 @@ pub(in crate::progression) fn stable(situation: &Situation, seen: &Observation) 
     by_record.filter(is_to_be_had).or_else(by_pods).map(|revision| situation.history.version_of(revision))
 }
 
-/// Records the stable version, and the pods that were found. The template's own rollout follows from that.
-pub(in crate::progression) fn go_on(context: Context, seen: &Observation) -> Result<Start, Waiting> {
-    let found = Found { new: seen.pods_of(&seen.template).desired, old: seen.pods_besides(&seen.template).desired };
-    let own = Entrant { found: Some(found), ..Entrant::of(seen) };
-    match stable(context.situation, seen) {
-        Some(version) => admit(context, Cause::Adoption, &[Entrant { version, ..own }.replacing(&seen.template)]),
-        None => admit(context, if found.new > 0 { Cause::Adoption } else { Cause::Install }, &[own]),
+fn awaiting<'a>(context: Context<'a>) -> impl Iterator<Item = &'a Observation> {
+    context.members_seen().filter(move |seen| awaits_choice(context.situation, seen))
+}
+
+/// Records the stable versions, and the pods that were found. The templates' own rollout follows from that.
+pub(in crate::progression) fn go_on(context: Context) -> Result<Start, Waiting> {
+    let (mut adopted, mut installed) = (Vec::new(), Vec::new());
+    for seen in awaiting(context) {
+        let found = Found { new: seen.pods_of(&seen.template).desired, old: seen.pods_besides(&seen.template).desired };
+        let own = Entrant { found: Some(found), ..Entrant::of(seen) };
+        match stable(context.situation, seen) {
+            Some(version) => adopted.push(Entrant { version, ..own }.replacing(&seen.template)),
+            None if found.new > 0 => adopted.push(own),
+            None => installed.push(own),
+        }
+    }
+    if adopted.is_empty() {
+        admit(context, Cause::Install, &installed)
+    } else {
+        admit(context, Cause::Adoption, &adopted)
     }
 }
 
-pub(in crate::progression) fn go_back(context: Context, seen: &Observation) -> Result<Start, Refusal> {
-    let version = stable(context.situation, seen).ok_or(Refusal::NothingToUndo)?;
-    let replaces = Some(seen.template.clone()).filter(|left| !left.is(&version.revision));
-    Ok(admit(context, Cause::Undo, &[Entrant { version, replaces, ..Entrant::of(seen) }])?)
+pub(in crate::progression) fn go_back(context: Context) -> Result<Start, Refusal> {
+    let entrant = |seen: &Observation| {
+        let version = stable(context.situation, seen)?;
+        let replaces = Some(seen.template.clone()).filter(|left| !left.is(&version.revision));
+        Some(Entrant { version, replaces, ..Entrant::of(seen) })
+    };
+    let entrants: Vec<Entrant> = awaiting(context).filter_map(entrant).collect();
+    if entrants.is_empty() { Err(Refusal::NothingToUndo) } else { Ok(admit(context, Cause::Undo, &entrants)?) }
 }
 
 impl InPlace<'_> {
@@ -83,7 +100,7 @@ impl InPlace<'_> {
         if self.begins_on_top() {
             return goal;
         }
-        if self.newest.plan.recreates() {
+        if self.newest.part.recreates() {
             return if found.old == 0 {
                 BatchGoal { new: goal.new.max(found.new.min(size)), old: 0, ..goal }
             } else {

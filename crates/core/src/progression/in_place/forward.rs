@@ -1,74 +1,110 @@
-//! The batches of a release in place.
+//! Taking a rollout's members through its steps together, wave by wave.
 
-use std::ops::RangeInclusive;
-
-use super::{Group, InPlace};
+use super::{Group, InPlace, Newcomer};
 use crate::{
-    goal::{Change, Intent, Split},
-    plan::{BatchGoal, Step, Strategy},
+    plan::Step,
     progression::{
-        Draft, end,
-        misfit::{misfit, rolls_by_itself},
+        Draft,
         turn::{Moves, Turn},
         walk::{Mover, Work},
     },
-    rollout::{Cause, Outcome, PodCounts, Progress, TrafficStage},
+    rollout::{Cause, PodCounts, Progress},
     waiting::Waiting,
-    workload::Pods,
+    workload::{Pods, WorkloadRef},
 };
 
-impl Group<'_> {
+impl<'a> Group<'a> {
     pub(super) fn go_forward(&self) -> Draft {
         if let Some(draft) = self.members.iter().filter_map(|member| member.interruption()).reduce(Draft::and) {
             return draft;
         }
         let progress = &self.rollout.progress;
-        let asleep = self.members.iter().find(|member| member.seen.size == 0 && progress.commands.promoted.is_none());
-        let asleep = asleep.map(|member| Waiting::ScaledToZero(member.seen.workload.clone()));
+        // A worker that sleeps until it has work must not hold up the members that can be tried.
+        let is_asleep = self.size() == 0 && self.newcomers.is_empty() && progress.commands.promoted.is_none();
+        let asleep =
+            self.members.first().filter(|_| is_asleep).map(|it| Waiting::ScaledToZero(it.seen.workload.clone()));
         let misfit = || self.members.iter().find_map(|member| member.traffic_misfit());
         self.turn().walk(self, self.context.pause(progress).or_else(misfit).or(asleep))
+    }
+
+    /// One step of a wave. Whoever has done it, or is in another wave, stands still meanwhile.
+    fn in_step(
+        &self,
+        (wave, step): (usize, Step),
+        turn: &mut Turn,
+        of_member: impl Fn(InPlace<'a>, &mut Turn) -> Option<Work>,
+        of_newcomer: impl Fn(Newcomer<'a>) -> Option<Work>,
+    ) -> Option<Work> {
+        let (mut each, mut members, mut newcomers) = (Vec::new(), Vec::new(), Vec::new());
+        for member in self.members.iter().copied() {
+            let work = (member.newest.part.waves_before == Some(wave)).then(|| of_member(member, turn)).flatten();
+            members.extend(work.is_none().then_some(member));
+            each.push(work);
+        }
+        for newcomer in self.newcomers.iter().copied() {
+            let is_due = newcomer.last.is_some_and(|last| last.part.waves_before == Some(wave));
+            let work = is_due.then(|| of_newcomer(newcomer)).flatten();
+            newcomers.extend(work.is_none().then_some(newcomer));
+            each.push(work);
+        }
+        let mut work = Work::together(each)?;
+        work.moves.extend(Self { members, newcomers, ..*self }.stand(&step, turn));
+        Some(work)
     }
 }
 
 impl Mover for Group<'_> {
     fn counts(&self) -> Vec<PodCounts> {
-        self.members.iter().map(|member| member.counts()).collect()
+        self.all_counts()
     }
 
     fn batches(&self) -> usize {
-        self.rollout.plan.batch_count()
+        if self.rollout.cause == Cause::Install { 1 } else { self.rollout.plan.batch_count() }
     }
 
-    fn failing(&self, progress: &Progress) -> Option<Pods> {
-        let done = progress.batches_done as usize;
-        self.members.iter().find_map(|member| {
-            let tolerated = member.goal_after(done).tolerated.max(member.goal_after(done + 1).tolerated);
-            Some(member.new_pods()).filter(|pods| pods.failing > tolerated)
-        })
+    fn failing(&self, progress: &Progress) -> Option<(&WorkloadRef, Pods)> {
+        let members = self.members.iter().map(|member| {
+            let done = member.batches_done(progress);
+            (
+                member.seen,
+                member.new_pods(),
+                member.goal_after(done).tolerated.max(member.goal_after(done + 1).tolerated),
+            )
+        });
+        let mut all = members.chain(self.newcomers.iter().map(|newcomer| (newcomer.seen, newcomer.new_pods(), 0)));
+        all.find(|(_, pods, tolerated)| pods.failing > *tolerated).map(|(seen, pods, _)| (&seen.workload, pods))
     }
 
-    fn prepare(&self, turn: &mut Turn) -> Option<Work> {
-        if !self.rollout.plan.recreates() {
-            return Work::together(self.members.iter().map(|member| member.take_traffic(turn)));
-        }
-        let work = Work::together(self.members.iter().map(|member| member.stop_old_pods(turn)));
-        if work.is_none() {
+    fn prepare(&self, wave: usize, turn: &mut Turn) -> Option<Work> {
+        let recreates =
+            |member: &InPlace| member.newest.part.recreates() && member.newest.part.waves_before == Some(wave);
+        let prepare = |member: InPlace, turn: &mut Turn| {
+            if recreates(&member) { member.stop_old_pods(turn) } else { member.take_traffic(turn) }
+        };
+        let work = self.in_step((wave, Step::Prepare(wave)), turn, prepare, |_| None);
+        if work.is_none() && self.members.iter().any(recreates) {
             turn.note("OldPodsStopped", "every old pod has stopped");
         }
         work
     }
 
     fn batch(&self, index: usize, turn: &mut Turn) -> Option<Work> {
-        Work::together(self.members.iter().map(|member| member.batch(index, turn)))
+        let (wave, own) = self.rollout.plan.place_of_batch(index);
+        let of_newcomer = |newcomer: Newcomer| newcomer.batch(index, self.batches());
+        let work = self.in_step((wave, Step::Batch(index)), turn, |member, turn| member.batch(own, turn), of_newcomer);
+        let arrived = self.members.iter().filter(|it| work.is_none() && it.newest.part.waves_before == Some(wave));
+        arrived.for_each(|member| member.note_shift(own, turn));
+        work
     }
 
-    fn switch(&self, turn: &mut Turn) -> Option<Work> {
-        Work::together(self.members.iter().map(|member| member.switch(turn)))
+    fn switch(&self, wave: usize, turn: &mut Turn) -> Option<Work> {
+        self.in_step((wave, Step::Switch(wave)), turn, InPlace::switch, |_| None)
     }
 
     fn finish(&self, turn: &mut Turn) -> Option<Work> {
         if !self.rollout.plan.is_test {
-            return Work::together(self.members.iter().map(|member| member.finish(turn)));
+            let newcomers = self.newcomers.iter().map(|newcomer| newcomer.finish());
+            return Work::together(self.members.iter().map(|member| member.finish(turn)).chain(newcomers));
         }
         let (ready, left) = self.way_back(turn)?;
         Some(Work::untimed(self.all_stable(turn, |_| true), Waiting::EndingTest { ready, goal: self.size(), left }))
@@ -76,140 +112,8 @@ impl Mover for Group<'_> {
 
     fn stand(&self, step: &Step, turn: &mut Turn) -> Moves {
         let each = |member: &InPlace| [member.regain_traffic(step, &turn.progress), member.stand(step, turn)];
-        self.members.iter().flat_map(each).collect()
-    }
-}
-
-impl InPlace<'_> {
-    /// What has to happen in place of the next step, if anything.
-    fn interruption(self) -> Option<Draft> {
-        let (seen, newest) = (self.seen, self.newest);
-        if !self.has_template(newest.revision()) && !self.is_restored() {
-            // A retry of a revision whose template an earlier rollout replaced.
-            if newest.cause == Cause::Retry && seen.restored_by.is_some() && self.has_template(self.stable.revision()) {
-                let restore = self.change(Intent::Restore { from: seen.template.clone(), to: newest.version() });
-                let waiting = Waiting::Preparing("putting the revision's template back");
-                return Some(self.turn().conclude(vec![restore], waiting));
-            }
-            return Some(self.stop_keeping_old().unwrap_or_else(|| self.superseded()));
-        }
-        if seen.hold.is_none() && newest.next_step(&newest.progress).is_some() {
-            let message = "the hold was lifted, and Kubernetes took over";
-            return Some(end(&newest, self.context.situation.now, Outcome::HoldLifted, message));
-        }
-        // Pods that may have requests are still checked and scaled, as in a pause.
-        let stops_all = |misfit: &Waiting| !newest.progress.prepared || matches!(misfit, Waiting::ReadFailed(_));
-        let of_traffic = || self.traffic_misfit().filter(stops_all);
-        let obstacle = self.users_pause().or_else(|| misfit(&newest.plan, seen)).or_else(of_traffic);
-        obstacle.map(|waiting| self.turn().suspend(waiting))
-    }
-
-    fn goals(self) -> Vec<BatchGoal> {
-        let (plan, progress, has_surge) = (&self.newest.plan, &self.newest.progress, self.seen.max_surge > 0);
-        if progress.traffic.is_some() && !self.is_on_top(progress) {
-            return plan.goals_in_place(self.seen.size, has_surge);
-        }
-        let mut goals = plan.goals(&self.seen.workload, self.seen.size, has_surge);
-        if rolls_by_itself(&self.newest.plan, self.seen) {
-            goals.iter_mut().rev().skip(1).for_each(|goal| *goal = BatchGoal::start(self.seen.size));
-        }
-        goals
-    }
-
-    /// Where the pods are once `done` batches are.
-    pub(super) fn goal_after(self, done: usize) -> BatchGoal {
-        let reached = done.checked_sub(1).and_then(|index| self.goals().get(index).copied());
-        self.keeping_found(reached.unwrap_or(BatchGoal::start(self.seen.size)))
-    }
-
-    pub(super) fn dividing(self, old: u32, new: RangeInclusive<u32>, turn: &mut Turn) -> Split {
-        let canary_owner = match self.newest.plan.strategy {
-            Strategy::Rolling { canary_owner } => canary_owner,
-            Strategy::Inherited | Strategy::Recreate | Strategy::Pair(_) | Strategy::BlueGreen => None,
-        };
-        let on_top = self.is_on_top(&turn.progress);
-        Split { new_version: Some(self.newest.version()), old, new, canary_owner, on_top, ..self.all_stable(turn) }
-    }
-
-    fn stop_old_pods(self, turn: &mut Turn) -> Option<Work> {
-        let old = self.old_pods();
-        (!self.seen.current || old.desired > 0 || old.alive > 0).then(|| Work {
-            moves: vec![self.split(self.dividing(0, 0..=0, turn))],
-            waiting: Waiting::StoppingOldPods(old.alive),
-            score: Some(-i64::from(old.alive)),
-        })
-    }
-
-    fn batch(self, index: usize, turn: &mut Turn) -> Option<Work> {
-        if let Some(work) = self.before_batch(index, turn) {
-            return Some(work);
-        }
-        let (goal, new, old) = (self.goal_after(index + 1), self.new_pods(), self.old_pods());
-        let split = Split { may_make_room: true, ..self.dividing(goal.old, goal.new..=goal.new, turn) };
-        // While tolerated pods are unready, Kubernetes keeps some old ones to cover for them.
-        let is_old_retired = goal.old > 0 || old.desired == 0 || new.available < goal.new;
-        if self.seen.current && new.desired >= goal.new && new.available + goal.tolerated >= goal.new && is_old_retired
-        {
-            return self.after_batch(index, turn, self.split(split));
-        }
-        let strays = old.desired.saturating_sub(self.stable_pods().desired);
-        let (ready, in_the_way) = (new.available.min(goal.new), self.seen.lost.clone().or_else(|| old.trouble()));
-        let waiting = Waiting::BatchInProgress {
-            number: index + 1,
-            batches: self.newest.plan.batch_count(),
-            ready,
-            goal: goal.new,
-            trouble: new.trouble().or_else(|| in_the_way.filter(|_| strays > 0 || new.desired < goal.new)),
-        };
-        // A StatefulSet that has grown fills its lower places first, so each of those is a step forward too.
-        let missing = old.desired.saturating_sub(old.alive);
-        // Stored marks are compared with this, so a later version must never score the same state lower.
-        let gone = self.seen.size.saturating_sub(old.alive);
-        let score = i64::from(ready) + i64::from(gone) - i64::from(strays) - 2 * i64::from(missing);
-        Some(Work { moves: vec![self.split(split)], waiting, score: Some(score) })
-    }
-
-    fn finish(self, turn: &mut Turn) -> Option<Work> {
-        if let Some(lost) = &self.seen.lost {
-            turn.warn("NodeLeftOut", format!("{lost}; it gets the new version when it is back"));
-        }
-        let waiting = Waiting::Preparing("handing the workload back to Kubernetes");
-        let is_steering = self.context.situation.is_steering();
-        if !is_steering && self.lacks_room_on_top(&turn.progress) {
-            let size = self.seen.size;
-            let in_place = Split { on_top: false, may_make_room: true, ..self.dividing(0, size..=size, turn) };
-            return Some(Work::untimed(vec![self.split(in_place)], waiting));
-        }
-        let is_done = self.seen.is_handed_back() && !is_steering;
-        (!is_done).then(|| Work::untimed(vec![self.hand_back(self.newest.version())], waiting))
-    }
-
-    fn stand(self, step: &Step, turn: &mut Turn) -> Vec<Change> {
-        let done = turn.progress.batches_done as usize;
-        let reached = self.goal_after(done);
-        let recreates = self.newest.plan.recreates();
-        if self.seen.restarts_on_template && !matches!(step, Step::Batch(_)) && self.new_pods().desired > reached.new {
-            let message = "more pods are on the new version than its batches so far allow, since any pod that ends comes back on it";
-            turn.warn("AheadOfBatch", message);
-        }
-        // Its traffic has been taken back, or has yet to be kept from its pods.
-        let is_unshielded = turn.progress.is_cancelling() || !turn.progress.prepared;
-        let (old, new) = match step {
-            _ if self.begins_on_top() && is_unshielded && turn.progress.traffic != Some(TrafficStage::InPlace) => {
-                return self.split(self.all_stable(turn));
-            }
-            Step::Batch(index) if self.is_on_top(&turn.progress) && self.newest.plan.shift_of(*index).is_none() => {
-                (reached.old, reached.new..=reached.new)
-            }
-            // Old pods may be stopping, and neither stopping nor restarting them is standing still.
-            Step::Prepare if recreates && turn.progress.started_at.is_some() => return Vec::new(),
-            Step::Batch(_) => {
-                let next = self.goal_after(done + 1);
-                (next.old, reached.new..=next.new)
-            }
-            _ if recreates && turn.progress.prepared => (0, reached.new..=reached.new),
-            _ => (reached.old, reached.new..=reached.new),
-        };
-        self.split(self.dividing(old, new, turn))
+        let mut moves: Moves = self.members.iter().flat_map(each).collect();
+        moves.extend(self.newcomers.iter().map(|newcomer| newcomer.stand(step, &turn.progress)));
+        moves
     }
 }

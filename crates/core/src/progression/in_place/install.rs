@@ -1,56 +1,47 @@
-//! The first rollout of a workload that was held from its creation, and so has no revision to fall back on.
+//! A member that was held from its creation, and so has no revision to fall back on.
 
-use super::Finding;
+use super::{Finding, end_for};
 use crate::{
     goal::{Afterwards, Change, HandBack, Intent, Split},
     plan::Step,
-    progression::{
-        Context, Draft, Entrant,
-        admit::admit,
-        end,
-        turn::{Moves, Turn},
-        walk::{Mover, Work},
-    },
-    rollout::{Cause, Entry, Outcome, PodCounts, Progress, Rollout, Stage},
+    progression::{Context, turn::Turn, walk::Work},
+    rollout::{Cause, Entry, Outcome, Progress, Rollout},
     waiting::Waiting,
     workload::{Hold, Observation, Pods, Revision, Version},
 };
 
-/// A member of a first install that is under way, or that has failed and stays down.
-pub(super) struct Install<'a> {
-    seen: &'a Observation,
-    newest: Entry<'a>,
+#[derive(Clone, Copy)]
+pub(super) struct Newcomer<'a> {
+    pub(super) seen: &'a Observation,
+    /// The latest attempt to start its pods.
+    pub(super) last: Option<Entry<'a>>,
     /// The attempt that keeps its template from starting, which need not be the latest.
-    barrier: Option<Entry<'a>>,
+    pub(super) barrier: Option<Entry<'a>>,
 }
 
 /// For a workload with no stable revision. `None` if it is not waiting for its first pods, and so is to be adopted.
 pub(super) fn examine<'a>(context: Context<'a>, seen: &'a Observation) -> Option<Finding<'a>> {
     let situation = context.situation;
-    let begin = || Draft::starting(admit(context, Cause::Install, &[Entrant::of(seen)])).into();
-    let newest = situation.history.newest().and_then(|newest| newest.entry_for(&seen.workload));
-    let Some(newest) = newest.filter(|newest| newest.cause == Cause::Install && newest.member.uid == seen.uid) else {
-        return (seen.hold.is_some() && seen.revisions.is_empty()).then(begin);
-    };
-    let ending = |outcome: Outcome, message: &str| end(&newest, situation.now, outcome, message).into();
+    let last = situation.history.of(&seen.uid).next().filter(|last| last.installs());
+    let newcomer = |barrier: Option<Entry<'a>>| Finding::New(Newcomer { seen, last, barrier });
+    let Some(last) = last else { return (seen.hold.is_some() && seen.revisions.is_empty()).then(|| newcomer(None)) };
+    let ending = |outcome: Outcome, message: &str| end_for(context, last, outcome, message).into();
     if has_other_pods(context, seen) {
         let message = "the workload has pods from before, so this is no first install";
-        return (!newest.progress.is_finished()).then(|| ending(Outcome::Superseded, message));
+        return (!last.progress.is_finished()).then(|| ending(Outcome::Superseded, message));
     }
-    if newest.progress.is_finished() {
-        seen.hold?;
-        let barrier = situation.history.barrier_of(seen);
-        return Some(if barrier.is_some() { Finding::Installing(Install { seen, newest, barrier }) } else { begin() });
+    if last.progress.is_finished() {
+        return seen.hold.map(|_| newcomer(situation.history.barrier_of(seen)));
     }
     let users_pause = (seen.hold == Some(Hold::User)).then(|| Waiting::WorkloadPaused(seen.workload.clone()));
-    Some(if !seen.template.is(newest.revision()) {
+    Some(if !seen.template.is(last.revision()) {
         ending(Outcome::Superseded, "the template changed again")
-    } else if seen.hold.is_none() && newest.next_step(&newest.progress).is_some() {
+    } else if seen.hold.is_none() && last.next_step(&last.progress).is_some() {
         ending(Outcome::HoldLifted, "the hold was lifted, and Kubernetes took over")
     } else if let Some(waiting) = context.obstacle(seen).or(users_pause) {
-        Turn::new(situation, &newest).suspend(waiting).into()
+        Turn::new(situation, &last).suspend(waiting).into()
     } else {
-        Finding::Installing(Install { seen, newest, barrier: None })
+        newcomer(None)
     })
 }
 
@@ -58,41 +49,28 @@ pub(super) fn examine<'a>(context: Context<'a>, seen: &'a Observation) -> Option
 /// would stop them.
 fn has_other_pods(context: Context, seen: &Observation) -> bool {
     let has_started = |revision: &Revision| {
-        context.situation.history.of(&seen.uid).any(|it| it.progress.prepared && it.revision().is(revision))
+        context.situation.history.of(&seen.uid).any(|it| it.is_prepared(&it.progress) && it.revision().is(revision))
     };
     seen.revisions.iter().any(|each| each.pods.desired > 0 && !has_started(&each.revision))
 }
 
-pub(super) fn carry_on(context: Context, rollout: &Rollout, members: &[Install]) -> Draft {
-    let mut turn = Turn::new(context.situation, rollout);
-    let Some(barrier) = members.iter().find_map(|member| member.barrier) else {
-        return turn.walk(&members, context.pause(&rollout.progress));
-    };
-    let cause = barrier.cause_of_failure();
-    let is_held = barrier.number == rollout.number && rollout.stage() == Stage::Held;
-    if let Some(step) = rollout.next_step(&barrier.progress).filter(|_| is_held) {
-        turn.progress.settle();
-        let moves = members.stand(step, &mut turn);
-        return turn.conclude(moves, Waiting::FailureHeld { cause });
+impl Newcomer<'_> {
+    pub(super) fn is_in(self, rollout: &Rollout) -> bool {
+        self.last.is_some_and(|last| last.number == rollout.number)
     }
-    if members.iter().all(|member| member.seen.current && member.seen.pods().desired == 0) {
-        turn.progress.settle();
-    }
-    let draft = turn.conclude(members.iter().map(|member| member.run(0)).collect(), Waiting::Reverted { cause });
-    if barrier.progress.outcome() == Some(Outcome::Tested) { draft.saying(None) } else { draft }
-}
 
-impl Install<'_> {
-    fn run(&self, pods: u32) -> Vec<Change> {
+    pub(super) fn is_down(self) -> bool {
+        self.seen.current && self.seen.pods().desired == 0
+    }
+
+    pub(super) fn run(self, pods: u32) -> Vec<Change> {
         // An empty set would be one for Kubernetes to wake, if this rollout were deleted.
-        if pods == 0 && self.seen.revisions.is_empty() {
-            return Vec::new();
-        }
+        let Some(last) = self.last.filter(|_| pods > 0 || !self.seen.revisions.is_empty()) else { return Vec::new() };
         let mut running = self.seen.revisions.iter().filter(|each| each.pods.desired > 0).map(|each| &each.revision);
-        let earlier = running.find(|revision| !revision.is(self.newest.revision()));
+        let earlier = running.find(|revision| !revision.is(last.revision()));
         let to_stop = Version { revision: earlier.cloned().unwrap_or_default(), template: None };
         let split = Split {
-            new_version: Some(self.newest.version()),
+            new_version: Some(last.version()),
             old: 0,
             new: pods..=pods,
             ..Split::all_on(to_stop, &self.seen.template, self.seen.size, true)
@@ -100,72 +78,42 @@ impl Install<'_> {
         vec![Intent::Split(Box::new(split)).on(&self.seen.workload)]
     }
 
-    fn new_pods(&self) -> Pods {
-        self.seen.pods_of(self.newest.revision())
+    pub(super) fn new_pods(self) -> Pods {
+        self.last.map(|last| self.seen.pods_of(last.revision())).unwrap_or_default()
     }
 
-    fn batch(&self) -> Option<Work> {
-        let (new, goal) = (self.new_pods(), self.seen.size);
-        let (ready, trouble) = (new.available, new.trouble());
+    /// Its pods once this many of the rollout's batches are done. Beside members that have old pods, it keeps step.
+    fn goal_after(self, done: usize) -> u32 {
+        let Some((last, index)) = self.last.and_then(|it| Some((it, it.part.batches_among(done).checked_sub(1)?)))
+        else {
+            return 0;
+        };
+        if last.cause == Cause::Install { self.seen.size } else { last.part.goals(self.seen.size, true)[index].new }
+    }
+
+    /// `index` is among the batches of all waves, and `batches` is how many each wave has.
+    pub(super) fn batch(self, index: usize, batches: usize) -> Option<Work> {
+        let (last, new, goal) = (self.last?, self.new_pods(), self.goal_after(index + 1));
+        let (ready, trouble, number) = (new.available, new.trouble(), last.part.batches_among(index + 1));
+        let member = last.plan.name_among_others(&self.seen.workload);
         (!self.seen.current || ready < goal).then(|| Work {
             moves: vec![self.run(goal)],
-            waiting: Waiting::BatchInProgress { number: 1, batches: 1, ready, goal, trouble },
+            waiting: Waiting::BatchInProgress { number, batches, member, ready, goal, trouble },
             score: Some(ready.into()),
         })
     }
 
-    fn finish(&self) -> Option<Work> {
-        if self.newest.plan.is_test {
-            let left = self.seen.pods().desired;
-            return (left > 0)
-                .then(|| Work::untimed(vec![self.run(0)], Waiting::EndingTest { ready: 0, goal: 0, left }));
-        }
-        (!self.seen.is_handed_back()).then(|| {
-            let hand_back = HandBack { version: self.newest.version(), exclusive: true, afterwards: Afterwards::Stay };
-            let changes = vec![Intent::HandBack(hand_back).on(&self.seen.workload)];
-            Work::untimed(vec![changes], Waiting::Preparing("handing the workload back to Kubernetes"))
-        })
-    }
-}
-
-impl Mover for &[Install<'_>] {
-    fn counts(&self) -> Vec<PodCounts> {
-        let counts = |member: &Install| {
-            PodCounts::of(
-                member.seen.size,
-                &member.new_pods(),
-                &member.seen.pods_besides(member.newest.revision()),
-                false,
-            )
-        };
-        self.iter().map(counts).collect()
+    pub(super) fn finish(self) -> Option<Work> {
+        let version = self.last.filter(|_| !self.seen.is_handed_back())?.version();
+        let hand_back = Intent::HandBack(HandBack { version, exclusive: true, afterwards: Afterwards::Stay });
+        let waiting = Waiting::Preparing("handing the workload back to Kubernetes");
+        Some(Work::untimed(vec![vec![hand_back.on(&self.seen.workload)]], waiting))
     }
 
-    fn batches(&self) -> usize {
-        1
-    }
-
-    fn failing(&self, _: &Progress) -> Option<Pods> {
-        self.iter().map(Install::new_pods).find(|pods| pods.failing > 0)
-    }
-
-    fn prepare(&self, _: &mut Turn) -> Option<Work> {
-        None
-    }
-
-    fn batch(&self, _: usize, _: &mut Turn) -> Option<Work> {
-        Work::together(self.iter().map(Install::batch))
-    }
-
-    fn finish(&self, _: &mut Turn) -> Option<Work> {
-        Work::together(self.iter().map(Install::finish))
-    }
-
-    fn stand(&self, step: &Step, turn: &mut Turn) -> Moves {
-        let pods = |member: &Install| if turn.progress.batches_done > 0 { member.seen.size } else { 0 };
+    pub(super) fn stand(self, step: &Step, progress: &Progress) -> Vec<Change> {
         match step {
-            Step::Batch(_) => Moves::new(),
-            _ => self.iter().map(|member| member.run(pods(member))).collect(),
+            Step::Batch(index) if self.last.is_some_and(|last| last.own_batch(*index).is_some()) => Vec::new(),
+            _ => self.run(self.goal_after(progress.batches_done as usize)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     goal::{Afterwards, Change, HandBack, Intent, Split},
     progression::{Context, Draft, end, turn::Turn},
-    rollout::{Entry, Outcome, PodCounts},
+    rollout::{Entry, Outcome},
     waiting::Waiting,
     workload::{Hold, Observation, Pods, Revision, Version},
 };
@@ -37,12 +37,12 @@ impl<'a> InPlace<'a> {
         } else {
             "the template changed again"
         };
-        end(&self.newest, self.context.situation.now, Outcome::Superseded, message)
+        end_for(self.context, self.newest, Outcome::Superseded, message)
     }
 
     /// Whether two revisions must never run at once.
     pub(super) fn is_exclusive(self) -> bool {
-        self.newest.plan.recreates() || self.seen.recreates
+        self.newest.part.recreates() || self.seen.recreates
     }
 
     /// A user's pause is never lifted, and no release goes forward under it. Backing out still works.
@@ -62,8 +62,9 @@ impl<'a> InPlace<'a> {
         self.seen.pods_of(self.stable.revision())
     }
 
-    pub(super) fn counts(self) -> PodCounts {
-        PodCounts::of(self.seen.size, &self.new_pods(), &self.old_pods(), self.seen.max_surge > 0)
+    /// Whether any of its Services or routes has yet to be put back as its manifest has it.
+    pub(super) fn is_steered(self) -> bool {
+        self.context.situation.is_steering(&self.seen.workload)
     }
 
     pub(super) fn change(self, intent: Intent) -> Vec<Change> {
@@ -91,4 +92,10 @@ impl<'a> InPlace<'a> {
             ..Split::all_on(self.stable.version(), &self.seen.template, self.seen.size, self.is_exclusive())
         }
     }
+}
+
+/// Ends a rollout for what has become of one member, and says which if it has several.
+pub(super) fn end_for(context: Context, entry: Entry, outcome: Outcome, message: &str) -> Draft {
+    let name = entry.plan.name_among_others(&entry.member.workload).map(|name| format!("{name}: ")).unwrap_or_default();
+    end(&entry, context.situation.now, outcome, &format!("{name}{message}"))
 }

@@ -4,7 +4,7 @@
 
 use super::{Group, InPlace};
 use crate::{
-    progression::{Draft, Entrant, turn::Turn, walk::Mover},
+    progression::{Draft, Entrant, turn::Turn},
     rollout::{Cause, Outcome, Stage},
     waiting::Waiting,
     workload::Version,
@@ -40,15 +40,16 @@ impl<'a> Group<'a> {
         let marked = |member: &InPlace<'a>| InPlace { stable: member.newest, ..*member };
         let is_overtaken = |member: &&InPlace<'a>| {
             let is_barred = self.context.situation.history.barrier_of(member.seen).is_some();
-            member.seen.hold.is_none() || !is_barred || marked(member).restart_wanted().is_some()
+            let is_still_meant = is_barred && marked(member).restart_wanted().is_none();
+            member.seen.hold.is_none() || !is_still_meant && !member.has_template(member.newest.revision())
         };
         if let Some(member) = self.members.iter().find(is_overtaken) {
             return member.superseded();
         }
-        let group = Self { members: self.members.iter().map(marked).collect(), ..*self };
+        let group = Self { members: self.members.iter().map(marked).collect(), newcomers: Vec::new(), ..*self };
         let mut turn = group.turn();
         turn.progress.begin(turn.clock.now);
-        turn.progress.counts = group.counts();
+        turn.progress.counts = group.all_counts();
         let Some((ready, _)) = group.way_back(&mut turn) else { return restarted(turn) };
         let (moves, trouble) =
             (group.all_stable(&mut turn, |_| true), group.members.iter().find_map(|it| it.new_pods().trouble()));

@@ -3,7 +3,7 @@
 use super::{Group, InPlace, restart::restarted};
 use crate::{
     goal::{Change, Intent, Split},
-    progression::{Draft, turn::Turn, walk::Mover},
+    progression::{Draft, turn::Turn, waves::awaits_later_waves},
     rollout::{Cause, Outcome},
     waiting::Waiting,
 };
@@ -16,7 +16,7 @@ impl Group<'_> {
         }
         let mut turn = self.turn();
         turn.progress.begin(turn.clock.now);
-        turn.progress.counts = self.counts();
+        turn.progress.counts = self.all_counts();
         if self.members.iter().all(|member| member.runs_by_itself()) {
             return match self.rollout.cause {
                 Cause::Restart => restarted(turn),
@@ -36,7 +36,8 @@ impl Group<'_> {
         } else {
             Waiting::RollingBack { ready, goal, trouble }
         };
-        let moves = self.members.iter().map(|member| member.roll_back(&mut turn)).collect();
+        let due = self.members.iter().filter(|member| !awaits_later_waves(self.context.situation, member.newest));
+        let moves = due.map(|member| member.roll_back(&mut turn)).collect();
         turn.conclude(moves, waiting)
     }
 }
@@ -58,7 +59,7 @@ impl InPlace<'_> {
 
     fn runs_by_itself(self) -> bool {
         let is_whole = self.seen.runs_only_template() && self.new_pods().available >= self.seen.size;
-        self.seen.is_handed_back() && is_whole && !self.context.situation.is_steering()
+        self.seen.is_handed_back() && is_whole && !self.is_steered()
     }
 
     fn roll_back(self, turn: &mut Turn) -> Vec<Change> {

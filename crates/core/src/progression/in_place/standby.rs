@@ -1,122 +1,145 @@
-//! Between rollouts: starting the next one, or keeping a template from running.
+//! Between rollouts: starting the next one, or keeping templates from running.
 
-use super::{Group, InPlace};
+use super::{Findings, Group, InPlace, Newcomer, stance::Stance};
 use crate::{
-    progression::{Draft, Entrant, admit::admit},
-    rollout::{Cause, Entry, History, Outcome},
+    clock::{Clock, later},
+    fields::Period,
+    progression::{Context, Draft, Entrant, Start, admit::admit},
+    rollout::{Cause, Entry},
     waiting::Waiting,
-    workload::Version,
 };
 
-/// What one member needs between rollouts.
-enum Stance {
-    Own(Box<Draft>),
-    /// Its template is not to run, and the plan says how the way back is going.
-    TakeBack,
-    /// The same, and the plan says this instead. `None` is ready.
-    TakeBackSaying(Option<Waiting>),
+/// What the members need, taken together.
+#[derive(Default)]
+struct Needs<'a> {
+    resting: Draft,
+    /// Set while no rollout may start.
+    busy: Option<Draft>,
+    wanted: Vec<(Cause, Entrant)>,
+    /// Those that are kept on their stable revisions, or down, until a rollout starts.
+    members: Vec<InPlace<'a>>,
+    newcomers: Vec<Newcomer<'a>>,
+    /// What the plan says in place of how their way back is going.
+    instead: Option<Option<Waiting>>,
 }
 
-impl From<Draft> for Stance {
-    fn from(draft: Draft) -> Self {
-        Self::Own(draft.into())
+pub(super) fn stand_by<'a>(context: Context<'a>, found: Findings<'a>) -> Draft {
+    let mut needs = Needs::of(context, found);
+    let mut own = needs.busy.take();
+    if let Some((cause, entrants)) = needs.next_rollout(context).filter(|_| own.is_none()) {
+        let mut clock =
+            Clock { now: context.situation.now, observed_since: context.situation.observed_since, wake: None };
+        match admit(context, cause, &entrants).and_then(|start| gathered(context, start, &mut clock)) {
+            Ok(start) => return Draft::starting(Ok(start)),
+            Err(waiting) => own = Some(Draft { wake: clock.wake, ..Draft::waiting(waiting) }),
+        }
     }
+    let Needs { resting, members, newcomers, instead, .. } = needs;
+    let rollout = context.situation.history.newest().filter(|_| !members.is_empty() || !newcomers.is_empty());
+    let back = rollout.map(|rollout| Group { context, rollout, members, newcomers }.keep_stable()).unwrap_or_default();
+    own.unwrap_or_default().and(Draft { waiting: instead.unwrap_or(back.waiting), ..back }).and(resting)
 }
 
-impl Group<'_> {
-    pub(super) fn stand_by(&self) -> Draft {
-        let (mut own, mut members, mut instead) = (Draft::default(), Vec::new(), None);
-        for member in &self.members {
-            match member.stance() {
-                Stance::Own(draft) => own = own.and(*draft),
-                Stance::TakeBack => members.push(*member),
-                Stance::TakeBackSaying(waiting) => {
-                    members.push(*member);
-                    instead.get_or_insert(waiting);
-                }
+/// The writes of one release arrive apart, and all of them belong in one rollout.
+fn gathered(context: Context, start: Start, clock: &mut Clock) -> Result<Start, Waiting> {
+    let is_early = |gather: &Period| !clock.has_reached(later(context.situation.still_since, gather.get()));
+    context
+        .plan
+        .gather
+        .filter(|_| start.cause != Cause::Adoption)
+        .filter(is_early)
+        .map(Waiting::Gathering)
+        .map_or(Ok(start), Err)
+}
+
+impl<'a> Needs<'a> {
+    fn of(context: Context, found: Findings<'a>) -> Self {
+        let wanted = found.unrecorded.into_iter().map(|entrant| (Cause::Adoption, entrant)).collect();
+        let mut needs = Self { busy: found.not_ready.into_iter().reduce(Draft::and), wanted, ..Self::default() };
+        for member in found.managed {
+            let stance = if context.plan.part_of(&member.seen.workload).is_some() {
+                member.stance()
+            } else {
+                let waiting = Waiting::Preparing("taking back a workload that the plan no longer names");
+                needs.add(Stance::Busy(Draft::waiting(waiting).into()));
+                Stance::TakeBack
+            };
+            if needs.add(stance) {
+                needs.members.push(member);
             }
         }
-        if members.is_empty() {
-            return own;
-        }
-        let back = Self { members, ..*self }.keep_stable();
-        own.and(Draft { waiting: instead.unwrap_or(back.waiting), ..back })
-    }
-}
-
-impl InPlace<'_> {
-    fn stance(self) -> Stance {
-        let (context, seen) = (self.context, self.seen);
-        let mismatch = context.token_mismatch(seen);
-        let is_stable = self.has_template(self.stable.revision());
-        let was_test = |entry: Entry| entry.progress.outcome() == Some(Outcome::Tested);
-        if is_stable && self.newest.number == self.stable.number && self.newest.has_succeeded() {
-            return self.rest(mismatch).into();
-        }
-        // It reads as it would with the failed template still there, until someone releases or undoes something.
-        if self.is_restored() && context.plan.release_token == self.newest.plan.release_token {
-            return if was_test(self.newest) { Stance::TakeBackSaying(None) } else { Stance::TakeBack };
-        }
-        if seen.hold.is_none() && !is_stable {
-            return self.follow_kubernetes().into();
-        }
-        match (mismatch, context.situation.history.barrier_of(seen).filter(|_| !is_stable)) {
-            // Taking the template's pods back would stop those that were found.
-            (Some(mismatch), _) if self.found_for_next().is_some() => Draft::waiting(mismatch).into(),
-            (Some(mismatch), _) => Stance::TakeBackSaying(Some(mismatch)),
-            (None, Some(_)) if let Some(restart) = self.restart_wanted().filter(|_| self.is_taken_back()) => {
-                Draft::starting(admit(context, Cause::Restart, &[restart])).into()
-            }
-            (None, Some(_)) if self.is_own_failure() => Stance::TakeBack,
-            (None, Some(barrier)) if was_test(barrier) => Stance::TakeBackSaying(None),
-            (None, Some(barrier)) => Stance::TakeBackSaying(Some(barred_by(barrier, self.context.situation.history))),
-            (None, None) => {
-                let entrant = Entrant { found: self.found_for_next(), ..Entrant::of(seen) };
-                let cause = match &seen.restart {
-                    _ if is_stable => Cause::Revert,
-                    Some(restart) if restart.is_ordered_of(&self.stable.member.template) => Cause::Restart,
-                    _ => Cause::Update,
-                };
-                match admit(context, cause, &[entrant.replacing(self.stable.revision())]) {
-                    Ok(start) => Draft::starting(Ok(start)).into(),
-                    Err(waiting) => Stance::TakeBackSaying(Some(waiting)),
-                }
+        for newcomer in found.newcomers {
+            if needs.add(newcomer.stance(context)) && newcomer.last.is_some() {
+                needs.newcomers.push(newcomer);
             }
         }
+        needs
     }
 
-    /// The template is the stable one. It may still be held, by a change that came to nothing.
-    fn rest(self, mismatch: Option<Waiting>) -> Draft {
-        let situation = self.context.situation;
-        if self.seen.is_handed_back() {
-            let waiting = mismatch.or((!situation.hold_installed).then_some(Waiting::HoldMissing));
-            return Draft { waiting, ..Draft::default() };
+    /// Says whether the member is to be kept from its template meanwhile.
+    fn add(&mut self, stance: Stance) -> bool {
+        match stance {
+            Stance::Rests(draft) => self.resting = std::mem::take(&mut self.resting).and(*draft),
+            Stance::Busy(draft) => self.busy = Some(self.busy.take().unwrap_or_default().and(*draft)),
+            Stance::TakeBack => return true,
+            Stance::TakeBackSaying(waiting) => {
+                self.instead = Some(self.instead.take().flatten().or(waiting));
+                return true;
+            }
+            Stance::Wants(cause, entrant) => {
+                // The pods that were found after a restore stay.
+                let is_kept_back = cause != Cause::Adoption && entrant.found.is_none();
+                self.wanted.push((cause, *entrant));
+                return is_kept_back;
+            }
         }
-        match self.users_pause().filter(|_| !self.seen.runs_only_template()) {
-            Some(waiting) => Draft::waiting(waiting),
-            None => Draft {
-                goals: situation.goals([self.hand_back(self.stable.version())]),
-                ..Draft::waiting(Waiting::Preparing("handing the workload back to Kubernetes"))
-            },
+        false
+    }
+
+    fn wanting(&self, wanted: Cause) -> Vec<Entrant> {
+        self.wanted.iter().filter(|(cause, _)| *cause == wanted).map(|(_, entrant)| entrant.clone()).collect()
+    }
+
+    /// The first case that applies.
+    fn next_rollout(&self, context: Context) -> Option<(Cause, Vec<Entrant>)> {
+        let [adoptions, updates, restarts, reverts] =
+            [Cause::Adoption, Cause::Update, Cause::Restart, Cause::Revert].map(|cause| self.wanting(cause));
+        let of_newcomers = self.newcomers.iter().filter_map(|newcomer| newcomer.barrier);
+        let barriers: Vec<Entry> =
+            self.members.iter().filter_map(|member| member.barrier()).chain(of_newcomers).collect();
+        // A release takes every template along, and a reloader's mark is no reason to try a barred one again.
+        let is_release =
+            !updates.is_empty() && (barriers.is_empty() || !updates.iter().all(|it| self.is_only_marked(it)));
+        // Going back on the member that failed, and not on the others, is a release too if its token says so.
+        let is_outdated =
+            |barrier: &Entry| barrier.cause != Cause::Undo && barrier.plan.release_token != context.plan.release_token;
+        let is_the_rest = !reverts.is_empty() && !barriers.is_empty() && barriers.iter().all(is_outdated);
+        let has_other_members =
+            context.situation.history.newest().is_some_and(|it| !it.plan.has_members_of(context.plan));
+        if !adoptions.is_empty() {
+            Some((Cause::Adoption, adoptions))
+        } else if is_release || is_the_rest {
+            Some((Cause::Update, updates))
+        } else if !restarts.is_empty() || !updates.is_empty() {
+            Some((Cause::Restart, [restarts, updates].concat()))
+        } else if !reverts.is_empty() && barriers.is_empty() {
+            Some((Cause::Revert, self.reverting(reverts)))
+        } else {
+            has_other_members.then(|| (Cause::Adoption, Vec::new()))
         }
     }
 
-    /// A template went out without the hold. What it leads to is adopted.
-    fn follow_kubernetes(self) -> Draft {
-        let seen = self.seen;
-        if seen.is_handed_back() && seen.runs_only_template() && seen.pods().available >= seen.size {
-            return Draft::starting(admit(self.context, Cause::Adoption, &[Entrant::of(seen)]));
-        }
-        let hand_back = || self.hand_back(Version { revision: seen.template.clone(), template: None });
-        let goals = self.context.situation.goals((!seen.is_handed_back()).then(hand_back));
-        Draft { goals, ..Draft::waiting(Waiting::WorkloadRolling(seen.workload.clone())) }
+    /// Whether an entrant's template is its stable one with other restart markers.
+    fn is_only_marked(&self, entrant: &Entrant) -> bool {
+        let member = self.members.iter().find(|member| member.seen.workload == entrant.workload);
+        member
+            .is_some_and(|it| it.seen.restart.as_ref().is_some_and(|restart| restart.is_of(&it.stable.member.template)))
     }
-}
 
-fn barred_by(barrier: Entry, history: History) -> Waiting {
-    let is_undone = barrier.cause == Cause::Undo;
-    let barred = if is_undone { history.replaced_by(barrier) } else { Some(barrier) };
-    let images = barred.map(|barred| barred.member.template.images().into_values().collect()).unwrap_or_default();
-    let failure = barrier.progress.ending().filter(|_| !is_undone).map(|ending| ending.message.clone());
-    Waiting::RevisionBarred { images, rollout: barrier.id.name.clone(), is_undone, failure }
+    /// Those whose templates we put back ourselves go along.
+    fn reverting(&self, mut entrants: Vec<Entrant>) -> Vec<Entrant> {
+        let restored = self.members.iter().filter(|member| member.is_restored());
+        entrants.extend(restored.map(|member| Entrant::of(member.seen).replacing(member.stable.revision())));
+        entrants
+    }
 }

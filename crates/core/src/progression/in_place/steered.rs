@@ -4,7 +4,7 @@ use super::InPlace;
 use crate::{
     gates::{GateState, Place},
     goal::Change,
-    plan::{Step, Strategy},
+    plan::Step,
     progression::{
         Draft,
         traffic::{Flow, Pending, Sides, misfit},
@@ -20,18 +20,35 @@ const PODS_READY: i64 = 1 << 36;
 
 impl<'a> InPlace<'a> {
     pub(super) fn sides(self) -> Option<Sides<'a>> {
-        Some(Sides { seen: self.seen, routing: self.context.situation.routing_of(&self.newest.plan)? })
+        Some(Sides { seen: self.seen, routing: self.context.situation.routing_of(self.newest.part)? })
+    }
+
+    pub(super) fn stage(self, progress: &Progress) -> Option<TrafficStage> {
+        progress.traffic_of(&self.seen.workload)
+    }
+
+    fn set_stage(self, stage: TrafficStage, turn: &mut Turn) {
+        turn.progress.traffic.insert(self.seen.workload.name.clone(), stage);
+    }
+
+    /// Whether it is a batch or a switch of its own wave.
+    fn moves_in(self, step: &Step) -> bool {
+        match step {
+            Step::Batch(index) => self.newest.own_batch(*index).is_some(),
+            Step::Switch(wave) => self.newest.part.waves_before == Some(*wave),
+            Step::Gate(_) | Step::Prepare(_) | Step::Deployer | Step::Verdict(_) => false,
+        }
     }
 
     /// A restored rollout that had gone on in place stays there.
     pub(super) fn begins_on_top(self) -> bool {
-        self.newest.plan.begins_on_top()
+        self.newest.part.begins_on_top()
             && self.newest.member.found.is_none_or(|found| found.old > 0 && found.old >= self.seen.size)
     }
 
     /// Whether a pinned Service keeps live requests from its new pods, or from its old ones.
     pub(super) fn is_on_top(self, progress: &Progress) -> bool {
-        match progress.traffic {
+        match self.stage(progress) {
             Some(TrafficStage::OnTop | TrafficStage::Switched) => true,
             Some(TrafficStage::InPlace) => self.sides().is_some_and(|sides| sides.routing.is_diverting()),
             None => false,
@@ -41,18 +58,17 @@ impl<'a> InPlace<'a> {
     /// Whether the pods that it switched to are still on top, and some have no room, as after a scale-up under a quota.
     pub(super) fn lacks_room_on_top(self, progress: &Progress) -> bool {
         let is_held = self.seen.hold.is_some() && !self.seen.controls_its_pods();
-        progress.traffic == Some(TrafficStage::Switched) && is_held && self.new_pods().unplaced > 0
+        self.stage(progress) == Some(TrafficStage::Switched) && is_held && self.new_pods().unplaced > 0
     }
 
     /// A route that is refused in mid-step is left to the progress deadline, and anything else stops the rollout.
     pub(super) fn traffic_misfit(self) -> Option<Waiting> {
         let (rollout, progress) = (self.newest, &self.newest.progress);
         let step = rollout.next_step(progress)?;
-        let is_left_behind = progress.traffic == Some(TrafficStage::InPlace) && self.sides().is_some();
-        let misfit = misfit(self.context.situation, &rollout.plan, Some(&rollout.member.template))
+        let is_left_behind = self.stage(progress) == Some(TrafficStage::InPlace) && self.sides().is_some();
+        let misfit = misfit(self.context.situation, rollout.part, Some(&rollout.member.template))
             .filter(|misfit| !is_left_behind || matches!(misfit, Waiting::ReadFailed(_)))?;
-        let is_timed = matches!(step, Step::Batch(_) | Step::Switch)
-            && self.sides().is_some_and(|it| it.routing.service.is_some());
+        let is_timed = self.moves_in(step) && self.sides().is_some_and(|it| it.routing.service.is_some());
         (!is_timed || !matches!(misfit, Waiting::TrafficNotReady(_))).then_some(misfit)
     }
 
@@ -73,14 +89,14 @@ impl<'a> InPlace<'a> {
 
     /// Takes charge of the traffic once an earlier rollout's is back, and pins the Service.
     pub(super) fn take_traffic(self, turn: &mut Turn) -> Option<Work> {
-        let (sides, seen) = (self.sides()?, self.seen);
+        let (sides, seen, stage) = (self.sides()?, self.seen, self.stage(&turn.progress));
         // With only the new version serving, there is nothing for it to run on top of.
-        let serves_alone = turn.progress.traffic.is_none()
+        let serves_alone = stage.is_none()
             && turn.progress.timers.overflow
             && self.new_pods().available > 0
             && self.stable_pods().available == 0;
-        let is_on_top = self.begins_on_top() && !serves_alone && turn.progress.traffic != Some(TrafficStage::InPlace);
-        if turn.progress.traffic.is_none() {
+        let is_on_top = self.begins_on_top() && !serves_alone && stage != Some(TrafficStage::InPlace);
+        if stage.is_none() {
             let others = seen.pods_besides(self.stable.revision());
             let is_alone = seen.current
                 && seen.controls_its_pods()
@@ -96,15 +112,15 @@ impl<'a> InPlace<'a> {
                 let score = i64::from(self.stable_pods().available) - i64::from(others.desired);
                 return Some(Work { moves: vec![self.split(self.all_stable(turn))], waiting, score: Some(score) });
             }
-            turn.progress.traffic = Some(if is_on_top { TrafficStage::OnTop } else { TrafficStage::InPlace });
+            self.set_stage(if is_on_top { TrafficStage::OnTop } else { TrafficStage::InPlace }, turn);
         }
         self.working_on(if is_on_top { sides.until_pinned() } else { Ok(()) }, Vec::new())
     }
 
     /// What has to happen to the traffic before a batch's pods may move.
     pub(super) fn before_batch(self, index: usize, turn: &mut Turn) -> Option<Work> {
-        let sides = self.sides().filter(|_| self.newest.plan.shift_of(index).is_none())?;
-        turn.progress.traffic = Some(TrafficStage::InPlace);
+        let sides = self.sides().filter(|_| self.newest.part.shift_of(index).is_none())?;
+        self.set_stage(TrafficStage::InPlace, turn);
         let work = self.working_on(sides.leave_to_pods(), self.stay_on_top(turn))?;
         Some(Work { score: Some(-PODS_READY), ..work })
     }
@@ -112,24 +128,34 @@ impl<'a> InPlace<'a> {
     /// What has to happen to it once they are ready. `pods` keeps them as they are.
     pub(super) fn after_batch(self, index: usize, turn: &mut Turn, pods: Vec<Change>) -> Option<Work> {
         let (sides, new) = (self.sides().filter(|_| self.new_pods().desired > 0)?, self.newest.revision());
-        let Some(shift) = self.newest.plan.shift_of(index).filter(|_| self.is_on_top(&turn.progress)) else {
+        let Some(shift) = self.newest.part.shift_of(index).filter(|_| self.is_on_top(&turn.progress)) else {
             // With every new pod unready and tolerated, there is nothing to point it at.
             return self.working_on(sides.preview(new), pods).filter(|_| self.new_pods().available > 0);
         };
-        let work = self.working_on(sides.shift(new, shift), pods);
-        if work.is_none() && !shift.is_empty() {
-            turn.note("TrafficShifted", format!("the new pods get {}", sides.routing.shift()));
+        self.working_on(sides.shift(new, shift), pods)
+    }
+
+    /// For a batch that is done.
+    pub(super) fn note_shift(self, index: usize, turn: &mut Turn) {
+        let has_shifted = self.newest.part.shift_of(index).is_some_and(|shift| !shift.is_empty());
+        if let Some(sides) =
+            self.sides().filter(|_| has_shifted && self.new_pods().desired > 0 && self.is_on_top(&turn.progress))
+        {
+            let whose = self.newest.plan.of_member(&self.seen.workload);
+            turn.note("TrafficShifted", format!("the new pods{whose} get {}", sides.routing.shift()));
         }
-        work
     }
 
     pub(super) fn switch(self, turn: &mut Turn) -> Option<Work> {
-        let sides = self.sides().filter(|_| self.seen.size > 0)?;
-        let work = self.working_on(self.switching(sides), self.stay_on_top(turn));
-        if work.is_none() {
+        self.stage(&turn.progress).filter(|stage| *stage == TrafficStage::OnTop)?;
+        if let Some(sides) = self.sides().filter(|_| self.seen.size > 0) {
+            if let Some(work) = self.working_on(self.switching(sides), self.stay_on_top(turn)) {
+                return Some(work);
+            }
             turn.note("Switched", format!("Service {} selects the new pods", sides.routing.steering.traffic.service));
         }
-        work
+        self.set_stage(TrafficStage::Switched, turn);
+        None
     }
 
     fn switching(self, sides: Sides) -> Flow {
@@ -138,16 +164,17 @@ impl<'a> InPlace<'a> {
             let detail = format!("waiting to switch: {} of {} new pods ready", self.new_pods().available, goal.new);
             return Err(Pending { changes: Vec::new(), detail });
         }
-        sides.switch(new, self.newest.plan.strategy != Strategy::BlueGreen)
+        sides.switch(new, !self.newest.part.is_blue_green())
     }
 
-    /// At a gate, traffic that has followed the pods down comes back with them.
+    /// At a gate, or while another wave moves, traffic that has followed the pods down comes back with them.
     pub(super) fn regain_traffic(self, step: &Step, progress: &Progress) -> Vec<Change> {
-        let Some(sides) = self.sides().filter(|_| step.gate().is_some() && !progress.is_finished()) else {
+        let is_standing = step.gate().is_some() || !self.moves_in(step) && self.batches_done(progress) > 0;
+        let Some(sides) = self.sides().filter(|_| is_standing && !progress.is_finished()) else {
             return Vec::new();
         };
-        let (new, last) = (self.newest.revision(), (progress.batches_done as usize).checked_sub(1));
-        let flow = match (progress.traffic, last.map(|last| self.newest.plan.shift_of(last))) {
+        let (new, last) = (self.newest.revision(), self.batches_done(progress).checked_sub(1));
+        let flow = match (self.stage(progress), last.map(|last| self.newest.part.shift_of(last))) {
             _ if progress.is_cancelling() || self.new_pods().desired == 0 => Ok(()),
             (Some(TrafficStage::Switched), _) => self.switching(sides),
             (Some(TrafficStage::OnTop), Some(Some(shift))) => sides.shift(new, shift),
@@ -159,7 +186,7 @@ impl<'a> InPlace<'a> {
 
     /// Keeps the pods of the batches that are done.
     fn stay_on_top(self, turn: &mut Turn) -> Vec<Change> {
-        let reached = self.goal_after(turn.progress.batches_done as usize).new;
+        let reached = self.goal_after(self.batches_done(&turn.progress)).new;
         self.split(self.dividing(self.seen.size, reached..=reached, turn))
     }
 

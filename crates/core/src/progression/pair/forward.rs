@@ -10,7 +10,7 @@ use crate::{
     },
     rollout::{PodCounts, Progress},
     waiting::Waiting,
-    workload::{Observation, Pods},
+    workload::{Observation, Pods, WorkloadRef},
 };
 
 pub(super) struct Moving<'a> {
@@ -28,13 +28,13 @@ impl Mover for Moving<'_> {
         self.pair.stops.len() - 1
     }
 
-    fn failing(&self, progress: &Progress) -> Option<Pods> {
+    fn failing(&self, progress: &Progress) -> Option<(&WorkloadRef, Pods)> {
         let done = progress.batches_done as usize;
         let tolerated = self.pair.stop(done).tolerated.max(self.pair.stop(done + 1).tolerated);
-        Some(self.target.pods()).filter(|pods| pods.failing > tolerated)
+        Some((self.pair.target, self.target.pods())).filter(|(_, pods)| pods.failing > tolerated)
     }
 
-    fn prepare(&self, turn: &mut Turn) -> Option<Work> {
+    fn prepare(&self, _: usize, turn: &mut Turn) -> Option<Work> {
         let Self { pair, source, target } = self;
         match (pair.has_claim_on(source), pair.has_claim_on(target)) {
             (true, true) => {
@@ -79,6 +79,7 @@ impl Mover for Moving<'_> {
         let waiting = Waiting::BatchInProgress {
             number,
             batches: self.batches(),
+            member: None,
             ready: new.available.min(goal.new),
             goal: goal.new,
             trouble: new.trouble(),

@@ -111,7 +111,7 @@ impl<'a> Crossing<'a> {
             ..goal
         };
         let first = BatchGoal { new: start.target, old: start.source, tolerated: 0 };
-        let goals = rollout.plan.goals(&member.workload, size, true);
+        let goals = rollout.plan.members.lead().goals(size, true);
         let stops = [first].into_iter().chain(goals.into_iter().map(stop)).collect();
         Some(Self { rollout, source: &pair.source, target: &member.workload, size, order: pair.order, stops })
     }

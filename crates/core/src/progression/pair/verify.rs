@@ -11,7 +11,7 @@ use crate::{
 
 /// A rollout of the plan's pair, or why there cannot be one yet.
 pub(in crate::progression) fn start(context: Context, pair: &Pair, cause: Cause) -> Result<Start, Waiting> {
-    let (source, target) = both(context, &pair.source, context.plan.members.lead())?;
+    let (source, target) = both(context, &pair.source, &context.plan.members.lead().workload)?;
     let size = pair.replicas.unwrap_or(source.size);
     if let Some(cause) = context.plan.misfit(size) {
         return Err(Waiting::VerifyFailed(cause));

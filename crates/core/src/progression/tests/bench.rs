@@ -23,6 +23,7 @@ pub(super) struct Bench {
     pub(super) others: Vec<Observation>,
     pub(super) hold_installed: bool,
     pub(super) observed_since: Timestamp,
+    pub(super) still_since: Timestamp,
     pub(super) now: Timestamp,
     pub(super) pods: Vec<Arc<CheckPod>>,
     pub(super) replies: BTreeMap<String, Reply>,
@@ -34,6 +35,10 @@ pub(super) type Edit = fn(&mut Bench);
 /// A second word in the tag changes a setting, and not the image.
 pub(super) fn template(tag: &str) -> Template {
     Template::new(match tag.split_once(' ') {
+        Some((image, "marked")) => {
+            let env = json!([{"name": "STAKATER_DB_SECRET", "value": "5f2"}]);
+            json!({"spec": {"containers": [{"name": "app", "image": image, "env": env}]}})
+        }
         Some((image, setting)) => json!({"spec": {"containers": [{"name": "app", "image": image, "args": [setting]}]}}),
         None => json!({"spec": {"containers": [{"name": "app", "image": tag}]}}),
     })
@@ -103,7 +108,9 @@ impl Bench {
 
     /// Ten pods of v1, with the plan's label and no rollout.
     pub(super) fn unadopted(mut spec: Value) -> Self {
-        spec["workload"] = json!({"name": "web"});
+        if spec["workloads"].is_null() {
+            spec["workload"] = json!({"name": "web"});
+        }
         Self {
             plan: Plan::from_json(&spec).unwrap(),
             is_plan_deleted: false,
@@ -112,6 +119,7 @@ impl Bench {
             others: Vec::new(),
             hold_installed: true,
             observed_since: Timestamp::UNIX_EPOCH,
+            still_since: Timestamp::MIN,
             now: Timestamp::UNIX_EPOCH,
             pods: Vec::new(),
             replies: BTreeMap::new(),
@@ -165,13 +173,14 @@ impl Bench {
             rival: None,
             hold_installed: self.hold_installed,
             observed_since: self.observed_since,
+            still_since: self.still_since,
             now: self.now,
         })
     }
 
     pub(super) fn create(&mut self, mut start: Start) -> &mut Self {
         for Entrant { version, .. } in start.unread() {
-            let known = ["v1", "v2", "v3", "v1 tuned", "v2 tuned"].map(template);
+            let known = ["v1", "v2", "v3", "v1 tuned", "v2 tuned", "v1 marked"].map(template);
             version.template = known.into_iter().find(|it| it.revision() == version.revision);
         }
         let rollout = Rollout::new(String::new(), self.now, start.spec(None).unwrap(), Progress::default());

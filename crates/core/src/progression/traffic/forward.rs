@@ -12,13 +12,17 @@ use crate::{
 impl Sides<'_> {
     /// What cannot wait for any step: the Service stays on pods that serve, and the weight within what the new ones carry.
     pub(super) fn protect(self, situation: &Situation, rollout: Entry) -> Flow {
-        let (routing, new, stage) = (self.routing, rollout.revision(), rollout.progress.traffic);
+        let (routing, new, stage) =
+            (self.routing, rollout.revision(), rollout.progress.traffic_of(&self.seen.workload));
         if let Some(stable) = situation.history.stable(&self.seen.uid).filter(|_| stage != Some(TrafficStage::InPlace))
         {
             let base = self.base(stable.revision(), new);
             let has_switched = match stage {
                 Some(TrafficStage::Switched) => routing.service_hash().is_none() || self.is_serving(new),
-                _ => rollout.next_step(&rollout.progress) == Some(&Step::Switch) && self.is_serving(new),
+                _ => {
+                    rollout.next_step(&rollout.progress) == rollout.part.waves_before.map(Step::Switch).as_ref()
+                        && self.is_serving(new)
+                }
             };
             // After a scale to 0 it is the stable pods that Kubernetes wakes.
             let has_gone =

@@ -7,12 +7,14 @@ mod back;
 mod forward;
 mod sides;
 
+use std::sync::Arc;
+
 pub(super) use self::sides::{Flow, Pending, Sides};
-use super::{Action, Context, Draft, Situation, in_place::backup};
+use super::{Action, Context, Draft, Situation, in_place::backup, waves::awaits_later_waves};
 use crate::{
-    clock::later,
+    clock::{Clock, later},
     goal::{Change, Goal, Steer},
-    plan::Plan,
+    plan::{Part, Plan},
     rollout::{Cause, Entry, Keep, Rollout, Stage},
     traffic::{Routing, Steering, Uptake},
     waiting::{PlanState, Waiting},
@@ -26,13 +28,16 @@ pub(super) fn guard(situation: &Situation, draft: Draft) -> Draft {
     if draft.record.is_some() {
         return draft;
     }
-    let wanted = plan_to_follow(situation).and_then(|plan| plan.steering(situation.name));
-    let unknown = wanted.as_ref().filter(|wanted| !situation.routings.iter().any(|known| known.steering.is(wanted)));
-    if let Some(steering) = unknown {
-        return instead(situation, draft, vec![Steer::Follow.on(steering)], READING);
-    }
-    situation.routings.iter().fold(draft, |draft, routing| {
-        let wanted = wanted.as_ref().filter(|wanted| wanted.is(&routing.steering));
+    let parts = plan_to_follow(situation).into_iter().flat_map(|plan| plan.members.iter());
+    let wanted: Vec<Steering> = parts.filter_map(|part| part.steering(situation.name)).collect();
+    let unknown = wanted.iter().filter(|wanted| !situation.routings.iter().any(|known| known.steering.is(wanted)));
+    let draft = unknown
+        .clone()
+        .fold(draft, |draft, steering| instead(situation, draft, steering, vec![Steer::Follow.on(steering)], READING));
+    let can_be_tended =
+        |routing: &&Arc<Routing>| unknown.clone().all(|it| it.deployment != routing.steering.deployment);
+    situation.routings.iter().filter(can_be_tended).fold(draft, |draft, routing| {
+        let wanted = wanted.iter().find(|wanted| wanted.is(&routing.steering));
         let mut draft = if wanted.is_some() || routing.is_steered() { tend(situation, routing, draft) } else { draft };
         // A preview Service that cannot be made must hold up no way back. So it comes last, or waits its turn.
         if wanted.is_none() || !draft.then.as_ref().is_some_and(needs_no_preview) {
@@ -52,10 +57,10 @@ fn needs_no_preview(action: &Action) -> bool {
 /// A rollout goes by its own copy. So does a plan that cannot be read, which may still have `traffic`.
 fn plan_to_follow<'a>(situation: &Situation<'a>) -> Option<&'a Plan> {
     let (live, newest) = (situation.stored?.plan.ok(), situation.history.newest());
-    let is_under_way = |stage: Stage| {
-        matches!(stage, Stage::Walking | Stage::Cancelling) || stage == Stage::Held && situation.is_steering()
-    };
-    let own = newest.filter(|it| live.is_none() || it.plan.traffic.is_some() && is_under_way(it.stage()));
+    let is_steering = situation.routings.iter().any(|routing| routing.is_steered());
+    let is_under_way =
+        |stage: Stage| matches!(stage, Stage::Walking | Stage::Cancelling) || stage == Stage::Held && is_steering;
+    let own = newest.filter(|it| live.is_none() || it.plan.has_traffic() && is_under_way(it.stage()));
     own.map(|rollout| &rollout.plan).or(live)
 }
 
@@ -72,7 +77,7 @@ fn upkeep(routing: &Routing, wanted: Option<&Steering>) -> Vec<Change> {
 
 fn tend(situation: &Situation, routing: &Routing, mut draft: Draft) -> Draft {
     if let Some(cause) = &routing.unreadable {
-        return instead(situation, draft, Vec::new(), Waiting::ReadFailed(cause.clone()));
+        return instead(situation, draft, &routing.steering, Vec::new(), Waiting::ReadFailed(cause.clone()));
     }
     if !routing.is_steered() && in_charge(situation, routing).is_none() {
         return draft;
@@ -110,25 +115,29 @@ fn tend(situation: &Situation, routing: &Routing, mut draft: Draft) -> Draft {
                 }
                 _ => Waiting::ShiftingTraffic(format!("taking traffic back: {detail}")),
             };
-            instead(situation, draft, changes, waiting)
+            instead(situation, draft, &routing.steering, changes, waiting)
         }
     }
 }
 
 /// With the plan gone, pods that never come up must not keep the marks and the hold for ever.
 fn waits_for(home: &Version, seen: &Observation, situation: &Situation, draft: &mut Draft) -> bool {
-    let is_short =
-        seen.pods_of(&home.revision).available < seen.size.saturating_sub(seen.max_unavailable).max(seen.size.min(1));
+    let is_short = !seen.is_within_budget(&home.revision);
     let last = situation.history.newest().filter(|_| is_short && situation.stored.is_none());
     let Some(due) = last.and_then(|it| Some(later(it.progress.ending()?.time, it.plan.progress_deadline.get()))) else {
         return true;
     };
-    draft.wake = draft.wake.into_iter().chain((situation.now < due).then_some(due)).min();
-    situation.now < due
+    let mut clock = Clock { now: situation.now, observed_since: situation.observed_since, wake: draft.wake };
+    let is_due = clock.has_reached(due);
+    draft.wake = clock.wake;
+    !is_due
 }
 
-fn instead(situation: &Situation, draft: Draft, changes: Vec<Change>, waiting: Waiting) -> Draft {
-    Draft { goals: situation.goals([changes]), then: None, waiting: Some(waiting), ..draft }
+/// Puts `changes` in place of all that `draft` asks of the steered member. The other members go on.
+fn instead(situation: &Situation, draft: Draft, steering: &Steering, changes: Vec<Change>, waiting: Waiting) -> Draft {
+    let is_of_another = |goal: &Goal| goal.changes.iter().all(|change| change.workload() != steering.workload());
+    let goals = situation.goals([changes]).into_iter().chain(draft.goals.into_iter().filter(is_of_another)).collect();
+    Draft { goals, then: None, waiting: Some(waiting), ..draft }
 }
 
 /// A Service may come back from a backup before its Deployment does, and unpinned it would expose the pods on top.
@@ -145,14 +154,15 @@ fn in_charge<'a>(situation: &Situation<'a>, routing: &Routing) -> Option<Entry<'
     let workload = routing.steering.workload();
     let (newest, seen) = (situation.history.newest()?.entry_for(&workload)?, situation.observation(&workload)?);
     let is_planned =
-        situation.stored?.plan.is_err() || situation.stored?.plan.is_ok_and(|it| it.members == newest.plan.members);
+        situation.stored?.plan.is_err() || situation.stored?.plan.is_ok_and(|it| it.has_members_of(&newest.plan));
     let is_standing = match newest.stage() {
         Stage::Walking => newest.next_step(&newest.progress).is_some(),
-        Stage::Held => seen.template.is(newest.revision()),
+        Stage::Held => situation.is_holding_failure(),
+        Stage::Reverting => seen.template.is(newest.revision()) && awaits_later_waves(situation, newest),
         _ => false,
     };
-    let is_its_own = newest.plan.traffic.as_deref() == Some(&routing.steering.traffic) && newest.member.uid == seen.uid;
-    (is_planned && is_standing && is_its_own && newest.progress.traffic.is_some() && seen.hold.is_some())
+    let is_its_own = newest.part.traffic.as_deref() == Some(&routing.steering.traffic) && newest.member.uid == seen.uid;
+    (is_planned && is_standing && is_its_own && newest.progress.traffic_of(&workload).is_some() && seen.hold.is_some())
         .then_some(newest)
 }
 
@@ -161,8 +171,8 @@ fn home(situation: &Situation, sides: Sides) -> Option<Version> {
     let (seen, history) = (sides.seen, situation.history);
     // Anyone who can create a Service can mark it, and that must stop no pod.
     let service = &sides.routing.steering.traffic.service;
-    let steered_it = |it: &Rollout| it.plan.traffic.as_ref().is_some_and(|traffic| traffic.service == *service);
-    let is_known = history.newest().is_none() || history.newest_first().any(steered_it);
+    let steered_it = |it: Entry| it.part.traffic.as_ref().is_some_and(|traffic| traffic.service == *service);
+    let is_known = history.newest().is_none() || history.entries().any(steered_it);
     seen.plan.as_ref().filter(|plan| *plan == situation.name && is_known)?;
     let Some(newest) = history.newest().filter(|newest| newest.is_of(&seen.uid)) else { return sides.underneath() };
     seen.hold?;
@@ -183,23 +193,23 @@ fn is_finishing(rollout: &Rollout) -> bool {
     rollout.stage() == Stage::Walking && rollout.next_step(&rollout.progress).is_none() && !rollout.plan.is_test
 }
 
-/// Why `plan` cannot steer its traffic, if it cannot. `new` is the template being released, once that is known.
-pub(super) fn misfit(situation: &Situation, plan: &Plan, new: Option<&Template>) -> Option<Waiting> {
-    let traffic = plan.traffic.as_deref()?;
-    let Some(routing) = situation.routing_of(plan).filter(|routing| routing.steering.traffic == *traffic) else {
+/// Why a member's traffic cannot be steered, if it cannot. `new` is the template being released, once that is known.
+pub(super) fn misfit(situation: &Situation, part: &Part, new: Option<&Template>) -> Option<Waiting> {
+    let traffic = part.traffic.as_deref()?;
+    let Some(routing) = situation.routing_of(part).filter(|routing| routing.steering.traffic == *traffic) else {
         return Some(READING);
     };
-    let stable = situation.observation(plan.members.lead()).and_then(|seen| situation.history.stable(&seen.uid));
-    let stable = stable.filter(|_| plan.begins_on_top()).map(|stable| ("stable", &stable.member.template));
+    let stable = situation.observation(&part.workload).and_then(|seen| situation.history.stable(&seen.uid));
+    let stable = stable.filter(|_| part.begins_on_top()).map(|stable| ("stable", &stable.member.template));
     routing
-        .misfit(&plan.shifts(), &Vec::from_iter(stable.into_iter().chain(new.map(|new| ("new", new)))))
+        .misfit(&part.shifts(), &Vec::from_iter(stable.into_iter().chain(new.map(|new| ("new", new)))))
         .map(Into::into)
 }
 
 /// New settings are read only once the traffic is back, so until then they are left for the rollout's first step to check.
-pub(super) fn misfit_at_start(situation: &Situation, plan: &Plan) -> Option<Waiting> {
-    match misfit(situation, plan, None)? {
-        READING if situation.is_steering() => None,
+pub(super) fn misfit_at_start(situation: &Situation, part: &Part) -> Option<Waiting> {
+    match misfit(situation, part, None)? {
+        READING if situation.is_steering(&part.workload) => None,
         Waiting::TrafficNotReady(cause) => Some(Waiting::TrafficNotReady(format!("the release cannot start: {cause}"))),
         misfit => Some(misfit),
     }
@@ -207,9 +217,12 @@ pub(super) fn misfit_at_start(situation: &Situation, plan: &Plan) -> Option<Wait
 
 /// A plan whose next release could not begin is not ready.
 pub(super) fn misfit_at_rest(context: Context) -> Option<Waiting> {
-    let seen = context.members_seen().next().filter(|_| context.plan.traffic.is_some())?;
-    let copy = context.plan.for_rollout(seen.size, seen.recreates).ok()?;
-    super::misfit(&copy, seen).or_else(|| misfit(context.situation, &copy, None))
+    let size = context.members_seen().map(|seen| seen.size).max().filter(|_| context.plan.has_traffic())?;
+    let copy = context.plan.for_rollout(size, |_| false).ok()?;
+    copy.members.iter().filter(|part| part.traffic.is_some()).find_map(|part| {
+        let seen = context.situation.observation(&part.workload)?;
+        super::misfit(&copy, seen).or_else(|| misfit(context.situation, part, None))
+    })
 }
 
 /// The next goal in taking a routing's traffic back, as Tranche is removed, or `None` once that is done.
@@ -229,7 +242,10 @@ impl Situation<'_> {
     /// Whether the Service selects only the new pods of a release that has yet to settle.
     pub fn has_switched(&self, routing: &Routing) -> bool {
         let workload = routing.steering.workload();
-        let newest = self.history.newest().filter(|newest| newest.progress.traffic.is_some() && self.is_in_flight());
+        let newest = self
+            .history
+            .newest()
+            .filter(|newest| newest.progress.traffic_of(&workload).is_some() && self.is_in_flight());
         let new = newest.and_then(|newest| newest.entry_for(&workload)).zip(self.observation(&workload));
         new.is_some_and(|(new, seen)| Sides { seen, routing }.is_serving(new.revision()))
     }

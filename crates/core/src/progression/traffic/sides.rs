@@ -122,10 +122,8 @@ impl<'a> Sides<'a> {
 
     /// Whether a revision can have every request: it is within the budget, or no worse off than what has them now.
     pub(super) fn can_carry(self, revision: &Revision) -> bool {
-        let own = self.seen.pods_of(revision).available;
-        self.seen.size == 0
-            || own > 0 && own + self.seen.max_unavailable >= self.seen.size
-            || own >= self.available(self.routing.service_hash())
+        self.seen.is_within_budget(revision)
+            || self.seen.pods_of(revision).available >= self.available(self.routing.service_hash())
     }
 
     /// The most requests that the preview's pods may keep. If the others are short too, both sides share by their pods.

@@ -1,9 +1,12 @@
 //! What one run is about: a workload, a plan, the faults, and what people do.
 
+mod members;
+
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 use tranche_core::{fields::Amount, plan::Order, rollout::Keep, workload::Kind};
 
+pub(crate) use self::members::{Company, MAX_MEMBERS};
 use crate::model::{Millis, Shape, Tag};
 
 pub(crate) const WAIT: Millis = 5000;
@@ -49,6 +52,7 @@ pub struct Case {
     pub(crate) has_deployer: bool,
     pub(crate) holds_failures: bool,
     pub(crate) is_test: bool,
+    pub(crate) company: Company,
     pub(crate) faults: Vec<Fault>,
     /// Each action follows the one before by so many steps.
     pub(crate) script: Vec<(u32, Action)>,
@@ -69,6 +73,8 @@ pub(crate) struct Traffic {
 pub(crate) struct Gate {
     pub(crate) place: Place,
     pub(crate) check: Check,
+    /// The wave that runs it, and whether that is in its id. `None` in a case's own list, and for one that runs once.
+    pub(crate) wave: Option<(u32, bool)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,6 +116,8 @@ pub(crate) enum Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
+    /// What is done to a workload from here on is done to this member.
+    TurnTo(usize),
     Release(Tag),
     /// Applies the template of the last success again.
     Revert,
@@ -220,6 +228,7 @@ impl Case {
             has_deployer: rng.random_bool(0.08),
             holds_failures: rng.random_bool(0.2),
             is_test: rng.random_bool(0.05),
+            company: Company::default(),
             faults: faults.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
             script: Vec::new(),
         };
@@ -228,6 +237,9 @@ impl Case {
         }
         case.add_gates(rng);
         case.add_script(rng);
+        if seed % 11 == 2 && !is_pair {
+            case.add_members(rng);
+        }
         case
     }
 
@@ -253,9 +265,9 @@ impl Case {
         for (place, chance) in [(Place::Before, 0.2), between, (Place::After, 0.25)].into_iter().chain(after_batches) {
             let check =
                 pick(rng, &[Approval, Approval, Approval, Wait, Pod, RetriedPod, Webhook, PolledWebhook, Metric]);
-            self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check }));
+            self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check, wave: None }));
         }
-        self.gates.extend(rng.random_bool(0.15).then_some(Gate { place: Place::During, check: Metric }));
+        self.gates.extend(rng.random_bool(0.15).then_some(Gate { place: Place::During, check: Metric, wave: None }));
     }
 
     fn add_script(&mut self, rng: &mut SmallRng) {
@@ -337,6 +349,7 @@ impl Case {
             None if self.shape.recreates => plan["strategy"] = json!({"recreate": {"between": gates(Place::Between)}}),
             None => {}
         }
+        self.company.add_to(&mut plan);
         plan
     }
 
@@ -352,12 +365,6 @@ impl Case {
                 Vec::from_iter((has_headers && number == 1).then(|| json!({"name": CANARY_HEADER, "value": "yes"})));
             batch["traffic"] = json!({"weight": format!("{}%", f64::from(step * number) / 10.0), "headers": headers});
         }
-    }
-
-    /// How many batches may go out while a gate is shut.
-    pub(crate) fn batches_before(&self, gate: Gate) -> usize {
-        // Its pods have no requests to be judged by until the switch.
-        if gate.place == Place::During && self.method == Method::BlueGreen { usize::MAX } else { gate.batches_before() }
     }
 
     /// The new pods once this many batches are done, worked out apart from the product's arithmetic.
@@ -391,6 +398,9 @@ impl Gate {
         match self.place {
             Place::Before => "before-1".to_owned(),
             Place::Between => "between-1".to_owned(),
+            Place::AfterBatch(number) if let Some((wave, true)) = self.wave => {
+                format!("wave-{wave}-batch-{number}-after-1")
+            }
             Place::AfterBatch(number) => format!("batch-{number}-after-1"),
             Place::During => "during-1".to_owned(),
             Place::After => "after-1".to_owned(),
