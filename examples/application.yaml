@@ -1,4 +1,4 @@
-# Releases an API, a worker and a cache as one, after a migration. A failure takes all three back.
+# Releases an API, a worker and a cache as one, with their ConfigMaps, after a migration. A failure takes all three back.
 apiVersion: tranche.dev/v1
 kind: RolloutPlan
 metadata:
@@ -10,6 +10,8 @@ spec:
     - name: cache
       kind: StatefulSet
       wave: 2
+  config:
+    configMaps: Versioned
   before:
     - name: migrate
       when: ImageChanged

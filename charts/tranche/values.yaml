@@ -28,6 +28,10 @@ proxy:
   # What is called directly, as in NO_PROXY.
   noProxy: [.svc, .cluster.local]
 
+config:
+  # Lets the executor list and watch Secrets, which a plan's `config.secrets` needs.
+  secrets: false
+
 log: info
 
 scheduler:

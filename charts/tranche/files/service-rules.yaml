@@ -20,11 +20,15 @@ executor:
     - {apiGroups: [""], resources: [services], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
     - {apiGroups: [gateway.networking.k8s.io], resources: [httproutes, grpcroutes], verbs: [get, list, watch, patch]}
+    # For plans with `config`, and for the warning that a ConfigMap is gone.
+    - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}
+    - {apiGroups: [apps], resources: [controllerrevisions], verbs: [create]}
+    - {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}
     # For `tranche doctor`.
     - {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list]}
     - {apiGroups: [helm.toolkit.fluxcd.io, kustomize.toolkit.fluxcd.io], resources: [helmreleases, kustomizations], verbs: [get]}
     # Some clusters ask for these of whoever sets an owner reference.
-    - {apiGroups: [apps, tranche.dev], resources: [deployments/finalizers, rollouts/finalizers], verbs: [update]}
+    - {apiGroups: [apps, tranche.dev], resources: [deployments/finalizers, statefulsets/finalizers, rollouts/finalizers], verbs: [update]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch]}
     - {apiGroups: [""], resources: [secrets], resourceNames: [tranche-tls, tranche-authority], verbs: [get, list, watch, patch]}
@@ -32,6 +36,12 @@ executor:
     # So that checks and notifications are kept from Tranche's own addresses.
     - {apiGroups: [""], resources: [services], verbs: [list, watch]}
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+  # Only with the chart's `config.secrets`.
+  secrets:
+    workloads:
+      - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+    own:
+      - {apiGroups: [""], resources: [secrets], resourceNames: [tranche-digest-key], verbs: [get, update]}
   cluster:
     - apiGroups: [admissionregistration.k8s.io]
       resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings, mutatingwebhookconfigurations]

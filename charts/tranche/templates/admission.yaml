@@ -55,6 +55,13 @@ spec:
         !variables.runsPods || authorizer.group('').resource('pods').namespace(request.namespace).check('create').allowed()
       messageExpression: "request.userInfo.username + ' may not create pods, and this plan runs some'"
       reason: Forbidden
+    {{- range list "create" "patch" }}
+    - expression: >-
+        object.spec.?config.?configMaps.orValue('') != 'Versioned'
+        || authorizer.group('').resource('configmaps').namespace(request.namespace).check('{{ . }}').allowed()
+      messageExpression: "request.userInfo.username + ' may not {{ . }} configmaps, and this plan has Tranche keep copies'"
+      reason: Forbidden
+    {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

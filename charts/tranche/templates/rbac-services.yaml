@@ -1,5 +1,6 @@
 {{- range $service, $rules := .Files.Get "files/service-rules.yaml" | fromYaml }}
 {{- $name := printf "tranche-%s" $service }}
+{{- $secrets := and ($.Values.config).secrets $rules.secrets | default dict }}
 {{- $subjects := list (dict "kind" "ServiceAccount" "name" $name "namespace" $.Release.Namespace) | toJson }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -7,7 +8,7 @@ kind: ClusterRole
 metadata:
   name: {{ $name }}
   labels: {{- include "tranche.labels" $ | nindent 4 }}
-rules: {{- toYaml $rules.workloads | nindent 2 }}
+rules: {{- concat $rules.workloads ($secrets.workloads | default list) | toYaml | nindent 2 }}
 {{- include "tranche.bindings" (list $ $name dict) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -34,6 +35,7 @@ metadata: {{- include "tranche.metadata" (list $ (print $name "-own")) | nindent
 rules:
   - {apiGroups: [""], resources: [secrets], resourceNames: [tranche-tls], verbs: [list, watch]}
   {{- with $rules.own }}{{ toYaml . | nindent 2 }}{{ end }}
+  {{- with $secrets.own }}{{ toYaml . | nindent 2 }}{{ end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -94,6 +94,9 @@ spec:
             {{- if $.Values.tls.certManager.enabled }}
             - --external-certificates
             {{- end }}
+            {{- if ($.Values.config).secrets }}
+            - --watch-secrets
+            {{- end }}
             {{- if $servesWebhook }}
             - --webhook=[::]:{{ include "tranche.webhookPort" $ }}
             {{- end }}

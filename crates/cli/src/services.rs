@@ -11,6 +11,8 @@ pub(crate) struct CheckArgs {
     #[command(flatten)]
     outbound: OutboundArgs,
     #[command(flatten)]
+    secrets: tranche_executor::SecretArgs,
+    #[command(flatten)]
     deployers: DeployerArgs,
 }
 
@@ -36,7 +38,7 @@ pub(crate) fn start(
         deployers: checks.deployers,
     };
     Ok(vec![
-        tranche_executor::start(environment, lease_namespace, &checks.outbound, tasks),
+        tranche_executor::start(environment, lease_namespace, &checks.outbound, &checks.secrets, tasks),
         tranche_scheduler::start(environment, &config, tasks),
         tranche_status::start(environment, &link, &link, &checks.outbound, false, tasks),
     ])

@@ -82,7 +82,7 @@ fn goal(size: u32, new: u32) -> (Goal, Intent) {
         on_top: false,
     };
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: HOLDER.to_owned() });
-    let goal = Goal { plan: ObjectId::default(), rollout, changes: Vec::new(), max_unavailable: None };
+    let goal = Goal { pointings: None, plan: ObjectId::default(), rollout, changes: Vec::new(), max_unavailable: None };
     (goal, Intent::Split(Box::new(split)))
 }
 

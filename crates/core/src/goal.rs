@@ -1,12 +1,15 @@
 //! What the scheduler asks of the executor. `proto/tranche/v1/goal.proto` describes each field.
 
-use std::ops::RangeInclusive;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
+};
 
 use crate::{
     fields::Amount,
     plan::{CanaryOwner, Order},
     traffic::{Pin, Shift, Steering},
-    workload::{ObjectId, Revision, Version, WorkloadRef},
+    workload::{ConfigRef, Copies, ObjectId, Pointing, Revision, Version, WorkloadRef},
 };
 
 /// What is wanted of one member, or of a pair. No goal waits for another.
@@ -17,6 +20,14 @@ pub struct Goal {
     /// Each is reached before the next is begun.
     pub changes: Vec<Change>,
     pub max_unavailable: Option<Amount>,
+    /// The revisions whose pods are to start from copies, which is seen to before any intent. `None` changes nothing.
+    pub pointings: Option<Vec<Pointing>>,
+}
+
+impl Goal {
+    pub fn copies_for(&self, revision: &Revision) -> Copies {
+        Pointing::find(self.pointings.as_deref().unwrap_or_default(), revision)
+    }
 }
 
 /// What is wanted of one object. Each sort of object has its own intents, and its own drivers.
@@ -24,13 +35,14 @@ pub struct Goal {
 pub enum Change {
     Workload(WorkloadRef, Intent),
     Traffic(Box<Steering>, Steer),
+    Config(WorkloadRef, Chore),
 }
 
 impl Change {
     /// The member that it is for.
     pub fn workload(&self) -> WorkloadRef {
         match self {
-            Self::Workload(workload, _) => workload.clone(),
+            Self::Workload(workload, _) | Self::Config(workload, _) => workload.clone(),
             Self::Traffic(steering, _) => steering.workload(),
         }
     }
@@ -53,18 +65,56 @@ impl Steer {
     }
 }
 
+/// What is to be done about a workload's configuration.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Chore {
+    Follow(BTreeSet<ConfigRef>),
+    Mark(Mark),
+    Copy { original: String, digest: String },
+    DeleteCopy(String),
+    RestoreOriginal { original: String, copy: String },
+}
+
+impl Chore {
+    pub(crate) fn on(self, workload: &WorkloadRef) -> Change {
+        Change::Config(workload.clone(), self)
+    }
+}
+
+/// Annotations for a workload's pod template. An empty value removes one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    pub template: Revision,
+    pub annotations: BTreeMap<String, String>,
+    pub credit: String,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
     Manage,
+    /// Nothing but the goal's pointings.
+    Point,
     Split(Box<Split>),
     HandBack(HandBack),
-    Restore { from: Revision, to: Version },
-    Detach { stable: Option<Revision>, exclusive: bool },
-    Abandon { stable: Revision },
-    Claim { empty: bool },
+    Restore {
+        from: Revision,
+        to: Version,
+    },
+    Detach {
+        stable: Option<Revision>,
+        exclusive: bool,
+    },
+    Abandon {
+        stable: Revision,
+    },
+    Claim {
+        empty: bool,
+    },
     Transfer(Transfer),
     Unclaim,
-    ClearTop { keep: Revision },
+    ClearTop {
+        keep: Revision,
+    },
 }
 
 impl Intent {

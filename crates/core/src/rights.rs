@@ -18,6 +18,12 @@ pub struct AuthorRight {
 impl AuthorRight {
     pub(crate) const CREATE_PODS: Self = Self { verb: "create", group: "", resource: "pods", name: String::new() };
 
+    /// Deleting the plan may write a copy back over its original.
+    pub(crate) const COPY_CONFIG_MAPS: [Self; 2] = [
+        Self { verb: "create", group: "", resource: "configmaps", name: String::new() },
+        Self { verb: "patch", group: "", resource: "configmaps", name: String::new() },
+    ];
+
     pub(crate) fn patch(workload: &WorkloadRef) -> Self {
         Self { verb: "patch", group: "apps", resource: workload.kind.resource(), name: workload.name.clone() }
     }

@@ -1,6 +1,11 @@
 //! Why a plan is not ready. The CLI, the conditions and the API all render this one enum.
 
-use crate::{fields::Period, gates::GateWait, traffic::Misfit, workload::WorkloadRef};
+use crate::{
+    fields::Period,
+    gates::GateWait,
+    traffic::Misfit,
+    workload::{ConfigRef, WorkloadRef},
+};
 
 /// Where a plan stands as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -51,6 +56,17 @@ pub enum Waiting {
     ReleaseMismatch { wanted: String, member: Option<String>, found: String },
     #[error("the rollout starts once nothing has changed for {0}, in case more of the release is on its way")]
     Gathering(Period),
+    #[error("{object} does not exist, and the pods of {workload} cannot start without it")]
+    ConfigMissing { object: ConfigRef, workload: WorkloadRef },
+    #[error("{object} is gone, and the stable version of {workload} needs it, so none of its pods can start again")]
+    #[strum(serialize = "ConfigMissing")]
+    ConfigGone { object: ConfigRef, workload: WorkloadRef },
+    #[error(
+        "{object} {} the stable version of {workload} went out with; {}",
+        if *.is_gone { "is gone, which" } else { "does not have the data that" },
+        if *.is_copied { "its pods start from a copy" } else { "its pods get the other data when they start again" }
+    )]
+    ConfigDiffers { object: ConfigRef, workload: WorkloadRef, is_gone: bool, is_copied: bool },
     #[error("Kubernetes is rolling {0} by itself; Tranche takes over when that ends")]
     WorkloadRolling(WorkloadRef),
     #[error("{0}")]

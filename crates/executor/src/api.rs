@@ -65,7 +65,7 @@ fn code_of(error: &Error) -> Code {
         Error::NameTaken(_) => Code::AlreadyExists,
         Error::PodGone(_) => Code::NotFound,
         Error::TimedOut(_) => Code::DeadlineExceeded,
-        Error::NotCached | Error::MalformedWrite(_) | Error::TaskDied(_) => Code::Internal,
+        Error::NotCached | Error::NoRandomness | Error::MalformedWrite(_) | Error::TaskDied(_) => Code::Internal,
     }
 }
 

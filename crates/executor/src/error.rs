@@ -39,6 +39,8 @@ pub(crate) enum Error {
     /// Unlike a conflict, it is not a race that trying again is sure to win: the name may be someone else's.
     #[error("{0}")]
     NameTaken(String),
+    #[error("the system gave no random numbers")]
+    NoRandomness,
     #[error("it has not been seen yet")]
     NotCached,
     #[error(transparent)]

@@ -5,6 +5,7 @@ mod api;
 mod certificates;
 mod checks;
 mod cluster;
+mod config;
 mod deployment;
 mod error;
 mod examine;
@@ -30,9 +31,23 @@ use tranche_runtime::{Endpoint, Environment, Listener, MAX_REQUEST_BYTES, Outbou
 pub use crate::uninstall::uninstall;
 use crate::{api::Api, certificates::Certificates, cluster::Cluster, lease::LeaseGuard};
 
+#[derive(Default, clap::Args)]
+pub struct SecretArgs {
+    /// Watch the Secrets that workloads with plans use, which a plan's `config.secrets` needs
+    #[arg(long)]
+    watch_secrets: bool,
+}
+
 /// Starts watching the cluster. Only the holder of the Lease in `lease_namespace` may ask for writes.
-pub fn start(environment: &Environment, lease_namespace: &str, outbound: &OutboundArgs, tasks: &mut Tasks) -> Endpoint {
+pub fn start(
+    environment: &Environment,
+    lease_namespace: &str,
+    outbound: &OutboundArgs,
+    secrets: &SecretArgs,
+    tasks: &mut Tasks,
+) -> Endpoint {
     let cluster = Cluster::start(environment.clone(), tasks);
+    cluster.follow_config(secrets.watch_secrets.then_some(lease_namespace), tasks);
     let lease = LeaseGuard::start(environment.client.clone(), lease_namespace, tasks);
     let (ready, outbound) = (cluster.readiness(), Outbound::start(environment, outbound, tasks));
     let api =

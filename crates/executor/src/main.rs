@@ -20,6 +20,8 @@ struct Args {
     #[command(flatten)]
     outbound: OutboundArgs,
     #[command(flatten)]
+    secrets: tranche_executor::SecretArgs,
+    #[command(flatten)]
     lease: LeaseArgs,
     #[command(flatten)]
     service: ServiceArgs,
@@ -34,7 +36,12 @@ async fn main() -> anyhow::Result<()> {
         return tranche_executor::uninstall(&process.environment).await.map_err(anyhow::Error::from_boxed);
     }
     tranche_executor::start_upkeep(&process.environment, &args.upkeep, &mut process.tasks).await?;
-    let executor =
-        tranche_executor::start(&process.environment, &args.lease.lease_namespace, &args.outbound, &mut process.tasks);
+    let executor = tranche_executor::start(
+        &process.environment,
+        &args.lease.lease_namespace,
+        &args.outbound,
+        &args.secrets,
+        &mut process.tasks,
+    );
     Ok(process.serve(vec![executor]).await?)
 }

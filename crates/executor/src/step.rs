@@ -1,4 +1,4 @@
-//! One step toward a goal, by the driver of each workload's kind or that of traffic.
+//! One step toward a goal, by the driver of each workload's kind, of traffic or of configuration.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use tranche_runtime::{
     metrics::{Counters, register},
 };
 
-use crate::{cluster::Cluster, deployment, error::Result, pod_set, traffic, workload::Workload};
+use crate::{cluster::Cluster, config, deployment, error::Result, pod_set, traffic, workload::Workload};
 
 static WRITES: Counters<1> = LazyLock::new(|| register("workload_writes", "Writes toward a goal"));
 
@@ -26,6 +26,7 @@ pub(crate) async fn step(cluster: &Cluster, namespace: &str, goal: &Goal) -> Res
             Change::Workload(reference, intent) => {
                 deployment::step(Workload { cluster, namespace, reference }, goal, intent).await
             }
+            Change::Config(reference, chore) => config::step(Workload { cluster, namespace, reference }, chore).await,
             Change::Traffic(steering, steer) => traffic::step(cluster, namespace, steering, steer).await,
         };
         let (write, result) = match next {

@@ -9,7 +9,10 @@ use kube::{
     api::{DynamicObject, Patch, PatchParams},
 };
 use serde_json::{Value, json};
-use tranche_core::workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, Template, WorkloadRef};
+use tranche_core::{
+    goal::Mark,
+    workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, WorkloadRef},
+};
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 
 use crate::{
@@ -49,15 +52,8 @@ impl Workload<'_> {
         Ok(object)
     }
 
-    /// A merge would keep the fields that the new template lacks. `more` is further JSON Patch operations.
-    pub(crate) async fn replace_template(self, version: &str, template: &Template, more: Vec<Value>) -> Result<()> {
-        let mut operations = vec![
-            json!({"op": "replace", "path": "/metadata/resourceVersion", "value": version}),
-            json!({"op": "replace", "path": "/spec/template", "value": template.to_json()}),
-        ];
-        operations.extend(more);
-        let operations = serde_json::from_value(operations.into()).map_err(Error::MalformedWrite)?;
-        self.patch(GUEST_MANAGER, &Patch::Json(operations)).await.map(drop)
+    pub(crate) async fn replace_template(self, version: &str, template: Value, more: Vec<Value>) -> Result<()> {
+        self.patch(GUEST_MANAGER, &replacing_template(version, template, more)?).await.map(drop)
     }
 
     /// A hold takes a moment to come into force, and may be exempted. A dry run shows that it really holds.
@@ -76,11 +72,17 @@ impl Workload<'_> {
     }
 
     pub(crate) async fn mark_for_restart(self, revision: &Revision, user: &str) -> Result<()> {
-        let mark = json!({"metadata": {"annotations": {RESTART_ANNOTATION: Timestamp::now()}}});
+        let annotations = [(RESTART_ANNOTATION.to_owned(), Timestamp::now().to_string())].into();
+        self.mark(&Mark { template: revision.clone(), annotations, credit: user.to_owned() }).await
+    }
+
+    pub(crate) async fn mark(self, Mark { template, annotations, credit }: &Mark) -> Result<()> {
+        let annotations = annotations.iter().map(|(name, value)| (name, Some(value).filter(|value| !value.is_empty())));
+        let patch = json!({"metadata": {"annotations": BTreeMap::from_iter(annotations)}});
         let edit = |object: &DynamicObject| {
-            template_of(object).revision().is(revision).then(|| mark.clone()).ok_or(Error::TemplateChanged)
+            template_of(object).revision().is(template).then(|| patch.clone()).ok_or(Error::TemplateChanged)
         };
-        self.change_template(user, edit).await.map(drop)
+        self.change_template(credit, edit).await.map(drop)
     }
 
     /// Makes a user's change for them. `edit` gives a strategic merge patch of the template.
@@ -101,6 +103,16 @@ impl Workload<'_> {
         self.patch(MANAGER, &Patch::Merge(disowning(&object))).await.ok();
         Ok(template_of(&object).revision())
     }
+}
+
+/// A merge would keep the fields that the new template lacks. `more` is further JSON Patch operations.
+pub(crate) fn replacing_template(version: &str, template: Value, more: Vec<Value>) -> Result<Patch<Value>> {
+    let mut operations = vec![
+        json!({"op": "replace", "path": "/metadata/resourceVersion", "value": version}),
+        json!({"op": "replace", "path": "/spec/template", "value": template}),
+    ];
+    operations.extend(more);
+    serde_json::from_value(operations.into()).map(Patch::Json).map_err(Error::MalformedWrite)
 }
 
 /// A patch that drops our entries from `managedFields`, but for the one that covers our labels while they are there.

@@ -17,6 +17,7 @@ impl v1::Goal {
         let target = |change: &Change| {
             let (workload, intent) = match change {
                 Change::Workload(workload, intent) => (workload.into(), intent.into()),
+                Change::Config(workload, chore) => (workload.into(), target_goal::Intent::Chore(chore.into())),
                 Change::Traffic(steering, steer) => {
                     ((&steering.workload()).into(), target_goal::Intent::Steer(v1::Steer::new(steering, steer)))
                 }
@@ -28,6 +29,7 @@ impl v1::Goal {
             plan: Some((&goal.plan).into()),
             rollout: goal.rollout.as_ref().map(Into::into),
             max_unavailable: goal.max_unavailable.map(Into::into),
+            pointings: goal.pointings.as_ref().map(|all| v1::Pointings { each: all.iter().map(Into::into).collect() }),
             targets: goal.changes.iter().map(target).collect(),
         }
     }
@@ -45,6 +47,7 @@ impl TryFrom<v1::Goal> for Goal {
             plan: required("goal.plan", goal.plan)?.into(),
             rollout: goal.rollout.map(Into::into),
             max_unavailable: goal.max_unavailable.map(|amount| amount.read("goal.max_unavailable")).transpose()?,
+            pointings: goal.pointings.map(|all| all.each.into_iter().map(Into::into).collect()),
             changes: goal.targets.into_iter().map(target).collect::<Result<_, Violation>>()?,
         })
     }
@@ -84,6 +87,7 @@ impl TryFrom<v1::Version> for Version {
 impl From<&Intent> for target_goal::Intent {
     fn from(intent: &Intent) -> Self {
         match intent {
+            Intent::Point => Self::Point(true),
             Intent::Manage => Self::Manage(v1::Manage {}),
             Intent::Split(split) => Self::Split(v1::Split {
                 template: Some((&split.template).into()),
@@ -133,6 +137,8 @@ impl From<&Intent> for target_goal::Intent {
 fn read_change(workload: WorkloadRef, intent: target_goal::Intent) -> Result<Change, Violation> {
     use target_goal::Intent as Wire;
     let intent = match intent {
+        Wire::Point(_) => Intent::Point,
+        Wire::Chore(chore) => return Ok(Change::Config(workload, chore.try_into()?)),
         Wire::Manage(_) => Intent::Manage,
         Wire::Split(split) => Intent::Split(Box::new(Split {
             template: required("split.template", split.template)?.into(),

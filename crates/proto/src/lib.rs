@@ -1,6 +1,7 @@
 //! Tranche's gRPC API, generated from `proto/`, and its conversions to and from the core types.
 
 mod check;
+mod config;
 mod errors;
 mod finding;
 mod gate;

@@ -101,6 +101,7 @@ impl From<&Observation> for v1::Observation {
             restart: seen.restart.clone().map(Into::into),
             altered_set: text(&seen.altered_set),
             lost: text(&seen.lost),
+            config: seen.config.as_deref().map(Into::into),
             origin: seen.origin.as_ref().map(|origin| v1::Origin {
                 user: text(&origin.user),
                 change_cause: text(&origin.change_cause),
@@ -194,6 +195,7 @@ impl TryFrom<v1::Observation> for Observation {
             restart: seen.restart.map(Into::into),
             altered_set: non_empty(seen.altered_set),
             lost: non_empty(seen.lost),
+            config: seen.config.map(TryInto::try_into).transpose()?.map(Box::new),
             origin: seen.origin.map(|v1::Origin { user, change_cause, commit }| {
                 Origin { user: non_empty(user), change_cause: non_empty(change_cause), commit: non_empty(commit) }
                     .into()

@@ -24,6 +24,11 @@ pub const PREVIEW_LABEL: &str = "tranche.dev/preview";
 pub const TRAFFIC_ANNOTATION: &str = "tranche.dev/traffic";
 /// Puts a route under admission, for as long as one of its annotations asks for a shift.
 pub const SPLIT_LABEL: &str = "tranche.dev/split";
+/// On a copy of a ConfigMap, the kind of the workload that it is for.
+pub const COPY_LABEL: &str = "tranche.dev/copy";
+/// Beside it, that workload's name, and the original's.
+pub const COPY_FOR_ANNOTATION: &str = "tranche.dev/copy-for";
+pub const COPY_OF_ANNOTATION: &str = "tranche.dev/copy-of";
 
 pub const API_VERSION: &str = "tranche.dev/v1";
 pub const PLAN_KIND: &str = "RolloutPlan";
@@ -44,6 +49,8 @@ pub const STATUS: &str = "tranche-status";
 pub const TLS_SECRET: &str = "tranche-tls";
 /// Holds the CA's key, which only the executor may read.
 pub const AUTHORITY_SECRET: &str = "tranche-authority";
+/// Holds the key for the digests of Secrets.
+pub const DIGEST_KEY_SECRET: &str = "tranche-digest-key";
 /// Publishes the CA's certificate to clients.
 pub const AUTHORITY_MAP: &str = "tranche-ca";
 /// A ClusterRole that every user may read, and whose annotation says where the installation is.

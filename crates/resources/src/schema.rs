@@ -17,6 +17,7 @@ pub fn plan_schema() -> Value {
     let fields = &mut schema["properties"];
     (fields["apiVersion"], fields["kind"]) = (json!({"const": API_VERSION}), json!({"const": PLAN_KIND}));
     fields["metadata"] = json!({"type": "object", "required": ["name"]});
+    fields["spec"]["oneOf"] = json!([{"required": ["workload"]}, {"required": ["workloads"]}]);
     fields["status"] = json!({"description": "It is ignored in a file."});
     schema
 }

@@ -30,7 +30,7 @@ pub use kubernetes::{
     config::{ClusterArgs, ConnectError},
     errors::{ApiFailure, api_message, is_conflict, is_not_found},
     mirror::{Change, Key, Mirror, Record, Sighting},
-    projection::{Projection, Whole, project_metadata},
+    projection::{OnlyMetadata, Projection, Whole, project_metadata},
     reviews::Right,
     watch::{Event, list_matching, watch_named},
 };

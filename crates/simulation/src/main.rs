@@ -23,6 +23,9 @@ struct Args {
     /// Pass over the seeds whose plan has only one workload
     #[arg(long)]
     members: bool,
+    /// Pass over the seeds that have no ConfigMap
+    #[arg(long)]
+    config: bool,
 }
 
 fn main() -> ExitCode {
@@ -31,8 +34,9 @@ fn main() -> ExitCode {
     let mut seed = args.seed;
     while tally.count("releases") < args.releases {
         let case = Case::of(seed);
-        let is_wanted =
-            (args.method.is_empty() || args.method.contains(&case.method)) && (!args.members || case.has_members());
+        let is_wanted = (args.method.is_empty() || args.method.contains(&case.method))
+            && (!args.members || case.has_members())
+            && (!args.config || case.has_config);
         match if is_wanted { run(&case, &mut tally, None) } else { Ok(()) } {
             Ok(()) => {}
             Err(violation) if args.keep_going => failures.entry((violation.rule, case.method)).or_default().push(seed),

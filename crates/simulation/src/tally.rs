@@ -10,10 +10,12 @@ pub enum Promise {
     Progress,
     Requests,
     Lockstep,
+    Config,
 }
 
 impl Promise {
-    pub const ALL: [Self; 5] = [Self::Capacity, Self::Gates, Self::Progress, Self::Requests, Self::Lockstep];
+    pub const ALL: [Self; 6] =
+        [Self::Capacity, Self::Gates, Self::Progress, Self::Requests, Self::Lockstep, Self::Config];
 }
 
 #[derive(Debug, Default, PartialEq)]

@@ -5,14 +5,17 @@ use std::sync::LazyLock;
 use serde_json::json;
 use tranche_core::{
     rollout::Rollout,
-    workload::{RESTART_ANNOTATION, Restart, Revision, Template},
+    workload::{CONFIG_ANNOTATION, Config, RESTART_ANNOTATION, Restart, Revision, Template},
 };
 
 use crate::model::{Naming, Tag};
 
+pub(crate) const SETTINGS: &str = "settings";
+
 struct Known {
     template: Template,
     restart: Option<Restart>,
+    config: Config,
     /// By each [`Naming`].
     revisions: [Revision; 3],
 }
@@ -22,13 +25,18 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
         let (image, marker) = (format!("v{}", Tag(number).image()), Tag(number).marker());
         let mut pod =
             json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "app", "image": image}]}});
+        if Tag(number).is_configured() {
+            pod["metadata"]["annotations"][CONFIG_ANNOTATION] = json!(Tag(number).image().to_string());
+            pod["spec"]["containers"][0] =
+                json!({"name": "app", "image": "v0", "envFrom": [{"configMapRef": {"name": SETTINGS}}]});
+        }
         if marker > 0 {
             pod["metadata"]["annotations"][RESTART_ANNOTATION] = json!(marker.to_string());
         }
-        let (restart, template) = (Restart::of(&pod), Template::new(pod));
+        let (restart, config, template) = (Restart::of(&pod), Config::of(&pod), Template::new(pod));
         let ours = template.revision();
         let named = |suffix: &str| Revision { hash: format!("{number}{suffix}"), ..ours.clone() };
-        Known { template, restart, revisions: [ours.clone(), named("bcd"), named("cdf")] }
+        Known { template, restart, config, revisions: [ours.clone(), named("bcd"), named("cdf")] }
     };
     (0..=u8::MAX).map(known).collect()
 });
@@ -44,6 +52,10 @@ impl Tag {
 
     pub(crate) fn restart(self) -> Option<Restart> {
         KNOWN[usize::from(self.0)].restart.clone()
+    }
+
+    pub(crate) fn config(self) -> &'static Config {
+        &KNOWN[usize::from(self.0)].config
     }
 
     pub(crate) fn revision(self, naming: Naming) -> &'static Revision {

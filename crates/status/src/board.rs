@@ -278,6 +278,7 @@ impl State {
             uid: progress.uid,
             observed_generation: progress.generation,
             state: progress.state,
+            warnings: progress.warnings.into_iter().filter(|it| Some(it) != progress.waiting.as_ref()).collect(),
             waiting: progress.waiting,
             conditions: conditions.iter().map(Into::into).collect(),
             rollout: progress.rollout,

@@ -8,6 +8,7 @@ mod audit;
 mod checks;
 mod cli;
 mod compatibility;
+mod configuration;
 mod dashboard;
 mod differential;
 mod docs;

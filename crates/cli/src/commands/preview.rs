@@ -7,6 +7,7 @@ use tranche_core::{
     manifest::{NamedPlan, Rendered},
     plan::{BatchGoal, Part, Plan, Step, Strategy},
     traffic::{Shift, Weight},
+    workload::ConfigKind,
 };
 
 use crate::{
@@ -83,6 +84,15 @@ fn preview(named: &NamedPlan, rendered: &Rendered, replicas: Option<Count>) -> R
         format!("{}, at {}{origin}", strategy(&plan, part), counted(*size as usize, "replica"))
     });
     let mut lines: Vec<String> = described.map(|member| format!("plan {name}: {member}")).collect();
+    let followed = [ConfigKind::ConfigMap, ConfigKind::Secret].into_iter().filter(|kind| plan.config.follows(*kind));
+    lines.extend(followed.map(|kind| {
+        let copies = if kind == ConfigKind::ConfigMap && plan.config.keeps_copies() {
+            ", and stable pods keep a copy"
+        } else {
+            ""
+        };
+        format!("  a change to a {kind} starts a release{copies}")
+    }));
     let mut steps = Vec::new();
     for step in plan.steps.iter() {
         let (more_lines, more_steps) = describe(&plan, &members, step);

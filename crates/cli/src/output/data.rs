@@ -111,6 +111,7 @@ pub(crate) fn status(status: &v1::PlanStatus) -> Value {
         "observedGeneration": status.observed_generation,
         "state": status.state().label(),
         "waiting": status.waiting.as_ref().map(waiting),
+        "warnings": each(&status.warnings, waiting),
         "conditions": each(&status.conditions, condition),
         "rollout": status.rollout.as_ref().map(rollout),
         "targets": each(&status.targets, target),

@@ -32,6 +32,7 @@ pub(crate) fn plan(status: &v1::PlanStatus, changes: &[v1::TemplateChange], now:
         Some(wait) => Some(field("Waiting:", waiting(wait, now))),
         None => status.rollout.as_ref().and_then(result),
     });
+    lines.extend(fields("Warning:", status.warnings.iter().map(|warning| warning.message.clone())));
     let deadline = status.rollout.as_ref().and_then(|rollout| rollout.deadline).map(from_timestamp).zip(now);
     lines.extend(
         deadline.map(|(end, now)| field("Fails:", format!("in {}, unless it makes progress", time_left(end, now)))),

@@ -1,5 +1,6 @@
-//! The next safe write toward a goal. Deployments, the kinds that own their pods, and traffic have a driver each.
+//! The next safe write toward a goal. Deployments, the kinds that own their pods, traffic and configuration have a driver each.
 
+pub mod config;
 pub mod deployment;
 pub mod pod_set;
 pub mod reap;

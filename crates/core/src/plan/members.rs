@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{MemberSpec, PlanSpec, resolve};
+use super::{MemberSpec, PlanSpec, config::NOT_FOR_PAIR, resolve};
 use crate::fields::{
     Amount, Findings,
     cel::{exactly_one, field_rule},
@@ -28,6 +28,9 @@ pub(super) fn validate(spec: &PlanSpec, found: &mut Findings) {
         }
         (None, _) => several(spec, found),
         (Some(_), 0) => {}
+    }
+    if spec.config.is_some() && spec.strategy.as_ref().is_some_and(|strategy| strategy.pair.is_some()) {
+        found.add("spec.config", NOT_FOR_PAIR);
     }
     if spec.gather > Some(MAX_GATHER) {
         found.add("spec.gather", format!("must be at most {MAX_GATHER}"));
@@ -97,7 +100,8 @@ pub(super) fn rules() -> Vec<Value> {
     let own =
         of_several.map(|(field, holds, cause)| field_rule(field, format!("!has(self.workloads) || ({holds})"), cause));
     let gather = field_rule(".gather", gather, format!("must be at most {MAX_GATHER}"));
-    own.into_iter().chain([gather, exactly_one(&["workload", "workloads"])]).collect()
+    let config = field_rule(".config", "!has(self.config) || (!self.?strategy.?pair.hasValue())", NOT_FOR_PAIR);
+    own.into_iter().chain([gather, config, exactly_one(&["workload", "workloads"])]).collect()
 }
 
 /// The rules of each of the `workloads`.

@@ -1,6 +1,7 @@
 //! Plans. [`PlanSpec`] is what people write and the cluster stores, and [`Plan`] is what that means.
 
 mod batches;
+mod config;
 mod copy;
 mod members;
 mod notify;
@@ -21,6 +22,7 @@ use serde_json::Value;
 use self::resolve::Casting;
 pub use self::{
     batches::BatchGoal,
+    config::{ConfigSpec, OnConfigMap, OnSecret},
     notify::{NotifyEvent, NotifyFormat, NotifySpec},
     part::Part,
     rules::name_rule,
@@ -50,6 +52,7 @@ pub struct Plan {
     pub(crate) deployer: Option<Arc<DeployerSpec>>,
     /// How long its members must have been left alone before a rollout starts.
     pub gather: Option<Period>,
+    pub config: ConfigSpec,
     pub is_test: bool,
     pub(crate) on_failure: OnFailure,
     pub(crate) progress_deadline: Period,
@@ -190,6 +193,7 @@ impl Plan {
         let checks = self.gates().map(|gate| gate.check.clone()).chain(during);
         let mut others: BTreeSet<AuthorRight> = checks.flat_map(|check| check.as_kind().rights()).collect();
         others.extend(self.deployer.as_ref().map(|_| AuthorRight::CREATE_PODS));
+        others.extend(AuthorRight::COPY_CONFIG_MAPS.into_iter().filter(|_| self.config.keeps_copies()));
         others.extend(self.members.iter().filter_map(|part| part.traffic.as_deref()).flat_map(AuthorRight::steer));
         self.workloads().map(AuthorRight::patch).chain(others).collect()
     }

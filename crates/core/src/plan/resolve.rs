@@ -38,12 +38,16 @@ pub(super) fn resolve(spec: PlanSpec, casting: Option<Casting>) -> Result<Plan, 
     let strategy = spec.strategy.as_ref().map_or(Ok(Strategy::Inherited), strategy)?;
     let members = parts(&spec, &strategy, batches, casting)?;
     let release_token = spec.release.clone().map(|text| text.0).filter(|text| !text.is_empty());
+    let config = spec.config.unwrap_or_default();
+    // A token on the workloads says nothing of whether their configuration has arrived.
+    let has_writes_apart = config.is_on() || spec.workloads.len() > 1 && release_token.is_none();
     Ok(Plan {
         steps: steps(&spec, &members, batches, asked.map_or(0, <[Amount]>::len))?.into(),
         members,
         strategy,
         deployer: spec.deployer.clone(),
-        gather: spec.gather.or((spec.workloads.len() > 1 && release_token.is_none()).then_some(DEFAULT_GATHER)),
+        gather: spec.gather.or(has_writes_apart.then_some(DEFAULT_GATHER)),
+        config,
         is_test,
         on_failure: spec.on_failure.filter(|_| !is_test).unwrap_or_default(),
         progress_deadline: spec.progress_deadline.unwrap_or(DEFAULT_DEADLINE),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NotifySpec, members, rules};
+use super::{ConfigSpec, NotifySpec, members, rules};
 use crate::{
     checks::DeployerSpec,
     fields::{
@@ -31,9 +31,12 @@ pub struct PlanSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = MAX_MEMBERS))]
     pub workloads: Vec<MemberSpec>,
-    /// How long nothing may change before a rollout starts. The default is 5s for several workloads with no `release`.
+    /// How long nothing may change before a rollout starts. The default is 5s with `config`, or several workloads and no `release`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gather: Option<Period>,
+    /// What a change to a ConfigMap or a Secret that the pods use leads to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<ConfigSpec>,
     /// How pods are replaced. Left out, it follows the workload's own strategy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strategy: Option<StrategySpec>,

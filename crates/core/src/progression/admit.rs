@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::{Context, credit::Credit, misfit::misfit, traffic};
+use super::{Context, config, credit::Credit, misfit::misfit, traffic};
 use crate::{
     fields::Violation,
     members::Members,
     plan::Plan,
-    rollout::{Act, Cause, Found, Idle, PairStart, Rollout, RolloutSpec, TargetSpec},
+    rollout::{Act, Cause, ConfigRecord, Found, Idle, PairStart, Rollout, RolloutSpec, TargetSpec},
     waiting::Waiting,
     workload::{ObjectId, Observation, Revision, Version, WorkloadRef},
 };
@@ -36,6 +36,7 @@ pub struct Entrant {
     pub(super) replaces: Option<Revision>,
     pub(super) pair: Option<PairStart>,
     pub(super) found: Option<Found>,
+    pub(super) config: Vec<ConfigRecord>,
     pub(super) credit: Credit,
     pub(super) stable_images: Option<BTreeMap<String, String>>,
 }
@@ -51,6 +52,7 @@ impl Entrant {
             replaces: None,
             pair: None,
             found: None,
+            config: Vec::new(),
             credit: Credit::default(),
             stable_images: None,
         }
@@ -86,12 +88,14 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
     if !matches!(cause, Cause::Adoption | Cause::Undo) {
         seen.iter().find_map(|seen| context.token_mismatch(seen)).map_or(Ok(()), Err)?;
     }
+    seen.iter().find_map(|seen| config::obstacle(context, cause, seen)).map_or(Ok(()), Err)?;
     let members = seen.map(|seen| {
         let serving = plan.pair().map_or(Some(*seen), |pair| situation.observation(&pair.source));
         let stable = |seen: &Observation| situation.history.stable(&seen.uid);
         let own = || Entrant::beside(context, cause, seen);
         let entrant = chosen.iter().find(|entrant| entrant.workload == seen.workload).cloned().unwrap_or_else(own);
         Entrant {
+            config: config::records(context, (cause, entrant.idle.is_none()), seen, &entrant.version),
             credit: Credit::of(context, cause, seen, &entrant.version.revision),
             stable_images: serving.and_then(stable).map(|stable| stable.member.template.images()),
             ..entrant
@@ -130,7 +134,7 @@ impl Start {
     /// `None` while a template is unread. `command` is the one that asked for it, if one did.
     pub(crate) fn spec(&self, command: Option<Act>) -> Option<RolloutSpec> {
         let target = |entrant: &Entrant| {
-            let Entrant { workload, version, uid, idle, replaces, pair, found, credit, stable_images } =
+            let Entrant { workload, version, uid, idle, replaces, pair, found, config, credit, stable_images } =
                 entrant.clone();
             let (name, revision, template) = (workload.name, version.revision, version.template?);
             let (has_stable_images, annotated) = (stable_images == Some(template.images()), credit.annotated);
@@ -145,6 +149,7 @@ impl Start {
                 found,
                 has_stable_images,
                 annotated,
+                config,
             })
         };
         let members = || self.members.iter().filter(|member| member.idle.is_none());

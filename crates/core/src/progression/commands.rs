@@ -1,6 +1,6 @@
 //! The commands that start a rollout or end a plan, checked against the situation.
 
-use super::{Context, Entrant, Situation, Start, admit::admit, decide, in_place::backup, pair};
+use super::{Context, Entrant, Situation, Start, admit::admit, config, decide, in_place::backup, pair};
 use crate::{
     members::Members,
     plan::{Pair, Plan, Strategy},
@@ -139,7 +139,7 @@ pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Ke
         newest.plan.workloads().filter_map(|member| situation.observation(member)).any(|seen| {
             let stable = situation.history.stable(&seen.uid);
             let is_first = situation.history.of(&seen.uid).next().is_some_and(Entry::installs);
-            stable.map_or(is_first, |stable| !seen.template.is(stable.revision()))
+            stable.map_or(is_first, |stable| !seen.template.is(stable.revision()) || config::has_diverged(seen, stable))
         })
     };
     if is_between && keep.is_none() { Err(Refusal::KeepWhich) } else { Ok(keep) }

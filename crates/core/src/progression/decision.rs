@@ -127,7 +127,7 @@ impl Draft {
             Change::Workload(workload, Intent::Split(_)) => {
                 situation.observation(workload).is_some_and(|seen| !seen.current)
             }
-            Change::Workload(..) | Change::Traffic(..) => false,
+            Change::Workload(..) | Change::Traffic(..) | Change::Config(..) => false,
         };
         let wanted = self.goals.len();
         self.goals.retain(|goal| !goal.changes.iter().any(is_premature));

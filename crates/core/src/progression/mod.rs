@@ -5,6 +5,7 @@ mod awaited;
 mod cancel;
 mod checks;
 mod commands;
+mod config;
 mod context;
 mod credit;
 mod deadline;
@@ -56,7 +57,7 @@ fn draft(situation: &Situation) -> Draft {
         }
         _ => dispatch(situation),
     };
-    traffic::guard(situation, draft).without_premature_goals(situation).and(upkeep)
+    config::with_pointings(situation, traffic::guard(situation, draft)).without_premature_goals(situation).and(upkeep)
 }
 
 /// The first case that applies has the plan.
@@ -114,7 +115,13 @@ fn carry_out(context: Context) -> Draft {
     if plan.on_overlap == OnOverlap::Warn {
         draft.warning = context.members_seen().find_map(|seen| context.overlap(seen));
     }
+    draft.warning = config::warning(context).or(draft.warning);
     draft.waiting = draft.waiting.or_else(|| context.unshipped()).or_else(|| traffic::misfit_at_rest(context));
+    // Last, so that a copy which cannot be made holds up no abort.
+    draft = draft.and(config::upkeep(context));
+    if draft.waiting.is_none() {
+        draft = draft.and(config::at_rest(context));
+    }
     if draft.then.is_none() && !is_in_flight {
         let pruning = situation.history.pruning(plan, situation.now, context.members_seen());
         draft.then = (!pruning.due.is_empty()).then_some(Action::Prune(pruning.due));

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::{Action, Context, Draft, Situation, end, in_place, pair};
+use super::{Action, Context, Draft, Situation, config, end, in_place, pair};
 use crate::{
     clock::later,
     goal::{Afterwards, HandBack, Intent},
@@ -127,23 +127,39 @@ fn let_go(context: Context, newest: Entry) -> Draft {
     let is_stable = has_stable && seen.template.is(stable.revision());
     let exclusive = newest.part.recreates() || seen.recreates;
     let fallback = has_stable.then(|| stable.revision().clone());
+    let keep = newest.progress.commands.keep;
     // Once our label is off, the template is its owner's again.
-    match (seen.plan.as_deref() == Some(situation.name), newest.progress.commands.keep) {
+    match (seen.plan.as_deref() == Some(situation.name), keep) {
+        (true, _) if let Some(draft) = config::put_back(situation, seen, keep) => draft,
         (true, Some(Keep::Stable)) if !is_stable && has_stable => {
             doing(Intent::Restore { from: seen.template.clone(), to: stable.version() })
         }
         (true, _) if is_stable && let Some(draft) = in_place::take_back_without_room(context, seen, newest, stable) => {
             draft
         }
-        (true, keep) if keep == Some(Keep::New) || is_stable => {
-            let version = situation.history.template_of(seen);
-            doing(Intent::HandBack(HandBack { version, exclusive, afterwards: Afterwards::Leave { stable: fallback } }))
+        (true, _) if keep == Some(Keep::New) || is_stable && (keep.is_some() || !config::is_pinned(seen, stable)) => {
+            let (version, afterwards) = (situation.history.template_of(seen), Afterwards::Leave { stable: fallback });
+            let mut draft = doing(Intent::HandBack(HandBack { version, exclusive, afterwards }));
+            // The version that was chosen runs on the originals from now on.
+            let mut pointings = config::pointings(situation, seen).filter(|_| keep.is_some());
+            pointings.iter_mut().for_each(|all| all.retain(|pointing| !seen.template.is(&pointing.revision)));
+            draft.goals.iter_mut().for_each(|goal| goal.pointings.clone_from(&pointings));
+            draft
         }
         _ => {
-            let is_left_paused =
-                seen.paused && seen.plan.is_none() && !is_stable && (!newest.has_succeeded() || !newest.moves());
+            let is_left_paused = seen.paused
+                && seen.plan.is_none()
+                && (!is_stable && (!newest.has_succeeded() || !newest.moves()) || !seen.config().pointed.is_empty());
             let notices = Vec::from_iter(is_left_paused.then(|| left_paused(seen)));
             Draft { notices, ..doing(Intent::Detach { stable: fallback, exclusive }) }
+                .and(clear_copies(situation, seen))
         }
     }
+}
+
+fn clear_copies(situation: &Situation, seen: &Observation) -> Draft {
+    let Some(clearing) = seen.plan.is_none().then(|| config::clear_away(seen)) else { return Draft::default() };
+    let waiting =
+        clearing.is_unfinished.then_some(Waiting::Preparing("replacing the pods that use copies of ConfigMaps"));
+    Draft { goals: situation.goals([clearing.changes]), waiting, ..Draft::default() }
 }

@@ -10,7 +10,7 @@ use crate::{
     plan::{Part, Plan},
     rollout::{Entry, History, Stage},
     traffic::Routing,
-    workload::{ObjectId, Observation, Origin, WorkloadRef},
+    workload::{ObjectId, Observation, Origin, Stillness, WorkloadRef},
 };
 
 /// All that is known about one plan at one moment.
@@ -35,8 +35,8 @@ pub struct Situation<'a> {
     pub hold_installed: bool,
     /// Since when workloads have been observed without a break. No deadline counts the time before.
     pub observed_since: Timestamp,
-    /// Since when neither the plan nor any member's template has changed. Only a plan with `gather` needs it.
-    pub still_since: Timestamp,
+    /// Only a plan with `gather` needs it.
+    pub stillness: Stillness,
     pub now: Timestamp,
 }
 
@@ -92,6 +92,7 @@ impl<'a> Situation<'a> {
             max_unavailable: newest
                 .zip(changes.first())
                 .and_then(|(it, change)| it.plan.part_of(&change.workload())?.budget),
+            pointings: None,
             changes,
         };
         each.into_iter().filter(|changes| !changes.is_empty()).map(goal).collect()

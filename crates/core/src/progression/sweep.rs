@@ -1,5 +1,6 @@
 //! Taking Tranche's marks off a workload that nothing stands behind.
 
+use super::config;
 use crate::{
     goal::{Change, Goal, Intent},
     notice::{Notice, Topic},
@@ -21,7 +22,14 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
     let detach =
         (label.is_some() || is_half_swept).then_some(Intent::Detach { stable: None, exclusive: seen.recreates });
     let intents = claim.as_ref().map(|_| Intent::Unclaim).into_iter().chain(detach);
-    let changes: Vec<Change> = intents.map(|intent| intent.on(&seen.workload)).collect();
+    let mut changes: Vec<Change> = intents.map(|intent| intent.on(&seen.workload)).collect();
+    // A workload that was left paused needs its copies until someone resumes it.
+    let is_planless = seen.plan.is_none() && !is_label_in_use && !seen.from_backup && !seen.config().copies.is_empty();
+    let clearing = (is_planless && changes.is_empty()).then(|| config::clear_away(seen));
+    let pointings = clearing.map(|clearing| {
+        changes = clearing.changes;
+        clearing.pointings
+    });
     let notice = match (&label, &seen.plan) {
         _ if seen.hold.is_none() || is_label_in_use => None,
         (Some(_), _) => Some(Notice::new(seen, Topic::LeftPaused)),
@@ -29,14 +37,15 @@ pub fn sweep(seen: &Observation, is_label_in_use: bool, is_claim_in_use: bool) -
     };
     let plan = ObjectId { name: label.unwrap_or_default(), uid: claim.unwrap_or_default() };
     Sweep {
-        goal: (!changes.is_empty()).then_some(Goal { plan, max_unavailable: None, rollout: None, changes }),
+        goal: (!changes.is_empty()).then_some(Goal { plan, max_unavailable: None, rollout: None, changes, pointings }),
         notice,
     }
 }
 
-/// Takes every mark of ours off a workload, as Tranche is removed. No pause is lifted.
+/// Takes every mark of ours off a workload, as Tranche is removed. No pause is lifted and no pod is replaced, so copies stay.
 pub fn uninstall(seen: &Observation) -> Sweep {
-    let sweep = sweep(&Observation { plan_label_foreign: false, from_backup: false, ..seen.clone() }, false, false);
+    let bare = Observation { plan_label_foreign: false, from_backup: false, config: None, ..seen.clone() };
+    let sweep = sweep(&bare, false, false);
     let topic = Topic::Uninstalled(seen.plan.clone().unwrap_or_default());
     Sweep { notice: sweep.notice.map(|notice| Notice { topic, ..notice }), ..sweep }
 }

@@ -1,11 +1,14 @@
-//! How a rollout's pod template differs from the one before.
+//! How a rollout's pod template and configuration differ from those before.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Cause, Entry, History};
-use crate::{milestones::clipped, workload::Template};
+use super::{Cause, ConfigRecord, Entry, History, Member};
+use crate::{
+    milestones::clipped,
+    workload::{CONFIG_ANNOTATION, ConfigKind, SECRETS_ANNOTATION, Template},
+};
 
 const MAX_CHANGES: usize = 200;
 
@@ -35,11 +38,33 @@ impl<'a> History<'a> {
     }
 }
 
-pub fn changes_between(before: &Template, after: &Template) -> Vec<TemplateChange> {
+/// `before` is the earlier version's template and records.
+pub fn changes_between(before: (&Template, &[ConfigRecord]), after: &Member) -> Vec<TemplateChange> {
     let mut changes = Vec::new();
-    compare(String::new(), &before.to_json(), &after.to_json(), &mut changes);
-    changes.truncate(MAX_CHANGES);
-    changes
+    compare(String::new(), &before.0.to_json(), &after.template.to_json(), &mut changes);
+    let of_config = before.1.iter().filter_map(|old| change_of_config(old, after.record_of(&old.object())?));
+    let mut all = Vec::from_iter(of_config);
+    // Our markers only stand for those.
+    let is_marker = |change: &TemplateChange| {
+        [CONFIG_ANNOTATION, SECRETS_ANNOTATION].iter().any(|name| change.path == format!("metadata.annotations.{name}"))
+    };
+    changes.retain(|change| all.is_empty() || !is_marker(change));
+    all.extend(changes);
+    all.truncate(MAX_CHANGES);
+    all
+}
+
+fn change_of_config(old: &ConfigRecord, new: &ConfigRecord) -> Option<TemplateChange> {
+    let show = |record: &ConfigRecord, hidden: &str| match record.kind {
+        _ if record.digest.is_empty() => None,
+        ConfigKind::ConfigMap => Some(format!("data {}", record.digest)),
+        ConfigKind::Secret => Some(hidden.to_owned()),
+    };
+    (old.digest != new.digest && old.can_compare(&new.digest)).then(|| TemplateChange {
+        path: new.object().to_string(),
+        before: show(old, "earlier data"),
+        after: show(new, "other data"),
+    })
 }
 
 /// The parts of an object, or of a list whose items have distinct names, by their step in a path.

@@ -148,7 +148,7 @@ impl<'a> History<'a> {
 }
 
 /// Whether their templates differ in restart markers at most.
-fn are_alike(one: Entry, other: Entry) -> bool {
+pub(crate) fn are_alike(one: Entry, other: Entry) -> bool {
     one.member.template.with_markers(&[]) == other.member.template.with_markers(&[])
 }
 

@@ -2,10 +2,10 @@
 
 use std::ops::Deref;
 
-use super::{Annotated, Found, Idle, PairStart, Progress, Rollout, TargetSpec};
+use super::{Annotated, ConfigRecord, Found, Idle, PairStart, Progress, Rollout, TargetSpec};
 use crate::{
     plan::Part,
-    workload::{Revision, Template, Version, WorkloadRef},
+    workload::{ConfigRef, Revision, Template, Version, WorkloadRef},
 };
 
 /// [`TargetSpec`], which is how it is stored, describes the fields.
@@ -21,12 +21,28 @@ pub struct Member {
     pub found: Option<Found>,
     pub has_stable_images: bool,
     pub annotated: Option<Annotated>,
+    pub config: Vec<ConfigRecord>,
 }
 
 impl Member {
+    pub(crate) fn record_of(&self, object: &ConfigRef) -> Option<&ConfigRecord> {
+        self.config.iter().find(|record| record.kind == object.kind && record.name == object.name)
+    }
+
     pub(super) fn read(workload: &WorkloadRef, stored: TargetSpec) -> Self {
-        let TargetSpec { name: _, uid, idle, revision, template, replaces, pair, found, has_stable_images, annotated } =
-            stored;
+        let TargetSpec {
+            name: _,
+            uid,
+            idle,
+            revision,
+            template,
+            replaces,
+            pair,
+            found,
+            has_stable_images,
+            annotated,
+            config,
+        } = stored;
         Self {
             workload: workload.clone(),
             uid,
@@ -38,12 +54,24 @@ impl Member {
             found,
             has_stable_images,
             annotated,
+            config,
         }
     }
 
     pub(super) fn spec(&self) -> TargetSpec {
-        let Self { workload, uid, idle, revision, template, replaces, pair, found, has_stable_images, annotated } =
-            self.clone();
+        let Self {
+            workload,
+            uid,
+            idle,
+            revision,
+            template,
+            replaces,
+            pair,
+            found,
+            has_stable_images,
+            annotated,
+            config,
+        } = self.clone();
         TargetSpec {
             name: workload.name,
             uid,
@@ -55,6 +83,7 @@ impl Member {
             found,
             has_stable_images,
             annotated,
+            config,
         }
     }
 }

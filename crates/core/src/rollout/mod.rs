@@ -14,13 +14,14 @@ mod steer;
 use jiff::Timestamp;
 use serde_json::Value;
 
+pub(crate) use self::history::are_alike;
 pub use self::{
     changes::{TemplateChange, changes_between},
     history::History,
     life::{Ending, Life, Outcome, Phase, Stage},
     member::{Entry, Member},
     progress::{Commands, Crash, Keep, Mark, PairProgress, PodCounts, Progress, Timers, TrafficStage, WayBack},
-    spec::{Act, Annotated, Cause, Found, Idle, PairStart, RolloutSpec, TargetSpec},
+    spec::{Act, Annotated, Cause, ConfigRecord, Found, Idle, PairStart, RolloutSpec, TargetSpec},
     status::RolloutStatus,
     steer::{Command, Refusal},
 };

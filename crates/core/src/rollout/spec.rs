@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     plan::PlanSpec,
-    workload::{Revision, Template},
+    workload::{ConfigKind, ConfigRef, Revision, Template},
 };
 
 /// What one release puts where, and by which plan. It never changes.
@@ -88,6 +88,37 @@ pub struct TargetSpec {
     /// What the workload's annotations said, even if that was left from an earlier release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub annotated: Option<Annotated>,
+    /// The ConfigMaps and Secrets that its pods go out with, as far as the plan's `config` follows those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub config: Vec<ConfigRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigRecord {
+    pub kind: ConfigKind,
+    pub name: String,
+    /// A digest of its data, which for a Secret is keyed. It is empty for an object that did not exist.
+    pub digest: String,
+    /// The digest of other data that the ConfigMap had by then. A rollback leaves that behind, so it starts no release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<String>,
+}
+
+impl ConfigRecord {
+    pub fn object(&self) -> ConfigRef {
+        ConfigRef { kind: self.kind, name: self.name.clone() }
+    }
+
+    /// A Secret's digest begins with an id of the key, and one under another key says nothing of the data.
+    pub(crate) fn can_compare(&self, digest: &str) -> bool {
+        self.digest.split_once('-').zip(digest.split_once('-')).is_none_or(|(own, other)| own.0 == other.0)
+    }
+
+    /// Whether an object with this digest exists, and has other data.
+    pub(crate) fn differs_from(&self, digest: &str) -> bool {
+        !digest.is_empty() && self.digest != digest && self.can_compare(digest)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

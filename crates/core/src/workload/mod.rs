@@ -1,6 +1,8 @@
 //! Workloads as the scheduler sees them: counts and revisions, whatever the kind.
 
+mod config;
 mod origin;
+mod references;
 mod restart;
 mod stillness;
 mod template;
@@ -10,9 +12,12 @@ use std::{fmt, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::config::short_digest;
 pub use self::{
+    config::{CONFIG_ANNOTATION, Config, Content, Pointing, copy_name},
     origin::{CHANGE_CAUSE_ANNOTATION, CHANGED_BY_ANNOTATION, Origin},
-    restart::{Marker, RESTART_ANNOTATION, Restart},
+    references::{COPIES_ANNOTATION, ConfigKind, ConfigRef, Copies, Needs, copies_in, parse_copies, point},
+    restart::{Marker, RESTART_ANNOTATION, Restart, SECRETS_ANNOTATION},
     stillness::Stillness,
     template::{DISGUISE, Template},
 };
@@ -155,6 +160,7 @@ pub struct Observation {
     pub altered_set: Option<String>,
     pub lost: Option<String>,
     pub origin: Option<Box<Origin>>,
+    pub config: Option<Box<Config>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -198,6 +204,11 @@ impl Pods {
 }
 
 impl Observation {
+    pub fn config(&self) -> &Config {
+        static NONE: Config = Config::NONE;
+        self.config.as_deref().unwrap_or(&NONE)
+    }
+
     pub fn pods(&self) -> Pods {
         self.pods_where(|_| true)
     }

@@ -7,10 +7,14 @@ use super::Template;
 /// What `tranche restart` writes. Unlike the others, it asks for no gates.
 pub const RESTART_ANNOTATION: &str = "tranche.dev/restartedAt";
 
+/// What Tranche writes when a Secret has changed.
+pub const SECRETS_ANNOTATION: &str = "tranche.dev/secrets";
+
 /// Ours, and the annotations of kubectl, Rancher, and the operators that restart pods for a changed Secret or ConfigMap.
 /// Each is the start of a name.
-const ANNOTATIONS: [&str; 9] = [
+const ANNOTATIONS: [&str; 10] = [
     RESTART_ANNOTATION,
+    SECRETS_ANNOTATION,
     "kubectl.kubernetes.io/restartedAt",
     "cattle.io/timestamp",
     "reloader.stakater.com/last-reloaded-from",

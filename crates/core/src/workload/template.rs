@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IgnoredAny};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{HASH_LABEL, Revision};
+use super::{Copies, HASH_LABEL, Needs, Revision, point, references::needs_of};
 use crate::fields::Violation;
 
 /// The `metadata.uid` that makes a ReplicaSet's template differ from its Deployment's. Pods do not inherit that field.
@@ -52,6 +52,7 @@ struct Container {
 impl Template {
     /// Leaves out what differs between a Deployment's template and its set's.
     pub fn new(mut json: Value) -> Self {
+        point(&mut json, &Copies::new());
         if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
             metadata.retain(|field, value| field != "creationTimestamp" && (field != "uid" || value != DISGUISE));
             if let Some(labels) = metadata.get_mut("labels").and_then(Value::as_object_mut) {
@@ -88,6 +89,20 @@ impl Template {
 
     pub fn to_json(&self) -> Value {
         serde_json::from_str(&self.text()).unwrap_or_default()
+    }
+
+    /// As it is to be written, for pods that are to start from these copies.
+    pub fn pointed_at(&self, copies: &Copies) -> Value {
+        let mut json = self.to_json();
+        point(&mut json, copies);
+        json
+    }
+
+    pub fn needs(&self) -> Needs {
+        // Every decision in a rollout asks, and parsing is most of the cost.
+        let text = self.text();
+        let may_have_some = text.contains("\"configMap") || text.contains("\"secret");
+        if may_have_some { needs_of(&serde_json::from_str(&text).unwrap_or_default()) } else { Needs::new() }
     }
 
     /// The revision of a template that has no pods yet.

@@ -8,12 +8,13 @@ use std::{
 use kube::{ResourceExt, core::SelectorExt};
 use tranche_core::{
     drivers::deployment::{Deletion, Deployment, ReplicaSet},
-    workload::{Kind, Observation},
+    workload::{Config, Kind, Observation, Pointing, WorkloadRef},
 };
 use tranche_runtime::{Change, Event, Key, Mirror, Record};
 
 use super::{
     AutoscalerRecord, CheckPodRecord, DeploymentRecord, Pod, SetRecord,
+    configs::Configs,
     overlaps::{self, Footprint, Index},
     pod_sets::PodSets,
     records::BudgetRecord,
@@ -29,6 +30,7 @@ pub(crate) struct Cache {
     pub(crate) pod_sets: PodSets,
     pub(crate) check_pods: Mirror<CheckPodRecord, Pod>,
     pub(crate) routings: Routings,
+    pub(crate) configs: Configs,
     autoscalers: Mirror<AutoscalerRecord>,
     budgets: Mirror<BudgetRecord>,
     footprints: Index,
@@ -88,6 +90,9 @@ impl Watched for DeploymentRecord {
         if let Some(gone) = uid(before).filter(|was| uid(after).as_ref() != Some(was)) {
             cache.deletions.retain(|other, (noted, _)| other != key || *noted == gone);
         }
+        let (config, is_ours) =
+            after.as_ref().map_or((None, false), |it| (it.config.as_deref(), it.state.plan.is_some()));
+        cache.configs.note_template((key.namespace.clone(), WorkloadRef::deployment(&key.name)), config, is_ours);
         let mut affected = vec![key.clone()];
         if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
             before.iter().for_each(|record| cache.footprints.remove(key, &record.footprint));
@@ -204,8 +209,26 @@ impl Cache {
             .into_iter()
             .flat_map(|kind| self.pod_sets.of_kind(kind).range("", None));
         let pod_sets =
-            pod_sets.filter_map(|(key, record)| self.pod_sets.observe(&key.namespace, &record.state.workload));
+            pod_sets.filter_map(|(key, record)| self.observe_workload(&key.namespace, &record.state.workload));
         self.deployments.range("", None).filter_map(|(key, _)| self.observe(key)).chain(pod_sets).collect()
+    }
+
+    pub(super) fn observe_workload(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
+        if !workload.kind.owns_pods() {
+            return self.observe(&Key::new(namespace, &workload.name));
+        }
+        let seen = self.pod_sets.observe(namespace, workload)?;
+        Some(Observation { config: self.configs.complete(namespace, workload, seen.config().clone()), ..seen })
+    }
+
+    fn config_of(&self, key: &Key, record: &DeploymentRecord) -> Option<Box<Config>> {
+        let mut config = record.config.as_deref().cloned().unwrap_or_default();
+        for (_, set) in self.sets.children(key) {
+            let pointing = |copies| Pointing { revision: set.state.revision.clone(), copies };
+            config.pointed.extend((!set.state.copies.is_empty()).then(|| pointing(set.state.copies.clone())));
+            config.in_pods.extend(self.pods.copies_in_use(&set.uid).map(pointing));
+        }
+        self.configs.complete(&key.namespace, &WorkloadRef::deployment(&key.name), config)
     }
 
     pub(super) fn observe(&self, key: &Key) -> Option<Observation> {
@@ -214,6 +237,7 @@ impl Cache {
             namespace: key.namespace.clone(),
             release_token: record.release_token.clone(),
             origin: record.origin.clone(),
+            config: self.config_of(key, record),
             progress_deadline: Some(record.progress_deadline),
             restart: record.restart.as_deref().cloned(),
             from_backup: record.from_backup || self.sets.children(key).any(|(_, set)| set.hidden_labels.is_some()),

@@ -3,6 +3,7 @@
 mod cache;
 mod check_feed;
 mod check_pods;
+mod configs;
 mod hold;
 mod marks;
 mod overlaps;
@@ -38,11 +39,14 @@ use serde_json::Value;
 use tokio::sync::watch::{Receiver, Sender};
 use tranche_core::workload::{self, Observation, WorkloadRef};
 use tranche_resources::names::MANAGER;
-use tranche_runtime::{Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole};
+use tranche_runtime::{
+    Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole, WorkloadKey,
+};
 
 pub(crate) use self::{
     cache::{Cache, Watched},
     check_pods::CheckPodRecord,
+    configs::{CopyRecord, of_config_map},
     pod::Pod,
     pod_sets::template_in,
     records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
@@ -151,11 +155,7 @@ impl Cluster {
     }
 
     pub(crate) fn observation(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
-        let cache = self.cache();
-        if workload.kind.owns_pods() {
-            return cache.pod_sets.observe(namespace, workload);
-        }
-        cache.observe(&Key::new(namespace, &workload.name))
+        self.cache().observe_workload(namespace, workload)
     }
 
     pub(crate) fn readiness(&self) -> Receiver<bool> {
@@ -217,6 +217,13 @@ impl Cluster {
         for key in deployments {
             let seen = cache.observe(&key);
             subjects::announce(&self.feed, (key.namespace, WorkloadRef::deployment(&key.name)), seen);
+        }
+    }
+
+    fn announce_workloads(&self, cache: &Cache, workloads: BTreeSet<WorkloadKey>) {
+        for (namespace, workload) in workloads {
+            let seen = cache.observe_workload(&namespace, &workload);
+            subjects::announce(&self.feed, (namespace, workload), seen);
         }
     }
 

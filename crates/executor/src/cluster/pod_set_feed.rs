@@ -16,7 +16,7 @@ use tranche_runtime::{Change, Key, Mirror, Outcome, Sighting, Whole};
 
 use super::{
     Cache, Cluster, Pod, overlaps,
-    pod_sets::{MemberRecord, PodSetRecord, PodSets, RevisionRecord, resource_of},
+    pod_sets::{MemberRecord, PodSetRecord, RevisionRecord, resource_of},
     subjects::announce,
 };
 use crate::error::Result;
@@ -64,49 +64,54 @@ impl Cluster {
         &self,
         edit: impl FnOnce(&mut Mirror<MemberRecord, Pod>) -> Vec<Change<MemberRecord>>,
     ) {
-        self.update_pod_sets(|sets| edit(&mut sets.members), |pod| &pod.owner.workload);
+        self.update_pod_sets(|cache| edit(&mut cache.pod_sets.members), |pod| &pod.owner.workload);
     }
 
-    pub(super) fn learn_revision(&self, revision: &DynamicObject) {
+    pub(crate) fn learn_revision(&self, revision: &DynamicObject) {
         self.update_revisions(|mirror| mirror.learn(Sighting::of(revision)).into_iter().collect());
     }
 
     fn update_revisions(&self, edit: impl FnOnce(&mut Mirror<RevisionRecord>) -> Vec<Change<RevisionRecord>>) {
-        self.update_pod_sets(|sets| edit(&mut sets.revisions), |revision| &revision.owner.workload);
+        self.update_pod_sets(|cache| edit(&mut cache.pod_sets.revisions), |revision| &revision.owner.workload);
     }
 
     fn update_sets(&self, kind: Kind, edit: impl FnOnce(&mut Mirror<PodSetRecord>) -> Vec<Change<PodSetRecord>>) {
-        self.update_pod_sets(|sets| edit(sets.of_kind_mut(kind)), |set| &set.state.workload);
+        let edit_and_follow = |cache: &mut Cache| {
+            let changes = edit(cache.pod_sets.of_kind_mut(kind));
+            for Change { key, after, .. } in &changes {
+                let workload = (key.namespace.clone(), WorkloadRef { kind, name: key.name.clone() });
+                let is_ours = after.as_ref().is_some_and(|set| set.state.plan.is_some());
+                cache.configs.note_template(workload, after.as_ref().and_then(|set| set.config.as_deref()), is_ours);
+            }
+            changes
+        };
+        self.update_pod_sets(edit_and_follow, |set| &set.state.workload);
     }
 
-    fn update_pod_sets<T>(
-        &self,
-        edit: impl FnOnce(&mut PodSets) -> Vec<Change<T>>,
-        workload_of: fn(&T) -> &WorkloadRef,
-    ) {
-        let Cache { pod_sets, .. } = &mut *self.cache();
-        let changes = edit(pod_sets);
+    fn update_pod_sets<T>(&self, edit: impl FnOnce(&mut Cache) -> Vec<Change<T>>, workload_of: fn(&T) -> &WorkloadRef) {
+        let cache = &mut *self.cache();
+        let changes = edit(cache);
         let affected = changes
             .iter()
             .flat_map(|change| change.records().map(|record| (&change.key.namespace, workload_of(record))));
         for (namespace, workload) in affected.collect::<BTreeSet<_>>() {
-            self.announce_pod_set(pod_sets, (namespace.clone(), workload.clone()));
+            self.announce_pod_set(cache, (namespace.clone(), workload.clone()));
         }
     }
 
-    fn announce_pod_set(&self, sets: &PodSets, key: (String, WorkloadRef)) {
+    fn announce_pod_set(&self, cache: &Cache, key: (String, WorkloadRef)) {
         // Asked first, so that a moment that passes in between is not missed.
-        if let Some(time) = sets.next_change(&key.0, &key.1) {
+        if let Some(time) = cache.pod_sets.next_change(&key.0, &key.1) {
             let delay = Timestamp::now().duration_until(time).try_into().unwrap_or_default();
             self.ageing.push_after(key.clone(), delay);
         }
-        let seen = sets.observe(&key.0, &key.1);
+        let seen = cache.observe_workload(&key.0, &key.1);
         announce(&self.feed, key, seen);
     }
 
     pub(super) async fn follow_clock(self: Arc<Self>) {
         let look_again = |key: (String, WorkloadRef)| {
-            self.announce_pod_set(&self.cache().pod_sets, key);
+            self.announce_pod_set(&self.cache(), key);
             async { Outcome::Done }
         };
         self.ageing.run(1, look_again).await;

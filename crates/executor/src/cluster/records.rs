@@ -8,14 +8,14 @@ use kube::{Resource, ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, ReplicaSet, budget},
-    workload::{DISGUISE, HASH_LABEL, ObjectId, Origin, Pods, Restart, Revision, Template},
+    workload::{Config, DISGUISE, HASH_LABEL, ObjectId, Origin, Pods, Restart, Revision, Template, copies_in},
 };
 use tranche_resources::names::{
     API_VERSION, BACKUP_LABEL, CLAIM_ANNOTATION, NUDGE_ANNOTATION, PLAN_LABEL, RELEASE_ANNOTATION, ROLLOUT_KIND,
 };
 use tranche_runtime::Record;
 
-use super::{marks::Marks, overlaps::Footprint};
+use super::{configs, marks::Marks, overlaps::Footprint};
 use crate::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
 
 #[derive(PartialEq)]
@@ -26,6 +26,7 @@ pub(crate) struct DeploymentRecord {
     pub(super) progress_deadline: Duration,
     pub(super) restart: Option<Box<Restart>>,
     pub(super) origin: Option<Box<Origin>>,
+    pub(super) config: Option<Box<Config>>,
     pub(super) from_backup: bool,
     pub(super) release_token: Option<String>,
     pub(super) controller: Option<String>,
@@ -43,6 +44,7 @@ impl Record for DeploymentRecord {
         let Marks { plan, hold, plan_label_foreign, from_backup, owns_too_much } = Marks::on(object);
         let claim = object.annotations().get(CLAIM_ANNOTATION).cloned();
         let is_deleting = object.metadata.deletion_timestamp.is_some();
+        let config = configs::of_template(&spec["template"], plan.is_some() || claim.is_some());
         let state = Deployment {
             name: object.name_any(),
             uid: object.uid()?,
@@ -61,6 +63,7 @@ impl Record for DeploymentRecord {
             plan,
             claim,
             template: template_of(object).revision(),
+            copies: copies_in(&spec["template"]),
             sets: Vec::new(),
         };
         Some(Self {
@@ -69,6 +72,7 @@ impl Record for DeploymentRecord {
             progress_deadline: seconds(&spec["progressDeadlineSeconds"]),
             restart: Restart::of(&spec["template"]).map(Box::new),
             origin: Origin::of(object.annotations(), object.labels(), &spec["template"]),
+            config,
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
             controller: controller(object).map(|owner| format!("{}/{}", owner.kind, owner.name)),
@@ -138,6 +142,7 @@ impl Record for SetRecord {
                 ..Pods::default()
             },
             disguised: metadata["uid"] == DISGUISE,
+            copies: copies_in(&object.data["spec"]["template"]),
             // A set whose rollout was just deleted has no controller until the Deployment adopts it.
             observed: is_observed(object)
                 && count(&status["replicas"]) <= desired

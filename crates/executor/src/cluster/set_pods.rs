@@ -3,13 +3,13 @@
 //! Any Deployment may get a plan, so all are counted. A healthy pod costs two numbers.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     hash::{DefaultHasher, Hash, Hasher},
     time::Duration,
 };
 
 use kube::ResourceExt;
-use tranche_core::workload::Pods;
+use tranche_core::workload::{COPIES_ANNOTATION, Copies, Pods, parse_copies};
 use tranche_runtime::{Event, Key};
 
 use super::{Pod, records::controller, trouble};
@@ -53,6 +53,8 @@ struct Trouble {
     is_unplaced: bool,
     /// How long it was given to stop, once it has been told to.
     grace: Duration,
+    /// Its annotation, if it was started from copies of ConfigMaps.
+    copies: Option<String>,
 }
 
 impl SetPods {
@@ -77,6 +79,12 @@ impl SetPods {
             Event::Delete(pod) => return self.known.update(pod, false),
         }
         Vec::new()
+    }
+
+    /// Each choice of copies that pods of the set with this UID were started with.
+    pub(super) fn copies_in_use(&self, set: &str) -> impl Iterator<Item = Copies> {
+        let troubles = self.known.sets.get(&id(set)).into_iter().flat_map(|tally| tally.troubles.values());
+        BTreeSet::from_iter(troubles.filter_map(|trouble| trouble.copies.as_deref())).into_iter().map(parse_copies)
     }
 
     /// Adds what only its pods can tell to the counts of the set with this UID.
@@ -107,6 +115,7 @@ impl Census {
                 delay: named(trouble::delay(object)),
                 is_unplaced: is_wanted && trouble::unschedulable(object).is_some(),
                 grace: trouble::grace(object),
+                copies: object.annotations().get(COPIES_ANNOTATION).cloned(),
             };
             (id(&set.uid), trouble)
         });

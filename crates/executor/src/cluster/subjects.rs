@@ -77,6 +77,7 @@ fn outline(seen: &Observation) -> u64 {
     (&seen.template.digest, seen.size, seen.current, seen.paused, seen.hold.is_some(), seen.needs_clean_up)
         .hash(&mut hasher);
     (&seen.plan, &seen.claim, &seen.release_token, seen.deleting).hash(&mut hasher);
+    seen.config().objects.values().for_each(|content| content.digest().hash(&mut hasher));
     for each in &seen.revisions {
         let alive = seen.claim.as_ref().map(|_| each.pods.alive);
         (&each.revision.digest, each.borrowed, each.pods.desired, each.pods.available, alive).hash(&mut hasher);

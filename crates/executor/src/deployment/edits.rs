@@ -27,7 +27,9 @@ impl Request {
         let workload = Workload { cluster, namespace: &key.namespace, reference: &WorkloadRef::deployment(&key.name) };
         let (manager, mut body) = match edit {
             Edit::Labels { plan, hold } => labels(workload, &key, plan, hold).await?,
-            Edit::Template(template) => return workload.replace_template(&version, &template, Vec::new()).await,
+            Edit::Template(template) => {
+                return workload.replace_template(&version, template.to_json(), Vec::new()).await;
+            }
             Edit::Claim { plan_uid, empty } => {
                 let mut body =
                     json!({"metadata": {"annotations": {CLAIM_ANNOTATION: plan_uid}}, "spec": {"paused": false}});

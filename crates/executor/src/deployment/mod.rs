@@ -166,6 +166,8 @@ fn describe(write: &Write) -> String {
         Write::UpdateSet { name, replicas, owner, .. } => {
             format!("set ReplicaSet {name} to {replicas}{}", owned(owner))
         }
+        Write::PointSet { name, copies } if copies.is_empty() => format!("point ReplicaSet {name} at its ConfigMaps"),
+        Write::PointSet { name, .. } => format!("point ReplicaSet {name} at copies of its ConfigMaps"),
         Write::NudgeSet { name, .. } => format!("wake ReplicaSet {name}"),
         Write::DeleteSet { name } => format!("delete ReplicaSet {name}"),
         Write::FreeSet { name } => format!("orphan ReplicaSet {name}"),

@@ -1,11 +1,11 @@
 //! Writes to a ReplicaSet.
 
-use kube::api::{DeleteParams, DynamicObject, PostParams, Preconditions};
+use kube::api::{DeleteParams, DynamicObject, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, Write},
     goal::Goal,
-    workload::{DISGUISE, HASH_LABEL, ObjectId, Template},
+    workload::{Copies, DISGUISE, HASH_LABEL, ObjectId, Revision, point},
 };
 use tranche_resources::names::{API_VERSION, BACKUP_LABEL, MANAGER, NUDGE_ANNOTATION, PLAN_LABEL, ROLLOUT_KIND};
 use tranche_runtime::Key;
@@ -14,6 +14,7 @@ use crate::{
     annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION},
     cluster::{Cache, Cluster, DeploymentRecord, SetRecord},
     error::{Error, Result},
+    workload::replacing_template,
 };
 
 const MAX_NAME: usize = 253;
@@ -21,6 +22,7 @@ const MAX_NAME: usize = 253;
 pub(super) enum Request {
     Create(Key, Value),
     Patch(Key, Value),
+    Point { key: Key, version: String, copies: Copies },
     Delete { key: Key, uid: String, version: String },
 }
 
@@ -41,7 +43,8 @@ impl Request {
             Write::CreateSet { hash, template, replicas, owner, disguised } => {
                 let stem = &key.name[..key.name.floor_char_boundary(MAX_NAME.saturating_sub(hash.len() + 1))];
                 let (name, deployment) = (format!("{stem}-{hash}"), deployment?);
-                let mut set = new_set(deployment, &hash, &template, replicas);
+                let copies = goal.copies_for(&Revision { hash: hash.clone(), ..template.revision() });
+                let mut set = new_set(deployment, &hash, template.pointed_at(&copies), replicas);
                 set["metadata"]["name"] = name.clone().into();
                 set["metadata"]["ownerReferences"] = owners(&deployment.state, &owner, rollout)?.into();
                 if let Some(plan) = plan_label(&owner, disguised) {
@@ -88,6 +91,10 @@ impl Request {
                 }
                 patch(&name, json!({"metadata": metadata, "spec": spec}))
             }
+            Write::PointSet { name, copies } => {
+                let key = key.sibling(&name);
+                Self::Point { version: cache.sets.version(&key), key, copies }
+            }
             Write::NudgeSet { name, attempt } => {
                 patch(&name, json!({"metadata": {"annotations": {NUDGE_ANNOTATION: attempt}}}))
             }
@@ -109,7 +116,7 @@ impl Request {
     }
 
     pub(super) fn name(&self) -> &str {
-        let (Self::Create(key, _) | Self::Patch(key, _) | Self::Delete { key, .. }) = self;
+        let (Self::Create(key, _) | Self::Patch(key, _) | Self::Point { key, .. } | Self::Delete { key, .. }) = self;
         &key.name
     }
 
@@ -126,6 +133,15 @@ impl Request {
                 cluster.learn::<SetRecord>(&created);
             }
             Self::Patch(key, body) => cluster.patch::<SetRecord>(&key, body).await?,
+            Self::Point { key, version, copies } => {
+                let api = cluster.api::<SetRecord>(&key.namespace);
+                let mut set = api.get(&key.name).await?;
+                cluster.learn::<SetRecord>(&set);
+                point(&mut set.data["spec"]["template"], &copies);
+                let patch = replacing_template(&version, set.data["spec"]["template"].take(), Vec::new())?;
+                let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+                cluster.learn::<SetRecord>(&api.patch(&key.name, &params, &patch).await?);
+            }
             Self::Delete { key, uid, version } => {
                 let params = DeleteParams::background()
                     .preconditions(Preconditions { uid: Some(uid.clone()), resource_version: Some(version) });
@@ -138,8 +154,8 @@ impl Request {
 }
 
 /// A set such as the Deployment's controller would make, but for its name and owners.
-fn new_set(deployment: &DeploymentRecord, hash: &str, template: &Template, replicas: u32) -> Value {
-    let (mut template, mut selector) = (template.to_json(), deployment.footprint.selector_json());
+fn new_set(deployment: &DeploymentRecord, hash: &str, mut template: Value, replicas: u32) -> Value {
+    let mut selector = deployment.footprint.selector_json();
     template["metadata"]["labels"][HASH_LABEL] = hash.into();
     selector["matchLabels"][HASH_LABEL] = hash.into();
     let min_ready_seconds = deployment.state.min_ready.as_secs();

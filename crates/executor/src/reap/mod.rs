@@ -7,7 +7,7 @@ mod pod_set;
 
 use std::{collections::BTreeMap, time::Duration};
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use kube::{
     ResourceExt,
     api::{ListParams, Patch},
@@ -21,6 +21,7 @@ use tranche_runtime::Key;
 use self::doomed::Doomed;
 use crate::{
     cluster::Cluster,
+    config,
     error::{Error, Result},
     workload::Workload,
 };
@@ -54,7 +55,13 @@ pub(crate) async fn reap(
     let reapers = found.iter().map(|(reference, uid)| async move {
         let workload = Workload { cluster, namespace: &plan.namespace, reference };
         let doomed = Doomed { workload, uid, plan: &plan.name, deadline, grace };
-        if reference.kind.owns_pods() { pod_set::reap(&doomed).await } else { deployment::reap(&doomed).await }
+        if reference.kind.owns_pods() {
+            pod_set::reap(&doomed).await?
+        } else {
+            deployment::reap(&doomed).await?
+        }
+        let copies = cluster.cache().configs.copies_of(&plan.namespace, reference);
+        try_join_all(copies.iter().map(|copy| config::delete_copy(workload, copy))).await.map(drop)
     });
     failures.extend(join_all(reapers).await.into_iter().filter_map(Result::err));
     Error::collect(failures)?;

@@ -174,7 +174,7 @@ impl Source {
         turn: &Mutex<()>,
         mut handle: impl FnMut(Result<Event<P::Object>, String>),
     ) -> kube::Result<String> {
-        let mut text = self.page(None, &mut handle).await?;
+        let mut text = self.page::<P>(None, &mut handle).await?;
         // Taken only now, so that a namespace which does not answer holds up no other.
         let _turn = patiently(turn.lock(), &mut handle).await;
         handle(Ok(Event::Init));
@@ -190,20 +190,21 @@ impl Source {
                 handle(Ok(Event::InitDone([(scope, version.parse().unwrap_or_default())].into())));
                 return Ok(version);
             };
-            text = self.page(Some(token), &mut handle).await?;
+            text = self.page::<P>(Some(token), &mut handle).await?;
         }
     }
 
-    async fn page<O>(
+    async fn page<P: Projection>(
         &self,
         continue_token: Option<String>,
-        handle: &mut impl FnMut(Result<Event<O>, String>),
+        handle: &mut impl FnMut(Result<Event<P::Object>, String>),
     ) -> kube::Result<String> {
         let (field_selector, label_selector) = (self.fields.clone(), self.labels.clone());
         let params = ListParams { field_selector, label_selector, continue_token, ..ListParams::default().limit(PAGE) };
         let (client, mut failures) = (self.api.clone().into_client(), 0);
         loop {
-            let request = Request::new(self.api.resource_url()).list(&params).map_err(kube::Error::BuildRequest)?;
+            let list = if P::IS_ONLY_METADATA { Request::list_metadata } else { Request::list };
+            let request = list(&Request::new(self.api.resource_url()), &params).map_err(kube::Error::BuildRequest)?;
             let reply = patiently(client.request_text(request), handle).await;
             failures += 1;
             match reply {
@@ -269,8 +270,9 @@ impl Source {
             label_selector: self.labels.clone(),
             ..WatchParams::default().timeout(WATCH_SECONDS)
         };
+        let watch = if P::IS_ONLY_METADATA { Request::watch_metadata } else { Request::watch };
         let request =
-            Request::new(self.api.resource_url()).watch(&params, version).map_err(kube::Error::BuildRequest)?;
+            watch(&Request::new(self.api.resource_url()), &params, version).map_err(kube::Error::BuildRequest)?;
         let client = self.api.clone().into_client();
         timeout(PATIENCE, client.request_events::<Projected<P>>(request)).await.map_err(|_| unanswered())?
     }

@@ -6,7 +6,7 @@ use tokio::time::timeout;
 use tonic::Status;
 use tranche_core::{
     fields::Violation,
-    rollout::{Cause, Entry, Rollout, TemplateChange, changes_between},
+    rollout::{Cause, ConfigRecord, Entry, Rollout, TemplateChange, changes_between},
     workload::{Template, WorkloadRef},
 };
 use tranche_proto::{invalid_field, v1};
@@ -16,6 +16,19 @@ use crate::{leader::Scheduler, store::Snapshot};
 
 /// Commands look a rollout up with this call, and must work while the executor is down.
 const SOURCE_PATIENCE: Duration = Duration::from_secs(3);
+
+/// A version to compare with.
+struct Earlier {
+    name: String,
+    template: Template,
+    config: Vec<ConfigRecord>,
+}
+
+impl From<Entry<'_>> for Earlier {
+    fn from(Entry { rollout, member, .. }: Entry) -> Self {
+        Self { name: rollout.id.name.clone(), template: member.template.clone(), config: member.config.clone() }
+    }
+}
 
 pub(super) async fn get_rollout(
     scheduler: &Scheduler,
@@ -49,8 +62,8 @@ pub(super) async fn get_rollout(
             workload: workload.clone(),
         };
         match before {
-            Ok((name, template)) => {
-                response.changes.extend(changes_between(&template, &entry.member.template).into_iter().map(change));
+            Ok(Earlier { name, template, config }) => {
+                response.changes.extend(changes_between((&template, &config), entry.member).into_iter().map(change));
                 compared.push(name);
             }
             // The others' changes are still worth showing.
@@ -70,16 +83,16 @@ pub(super) async fn get_rollout(
 }
 
 /// A pair's rollouts each have a target of their own.
-fn in_chosen(chosen: &Rollout, entry: Entry) -> Result<(String, Template), String> {
+fn in_chosen(chosen: &Rollout, entry: Entry) -> Result<Earlier, String> {
     let is_same = |other: &Entry| other.member.workload == entry.member.workload || entry.plan.pair().is_some();
     let other = chosen.entries().find(is_same).ok_or_else(|| format!("{} did not have it", chosen.id.name))?;
-    Ok((chosen.id.name.clone(), other.member.template.clone()))
+    Ok(other.into())
 }
 
-/// The name and the template of what came before, or why those are not known.
-async fn replaced(scheduler: &Scheduler, snapshot: &Snapshot, entry: Entry<'_>) -> Result<(String, Template), String> {
+/// What came before, or why that is not known.
+async fn replaced(scheduler: &Scheduler, snapshot: &Snapshot, entry: Entry<'_>) -> Result<Earlier, String> {
     match (snapshot.history().replaced_by(entry), entry.plan.pair()) {
-        (Some(before), _) => Ok((before.id.name.clone(), before.member.template.clone())),
+        (Some(before), _) => Ok(before.into()),
         (None, Some(pair)) => source(scheduler, &snapshot.key.namespace, &pair.source).await,
         (None, None) if entry.number == 1 || entry.cause == Cause::Install => Err("it is the first version".to_owned()),
         (None, None) => Err("the version before it is no longer on record".to_owned()),
@@ -87,11 +100,12 @@ async fn replaced(scheduler: &Scheduler, snapshot: &Snapshot, entry: Entry<'_>) 
 }
 
 /// No rollout records the first source of a pair.
-async fn source(scheduler: &Scheduler, namespace: &str, source: &WorkloadRef) -> Result<(String, Template), String> {
+async fn source(scheduler: &Scheduler, namespace: &str, source: &WorkloadRef) -> Result<Earlier, String> {
     match timeout(SOURCE_PATIENCE, scheduler.executor.template(namespace, source, None)).await {
         Ok(Ok(version)) => {
             let template = version.and_then(|version| version.template);
-            Ok((source.to_string(), template.ok_or_else(|| format!("its source, {source}, no longer exists"))?))
+            let template = template.ok_or_else(|| format!("its source, {source}, no longer exists"))?;
+            Ok(Earlier { name: source.to_string(), template, config: Vec::new() })
         }
         Ok(Err(failure)) => Err(format!("{source} cannot be read now: {}", failure.message())),
         Err(_) => Err(format!("{source} cannot be read now: the executor did not answer")),

@@ -218,7 +218,8 @@ impl Scheduler {
 
     fn on_workload(&self, store: &Store, key: WorkloadKey) {
         store.plans_of(&Key::new(&key.0, &key.1.name)).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
-        if store.workloads.get(&key.0, &key.1).is_some_and(|seen| seen.is_marked()) {
+        if store.workloads.get(&key.0, &key.1).is_some_and(|seen| seen.is_marked() || !seen.config().copies.is_empty())
+        {
             self.queue.push(Job::Sweep(key));
         }
     }

@@ -103,7 +103,7 @@ impl Store {
         let workloads: Vec<Arc<Observation>> = named.iter().filter_map(observe).collect();
         Snapshot {
             key: key.clone(),
-            still_since: self.still_since(key, &workloads),
+            stillness: self.stillness_of(key, &workloads),
             outage: unreadable.or_else(|| self.outage(&key.namespace)),
             executor: self.workloads.executor,
             may_be_behind: named.iter().any(|&it| self.unacknowledged.has(&(key.namespace.clone(), it.clone()))),
@@ -121,16 +121,16 @@ impl Store {
         }
     }
 
-    fn still_since(&mut self, key: &Key, workloads: &[Arc<Observation>]) -> Timestamp {
+    fn stillness_of(&mut self, key: &Key, workloads: &[Arc<Observation>]) -> Stillness {
         let gathers = |record: &&Arc<PlanRecord>| record.plan.as_ref().is_ok_and(|plan| plan.gather.is_some());
         let Some(record) = self.plans.get(key).filter(gathers) else {
             self.stillness.remove(key);
-            return Timestamp::MIN;
+            return Stillness::LONG;
         };
         let stillness = self.stillness.entry(key.clone()).or_default();
         stillness.note(record.generation, workloads.iter().map(AsRef::as_ref), Timestamp::now());
         // A command has made all its writes by the time that it is credited.
-        if self.commands.contains_key(key) { Timestamp::MIN } else { stillness.since }
+        if self.commands.contains_key(key) { Stillness::LONG } else { *stillness }
     }
 
     /// A member that another plan releases too, and that plan, if it goes first.

@@ -11,7 +11,7 @@ use tranche_core::{
     rollout::{History, Rollout},
     traffic::Routing,
     waiting::Waiting,
-    workload::{Observation, WorkloadRef},
+    workload::{Observation, Stillness, WorkloadRef},
 };
 use tranche_runtime::Key;
 
@@ -36,7 +36,7 @@ pub(crate) struct Snapshot {
     pub(super) rival: Option<(WorkloadRef, String)>,
     pub(super) hold_installed: bool,
     pub(super) observed_since: Timestamp,
-    pub(super) still_since: Timestamp,
+    pub(super) stillness: Stillness,
 }
 
 impl Snapshot {
@@ -66,7 +66,7 @@ impl Snapshot {
             rival: self.rival.as_ref().map(|(member, plan)| (member, plan.as_str())),
             hold_installed: self.hold_installed,
             observed_since: self.observed_since,
-            still_since: self.still_since,
+            stillness: self.stillness,
             now: Timestamp::now(),
         }
     }

@@ -25,7 +25,7 @@ pub(crate) struct Company {
 pub(crate) struct Companion {
     shape: Shape,
     size: u32,
-    is_new: bool,
+    pub(super) is_new: bool,
 }
 
 impl Company {

@@ -53,6 +53,8 @@ pub struct Case {
     pub(crate) holds_failures: bool,
     pub(crate) is_test: bool,
     pub(crate) company: Company,
+    /// Each release is an edit of a ConfigMap, of which the plan keeps copies.
+    pub has_config: bool,
     pub(crate) faults: Vec<Fault>,
     /// Each action follows the one before by so many steps.
     pub(crate) script: Vec<(u32, Action)>,
@@ -229,6 +231,7 @@ impl Case {
             holds_failures: rng.random_bool(0.2),
             is_test: rng.random_bool(0.05),
             company: Company::default(),
+            has_config: false,
             faults: faults.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
             script: Vec::new(),
         };
@@ -240,7 +243,27 @@ impl Case {
         if seed % 11 == 2 && !is_pair {
             case.add_members(rng);
         }
+        if seed % 13 == 5 && !is_pair {
+            case.add_config();
+        }
         case
+    }
+
+    fn add_config(&mut self) {
+        (self.has_config, self.first_install, self.gates_only_images) = (true, None, false);
+        self.company.others.iter_mut().for_each(|other| other.is_new = false);
+        // Each edit may take one of the few tags that stand for markers.
+        let mut edits = 0;
+        self.script.retain(|(_, action)| {
+            let is_edit = matches!(action, Action::Release(_) | Action::Revert | Action::Reapply);
+            edits += usize::from(is_edit);
+            !is_edit || edits < Tag::CONFIGURED.len() - 4
+        });
+    }
+
+    /// The version that runs before any release.
+    pub(crate) fn first_tag(&self) -> Tag {
+        Tag(if self.has_config { Tag::CONFIGURED.start } else { 0 })
     }
 
     fn add_traffic(&mut self, rng: &mut SmallRng) {
@@ -348,6 +371,9 @@ impl Case {
             Some(order) => plan["strategy"] = json!({"pair": {"source": "old", "order": order}}),
             None if self.shape.recreates => plan["strategy"] = json!({"recreate": {"between": gates(Place::Between)}}),
             None => {}
+        }
+        if self.has_config {
+            plan["config"] = json!({"configMaps": "Versioned"});
         }
         self.company.add_to(&mut plan);
         plan

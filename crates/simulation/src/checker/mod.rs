@@ -4,6 +4,7 @@
 //! beyond Tranche's reach, and the excuse is counted.
 
 mod capacity;
+mod config;
 mod gates;
 mod members;
 mod requests;
@@ -54,6 +55,7 @@ pub(crate) struct Checker<'a> {
     first: Option<Violation>,
     pub(crate) tally: Tally,
     evidence: gates::Evidence,
+    edits: config::Edits,
     window: Window,
     /// The most batches that each version has had the pods for.
     levels: BTreeMap<Tag, usize>,
@@ -93,9 +95,10 @@ impl<'a> Checker<'a> {
             first: None,
             tally: Tally::default(),
             evidence: gates::Evidence::default(),
+            edits: config::Edits::default(),
             levels: BTreeMap::new(),
             window: Window::at(case.size),
-            trusted: Vec::from_iter(has_stable.then_some(Tag(0))),
+            trusted: Vec::from_iter(has_stable.then_some(case.first_tag())),
             shares: BTreeMap::new(),
             last_exposure: Default::default(),
             has_stable,
@@ -126,6 +129,7 @@ impl<'a> Checker<'a> {
                 Promise::Gates => "nothing passes a shut gate",
                 Promise::Requests => "requests go where they may",
                 Promise::Lockstep => "no member is more than a batch ahead",
+                Promise::Config => "stable pods keep their configuration",
                 Promise::Progress => "no worse than no plan",
             };
             self.fail(rule, detail);
@@ -141,7 +145,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn last_trusted(&self) -> Tag {
-        self.trusted.iter().copied().rfind(|tag| tag.is_healthy()).unwrap_or_default()
+        self.trusted.iter().copied().rfind(|tag| tag.is_healthy()).unwrap_or(self.case.first_tag())
     }
 
     pub(crate) fn on_plan_deleted(&mut self, keep: Option<Keep>, template: Tag) {
@@ -184,6 +188,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn on_create(&mut self, rollout: &Rollout, objects: &Objects) {
         self.may_write_template |= rollout.cause == Cause::Undo;
+        self.note_data(rollout, objects);
         self.made.push(rollout.id.uid.clone());
         if self.disaster == Some(Disaster::RestoredHeld) && rollout.is_gated() {
             self.fail("a restore moves nothing", format_args!("{} started unasked", rollout.id.name));
@@ -221,7 +226,10 @@ impl<'a> Checker<'a> {
                     self.check_spread(objects.lead().spec.template, objects, rollouts);
                 }
             }
-            PodChange::Created(tag) => self.check_spread(tag, objects, rollouts),
+            PodChange::Created(tag, data) => {
+                self.check_spread(tag, objects, rollouts);
+                data.into_iter().for_each(|data| self.check_data((tag, data), objects, rollouts));
+            }
         }
     }
 

@@ -23,6 +23,7 @@ impl Checker<'_> {
         waiting: &Option<Waiting>,
     ) {
         self.start_window(objects, *now);
+        self.edits.is_recent = false;
         // Under a quota, the pods that a rollout asked for may start when it or its workload is gone.
         self.carry_all(rollouts.iter(), objects);
         self.broken.retain(|_| waiting.is_some());
@@ -108,6 +109,8 @@ impl Checker<'_> {
             && (self.trusted.contains(&running) || size == 0);
         let is_as_said = match waiting {
             None if self.case.is_test => true,
+            // After an undo, it stays held for as long as its pods need a copy.
+            None if objects.sets.iter().any(|set| set.tag == running && set.copy.is_some()) => running == spec.template,
             None => running == spec.template && marks.hold.is_none() && !is_borrowing,
             Some(Waiting::Reverted { .. } | Waiting::RevisionBarred { .. }) => true,
             Some(_) => is_held_up,

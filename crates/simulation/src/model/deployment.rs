@@ -21,7 +21,7 @@ impl Cluster {
     pub(super) fn sync_deployment(&mut self, index: usize) {
         let super::Workload { shape, spec, uid, .. } = self.objects.workloads[index];
         let is_own = |set: &Set| set.workload == index && set.borrower.is_none() && !set.is_hidden;
-        let is_new = |set: &Set| set.tag == spec.template && !set.is_disguised;
+        let is_new = |set: &Set| set.tag == spec.template && set.copy == spec.copy && !set.is_disguised;
         let mut sets: Vec<usize> = (0..self.objects.sets.len()).filter(|at| is_own(&self.objects.sets[*at])).collect();
         sets.sort_by_key(|at| self.objects.sets[*at].age());
         let new = sets.iter().copied().find(|at| is_new(&self.objects.sets[*at]));

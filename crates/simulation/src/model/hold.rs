@@ -39,7 +39,7 @@ pub(super) fn admit(old: &Workload, new: &mut Workload) {
     }
     let was_held = matches!(old.marks.hold, Some(HoldLabel::Tranche | HoldLabel::User));
     let is_letting_go = matches!(marks.hold, Some(HoldLabel::Released | HoldLabel::Detached));
-    let is_new_template = spec.template != old.spec.template;
+    let is_new_template = (spec.template, spec.copy) != (old.spec.template, old.spec.copy);
     marks.is_planned |= !is_letting_go;
 
     if is_new_template || was_held && !is_letting_go {

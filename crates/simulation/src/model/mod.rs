@@ -4,6 +4,7 @@
 //! Each controller's turn is atomic and sees current objects, whose statuses may be stale.
 
 mod backup;
+mod config;
 mod deployment;
 mod hold;
 mod pod_sets;
@@ -16,8 +17,10 @@ use tranche_core::{
     workload::Kind,
 };
 
+pub use self::config::Data;
 pub(crate) use self::{
     backup::Piece,
+    config::Settings,
     traffic::{Selector, Split, Traffic, Wiring},
 };
 
@@ -88,6 +91,8 @@ impl Shape {
 pub struct Spec {
     pub size: u32,
     pub template: Tag,
+    /// The copy that the template names in place of the ConfigMap.
+    pub copy: Option<Data>,
     /// For the other kinds, OnDelete.
     pub paused: bool,
     pub partition: u32,
@@ -114,6 +119,7 @@ pub(crate) struct Status {
     pub(crate) has_run: bool,
     /// A StatefulSet's current revision.
     pub(crate) current: Tag,
+    pub(crate) current_copy: Option<Data>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,6 +141,7 @@ pub(crate) struct Set {
     /// The UID of the Deployment among its owners.
     pub(crate) parent: Option<u32>,
     pub(crate) tag: Tag,
+    pub(crate) copy: Option<Data>,
     pub(crate) is_disguised: bool,
     /// It was restored without the labels that its Deployment would adopt it by.
     pub(crate) is_hidden: bool,
@@ -186,6 +193,7 @@ pub(crate) struct Pod {
     /// Its set's UID, its ordinal, or its node.
     pub(crate) place: u32,
     pub(crate) tag: Tag,
+    pub(crate) copy: Option<Data>,
     pub(crate) state: PodState,
     pub(crate) created: Millis,
     /// When it last became available.
@@ -207,7 +215,8 @@ pub(crate) enum PodState {
 /// What a controller did to a pod, for the checker.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum PodChange {
-    Created(Tag),
+    /// With the data that it starts on.
+    Created(Tag, Option<Data>),
     /// With the pod as it was.
     Stopped(Pod),
 }
@@ -221,6 +230,7 @@ pub(crate) struct Objects {
     pub(crate) sets: Vec<Set>,
     pub(crate) pods: Vec<Pod>,
     pub(crate) traffic: Traffic,
+    pub(crate) settings: Settings,
     pub(crate) min_ready: Millis,
     /// The longest that a pod takes to start or to stop.
     pub(crate) pod_delay: Millis,
@@ -276,7 +286,10 @@ impl Cluster {
 
     /// Creates a workload, through admission. `has_run` says that it comes with the number that Kubernetes gave it.
     pub(crate) fn create(&mut self, index: usize, spec: Spec, marks: Marks, has_run: bool) {
-        let (uid, status) = (Some(self.next_number()), Status { current: spec.template, has_run, is_observed: false });
+        let (uid, status) = (
+            Some(self.next_number()),
+            Status { current: spec.template, current_copy: spec.copy, has_run, is_observed: false },
+        );
         let mut workload = Workload { uid, spec, marks, status, ..self.objects.workloads[index] };
         hold::admit_new(&mut workload, has_run);
         self.store(index, workload);
@@ -289,6 +302,7 @@ impl Cluster {
             (0..self.objects.sets.len()).for_each(|at| self.update_set(at, |set| set.parent = None));
         } else {
             self.delete_sets(|set| set.borrower.is_none());
+            self.objects.settings.copies.clear();
         }
         self.store(0, Workload { uid: None, ..workload });
     }
@@ -334,7 +348,8 @@ impl Cluster {
         let mut new = old;
         edit(&mut new);
         if new != old {
-            let is_observed = new.is_observed && (new.replicas, new.is_disguised) == (old.replicas, old.is_disguised);
+            let is_observed = new.is_observed
+                && (new.replicas, new.is_disguised, new.copy) == (old.replicas, old.is_disguised, old.copy);
             self.objects.sets[at] = Set { version: self.next_number(), is_observed, ..new };
         }
     }
@@ -351,7 +366,7 @@ impl Cluster {
                 self.sync_deployment(index);
                 status.has_run |= self.objects.sets.iter().any(|set| set.parent == workload.uid && set.is_numbered);
             }
-            Kind::StatefulSet => status.current = self.sync_stateful_set(index),
+            Kind::StatefulSet => (status.current, status.current_copy) = self.sync_stateful_set(index),
             Kind::DaemonSet => self.sync_daemon_set(index),
         }
         self.store(index, Workload { status, ..workload });

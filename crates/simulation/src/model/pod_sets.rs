@@ -1,6 +1,12 @@
 //! The StatefulSet and DaemonSet controllers. Such a workload is alone in its cluster.
 
-use super::{Cluster, Pod, Tag, Workload};
+use super::{Cluster, Data, Pod, Spec, Tag, Workload};
+
+impl Spec {
+    fn revision(self) -> (Tag, Option<Data>) {
+        (self.template, self.copy)
+    }
+}
 
 impl Cluster {
     fn pod_at(&self, place: u32) -> Option<Pod> {
@@ -15,14 +21,14 @@ impl Cluster {
     }
 
     /// Returns its current revision.
-    pub(super) fn sync_stateful_set(&mut self, index: usize) -> Tag {
+    pub(super) fn sync_stateful_set(&mut self, index: usize) -> (Tag, Option<Data>) {
         let Workload { spec, status, .. } = self.objects.workloads[index];
         let pods = &self.objects.pods;
         let is_updated = !spec.paused
             && pods.len() == spec.size as usize
-            && pods.iter().all(|pod| pod.is_ready() && pod.tag == spec.template);
+            && pods.iter().all(|pod| pod.is_ready() && pod.revision() == spec.revision());
         self.replace_ordinals(index);
-        if is_updated { spec.template } else { status.current }
+        if is_updated { spec.revision() } else { (status.current, status.current_copy) }
     }
 
     fn replace_ordinals(&mut self, index: usize) {
@@ -30,7 +36,11 @@ impl Cluster {
         for ordinal in 0..spec.size {
             let pod = self.pod_at(ordinal);
             if pod.is_none() {
-                self.create_pod(index, ordinal, if ordinal < spec.partition { status.current } else { spec.template });
+                self.create_pod(
+                    index,
+                    ordinal,
+                    if ordinal < spec.partition { (status.current, status.current_copy) } else { spec.revision() },
+                );
             }
             if shape.is_ordered && !pod.is_some_and(|pod| pod.is_available()) {
                 return;
@@ -49,8 +59,8 @@ impl Cluster {
         let exposed = (spec.partition..spec.size).rev().filter(|_| !spec.paused);
         let next = exposed
             .map_while(|ordinal| self.pod_at(ordinal))
-            .find(|pod| pod.tag != spec.template || !pod.is_available());
-        if let Some(pod) = next.filter(|pod| pod.tag != spec.template) {
+            .find(|pod| pod.revision() != spec.revision() || !pod.is_available());
+        if let Some(pod) = next.filter(|pod| pod.revision() != spec.revision()) {
             self.stop_pod(pod.uid);
         }
     }
@@ -60,7 +70,7 @@ impl Cluster {
         self.surplus(spec.size).iter().for_each(|pod| self.stop_pod(pod.uid));
         for node in 0..spec.size {
             if self.pod_at(node).is_none() {
-                self.create_pod(index, node, spec.template);
+                self.create_pod(index, node, spec.revision());
             }
         }
         if spec.paused {
@@ -69,7 +79,7 @@ impl Cluster {
         let pods: Vec<Pod> = (0..spec.size).filter_map(|node| self.pod_at(node)).collect();
         let down = spec.size as usize - pods.iter().filter(|pod| pod.is_available()).count();
         let (up, broken): (Vec<&Pod>, Vec<&Pod>) =
-            pods.iter().filter(|pod| pod.tag != spec.template).partition(|pod| pod.is_available());
+            pods.iter().filter(|pod| pod.revision() != spec.revision()).partition(|pod| pod.is_available());
         let spare = (shape.budget(spec.size).1 as usize).saturating_sub(down);
         broken.iter().chain(up.iter().take(spare)).for_each(|pod| self.stop_pod(pod.uid));
     }

@@ -1,6 +1,6 @@
 //! The ReplicaSet controller, the garbage collector and the kubelet.
 
-use super::{Cluster, Millis, Pod, PodChange, PodState, Set, Tag};
+use super::{Cluster, Data, Millis, Pod, PodChange, PodState, Set, Tag};
 
 impl Pod {
     pub(crate) fn is_available(&self) -> bool {
@@ -14,6 +14,11 @@ impl Pod {
     /// Whether it serves, or will again if it is left alone.
     pub(crate) fn has_served(&self) -> bool {
         self.is_ready() || matches!(self.state, PodState::BlinkingUntil(_))
+    }
+
+    /// What its controller tells revisions apart by.
+    pub(super) fn revision(&self) -> (Tag, Option<Data>) {
+        (self.tag, self.copy)
     }
 
     pub(crate) fn is_wanted(&self) -> bool {
@@ -41,7 +46,7 @@ impl Cluster {
         self.now + u64::from(self.next_number()).wrapping_mul(2_654_435_761) % (self.objects.pod_delay + 1)
     }
 
-    pub(super) fn create_pod(&mut self, workload: usize, place: u32, tag: Tag) {
+    pub(super) fn create_pod(&mut self, workload: usize, place: u32, (tag, copy): (Tag, Option<Data>)) {
         if self.quota.is_some_and(|quota| self.objects.pods.len() >= quota as usize) {
             return;
         }
@@ -50,12 +55,13 @@ impl Cluster {
             workload,
             place,
             tag,
+            copy,
             state: PodState::StartingUntil(self.soon()),
             created: self.now,
             available_since: 0,
         };
         self.objects.pods.push(pod);
-        self.changes.push(PodChange::Created(tag));
+        self.changes.push(PodChange::Created(tag, copy.or(self.objects.settings.data)));
     }
 
     pub(crate) fn stop_pod(&mut self, uid: u32) {
@@ -102,7 +108,7 @@ impl Cluster {
         let count = |holds: fn(&Pod) -> bool| pods.iter().filter(|pod| holds(pod)).count() as u32;
         let (counted, ready, available) = (count(|_| true), count(Pod::is_ready), count(Pod::is_available));
         let in_all = self.objects.pods.len();
-        (counted..set.replicas).for_each(|_| self.create_pod(set.workload, set.uid, set.tag));
+        (counted..set.replicas).for_each(|_| self.create_pod(set.workload, set.uid, (set.tag, set.copy)));
         let is_refused = counted + ((self.objects.pods.len() - in_all) as u32) < set.replicas;
         // Among ready pods, it takes no account of which are available.
         pods.sort_by_key(|pod| (!pod.is_ready(), pod.uid.wrapping_mul(2_654_435_761)));

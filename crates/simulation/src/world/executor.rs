@@ -35,6 +35,7 @@ pub(super) enum Subject {
     Set(usize, Tag, Naming),
     Pod(u32),
     Traffic(usize),
+    Settings,
 }
 
 impl Set {
@@ -100,7 +101,8 @@ impl World<'_> {
             && (deliver(&mut standby.workloads, &stored.workloads, has_news)
                 || deliver(&mut standby.pods, &stored.pods, has_news)
                 || deliver(&mut standby.sets, &stored.sets, has_news)
-                || standby.traffic.watch(&stored.traffic, 0))
+                || standby.traffic.watch(&stored.traffic, 0)
+                || std::mem::replace(&mut standby.settings, stored.settings.clone()) != stored.settings)
     }
 
     /// Reads the workloads, their sets and their pods afresh, as the scheduler asks when its view may be behind.
@@ -131,6 +133,10 @@ impl World<'_> {
         for change in &goal.changes {
             let (workload, intent) = match change {
                 Change::Workload(workload, intent) => (workload, intent),
+                Change::Config(_, chore) => {
+                    next = self.do_chore(chore)?;
+                    if next == Next::Arrived { continue } else { break }
+                }
                 Change::Traffic(steering, steer) => {
                     next = self.steer_traffic(steering, steer)?;
                     if next == Next::Arrived { continue } else { break }
@@ -148,7 +154,7 @@ impl World<'_> {
                 }
             } else {
                 match self.next_for_deployment(goal, intent, index) {
-                    Next::Write(write) => Next::Write(self.write_deployment(index, write)?),
+                    Next::Write(write) => Next::Write(self.write_deployment(goal, index, write)?),
                     Next::Wait => Next::Wait,
                     Next::Arrived => continue,
                 }
@@ -216,6 +222,7 @@ impl World<'_> {
             Subject::Workload(index) => seen.workloads[index] = stored.workloads[index],
             Subject::Set(..) => refresh(&mut seen.sets, &stored.sets, |set| set.is(subject)),
             Subject::Traffic(object) => seen.traffic.learn(object, &stored.traffic),
+            Subject::Settings => seen.settings.clone_from(&stored.settings),
             Subject::Pod(uid) => refresh(&mut seen.pods, &stored.pods, |pod| pod.uid == uid),
         }
         self.executor.has_news = true;
@@ -264,7 +271,7 @@ impl World<'_> {
         })
     }
 
-    fn write_deployment(&mut self, index: usize, write: deployment::Write) -> Result<(), Failed> {
+    fn write_deployment(&mut self, goal: &Goal, index: usize, write: deployment::Write) -> Result<(), Failed> {
         use deployment::Write;
         self.tell(format_args!("executor: {write:?}"));
         let Workload { shape, spec, uid: parent, .. } = self.executor.seen.workloads[index];
@@ -281,6 +288,7 @@ impl World<'_> {
                     parent,
                     tag,
                     naming,
+                    copy: self.copy_among(&goal.copies_for(tag.revision(naming))),
                     replicas,
                     borrower,
                     sized_for,
@@ -309,6 +317,10 @@ impl World<'_> {
                 let plain = Set { is_orphan: false, is_hidden: false, nudge: None, ..set };
                 Some(Set { parent, replicas, borrower, sized_for, is_numbered, is_disguised, ..plain })
             }),
+            Write::PointSet { name, copies } => {
+                let copy = self.copy_among(&copies);
+                self.edit_set(&name, |set| Some(Set { copy, ..set }))
+            }
             Write::DeleteSet { name } => self.edit_set(&name, |_| None),
             Write::FreeSet { name } => self.edit_set(&name, |set| {
                 let sized_for = SizedFor { size: None, ..set.sized_for };
@@ -334,7 +346,13 @@ impl World<'_> {
                 Ok(())
             });
         }
-        self.edit_workload(0, |Workload { spec, marks, .. }| {
+        let copy = match &write {
+            Write::Template { copies, .. } | Write::PointTemplate(copies) | Write::PointFallback(copies) => {
+                self.copy_among(copies)
+            }
+            _ => None,
+        };
+        self.edit_workload(0, |Workload { spec, marks, status, .. }| {
             let bare = Marks { partition: None, restored_by: None, is_from_backup: false, ..*marks };
             match write {
                 Write::Labels { plan, hold } => *marks = Marks { is_planned: plan.is_some(), hold, ..bare },
@@ -343,8 +361,10 @@ impl World<'_> {
                     *marks = Marks { hold: Some(HoldLabel::Released), owns_spec: true, ..bare };
                     (spec.paused, spec.partition) = (false, 0);
                 }
-                Write::Template { template, restored_by } => {
-                    (spec.template, marks.owns_spec) = (Tag::of_template(&template), true);
+                Write::PointTemplate(_) => (spec.copy, marks.owns_spec) = (copy, true),
+                Write::PointFallback(_) => status.current_copy = copy,
+                Write::Template { template, restored_by, .. } => {
+                    (spec.template, spec.copy, marks.owns_spec) = (Tag::of_template(&template), copy, true);
                     marks.restored_by = restored_by.and_then(|uid| uid.parse().ok());
                 }
                 Write::ForgetRestorer => marks.restored_by = None,

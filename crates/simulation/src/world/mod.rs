@@ -1,6 +1,7 @@
 //! One run: everything takes turns in a random order, and time jumps when nothing can move.
 
 mod checks;
+mod config;
 mod disasters;
 mod executor;
 mod operator;
@@ -24,7 +25,7 @@ use self::{
 use crate::{
     case::{Case, Fault},
     checker::{Checker, Violation},
-    model::{Cluster, Marks, Millis, Objects, Spec, Tag},
+    model::{Cluster, Marks, Millis, Objects, Spec},
     tally::Tally,
     views::timestamp,
 };
@@ -89,12 +90,13 @@ pub(crate) struct World<'a> {
 /// Takes a turn, and says whether there was anything to do.
 type Actor = fn(&mut World) -> bool;
 
-const ACTOR_COUNT: usize = 19;
-/// The last ones, which get no turns in a case with no traffic.
-const TRAFFIC_ACTORS: usize = 2;
+const ACTOR_COUNT: usize = 20;
+/// These get turns only in a case that has traffic, or a ConfigMap.
+const TRAFFIC_ACTORS: [usize; 2] = [17, 18];
+const CONFIG_ACTOR: usize = 19;
 
 /// The controllers, the kubelet and the executor's watches, which each member has its own of.
-const SITE_ACTORS: [usize; 7] = [0, 1, 2, 4, 5, 6, 15];
+const SITE_ACTORS: [usize; 8] = [0, 1, 2, 4, 5, 6, 15, CONFIG_ACTOR];
 
 const ACTORS: [Actor; ACTOR_COUNT] = [
     |world| (0..world.cluster.objects.workloads.len()).any(|index| world.cluster.sync_workload(index)),
@@ -122,6 +124,7 @@ const ACTORS: [Actor; ACTOR_COUNT] = [
     |world| world.restore_next(),
     |world| world.sync_traffic(),
     |world| world.watch_traffic(),
+    |world| world.watch_config(),
 ];
 
 /// Runs a case to its end. With a `story`, everything that happens is added to it.
@@ -144,7 +147,10 @@ pub fn run(case: &Case, tally: &mut Tally, story: Option<&mut Story>) -> Result<
         checker: Checker::new(case),
         tally,
         story,
-        weights: std::array::from_fn(|actor| (case.traffic.is_some() || actor < ACTOR_COUNT - TRAFFIC_ACTORS).into()),
+        weights: std::array::from_fn(|actor| {
+            ((case.traffic.is_some() || !TRAFFIC_ACTORS.contains(&actor)) && (case.has_config || actor != CONFIG_ACTOR))
+                .into()
+        }),
         faults: &[],
         dying: None,
         writes: 0,
@@ -220,7 +226,8 @@ impl World<'_> {
 
     fn set_up_site(&mut self) {
         let (case, is_pair) = (self.case, self.case.order().is_some());
-        let running = Spec { size: case.size, template: Tag(0), ..Spec::default() };
+        let running = Spec { size: case.size, template: case.first_tag(), ..Spec::default() };
+        self.cluster.objects.settings.data = case.has_config.then_some(0);
         if is_pair {
             self.cluster.add(case.shape, Spec { paused: true, ..running });
         }
@@ -278,6 +285,7 @@ impl World<'_> {
         let is_held_up = self.case.has_members() && self.at_any(0, |it| it.checker.is_beyond_help(&it.cluster.objects));
         self.at_each(|World { checker, cluster, rollouts, plan, leader, case, .. }| {
             checker.on_end(&cluster.objects, rollouts, plan.as_ref().map(|_| &leader.waiting), is_held_up);
+            checker.check_copies_at_end(&cluster.objects, rollouts, plan.is_some());
             if case.has_members() && plan.is_some() && !is_held_up {
                 checker.check_ran_together(&cluster.objects, rollouts);
             }

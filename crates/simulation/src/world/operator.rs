@@ -32,6 +32,8 @@ pub(crate) struct Operator {
     member: usize,
     last_released: [Tag; MAX_MEMBERS],
     restarts: u8,
+    /// How many markers of its own Tranche has made up, for each member.
+    pub(crate) markers: [u8; MAX_MEMBERS],
     pub(crate) metrics_down_until: Millis,
     pub(crate) has_orphaned: [bool; MAX_MEMBERS],
     /// What has yet to be restored.
@@ -84,6 +86,7 @@ impl World<'_> {
             Action::CreateWorkload { is_labelled } if uid.is_none() => self.create_workload(is_labelled),
             Action::DeleteWorkload { is_orphaning } if !shape.kind.owns_pods() => self.delete_workload(is_orphaning),
             Action::Revert | Action::Reapply | Action::PauseWorkload(_) if self.case.order().is_some() => {}
+            Action::Release(_) | Action::Reapply | Action::Revert if self.case.has_config => self.apply_config(action),
             Action::Release(tag) => {
                 self.operator.last_released[member] = tag;
                 self.set_template(tag);
@@ -127,6 +130,21 @@ impl World<'_> {
             }
             Err(faults) => self.checker.fail("the case is valid", format_args!("{faults:?}")),
         }
+    }
+
+    /// Applies manifests whose ConfigMap alone changes. That puts back the template's reference to it too.
+    fn apply_config(&mut self, action: Action) {
+        let member = self.member();
+        if let Action::Release(tag) = action {
+            self.operator.last_released[member] = tag;
+        }
+        let data = if action == Action::Revert {
+            self.checker.stable_data(&self.rollouts)
+        } else {
+            self.operator.last_released[member].0
+        };
+        self.edit_config(data);
+        self.cluster.edit(0, |spec| spec.copy = None);
     }
 
     fn set_template(&mut self, tag: Tag) {
@@ -195,7 +213,9 @@ impl World<'_> {
 
     fn restart_pods(&mut self) {
         self.catch_up();
-        if self.operator.restarts < Tag::MAX_RESTARTS && check_restart(&self.leader.situation(self.now())).is_ok() {
+        // The last marker is kept for the restart that takes pods off copies.
+        let most = Tag::MAX_RESTARTS - u8::from(self.case.has_config);
+        if self.operator.restarts < most && check_restart(&self.leader.situation(self.now())).is_ok() {
             self.operator.restarts += 1;
             self.at_each(|world| {
                 world.checker.on_restart(world.operator.restarts);

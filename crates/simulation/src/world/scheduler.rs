@@ -71,7 +71,7 @@ impl Scheduler {
             rival: None,
             hold_installed: true,
             observed_since: self.observed_since,
-            still_since: if self.is_commanded { Timestamp::MIN } else { self.stillness.since },
+            stillness: if self.is_commanded { Stillness::LONG } else { self.stillness },
             now,
         }
     }

@@ -38,7 +38,10 @@ async fn preview_shows_what_the_docs_show() {
 async fn preview_follows_the_size() {
     let shown = preview(&["-f", "-", "--replicas", "40", "-o", "yaml"], &manifest("web")).await.ok();
     let steps = &serde_saphyr::from_str::<Value>(&shown).unwrap()["items"][0]["steps"];
-    assert_eq!(steps[0], json!({"kind": "batch", "number": 1, "new": 1, "old": 39, "tolerated": 0}));
+    assert_eq!(
+        steps[0],
+        json!({"kind": "batch", "number": 1, "new": 1, "old": 39, "tolerated": 0, "workload": "web", "wave": 1})
+    );
     assert_eq!((&steps[1]["kind"], &steps[2]["new"]), (&json!("approval"), &json!(40)));
 
     let pair = format!("{EXAMPLES}/pair.yaml");

@@ -19,13 +19,15 @@ use super::{
 };
 use crate::{
     checks::SUCCEEDS,
+    configuration::{map_of, settings, using},
     harness::{Answer, App, PodLog, Scope, Server, World, eventually, in_own_cluster, same},
     in_place::GATE,
-    kinds::{add_node, as_kind, until_ready_pods},
+    kinds::{add_node, as_kind},
+    members::ready_pods,
     pair,
 };
 
-const AT_ONCE: usize = 6;
+const AT_ONCE: usize = 7;
 const FAULT_RATE: f64 = 0.08;
 const SIZE: u32 = 4;
 
@@ -38,6 +40,8 @@ enum Method {
     Pair,
     /// A Deployment and a StatefulSet in one wave.
     Members,
+    /// A Deployment whose every release also edits a ConfigMap, of which the plan keeps copies.
+    Versioned,
 }
 
 impl Method {
@@ -48,8 +52,9 @@ impl Method {
 }
 
 /// One round, with how many releases each workload gets.
-const ROUND: [(Method, u64); 6] = [
+const ROUND: [(Method, u64); 7] = [
     (Method::Rolling, 2),
+    (Method::Versioned, 2),
     (Method::Members, 2),
     (Method::Recreate, 2),
     (Method::StatefulSet, 1),
@@ -131,8 +136,9 @@ async fn restart_api_server(world: &World, in_use: &RwLock<()>) {
     }
 }
 
-fn members_plan(rest: &str, release: &str) -> String {
-    format!("workloads: [{{name: web}}, {{name: cache, kind: StatefulSet}}]\nrelease: {release}\n{rest}")
+fn with_token(mut object: Value, token: &str) -> Value {
+    object["metadata"]["annotations"] = json!({"tranche.dev/release": token});
+    object
 }
 
 struct Lane<'a> {
@@ -160,12 +166,17 @@ impl Lane<'_> {
             let tag = format!("v{}", release + 2);
             let name = format!("web-{}", release + if self.method == Method::Pair { 1 } else { 2 });
             let pods = self.directly(scope.log_pods()).await.with_gaps();
+            if self.method == Method::Versioned {
+                self.directly(scope.apply(&with_token(settings("settings", &tag), &tag))).await;
+            }
             for app in &apps {
-                self.directly(scope.apply(&self.marked(app, &tag).0)).await;
+                self.directly(scope.apply(&with_token(app.version(&tag).0, &tag))).await;
             }
             match self.method {
                 Method::Pair => self.directly(pair::plan(scope, "", &plan)).await,
-                Method::Members => self.directly(scope.plan("web", &members_plan(&plan, &tag))).await,
+                Method::Members | Method::Versioned => {
+                    self.directly(scope.plan("web", &self.plan_at(&plan, &tag))).await
+                }
                 _ => {}
             }
             scope.until_gate(&name, GATE).await;
@@ -181,6 +192,9 @@ impl Lane<'_> {
             };
             assert_eq!(scope.until_settled(&name).await.outcome(), outcome);
             self.directly(self.check_pods(&pods, &stable)).await;
+            if self.method == Method::Versioned {
+                self.directly(self.check_stable_data(&stable)).await;
+            }
         }
 
         let key = |body: &str| serde_json::from_str::<Value>(body).unwrap()["idempotencyKey"].to_string();
@@ -193,11 +207,21 @@ impl Lane<'_> {
         insist(reap).await;
     }
 
-    /// Watches may lag for longer than any `gather`, so members go by a release token.
-    fn marked(&self, app: &App, tag: &str) -> App {
-        let token = json!({"tranche.dev/release": tag});
-        let app = app.version(tag);
-        if self.method == Method::Members { app.with(&["metadata", "annotations"], token) } else { app }
+    /// Watches may lag for longer than any `gather`, so a release of several objects goes by a token.
+    fn plan_at(&self, rest: &str, release: &str) -> String {
+        let head = match self.method {
+            Method::Members => "workloads: [{name: web}, {name: cache, kind: StatefulSet}]",
+            _ => "config: {configMaps: Versioned}\ngather: 0s",
+        };
+        format!("{head}\nrelease: {release}\n{rest}")
+    }
+
+    /// Whatever the ConfigMap says, the next pod starts on the stable version's data.
+    async fn check_stable_data(&self, stable: &str) {
+        let sets = self.scope.list("ReplicaSet").await;
+        let running = sets.iter().find(|set| set["spec"]["replicas"] == SIZE).unwrap();
+        let map = self.scope.get("ConfigMap", map_of(&running["spec"]["template"])).await;
+        assert_eq!(map["data"]["MODE"], stable);
     }
 
     /// Returns the workloads, unless they are a pair.
@@ -209,6 +233,10 @@ impl Lane<'_> {
                 return Vec::new();
             }
             Method::Rolling | Method::Members => web,
+            Method::Versioned => {
+                scope.apply(&settings("settings", "v1")).await;
+                using(&web, "settings")
+            }
             Method::Recreate => web.with(&["spec", "strategy"], json!({"type": "Recreate"})),
             Method::StatefulSet => as_kind(&web, "StatefulSet", scope),
             Method::DaemonSet => {
@@ -216,15 +244,18 @@ impl Lane<'_> {
                 as_kind(&web, "DaemonSet", scope)
             }
         };
-        let (plan, apps) = if self.method == Method::Members {
-            (members_plan(plan, "v1"), vec![app, as_kind(&App::new("cache", SIZE), "StatefulSet", scope)])
-        } else {
-            (format!("workload: {{kind: {}, name: web}}\n{plan}", app.0["kind"]), vec![app])
+        let (plan, apps) = match self.method {
+            Method::Members => {
+                (self.plan_at(plan, "v1"), vec![app, as_kind(&App::new("cache", SIZE), "StatefulSet", scope)])
+            }
+            Method::Versioned => (self.plan_at(plan, "v1"), vec![app]),
+            _ => (format!("workload: {{kind: {}, name: web}}\n{plan}", app.0["kind"]), vec![app]),
         };
         for app in &apps {
-            scope.apply(&self.marked(app, "v1").0).await;
+            scope.apply(&with_token(app.0.clone(), "v1")).await;
         }
-        until_ready_pods(scope, &[("v1", SIZE * self.method.width())]).await;
+        let wanted = BTreeMap::from([("v1".to_owned(), SIZE * self.method.width())]);
+        eventually("the pods", async || same(&ready_pods(scope).await, &wanted)).await;
         scope.plan("web", &plan).await;
         scope.until_ready("web-1").await;
         apps
@@ -237,7 +268,7 @@ impl Lane<'_> {
 
         assert!(pods.created("job").await <= 1, "the pod gate ran twice");
         let floor = match self.method {
-            Method::Rolling | Method::Pair => SIZE,
+            Method::Rolling | Method::Versioned | Method::Pair => SIZE,
             Method::StatefulSet | Method::DaemonSet => SIZE - 1,
             Method::Members => 2 * SIZE - 1,
             Method::Recreate => 0,

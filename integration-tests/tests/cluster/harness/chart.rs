@@ -58,6 +58,7 @@ impl Chart<'_> {
         self.run(Program::Helm, &args).await.ok();
         let mut flags =
             Vec::from_iter(values["tls"]["lifetime"].as_str().map(|it| format!("--certificate-lifetime={it}")));
+        flags.extend((values["config"]["secrets"] == true).then(|| "--watch-secrets".to_owned()));
         if values["hold"] == "webhook" {
             let address = free_address();
             let redirect = |(index, path)| json!({"op": "replace", "path": format!("/webhooks/{index}/clientConfig"), "value": {"url": format!("https://{address}/{path}")}});

@@ -16,7 +16,9 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 pub(crate) fn in_namespace(test: impl AsyncFnOnce(Scope<'static>)) {
     /// With `TRANCHE_HOLD=webhook`, it is an installation: with TLS, the chart's rights, and the webhook as its hold.
     static SHARED: LazyLock<World> = LazyLock::new(|| {
-        let values = env::var("TRANCHE_HOLD").ok().map(|hold| json!({"hold": hold, "allowedAddresses": ["127.0.0.1"]}));
+        let values = env::var("TRANCHE_HOLD")
+            .ok()
+            .map(|hold| json!({"hold": hold, "allowedAddresses": ["127.0.0.1"], "config": {"secrets": true}}));
         RUNTIME.block_on(World::start(None, values))
     });
     share(&SHARED, test);

@@ -69,7 +69,7 @@ impl World {
             Some(values) => chart.install(values).await,
             None => {
                 assert!(tranche_resources::install(&client, SYSTEM).await.unwrap());
-                Vec::new()
+                vec!["--watch-secrets".to_owned()]
             }
         };
 

@@ -11,6 +11,7 @@ use tokio::process::Command;
 use tranche_sandbox::{Program, locate};
 
 use crate::{
+    configuration::{settings, using},
     docs::{ROOT, blocks},
     harness::{App, Ran, SYSTEM, Tinyproxy, binary, eventually, same, with_user},
     node::load_tranche,
@@ -208,9 +209,10 @@ async fn lose_the_leader() {
 }
 
 async fn upgrade_under_a_held_rollout(upgrade: &str) {
-    apply(&App::new("idle", 1).0).await;
+    apply(&settings("settings", "one")).await;
+    apply(&using(&App::new("idle", 1), "settings").0).await;
     sh("kubectl rollout status deployment/idle").await;
-    sh("echo '{apiVersion: tranche.dev/v1, kind: RolloutPlan, metadata: {name: idle}, spec: {workload: {name: idle}}}' | tranche apply -f -").await;
+    sh("echo '{apiVersion: tranche.dev/v1, kind: RolloutPlan, metadata: {name: idle}, spec: {workload: {name: idle}, config: {configMaps: Versioned}, gather: 0s}}' | tranche apply -f -").await;
     sh("tranche wait idle").await;
     let standing = "kubectl get pods,rollouts -o 'jsonpath={.items[*].metadata.uid}'";
     let authority = format!("kubectl -n {SYSTEM} get configmap tranche-ca -o 'jsonpath={{.data}}'");

@@ -87,6 +87,8 @@ fn plans() -> Vec<Value> {
     });
     let mut specs = vec![
         json!({"deployer": {}}),
+        json!({"config": {"configMaps": "Versioned"}}),
+        json!({"config": {"configMaps": "Restart", "secrets": "Restart"}}),
         json!({"strategy": {"pair": {"source": "old"}}}),
         json!({"workload": {"name": "web", "kind": "StatefulSet"}}),
         json!({"workload": {"name": "web", "kind": "DaemonSet"}}),
@@ -102,7 +104,9 @@ fn plans() -> Vec<Value> {
             .then(|| json!({"service": format!("s{index}"), "previewService": format!("p{index}"), "routes": routes}))
     };
     let members = (0..20).map(|index| json!({"name": format!("m{index}"), "traffic": steered(index)}));
-    specs.push(json!({"workloads": Vec::from_iter(members), "before": [{"pod": {}}]}));
+    specs.push(
+        json!({"workloads": Vec::from_iter(members), "before": [{"pod": {}}], "config": {"configMaps": "Versioned"}}),
+    );
     specs.push(json!({"workloads": [{"name": "m0"}, {"name": "web", "kind": "DaemonSet"}]}));
     for kind in Check::KINDS {
         let gates = json!([{*kind: examples.get(kind).unwrap_or_else(|| panic!("add an example of {kind}"))}]);

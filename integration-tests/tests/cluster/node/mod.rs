@@ -1,5 +1,6 @@
 //! Real containers behind a real Service, on the cluster of scripts/node-cluster.
 
+mod application;
 mod causes;
 mod checks;
 pub(crate) mod client;

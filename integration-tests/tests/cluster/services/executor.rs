@@ -21,6 +21,7 @@ async fn refused_step(scope: &Scope<'_>, leader: &str, intents: &[Option<Intent>
         plan: Some(v1::ObjectId { name: "web".to_owned(), uid: "1".to_owned() }),
         rollout: None,
         max_unavailable: None,
+        pointings: None,
         targets: intents.iter().map(target).collect(),
     };
     let request = v1::StepRequest { leader: leader.to_owned(), goal: Some(goal), ..Default::default() };

@@ -7,7 +7,7 @@ use kube::{
 };
 use tranche_core::{
     fields::{MAX_MEMBERS, check_object_name},
-    workload::{Kind, WorkloadRef},
+    workload::{ConfigKind, Kind, Template, WorkloadRef},
 };
 use tranche_runtime::api_message;
 
@@ -33,6 +33,7 @@ pub(super) struct Found {
     pub(super) size: u64,
     pub(super) recreates: bool,
     pub(super) has_probe: bool,
+    pub(super) has_config_maps: bool,
 }
 
 impl Found {
@@ -43,6 +44,10 @@ impl Found {
             workload: WorkloadRef { kind, name: object.name_any() },
             size: spec["replicas"].as_u64().or(status["desiredNumberScheduled"].as_u64()).unwrap_or(1),
             recreates: spec["strategy"]["type"] == "Recreate",
+            has_config_maps: Template::new(spec["template"].clone())
+                .needs()
+                .keys()
+                .any(|it| it.kind == ConfigKind::ConfigMap),
             has_probe: containers.any(|container| !container["readinessProbe"].is_null()),
         }
     }

@@ -8,6 +8,11 @@ const CANARY_OWNER: &str = "  # If a Vertical Pod Autoscaler or Linkerd's metric
   # strategy: {rolling: {canaryOwner: Deployment}}
 ";
 
+const CONFIG: &str = "  # A change to a ConfigMap is a release too, and stable pods keep the earlier data.
+  config:
+    configMaps: Versioned
+";
+
 /// A canary that someone looks at, and then as many steps as the size makes worth while.
 pub(super) fn first_plan(namespace: &str, name: &str, members: &[Found]) -> String {
     let size = members.iter().map(|member| member.size).max().unwrap_or_default();
@@ -35,8 +40,9 @@ pub(super) fn first_plan(namespace: &str, name: &str, members: &[Found]) -> Stri
             format!("{hint}  workloads:\n{}", String::from_iter(members.iter().map(listed)))
         }
     };
+    let config = if members.iter().any(|member| member.has_config_maps) { CONFIG } else { "" };
     let head = "apiVersion: tranche.dev/v1\nkind: RolloutPlan";
-    format!("{head}\nmetadata:\n  name: {name:?}\n  namespace: {namespace:?}\nspec:\n{workloads}{steps}")
+    format!("{head}\nmetadata:\n  name: {name:?}\n  namespace: {namespace:?}\nspec:\n{workloads}{config}{steps}")
 }
 
 #[cfg(test)]
@@ -47,7 +53,11 @@ mod tests {
 
     fn text(name: &str, size: u32, recreates: bool) -> String {
         let workload = WorkloadRef::deployment(name);
-        first_plan("shop", name, &[Found { workload, size: size.into(), recreates, has_probe: true }])
+        first_plan(
+            "shop",
+            name,
+            &[Found { workload, size: size.into(), recreates, has_probe: true, has_config_maps: true }],
+        )
     }
 
     #[test]

@@ -26,7 +26,7 @@
  *   pods: number}} Running
  * @typedef {{namespace: string, name: string, state: string, waiting: Waiting | null, rollout: Rollout | null,
  *   targets: {workload: {name: string}, pods: Pods | null}[], running: Running[], traffic: Traffic[],
- *   staleReason: string | null, next: string | null}} Status
+ *   warnings: Waiting[], staleReason: string | null, next: string | null}} Status
  * @typedef {{workload: string | null, path: string, before: string | null, after: string | null}} Change
  * @typedef {{comparedWith: string | null, noComparison: string | null, changes: Change[]}} Comparison
  * @typedef {{severity: string, message: string, advice: string}} Finding

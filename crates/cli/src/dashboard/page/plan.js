@@ -49,6 +49,7 @@ export function planView(plan, { chosen, commands, history, comparison, findings
       h(
         "div",
         {},
+        plan.warnings.length > 0 && !isPast && card("Warnings", ...plan.warnings.map((it) => h("p", {}, it.message))),
         plan.targets.length > 0 && !isPast && card("Pods", ...members(plan)),
         plan.traffic.length > 0 && !isPast && card("Traffic", ...plan.traffic.flatMap(requests)),
         rollout && card("What changed", ...loaded(comparison, "comparison", differences)),

@@ -81,7 +81,7 @@ impl Deployment {
     fn answer(&self) -> Option<(String, u32)> {
         let active = self.owned_active();
         let matching =
-            self.owned().filter(|set| self.matches_template(set) && !set.disguised).min_by_key(|set| set.age());
+            self.owned().filter(|set| self.passes_for_template(set) && !set.disguised).min_by_key(|set| set.age());
         let (set, replicas) = match active[..] {
             // A lone set gets the whole size. With none, the template's does, or else the newest.
             [] => (matching.or_else(|| self.owned().max_by_key(|set| set.age()))?, self.size),

@@ -5,6 +5,7 @@ mod budget;
 mod capacity;
 mod cascade;
 mod controller;
+mod copies;
 mod detach;
 mod hold;
 mod moves;
@@ -37,7 +38,8 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
         return Next::Wait;
     }
     let holder = goal.rollout.as_ref().map(|rollout| rollout.uid.as_str());
-    conclude(match (intent, holder) {
+    conclude(copies::point(deployment, goal, intent).and_then(|()| match (intent, holder) {
+        (Intent::Point, _) => Ok(()),
         (Intent::Manage, _) => hold::manage(deployment, &goal.plan.name),
         (Intent::Split(split), Some(holder)) => split::split(deployment, split, holder),
         (Intent::HandBack(hand_back), Some(holder)) => hold::hand_back(deployment, hand_back, holder),
@@ -51,7 +53,7 @@ pub fn next(goal: &Goal, intent: &Intent, deployment: &Deployment, source: Optio
         (Intent::Unclaim, _) => pair::unclaim(deployment, &goal.plan.uid),
         // Without a rollout nothing can be borrowed, and `abandon` is for a workload that is gone.
         (Intent::Split(_) | Intent::HandBack(_), None) | (Intent::Abandon { .. }, _) => Err(Next::Wait),
-    })
+    }))
 }
 
 /// Whether the sets must be listed afresh before `write`, in case there is one that no watch has shown yet.

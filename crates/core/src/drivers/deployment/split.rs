@@ -127,7 +127,7 @@ impl<'a> Scene<'a> {
     /// Borrows an empty set that Kubernetes would wake in place of the stable one after a scale to 0.
     pub(super) fn park_rivals(&self) -> Flow {
         match self.stable.filter(|stable| !stable.is_borrowed()) {
-            Some(stable) if self.deployment.matches_template(stable) => Ok(()),
+            Some(stable) if self.deployment.passes_for_template(stable) => Ok(()),
             Some(stable) => self.park(|set| self.deployment.matches_template(set) || set.age() > stable.age()),
             None => self.park_all(),
         }

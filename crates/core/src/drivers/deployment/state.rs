@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::workload::{Hold, Observation, Pods, Revision, RevisionPods, WorkloadRef};
+use crate::workload::{Copies, Hold, Observation, Pods, Revision, RevisionPods, WorkloadRef};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Deployment {
@@ -30,6 +30,8 @@ pub struct Deployment {
     pub owns_too_much: bool,
     /// The template's revision, as it would be without a set.
     pub template: Revision,
+    /// Tranche names no copy here, but `kubectl rollout undo` can take one over from a set.
+    pub copies: Copies,
     pub sets: Vec<ReplicaSet>,
 }
 
@@ -54,6 +56,8 @@ pub struct ReplicaSet {
     pub pods: Pods,
     /// Its template has a mark, so that the Deployment's controller does not take it for the new set.
     pub disguised: bool,
+    /// The copies of ConfigMaps that its template names.
+    pub copies: Copies,
     /// Its controller has seen its latest generation, and has told any surplus pods to stop.
     pub observed: bool,
     /// The `desired-replicas` and `max-replicas` annotations, which steer the Deployment's controller.
@@ -152,7 +156,12 @@ impl Deployment {
         matching.min_by_key(|set| (std::cmp::Reverse(set.replicas()), set.age()))
     }
 
-    /// Compares live templates, as Kubernetes does.
+    /// Whether Kubernetes takes it for the template's set, a disguise aside.
+    pub(super) fn passes_for_template(&self, set: &ReplicaSet) -> bool {
+        self.matches_template(set) && set.copies == self.copies
+    }
+
+    /// Compares live templates.
     pub(super) fn matches_template(&self, set: &ReplicaSet) -> bool {
         set.revision.digest == self.template.digest
     }

@@ -26,6 +26,7 @@ fn deployment((surge, unavailable): (u32, u32), sets: &[(&str, u32, u32)]) -> De
         owner: if tag.starts_with('*') { borrowed() } else { Owner::Deployment },
         pods: Pods { desired: *desired, available: *available, ready: *available, alive: *desired, ..Pods::default() },
         disguised: false,
+        copies: Default::default(),
         observed: true,
         sized_for: Some((10, 10 + surge)),
         numbered: true,
@@ -75,7 +76,7 @@ fn exactly_toward(new: u32, deployment: &Deployment, edit: impl FnOnce(&mut Spli
     edit(&mut split);
     let rollout = Some(ObjectId { name: "web-2".to_owned(), uid: "rollout".to_owned() });
     next(
-        &Goal { max_unavailable: None, plan: ObjectId::default(), rollout, changes: Vec::new() },
+        &Goal { pointings: None, max_unavailable: None, plan: ObjectId::default(), rollout, changes: Vec::new() },
         &Intent::Split(Box::new(split)),
         deployment,
         None,

@@ -1,7 +1,7 @@
 //! The writes that the driver can ask for. Each is conditional on the object that it was computed from.
 
 use super::{HoldLabel, Owner, ReplicaSet};
-use crate::workload::{Template, Version};
+use crate::workload::{Copies, Template, Version};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Write {
@@ -27,6 +27,11 @@ pub enum Write {
     NudgeSet {
         name: String,
         attempt: String,
+    },
+    /// Has its template name these copies, and no others.
+    PointSet {
+        name: String,
+        copies: Copies,
     },
     DeleteSet {
         name: String,

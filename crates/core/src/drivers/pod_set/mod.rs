@@ -1,5 +1,6 @@
 //! Drives StatefulSets and DaemonSets, by replacing their pods one by one. docs/kinds.md explains the method.
 
+mod copies;
 mod ordinals;
 mod replace;
 mod slots;
@@ -11,7 +12,7 @@ pub use self::state::{ANY_ORDER, FULL_PARTITION, Member, Ordinals, Partition, Po
 use super::{Next, conclude, deployment::HoldLabel, wait_until, write_if};
 use crate::{
     goal::{Afterwards, Goal, HandBack, Intent, Split},
-    workload::{Hold, ObjectId, Template, Version},
+    workload::{Copies, Hold, ObjectId, Template, Version},
 };
 
 type Flow = super::Flow<Write>;
@@ -30,8 +31,13 @@ pub enum Write {
     Resume,
     Template {
         template: Template,
+        copies: Copies,
         restored_by: Option<String>,
     },
+    /// Has the template name these copies, and no others.
+    PointTemplate(Copies),
+    /// Has a StatefulSet fall back on a revision that is the same, but for naming these copies.
+    PointFallback(Copies),
     ForgetRestorer,
     Disown,
     DeletePod(ObjectId),
@@ -41,7 +47,8 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
     if set.deleting {
         return Next::Wait;
     }
-    conclude(match intent {
+    conclude(copies::point(set, goal).and_then(|()| match intent {
+        Intent::Point => Ok(()),
         Intent::Manage => manage(set, &goal.plan.name),
         Intent::Split(split) => replace::split(set, split, goal),
         Intent::HandBack(HandBack { version, afterwards, .. }) => {
@@ -49,14 +56,16 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
         }
         Intent::Restore { to, .. } if set.template.is(&to.revision) => Ok(()),
         Intent::Restore { from, to } => {
-            let write = to.template.clone().filter(|_| set.template.is(from));
-            Err(write.map_or(Next::Wait, |template| Next::Write(Write::Template { template, restored_by: None })))
+            let (template, copies) =
+                (to.template.clone().filter(|_| set.template.is(from)), goal.copies_for(&to.revision));
+            Err(template
+                .map_or(Next::Wait, |template| Next::Write(Write::Template { template, copies, restored_by: None })))
         }
         Intent::Detach { .. } => detach(set, set.plan.as_ref() == Some(&goal.plan.name)),
         // Nothing is ever borrowed or claimed.
         Intent::Abandon { .. } | Intent::Unclaim | Intent::ClearTop { .. } => Ok(()),
         Intent::Claim { .. } | Intent::Transfer(_) => Err(Next::Wait),
-    })
+    }))
 }
 
 /// Whether `write` must be computed from pods that have just been read. A StatefulSet's controller also stops

@@ -30,7 +30,8 @@ pub(super) fn split(set: &PodSet, split: &Split, goal: &Goal) -> Flow {
     let is_astray = slots.iter().any(|slot| !slot.revision.is(&split.stable.revision));
     if split.may_restore && is_astray && !is_stable && !can_fall_back {
         let restored_by = goal.rollout.as_ref().map(|rollout| rollout.uid.clone());
-        write_if(split.stable.template.clone().map(|template| Write::Template { template, restored_by }))?;
+        let copies = goal.copies_for(&split.stable.revision);
+        write_if(split.stable.template.clone().map(|template| Write::Template { template, copies, restored_by }))?;
     }
     // Someone has changed the template since, so if it turns stable again, that is their doing.
     write_if((set.restored_by.is_some() && !is_stable).then_some(Write::ForgetRestorer))?;

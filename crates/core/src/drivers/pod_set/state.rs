@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 use super::slots::Slot;
 use crate::{
     drivers::deployment::HoldLabel,
-    workload::{Hold, Kind, ObjectId, Observation, Revision, RevisionPods, WorkloadRef},
+    workload::{Copies, Hold, Kind, ObjectId, Observation, Revision, RevisionPods, WorkloadRef},
 };
 
 /// The partition that keeps every pod off the template, at any size. The hold has the same number.
@@ -59,6 +59,8 @@ pub struct PodSet {
     pub owns_too_much: bool,
     pub restored_by: Option<String>,
     pub template: Revision,
+    /// The copies of ConfigMaps that its template names.
+    pub copies: Copies,
     /// `None` where every new pod is of the template.
     pub ordinals: Option<Ordinals>,
     pub pods: Vec<Member>,
@@ -72,6 +74,7 @@ pub struct Ordinals {
     pub partition: u32,
     /// The revision that a pod below the partition comes back on.
     pub fallback: Revision,
+    pub fallback_copies: Copies,
     /// A pod is created only once all those below it are available.
     pub is_ordered: bool,
     /// It sets a `maxUnavailable` other than the default, which OnDelete would erase.

@@ -32,6 +32,7 @@ fn held(pods: &str, partition: Option<u32>) -> PodSet {
         asked: partition.map(Partition::At),
         template: version('b').revision,
         ordinals: partition.map(|it| Ordinals {
+            fallback_copies: Default::default(),
             partition: it,
             fallback: version('a').revision,
             is_ordered: true,
@@ -45,6 +46,7 @@ fn held(pods: &str, partition: Option<u32>) -> PodSet {
 fn step(set: &PodSet, new: u32, budget: u32, may_restore: bool) -> String {
     let split = Split { new: new..=new, may_restore, ..Split::all_on(version('a'), &set.template, set.size, false) };
     let goal = Goal {
+        pointings: None,
         plan: ObjectId::default(),
         rollout: None,
         changes: Vec::new(),
@@ -106,7 +108,7 @@ fn the_template_is_put_back_only_when_allowed_and_needed() {
 
 /// A StatefulSet whose current revision is `fallback`.
 fn falling_back_on(fallback: char, pods: &str, partition: u32, is_ordered: bool) -> PodSet {
-    let ordinals = Ordinals { partition, fallback: version(fallback).revision, is_ordered, has_own_budget: false };
+    let ordinals = Ordinals { partition, fallback: version(fallback).revision, is_ordered, ..Ordinals::default() };
     PodSet { ordinals: Some(ordinals), ..held(pods, Some(partition)) }
 }
 
@@ -129,7 +131,8 @@ fn new_pods_that_cannot_be_taken_back_count_toward_the_batch() {
 
 #[test]
 fn a_deleted_plan_does_not_wait_for_a_template_that_never_comes_up() {
-    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
+    let goal =
+        Goal { pointings: None, plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let lets_go = |pods: &str, forget: bool| {
         let afterwards = if forget { Afterwards::Leave { stable: None } } else { Afterwards::Stay };
         let release = Intent::HandBack(HandBack { version: version('b'), exclusive: false, afterwards });
@@ -195,7 +198,8 @@ fn empty_places_cost_nothing_to_count() {
 #[test]
 fn a_stalled_abort_replaces_an_unready_new_pod_though_an_old_one_is_down() {
     let set = falling_back_on('a', "aAaaB", FULL_PARTITION, false);
-    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
+    let goal =
+        Goal { pointings: None, plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let step = |overflow: bool| {
         let split = Split { overflow, ..Split::all_on(version('a'), &set.template, 5, false) };
         next(&goal, &Intent::Split(Box::new(split)), &set)
@@ -206,7 +210,8 @@ fn a_stalled_abort_replaces_an_unready_new_pod_though_an_old_one_is_down() {
 #[test]
 fn a_stateful_set_gets_its_partition_back_before_its_plan_lets_go() {
     let set = PodSet { asked: Some(Partition::AnyOrder), plan: Some(String::new()), ..held("-aa", Some(0)) };
-    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
+    let goal =
+        Goal { pointings: None, plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let detach = Intent::Detach { stable: None, exclusive: false };
     assert_eq!(next(&goal, &detach, &set), Next::Write(Write::Partition(Partition::At(FULL_PARTITION))));
 }
@@ -214,7 +219,8 @@ fn a_stateful_set_gets_its_partition_back_before_its_plan_lets_go() {
 #[test]
 fn a_stalled_abort_replaces_unready_pods_one_at_a_time() {
     let set = falling_back_on('a', "aABBA", FULL_PARTITION, false);
-    let goal = Goal { plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
+    let goal =
+        Goal { pointings: None, plan: ObjectId::default(), rollout: None, changes: Vec::new(), max_unavailable: None };
     let split = Split { overflow: true, ..Split::all_on(version('a'), &set.template, 5, false) };
     assert_eq!(next(&goal, &Intent::Split(Box::new(split)), &set), Next::Wait);
 }

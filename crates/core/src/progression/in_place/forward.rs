@@ -4,7 +4,7 @@ use super::{Group, InPlace, Newcomer};
 use crate::{
     plan::Step,
     progression::{
-        Draft,
+        Draft, config,
         turn::{Moves, Turn},
         walk::{Mover, Work},
     },
@@ -24,7 +24,8 @@ impl<'a> Group<'a> {
         let asleep =
             self.members.first().filter(|_| is_asleep).map(|it| Waiting::ScaledToZero(it.seen.workload.clone()));
         let misfit = || self.members.iter().find_map(|member| member.traffic_misfit());
-        self.turn().walk(self, self.context.pause(progress).or_else(misfit).or(asleep))
+        let unsettled = || self.context.members_seen().find_map(|seen| config::unsettled(self.context, seen));
+        self.turn().walk(self, self.context.pause(progress).or_else(misfit).or_else(unsettled).or(asleep))
     }
 
     /// One step of a wave. Whoever has done it, or is in another wave, stands still meanwhile.

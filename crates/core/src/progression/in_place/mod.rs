@@ -19,7 +19,7 @@ use self::{
     install::Newcomer,
     member::{InPlace, end_for},
 };
-use super::{Context, Draft, Entrant, Situation, end};
+use super::{Context, Draft, Entrant, Situation, config, end};
 use crate::{
     goal::{Change, Intent},
     rollout::{Cause, Entry, Outcome, Rollout, Stage},
@@ -122,6 +122,9 @@ fn examine<'a>(context: Context<'a>, workload: &WorkloadRef, clean_up: &mut Vec<
                 Waiting::Preparing(if seen.plan.is_none() { "labelling the workload" } else { "tidying the workload" })
             }
         };
+        return Draft::waiting(waiting).into();
+    }
+    if let Some(waiting) = config::unknown(situation, seen) {
         return Draft::waiting(waiting).into();
     }
     // After a restore, an undo may be all that is on record.

@@ -3,7 +3,7 @@
 use super::{Group, InPlace, restart::restarted};
 use crate::{
     goal::{Change, Intent, Split},
-    progression::{Draft, turn::Turn, waves::awaits_later_waves},
+    progression::{Draft, config, turn::Turn, waves::awaits_later_waves},
     rollout::{Cause, Outcome},
     waiting::Waiting,
 };
@@ -59,14 +59,15 @@ impl InPlace<'_> {
 
     fn runs_by_itself(self) -> bool {
         let is_whole = self.seen.runs_only_template() && self.new_pods().available >= self.seen.size;
-        self.seen.is_handed_back() && is_whole && !self.is_steered()
+        let is_pinned = config::is_pinned(self.seen, self.newest) && self.seen.controls_its_pods();
+        (self.seen.is_handed_back() || is_pinned) && is_whole && !self.is_steered()
     }
 
     fn roll_back(self, turn: &mut Turn) -> Vec<Change> {
         let seen = self.seen;
         let has_stalled = turn.progress.timers.overflow && seen.workload.kind.owns_pods() && seen.hold.is_some();
         let is_stepped = (self.users_pause().is_some() || has_stalled) && !seen.runs_only_template();
-        if is_stepped || self.is_short_of_room(&turn.progress) {
+        if is_stepped || config::is_pinned(seen, self.newest) || self.is_short_of_room(&turn.progress) {
             // A pause stays, so Kubernetes will not roll, and a stall needs more force. So the pods go as in an abort.
             self.split(Split { stable: self.newest.version(), ..self.all_stable(turn) })
         } else if seen.is_handed_back() {

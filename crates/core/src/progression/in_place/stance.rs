@@ -2,7 +2,7 @@
 
 use super::{InPlace, Newcomer};
 use crate::{
-    progression::{Context, Draft, Entrant},
+    progression::{Context, Draft, Entrant, config},
     rollout::{Cause, Entry, Outcome},
     waiting::Waiting,
     workload::Version,
@@ -102,6 +102,10 @@ impl<'a> InPlace<'a> {
         if self.seen.is_handed_back() {
             let waiting = mismatch.or((!situation.hold_installed).then_some(Waiting::HoldMissing));
             return Draft { waiting, ..Draft::default() };
+        }
+        if config::is_pinned(self.seen, self.stable) {
+            let goals = situation.goals([self.split(self.all_stable(&mut self.turn()))]);
+            return Draft { goals, waiting: mismatch, ..Draft::default() };
         }
         match self.users_pause().filter(|_| !self.seen.runs_only_template()) {
             Some(waiting) => Draft::waiting(waiting),

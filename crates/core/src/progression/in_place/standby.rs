@@ -4,7 +4,7 @@ use super::{Findings, Group, InPlace, Newcomer, stance::Stance};
 use crate::{
     clock::{Clock, later},
     fields::Period,
-    progression::{Context, Draft, Entrant, Start, admit::admit},
+    progression::{Context, Draft, Entrant, Start, admit::admit, config},
     rollout::{Cause, Entry},
     waiting::Waiting,
 };
@@ -42,7 +42,7 @@ pub(super) fn stand_by<'a>(context: Context<'a>, found: Findings<'a>) -> Draft {
 
 /// The writes of one release arrive apart, and all of them belong in one rollout.
 fn gathered(context: Context, start: Start, clock: &mut Clock) -> Result<Start, Waiting> {
-    let is_early = |gather: &Period| !clock.has_reached(later(context.situation.still_since, gather.get()));
+    let is_early = |gather: &Period| !clock.has_reached(later(context.situation.stillness.since, gather.get()));
     context
         .plan
         .gather
@@ -125,7 +125,9 @@ impl<'a> Needs<'a> {
         } else if !reverts.is_empty() && barriers.is_empty() {
             Some((Cause::Revert, self.reverting(reverts)))
         } else {
-            has_other_members.then(|| (Cause::Adoption, Vec::new()))
+            let lacks_baseline = || context.members_seen().any(|seen| config::lacks_baseline(context, seen));
+            let is_at_rest = self.members.is_empty() && self.newcomers.is_empty();
+            (has_other_members || is_at_rest && lacks_baseline()).then(|| (Cause::Adoption, Vec::new()))
         }
     }
 

@@ -11,7 +11,7 @@ use crate::{
     plan::Plan,
     progression::{Action, Draft, Entrant, Situation, Start, Stored, draft},
     rollout::{Act, Command, History, Progress, Refusal, Rollout},
-    workload::{Hold, ObjectId, Observation, Pods, RevisionPods, Template, WorkloadRef},
+    workload::{Hold, ObjectId, Observation, Pods, RevisionPods, Stillness, Template, WorkloadRef},
 };
 
 pub(super) struct Bench {
@@ -23,7 +23,7 @@ pub(super) struct Bench {
     pub(super) others: Vec<Observation>,
     pub(super) hold_installed: bool,
     pub(super) observed_since: Timestamp,
-    pub(super) still_since: Timestamp,
+    pub(super) stillness: Stillness,
     pub(super) now: Timestamp,
     pub(super) pods: Vec<Arc<CheckPod>>,
     pub(super) replies: BTreeMap<String, Reply>,
@@ -71,6 +71,7 @@ pub(super) fn deployment(name: &str, tag: &str, size: u32) -> Observation {
 fn in_short(change: Change) -> String {
     let (workload, intent) = match change {
         Change::Workload(workload, intent) => (workload, intent),
+        Change::Config(workload, chore) => return format!("{}: {chore:?}", workload.name),
         Change::Traffic(steering, steer) => return format!("{}: {steer:?}", steering.traffic.service),
     };
     let intent = match intent {
@@ -81,6 +82,7 @@ fn in_short(change: Change) -> String {
         Intent::Transfer(transfer) => format!("{} old, {} new", transfer.old, transfer.new),
         Intent::HandBack(it) if it.afterwards == Afterwards::Stay => "hand back".to_owned(),
         Intent::HandBack(_) => "hand back and leave".to_owned(),
+        Intent::Point => "point".to_owned(),
         Intent::Manage => "manage".to_owned(),
         Intent::Restore { .. } => "restore".to_owned(),
         Intent::Detach { .. } => "detach".to_owned(),
@@ -119,7 +121,7 @@ impl Bench {
             others: Vec::new(),
             hold_installed: true,
             observed_since: Timestamp::UNIX_EPOCH,
-            still_since: Timestamp::MIN,
+            stillness: Stillness::LONG,
             now: Timestamp::UNIX_EPOCH,
             pods: Vec::new(),
             replies: BTreeMap::new(),
@@ -173,7 +175,7 @@ impl Bench {
             rival: None,
             hold_installed: self.hold_installed,
             observed_since: self.observed_since,
-            still_since: self.still_since,
+            stillness: self.stillness,
             now: self.now,
         })
     }

@@ -123,15 +123,15 @@ fn an_unchanged_member_stands_still_and_its_wave_is_left_out() {
 #[test]
 fn writes_that_arrive_apart_make_one_rollout() {
     let mut bench = two_members(1, json!({}));
-    bench.ship("v2").still_since = Timestamp::UNIX_EPOCH;
+    bench.ship("v2").stillness.since = Timestamp::UNIX_EPOCH;
     assert_eq!([bench.after(4).reason(), &bench.asks()], ["Gathering", "web: 10 old, 0 new"]);
-    bench.ship_api("v2").still_since = bench.now;
+    bench.ship_api("v2").stillness.since = bench.now;
     assert_eq!([bench.after(4).started(), bench.after(1).started()], ["1 Adoption v1 v1", "2 Update v2 v2"]);
 
     let mut bench = two_members(1, json!({"release": "2"}));
     bench.ship("v2").seen.release_token = Some("2".to_owned());
     assert!(bench.after(600).settle().waiting.unwrap().to_string().contains("api's tranche.dev/release annotation"));
-    (bench.others[0].release_token, bench.still_since) = (Some("2".to_owned()), bench.now);
+    (bench.others[0].release_token, bench.stillness.since) = (Some("2".to_owned()), bench.now);
     assert_eq!(bench.started(), "2 Update v2 (v1)");
 }
 

@@ -235,7 +235,13 @@ pub fn uninstall_traffic(routing: &Routing, seen: Option<&Observation>) -> Optio
         None => back::open(routing),
     };
     let plan = ObjectId { name: routing.steering.plan.clone(), uid: String::new() };
-    flow.err().map(|Pending { changes, .. }| Goal { plan, rollout: None, changes, max_unavailable: None })
+    flow.err().map(|Pending { changes, .. }| Goal {
+        plan,
+        rollout: None,
+        changes,
+        max_unavailable: None,
+        pointings: None,
+    })
 }
 
 impl Situation<'_> {

@@ -13,13 +13,16 @@ use tranche_core::{
         deployment::budget,
         pod_set::{Member, Ordinals, Partition, PodSet},
     },
-    workload::{Kind, ObjectId, Observation, Origin, Restart, Revision, Template, WorkloadRef},
+    workload::{
+        COPIES_ANNOTATION, Config, Copies, Kind, ObjectId, Observation, Origin, Pointing, Restart, Revision, Template,
+        WorkloadRef, copies_in, parse_copies,
+    },
 };
 use tranche_resources::names::{PARTITION_LABEL, RELEASE_ANNOTATION, RESTORED_ANNOTATION};
 use tranche_runtime::{Key, Mirror, Record};
 
 use super::{
-    Pod,
+    Pod, configs,
     marks::Marks,
     records::{controller, count, created, is_observed, seconds, template_of},
     trouble,
@@ -50,6 +53,7 @@ pub(crate) struct PodSetRecord {
     release_token: Option<String>,
     restart: Option<Box<Restart>>,
     origin: Option<Box<Origin>>,
+    pub(super) config: Option<Box<Config>>,
     from_backup: bool,
 }
 
@@ -72,11 +76,13 @@ impl Record for PodSetRecord {
         let ordinals = Ordinals {
             partition,
             fallback: Revision::default(),
+            fallback_copies: Copies::new(),
             is_ordered: spec["podManagementPolicy"] == "OrderedReady",
             has_own_budget: own_budget.is_some_and(|budget| *budget != 1),
         };
         let generation = object.annotations().get(GENERATION_ANNOTATION);
         let Marks { plan, hold, plan_label_foreign, from_backup, owns_too_much } = Marks::on(object);
+        let config = configs::of_template(&spec["template"], plan.is_some());
         let state = PodSet {
             workload: WorkloadRef {
                 kind: if is_stateful { Kind::StatefulSet } else { Kind::DaemonSet },
@@ -97,6 +103,7 @@ impl Record for PodSetRecord {
             owns_too_much,
             restored_by: object.annotations().get(RESTORED_ANNOTATION).cloned(),
             template: template_of(object).revision(),
+            copies: copies_in(&spec["template"]),
             ordinals: (is_stateful && (!is_on_delete || asked == Some(Partition::AnyOrder))).then_some(ordinals),
             pods: Vec::new(),
             lost: Vec::new(),
@@ -113,6 +120,7 @@ impl Record for PodSetRecord {
                 .to_owned(),
             origin: Origin::of(object.annotations(), object.labels(), &spec["template"]),
             restart: Restart::of(&spec["template"]).map(Box::new),
+            config,
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
         })
@@ -142,6 +150,7 @@ pub(crate) struct RevisionRecord {
     pub(crate) revision: Revision,
     /// Its digest without the empty `creationTimestamp` fields that Kubernetes stopped writing in 1.34.
     later_digest: String,
+    copies: Copies,
     created: Timestamp,
 }
 
@@ -176,6 +185,7 @@ impl Record for RevisionRecord {
             uid: object.uid()?,
             revision: Revision { hash, ..template.revision() },
             later_digest: Template::new(without_empty_timestamps(template.to_json())).revision().digest,
+            copies: copies_in(&object.data["data"]["spec"]["template"]),
             created: created(object),
         })
     }
@@ -195,6 +205,8 @@ pub(crate) struct MemberRecord {
     /// When it counts as lost, if it is still there.
     overdue: Option<Timestamp>,
     ready_since: Option<Timestamp>,
+    /// The copies of ConfigMaps that it was started from.
+    copies: Copies,
 }
 
 impl MemberRecord {
@@ -231,7 +243,15 @@ impl Record<Pod> for MemberRecord {
             id: ObjectId { name, uid: object.uid()? },
         };
         let overdue = object.metadata.deletion_timestamp.as_ref().and_then(|time| time.0.checked_add(OVERDUE).ok());
-        Some(Self { owner, pod, generation: object.labels().get(GENERATION_LABEL).cloned(), overdue, ready_since })
+        let copies = object.annotations().get(COPIES_ANNOTATION).map(|it| parse_copies(it)).unwrap_or_default();
+        Some(Self {
+            owner,
+            pod,
+            generation: object.labels().get(GENERATION_LABEL).cloned(),
+            overdue,
+            ready_since,
+            copies,
+        })
     }
 
     fn parents(&self) -> Vec<String> {
@@ -275,6 +295,8 @@ impl PodSets {
         if let Some(ordinals) = &mut set.ordinals {
             set.observed &= known(&record.fallback).is_some();
             ordinals.fallback = known(&record.fallback).unwrap_or_default();
+            let fallback = self.revisions.get(&owner.sibling(&record.fallback));
+            ordinals.fallback_copies = fallback.map(|revision| revision.copies.clone()).unwrap_or_default();
         }
         let now = Timestamp::now();
         let member = |found @ MemberRecord { pod, overdue, .. }: &MemberRecord| Member {
@@ -310,13 +332,24 @@ impl PodSets {
 
     pub(super) fn observe(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
         let record = self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?;
+        let (set, owner) = (self.get(namespace, workload)?, Key::new(namespace, &record.state.uid));
+        let mut config = record.config.as_deref().cloned().unwrap_or_default();
+        let fallback = set.ordinals.iter().filter(|ordinals| !ordinals.fallback_copies.is_empty());
+        config
+            .pointed
+            .extend(fallback.map(|it| Pointing { revision: it.fallback.clone(), copies: it.fallback_copies.clone() }));
+        for (_, member) in self.members.children(&owner).filter(|(_, member)| !member.copies.is_empty()) {
+            let pointing = Pointing { revision: member.pod.revision.clone(), copies: member.copies.clone() };
+            config.in_pods.extend((!config.in_pods.contains(&pointing)).then_some(pointing));
+        }
         Some(Observation {
+            config: config.boxed(),
             namespace: namespace.to_owned(),
             release_token: record.release_token.clone(),
             restart: record.restart.as_deref().cloned(),
             origin: record.origin.clone(),
             from_backup: record.from_backup,
-            ..self.get(namespace, workload)?.observe()
+            ..set.observe()
         })
     }
 }

@@ -8,7 +8,10 @@ use std::time::Duration;
 use kube::Resource;
 use serde::{Deserialize, Deserializer};
 
-pub use self::{metadata::project_metadata, whole::Whole};
+pub use self::{
+    metadata::project_metadata,
+    whole::{OnlyMetadata, Whole},
+};
 
 /// What a watch keeps of each object.
 pub trait Projection: 'static {
@@ -17,6 +20,9 @@ pub trait Projection: 'static {
 
     /// How long its watch rests after a burst of events. Being woken for each costs more than reading it does.
     const REST: Duration = Duration::ZERO;
+
+    /// Whether the API server is to send nothing but metadata.
+    const IS_ONLY_METADATA: bool = false;
 
     fn parse<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self::Object, D::Error>;
 }

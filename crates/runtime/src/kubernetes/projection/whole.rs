@@ -22,6 +22,19 @@ impl Projection for Whole {
     }
 }
 
+/// For objects whose contents are large or secret, and seldom wanted.
+pub struct OnlyMetadata;
+
+impl Projection for OnlyMetadata {
+    type Object = DynamicObject;
+
+    const IS_ONLY_METADATA: bool = true;
+
+    fn parse<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DynamicObject, D::Error> {
+        Whole::parse(deserializer)
+    }
+}
+
 /// By hand, since `#[serde(flatten)]` would build the object twice.
 impl<'de> Visitor<'de> for Whole {
     type Value = DynamicObject;

@@ -1,5 +1,7 @@
 //! The model's objects, as the executor would digest them.
 
+mod config;
+
 use std::{fmt, time::Duration};
 
 use jiff::Timestamp;
@@ -11,7 +13,7 @@ use tranche_core::{
     workload::{Kind, ObjectId, Observation, Pods, WorkloadRef},
 };
 
-use crate::model::{MEMBER_NAMES, Millis, Naming, Objects, Pod, PodState, Set, Workload};
+use crate::model::{Data, MEMBER_NAMES, Millis, Naming, Objects, Pod, PodState, Set, Workload};
 
 pub(crate) const NAMESPACE: &str = "shop";
 pub(crate) const PLAN: &str = "web";
@@ -46,7 +48,7 @@ impl Objects {
         let seen =
             || if shape.kind == Kind::Deployment { self.deployment(index).observe() } else { self.pod_set().observe() };
         let from_backup = marks.is_from_backup || self.sets.iter().any(|set| set.is_hidden);
-        uid.map(|_| Observation { from_backup, restart: spec.template.restart(), ..seen() })
+        uid.map(|_| Observation { from_backup, restart: spec.template.restart(), config: self.config(), ..seen() })
     }
 
     pub(crate) fn deployment(&self, index: usize) -> Deployment {
@@ -98,6 +100,7 @@ impl Objects {
                 ..Pods::default()
             },
             disguised: set.is_disguised,
+            copies: self.copies(set.copy),
             observed: set.is_observed && set.counted <= set.replicas && !set.is_orphan,
             sized_for: set.sized_for.size.map(|size| (size, set.sized_for.total)),
             numbered: set.is_numbered,
@@ -138,10 +141,12 @@ impl Objects {
             owns_too_much: marks.owns_spec,
             restored_by: marks.restored_by.map(|uid| uid.to_string()),
             template: spec.template.revision(if status.is_observed { Naming::Native } else { Naming::Ours }).clone(),
+            copies: self.copies(spec.copy),
             ordinals: is_stateful.then(|| Ordinals {
                 partition: spec.partition,
                 has_own_budget: false,
                 fallback: status.current.revision(Naming::Native).clone(),
+                fallback_copies: self.copies(status.current_copy),
                 is_ordered: shape.is_ordered,
             }),
             ..PodSet::default()
@@ -153,19 +158,28 @@ impl Objects {
 /// One line of a story: each workload, each set as replicas/available, and each pod.
 impl fmt::Display for Objects {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let on = |copy: Option<Data>| copy.map(|data| format!("@{data}")).unwrap_or_default();
+        if let Some(data) = self.settings.data {
+            write!(f, "data {data}, copies {:?} ", self.settings.copies)?;
+        }
         for Workload { spec, marks, status, .. } in self.workloads.iter().filter(|it| it.uid.is_some()) {
             let pause = if spec.paused { " paused".to_owned() } else { format!(" p{}", spec.partition) };
             write!(
                 f,
-                "[{} of v{}{pause} {:?} current v{}] ",
-                spec.size, spec.template.0, marks.hold, status.current.0
+                "[{} of v{}{}{pause} {:?} current v{}{}] ",
+                spec.size,
+                spec.template.0,
+                on(spec.copy),
+                marks.hold,
+                status.current.0,
+                on(status.current_copy)
             )?;
         }
         for set in &self.sets {
             let marks =
                 [(set.borrower.is_some(), "b"), (set.is_disguised, "d"), (set.is_hidden, "h"), (set.is_refused, "q")];
             let marks: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
-            write!(f, "v{}={}/{}{marks} ", set.tag.0, set.replicas, set.available)?;
+            write!(f, "v{}{}={}/{}{marks} ", set.tag.0, on(set.copy), set.replicas, set.available)?;
         }
         let mut pods: Vec<&Pod> = self.pods.iter().collect();
         pods.sort_by_key(|pod| pod.place);
@@ -177,6 +191,6 @@ impl fmt::Display for Objects {
             PodState::Broken => "!",
             PodState::StoppingUntil(_) => "x",
         };
-        pods.iter().try_for_each(|pod| write!(f, " {}{}", pod.tag.0, state(pod)))
+        pods.iter().try_for_each(|pod| write!(f, " {}{}{}", pod.tag.0, on(pod.copy), state(pod)))
     }
 }

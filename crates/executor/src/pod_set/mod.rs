@@ -1,5 +1,7 @@
 //! Carries out what the driver of StatefulSets and DaemonSets asks for.
 
+mod fallback;
+
 use std::time::Duration;
 
 use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
@@ -71,6 +73,8 @@ fn describe(write: &Write, PodSet { workload, .. }: &PodSet) -> String {
         Write::Partition(partition) => format!("move the partition of {workload} to {partition}"),
         Write::Resume => format!("release {workload}"),
         Write::Template { .. } => format!("restore the template of {workload}"),
+        Write::PointTemplate(_) => format!("point the template of {workload} at its ConfigMaps"),
+        Write::PointFallback(_) => format!("have {workload} fall back on copies of its ConfigMaps"),
         Write::Disown => format!("give up fields of {workload}"),
         Write::DeletePod(pod) => format!("delete Pod {}", pod.name),
     }
@@ -88,12 +92,17 @@ async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write)
     };
     let (manager, mut body) = match write {
         Write::DeletePod(pod) => return delete_pod(workload, &pod, Some(version), None).await,
-        Write::Template { template, restored_by } => {
+        Write::PointFallback(copies) => return fallback::point(workload, set, version, &copies).await,
+        Write::PointTemplate(copies) => {
+            let template = template_of(&workload.read().await?).pointed_at(&copies);
+            return workload.replace_template(version, template, Vec::new()).await;
+        }
+        Write::Template { template, copies, restored_by } => {
             let mut annotations = workload.read().await?.metadata.annotations.unwrap_or_default();
             annotations.remove(RESTORED_ANNOTATION);
             annotations.extend(restored_by.map(|uid| (RESTORED_ANNOTATION.to_owned(), uid)));
             let annotate = json!({"op": "add", "path": "/metadata/annotations", "value": annotations});
-            return workload.replace_template(version, &template, vec![annotate]).await;
+            return workload.replace_template(version, template.pointed_at(&copies), vec![annotate]).await;
         }
         Write::Labels { plan, hold } => {
             if let Some(plan) = plan.as_ref().filter(|_| set.plan.is_none()) {

@@ -1,0 +1,123 @@
+//! Does the chores for a workload's ConfigMaps and Secrets.
+
+use kube::api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions};
+use serde_json::{Value, json};
+use tranche_core::{
+    drivers::{Next, config as driver},
+    goal::Chore,
+    workload::{ConfigKind, ConfigRef, copy_name},
+};
+use tranche_resources::names::{COPY_FOR_ANNOTATION, COPY_LABEL, COPY_OF_ANNOTATION, GUEST_MANAGER, MANAGER};
+use tranche_runtime::{Key, Record, Sighting, is_conflict, is_not_found};
+
+use crate::{
+    cluster::{CopyRecord, of_config_map},
+    error::{Error, Result},
+    workload::{Attempt, Workload, disowning},
+};
+
+pub(crate) async fn step(workload: Workload<'_>, chore: &Chore) -> Next<Attempt> {
+    let Workload { cluster, namespace, reference } = workload;
+    let decide = || cluster.observation(namespace, reference).map(|seen| (driver::next(&seen, chore), seen.uid));
+    // A pod that the watch has yet to show may have been started from the copy.
+    if matches!((chore, decide()), (Chore::DeleteCopy(_), Some((Next::Write(()), _))))
+        && let Err(error) = cluster.reread(namespace, reference).await
+    {
+        return Next::Write((format!("read the pods of {reference}"), Err(error)));
+    }
+    let uid = match decide() {
+        Some((Next::Write(()), uid)) => uid,
+        Some((Next::Arrived, _)) => return Next::Arrived,
+        Some((Next::Wait, _)) | None => return Next::Wait,
+    };
+    Next::Write(match chore {
+        Chore::Follow(objects) => {
+            cluster.ask_about(namespace, reference, objects.clone());
+            (format!("follow the configuration of {reference}"), Ok(()))
+        }
+        Chore::Mark(mark) => (format!("mark the template of {reference}"), workload.mark(mark).await),
+        Chore::Copy { original, digest } => {
+            (format!("copy ConfigMap {original}"), copy(workload, &uid, original, digest).await)
+        }
+        Chore::DeleteCopy(copy) => (format!("delete ConfigMap {copy}"), delete_copy(workload, copy).await),
+        Chore::RestoreOriginal { original, copy } => {
+            (format!("put ConfigMap {original} back"), restore(workload, original, copy).await)
+        }
+    })
+}
+
+fn with_data_of(source: &DynamicObject, metadata: Value) -> Result<DynamicObject> {
+    let (data, binary) = (&source.data["data"], &source.data["binaryData"]);
+    let map =
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data, "binaryData": binary});
+    serde_json::from_value(map).map_err(Error::MalformedWrite)
+}
+
+fn as_manager(manager: &str) -> PostParams {
+    PostParams { field_manager: Some(manager.to_owned()), ..PostParams::default() }
+}
+
+fn learn_original(Workload { cluster, namespace, .. }: Workload, name: &str, map: &DynamicObject) {
+    cluster.learn_config(&(namespace.to_owned(), ConfigRef::config_map(name)), map, of_config_map(map));
+}
+
+/// It has none of the original's labels, or a tool that prunes by those would delete it.
+async fn copy(workload: Workload<'_>, uid: &str, original: &str, digest: &str) -> Result<()> {
+    let Workload { cluster, namespace, reference } = workload;
+    let (api, name) =
+        (cluster.config_objects(ConfigKind::ConfigMap, namespace), copy_name(reference, original, digest));
+    let source = api.get(original).await?;
+    learn_original(workload, original, &source);
+    if of_config_map(&source) != digest {
+        return Ok(());
+    }
+    let kind = reference.kind;
+    let metadata = json!({
+        "name": name,
+        "labels": {COPY_LABEL: kind.to_string()},
+        "annotations": {COPY_FOR_ANNOTATION: reference.name, COPY_OF_ANNOTATION: original},
+        "ownerReferences": [{"apiVersion": kind.api_version(), "kind": kind.to_string(), "name": reference.name, "uid": uid}],
+    });
+    let mut copy = with_data_of(&source, metadata)?;
+    copy.data["immutable"] = true.into();
+    let made = match api.create(&as_manager(MANAGER), &copy).await {
+        Err(error) if is_conflict(&error) => api.get(&name).await?,
+        other => other?,
+    };
+    if CopyRecord::digest(&made).is_none() || of_config_map(&made) != digest {
+        return Err(Error::NameTaken(format!("another ConfigMap is named {name}")));
+    }
+    cluster.update_copies(|copies| Vec::from_iter(copies.learn(Sighting::of(&made))));
+    Ok(())
+}
+
+pub(crate) async fn delete_copy(Workload { cluster, namespace, .. }: Workload<'_>, name: &str) -> Result<()> {
+    let key = Key::new(namespace, name);
+    let Some(uid) = cluster.cache().configs.copies.get(&key).map(|copy| copy.uid.clone()) else { return Ok(()) };
+    let params =
+        DeleteParams::default().preconditions(Preconditions { uid: Some(uid.clone()), resource_version: None });
+    match cluster.config_objects(ConfigKind::ConfigMap, namespace).delete(name, &params).await {
+        Err(error) if !is_not_found(&error) && !is_conflict(&error) => return Err(error.into()),
+        _ => cluster.update_copies(|copies| Vec::from_iter(copies.forget(&key, &uid))),
+    }
+    Ok(())
+}
+
+async fn restore(workload: Workload<'_>, original: &str, copy: &str) -> Result<()> {
+    let api = workload.cluster.config_objects(ConfigKind::ConfigMap, workload.namespace);
+    let copy = api.get(copy).await?;
+    let written = match api.get_opt(original).await? {
+        Some(_) => {
+            let put = |field: &str| json!({"op": "add", "path": format!("/{field}"), "value": copy.data[field]});
+            let operations =
+                serde_json::from_value(json!([put("data"), put("binaryData")])).map_err(Error::MalformedWrite)?;
+            let params = PatchParams { field_manager: Some(GUEST_MANAGER.to_owned()), ..PatchParams::default() };
+            api.patch(original, &params, &Patch::<Value>::Json(operations)).await?
+        }
+        None => api.create(&as_manager(GUEST_MANAGER), &with_data_of(&copy, json!({"name": original}))?).await?,
+    };
+    learn_original(workload, original, &written);
+    // Or the next server-side apply would conflict with us.
+    api.patch(original, &PatchParams::default(), &Patch::Merge(disowning(&written))).await?;
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! Having a StatefulSet's stable pods come back from copies of ConfigMaps.
+//!
+//! A pod below the partition is made from the revision that the status calls current. A revision cannot be changed, so
+//! this makes a twin that names the copies, and has the status call that one current. No pod is replaced.
+
+use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
+use serde_json::json;
+use tranche_core::{
+    drivers::pod_set::PodSet,
+    workload::{Copies, Template, point as point_template},
+};
+use tranche_resources::names::{GUEST_MANAGER, MANAGER};
+use tranche_runtime::is_conflict;
+
+use crate::{
+    cluster::template_in,
+    error::{Error, Result},
+    workload::Workload,
+};
+
+const HASH_LABEL: &str = "controller.kubernetes.io/hash";
+
+pub(super) async fn point(workload: Workload<'_>, set: &PodSet, version: &str, copies: &Copies) -> Result<()> {
+    let Workload { cluster, namespace, reference } = workload;
+    let current = &set.ordinals.as_ref().ok_or(Error::NotCached)?.fallback.hash;
+    let DynamicObject { metadata, mut data, .. } = cluster.revisions(namespace).get(current).await?;
+    point_template(&mut data["data"]["spec"]["template"], copies);
+
+    // It is as long as a hash of Kubernetes' own, since the name becomes a label of pods.
+    let hash = Template::new(data["data"].clone()).revision().hash;
+    let (name, mut labels) = (format!("{}-{hash}", reference.name), metadata.labels.unwrap_or_default());
+    labels.insert(HASH_LABEL.to_owned(), hash);
+    let twin = json!({
+        "apiVersion": "apps/v1", "kind": "ControllerRevision", "data": data["data"], "revision": data["revision"],
+        "metadata": {"name": name, "labels": labels, "ownerReferences": metadata.owner_references},
+    });
+    let twin: DynamicObject = serde_json::from_value(twin).map_err(Error::MalformedWrite)?;
+    let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+    let made = match cluster.revisions(namespace).create(&params, &twin).await {
+        Err(error) if is_conflict(&error) => cluster.revisions(namespace).get(&name).await?,
+        other => other?,
+    };
+    if template_in(&made) != template_in(&twin) {
+        return Err(Error::NameTaken(format!("another ControllerRevision is named {name}")));
+    }
+    cluster.learn_revision(&made);
+
+    let patch = Patch::Merge(json!({"metadata": {"resourceVersion": version}, "status": {"currentRevision": name}}));
+    let params = PatchParams { field_manager: Some(GUEST_MANAGER.to_owned()), ..PatchParams::default() };
+    let object = cluster.workloads(reference.kind, namespace).patch_status(&reference.name, &params, &patch).await?;
+    cluster.learn_workload(reference.kind, &object);
+    Ok(())
+}

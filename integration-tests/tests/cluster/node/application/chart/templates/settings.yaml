@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "settings" . }}
+  {{- include "metadata" . | nindent 2 }}
+data:
+  MODE: {{ .Values.mode }}
