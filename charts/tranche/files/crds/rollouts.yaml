@@ -2321,6 +2321,32 @@ spec:
                     required:
                     - maxUnavailable
                     type: object
+                  config:
+                    description: What a change to a ConfigMap or a Secret that the pods use leads to.
+                    nullable: true
+                    properties:
+                      configMaps:
+                        description: >-
+                          Ignore is the default. With Restart, a change starts a release. Versioned also
+                          keeps copies for stable pods.
+                        enum:
+                        - Ignore
+                        - Restart
+                        - Versioned
+                        - null
+                        nullable: true
+                        type: string
+                      secrets:
+                        description: >-
+                          Ignore is the default. With Restart, a change starts a release. Secrets are
+                          never copied.
+                        enum:
+                        - Ignore
+                        - Restart
+                        - null
+                        nullable: true
+                        type: string
+                    type: object
                   deployer:
                     description: A pod that sets the pace in place of batches.
                     nullable: true
@@ -2670,8 +2696,8 @@ spec:
                     type: object
                   gather:
                     description: >-
-                      How long nothing may change before a rollout starts. The default is 5s for
-                      several workloads with no `release`.
+                      How long nothing may change before a rollout starts. The default is 5s with
+                      `config`, or several workloads and no `release`.
                     maxLength: 32
                     nullable: true
                     type: string
@@ -3664,6 +3690,9 @@ spec:
                 - fieldPath: .gather
                   message: must be at most 10m
                   rule: "!has(self.gather) || (duration(self.gather) <= duration('10m'))"
+                - fieldPath: .config
+                  message: a pair's members each have their own template, so `config` does not apply
+                  rule: "!has(self.config) || (!self.?strategy.?pair.hasValue())"
                 - message: "needs exactly one of: workload, workloads"
                   rule: "[has(self.workload), has(self.workloads)].exists_one(given, given)"
                 - fieldPath: .traffic
@@ -3731,6 +3760,36 @@ spec:
                           nullable: true
                           type: string
                       type: object
+                    config:
+                      description: >-
+                        The ConfigMaps and Secrets that its pods go out with, as far as the plan's
+                        `config` follows those.
+                      items:
+                        properties:
+                          digest:
+                            description: >-
+                              A digest of its data, which for a Secret is keyed. It is empty for an object
+                              that did not exist.
+                            type: string
+                          kind:
+                            enum:
+                            - ConfigMap
+                            - Secret
+                            type: string
+                          left:
+                            description: >-
+                              The digest of other data that the ConfigMap had by then. A rollback leaves that
+                              behind, so it starts no release.
+                            nullable: true
+                            type: string
+                          name:
+                            type: string
+                        required:
+                        - digest
+                        - kind
+                        - name
+                        type: object
+                      type: array
                     found:
                       description: >-
                         After a restore from a backup, the pods that were found running. They stay
