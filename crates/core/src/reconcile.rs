@@ -4,7 +4,7 @@
 use crate::{
     checks::Call,
     drivers::Next,
-    goal::Goal,
+    goal::{Change, Goal},
     notice::Notice,
     progression::{Action, Actions, Course, Decision, Entrant, Situation, Start, decide},
     rollout::{Act, Progress, Rollout, RolloutSpec},
@@ -105,16 +105,23 @@ impl Reconciler {
             port.keep_calls(&actions.calls);
         }
         actions.notices.iter().for_each(|notice| port.post(notice));
-        let mut have_arrived = true;
+        let (mut have_arrived, mut failed_chore) = (true, None);
         for goal in &actions.goals {
-            match port.step(goal).await? {
-                Next::Write(()) => return Ok(Then::DecideAgain),
-                Next::Wait => have_arrived = false,
-                Next::Arrived => {}
+            match port.step(goal).await {
+                Ok(Next::Write(())) => return Ok(Then::DecideAgain),
+                Ok(Next::Wait) => have_arrived = false,
+                Ok(Next::Arrived) => {}
+                // A copy that a quota refuses must not hold up what would make room for it, or a way back.
+                Err(error) if matches!(goal.changes[..], [Change::Config(..)]) => {
+                    failed_chore = failed_chore.or(Some(error))
+                }
+                Err(error) => return Err(error),
             }
         }
-        match actions.then.as_ref().filter(|_| have_arrived) {
-            None => return Ok(Then::Rest),
+        let is_held_up =
+            |action: &Action| failed_chore.is_some() && matches!(action, Action::Start(it) if it.is_gated());
+        match actions.then.as_ref().filter(|action| have_arrived && !is_held_up(action)) {
+            None => return failed_chore.map_or(Ok(Then::Rest), Err),
             Some(Action::Start(start)) => self.start(port, start.as_ref().clone()).await?,
             Some(Action::Prune(names)) => {
                 for name in names {

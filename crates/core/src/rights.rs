@@ -19,7 +19,7 @@ impl AuthorRight {
     pub(crate) const CREATE_PODS: Self = Self { verb: "create", group: "", resource: "pods", name: String::new() };
 
     /// Deleting the plan may write a copy back over its original.
-    pub(crate) const COPY_CONFIG_MAPS: [Self; 2] = [
+    pub const COPY_CONFIG_MAPS: [Self; 2] = [
         Self { verb: "create", group: "", resource: "configmaps", name: String::new() },
         Self { verb: "patch", group: "", resource: "configmaps", name: String::new() },
     ];

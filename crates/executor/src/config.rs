@@ -1,19 +1,25 @@
 //! Does the chores for a workload's ConfigMaps and Secrets.
 
-use kube::api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions};
+use kube::{
+    ResourceExt,
+    api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+};
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::{Next, config as driver},
     goal::Chore,
     workload::{ConfigKind, ConfigRef, copy_name},
 };
-use tranche_resources::names::{COPY_FOR_ANNOTATION, COPY_LABEL, COPY_OF_ANNOTATION, GUEST_MANAGER, MANAGER};
+use tranche_resources::names::{
+    COPY_FOR_ANNOTATION, COPY_LABEL, COPY_OF_ANNOTATION, COPY_RELEASE_ANNOTATION, GUEST_MANAGER,
+    HELM_RELEASE_ANNOTATION, MANAGER,
+};
 use tranche_runtime::{Key, Record, Sighting, is_conflict, is_not_found};
 
 use crate::{
     cluster::{CopyRecord, of_config_map},
     error::{Error, Result},
-    workload::{Attempt, Workload, disowning},
+    workload::{Attempt, Workload},
 };
 
 pub(crate) async fn step(workload: Workload<'_>, chore: &Chore) -> Next<Attempt> {
@@ -72,12 +78,15 @@ async fn copy(workload: Workload<'_>, uid: &str, original: &str, digest: &str) -
         return Ok(());
     }
     let kind = reference.kind;
-    let metadata = json!({
+    let mut metadata = json!({
         "name": name,
         "labels": {COPY_LABEL: kind.to_string()},
         "annotations": {COPY_FOR_ANNOTATION: reference.name, COPY_OF_ANNOTATION: original},
         "ownerReferences": [{"apiVersion": kind.api_version(), "kind": kind.to_string(), "name": reference.name, "uid": uid}],
     });
+    if let Some(release) = source.annotations().get(HELM_RELEASE_ANNOTATION) {
+        metadata["annotations"][COPY_RELEASE_ANNOTATION] = release.as_str().into();
+    }
     let mut copy = with_data_of(&source, metadata)?;
     copy.data["immutable"] = true.into();
     let made = match api.create(&as_manager(MANAGER), &copy).await {
@@ -103,21 +112,42 @@ pub(crate) async fn delete_copy(Workload { cluster, namespace, .. }: Workload<'_
     Ok(())
 }
 
+/// Helm refuses to take over an object that does not say it is Helm's.
+fn metadata_of_original(copy: &DynamicObject, name: &str) -> Value {
+    let Some(release) = copy.annotations().get(COPY_RELEASE_ANNOTATION) else { return json!({"name": name}) };
+    let annotations = json!({HELM_RELEASE_ANNOTATION: release, "meta.helm.sh/release-namespace": copy.namespace()});
+    json!({"name": name, "labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations": annotations})
+}
+
 async fn restore(workload: Workload<'_>, original: &str, copy: &str) -> Result<()> {
     let api = workload.cluster.config_objects(ConfigKind::ConfigMap, workload.namespace);
     let copy = api.get(copy).await?;
-    let written = match api.get_opt(original).await? {
-        Some(_) => {
-            let put = |field: &str| json!({"op": "add", "path": format!("/{field}"), "value": copy.data[field]});
-            let operations =
-                serde_json::from_value(json!([put("data"), put("binaryData")])).map_err(Error::MalformedWrite)?;
-            let params = PatchParams { field_manager: Some(GUEST_MANAGER.to_owned()), ..PatchParams::default() };
-            api.patch(original, &params, &Patch::<Value>::Json(operations)).await?
+    if copy_name(workload.reference, original, &of_config_map(&copy)) != copy.name_any() {
+        return Err(Error::NameTaken(format!("ConfigMap {} does not have the data that was copied", copy.name_any())));
+    }
+    let found = match api.get_opt(original).await? {
+        Some(found) if found.data["immutable"] != true => found,
+        other => {
+            if other.is_some() {
+                api.delete(original, &DeleteParams::default()).await?;
+            }
+            let metadata = other.map_or_else(
+                || metadata_of_original(&copy, original),
+                |found| json!({"name": original, "labels": found.labels(), "annotations": found.annotations()}),
+            );
+            let made = api.create(&as_manager(GUEST_MANAGER), &with_data_of(&copy, metadata)?).await?;
+            learn_original(workload, original, &made);
+            return Ok(());
         }
-        None => api.create(&as_manager(GUEST_MANAGER), &with_data_of(&copy, json!({"name": original}))?).await?,
     };
+    let put = |field: &str| json!({"op": "add", "path": format!("/{field}"), "value": copy.data[field]});
+    let operations = serde_json::from_value(json!([put("data"), put("binaryData")])).map_err(Error::MalformedWrite)?;
+    let params = PatchParams { field_manager: Some(GUEST_MANAGER.to_owned()), ..PatchParams::default() };
+    let written = api.patch(original, &params, &Patch::<Value>::Json(operations)).await?;
     learn_original(workload, original, &written);
-    // Or the next server-side apply would conflict with us.
-    api.patch(original, &PatchParams::default(), &Patch::Merge(disowning(&written))).await?;
+    // The keys go back to whoever owned them, or the next server-side apply would conflict with us.
+    let owners =
+        json!({"resourceVersion": written.metadata.resource_version, "managedFields": found.metadata.managed_fields});
+    api.patch(original, &params, &Patch::Merge(json!({"metadata": owners}))).await?;
     Ok(())
 }

@@ -29,6 +29,10 @@ pub const COPY_LABEL: &str = "tranche.dev/copy";
 /// Beside it, that workload's name, and the original's.
 pub const COPY_FOR_ANNOTATION: &str = "tranche.dev/copy-for";
 pub const COPY_OF_ANNOTATION: &str = "tranche.dev/copy-of";
+/// Beside those, the Helm release that the original belongs to, which it needs again if it is made from the copy.
+pub const COPY_RELEASE_ANNOTATION: &str = "tranche.dev/copy-of-release";
+/// Helm's own.
+pub const HELM_RELEASE_ANNOTATION: &str = "meta.helm.sh/release-name";
 
 pub const API_VERSION: &str = "tranche.dev/v1";
 pub const PLAN_KIND: &str = "RolloutPlan";

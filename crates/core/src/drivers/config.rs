@@ -22,7 +22,7 @@ pub fn next(seen: &Observation, chore: &Chore) -> Next<()> {
         Chore::DeleteCopy(copy) => (!config.copies.contains(copy), seen.current && !config.is_in_use(copy)),
         Chore::RestoreOriginal { original, copy } => (
             digest_of(original).is_some_and(|digest| copy_name(&seen.workload, original, digest) == *copy),
-            config.copies.contains(copy),
+            config.copies.contains(copy) && digest_of(original).is_some(),
         ),
     };
     match (is_done, is_possible && !seen.deleting) {

@@ -126,6 +126,10 @@ impl Start {
         Rollout::name_of(&self.plan_id.name, self.number)
     }
 
+    pub(crate) fn is_gated(&self) -> bool {
+        self.cause.is_gated()
+    }
+
     /// The members whose templates are yet to be read.
     pub(crate) fn unread(&mut self) -> impl Iterator<Item = &mut Entrant> {
         self.members.iter_mut().filter(|entrant| entrant.version.template.is_none())

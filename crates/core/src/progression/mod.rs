@@ -29,6 +29,7 @@ pub use self::{
     admit::{Entrant, Start},
     awaited::{Awaited, find_awaited},
     commands::{Undo, check_keep, check_restart, check_start, retry, undo},
+    config::{is_shedding_copies, may_put_back},
     decision::{Action, Actions, Course, Decision},
     images::{Images, images_by_member},
     situation::{Situation, Stored},

@@ -142,7 +142,7 @@ fn let_go(context: Context, newest: Entry) -> Draft {
             let mut draft = doing(Intent::HandBack(HandBack { version, exclusive, afterwards }));
             // The version that was chosen runs on the originals from now on.
             let mut pointings = config::pointings(situation, seen).filter(|_| keep.is_some());
-            pointings.iter_mut().for_each(|all| all.retain(|pointing| !seen.template.is(&pointing.revision)));
+            pointings.iter_mut().flatten().filter(|it| seen.template.is(&it.revision)).for_each(|it| it.copies.clear());
             draft.goals.iter_mut().for_each(|goal| goal.pointings.clone_from(&pointings));
             draft
         }
@@ -152,14 +152,6 @@ fn let_go(context: Context, newest: Entry) -> Draft {
                 && (!is_stable && (!newest.has_succeeded() || !newest.moves()) || !seen.config().pointed.is_empty());
             let notices = Vec::from_iter(is_left_paused.then(|| left_paused(seen)));
             Draft { notices, ..doing(Intent::Detach { stable: fallback, exclusive }) }
-                .and(clear_copies(situation, seen))
         }
     }
-}
-
-fn clear_copies(situation: &Situation, seen: &Observation) -> Draft {
-    let Some(clearing) = seen.plan.is_none().then(|| config::clear_away(seen)) else { return Draft::default() };
-    let waiting =
-        clearing.is_unfinished.then_some(Waiting::Preparing("replacing the pods that use copies of ConfigMaps"));
-    Draft { goals: situation.goals([clearing.changes]), waiting, ..Draft::default() }
 }

@@ -101,6 +101,7 @@ pub struct ConfigRecord {
     /// A digest of its data, which for a Secret is keyed. It is empty for an object that did not exist.
     pub digest: String,
     /// The digest of other data that the ConfigMap had by then. A rollback leaves that behind, so it starts no release.
+    /// It is empty if that data was not known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left: Option<String>,
 }
@@ -108,6 +109,10 @@ pub struct ConfigRecord {
 impl ConfigRecord {
     pub fn object(&self) -> ConfigRef {
         ConfigRef { kind: self.kind, name: self.name.clone() }
+    }
+
+    pub(crate) fn is_left_unknown(&self) -> bool {
+        self.left.as_deref() == Some("")
     }
 
     /// A Secret's digest begins with an id of the key, and one under another key says nothing of the data.

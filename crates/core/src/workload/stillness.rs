@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::Timestamp;
 
-use super::Observation;
+use super::{ConfigKind, Observation};
 
 /// No object says when its template changed, so this is kept by whoever watches. A restart only prolongs a wait.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,13 +21,20 @@ impl Stillness {
     /// For when nothing more is to be waited for.
     pub const LONG: Self = Self { digest: 0, generation: None, since: Timestamp::MIN, plan_edited: None };
 
-    /// `generation` is the plan's, since the same release may change that too.
-    pub fn note<'a>(&mut self, generation: i64, members: impl Iterator<Item = &'a Observation>, now: Timestamp) {
+    /// `generation` is the plan's, since the same release may change that too. `follows` is its `config`.
+    pub fn note<'a>(
+        &mut self,
+        generation: i64,
+        follows: impl Fn(ConfigKind) -> bool,
+        members: impl Iterator<Item = &'a Observation>,
+        now: Timestamp,
+    ) {
         let mut hasher = DefaultHasher::new();
         generation.hash(&mut hasher);
         for seen in members {
             (&seen.uid, &seen.template.digest).hash(&mut hasher);
-            seen.config().needs.keys().for_each(|object| seen.config().content(object).digest().hash(&mut hasher));
+            let followed = seen.config().needs.keys().filter(|object| follows(object.kind));
+            followed.for_each(|object| seen.config().content(object).digest().hash(&mut hasher));
         }
         if hasher.finish() != self.digest {
             (self.digest, self.since) = (hasher.finish(), now);

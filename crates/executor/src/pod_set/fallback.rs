@@ -7,7 +7,7 @@ use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
 use serde_json::json;
 use tranche_core::{
     drivers::pod_set::PodSet,
-    workload::{Copies, Template, point as point_template},
+    workload::{Copies, Template},
 };
 use tranche_resources::names::{GUEST_MANAGER, MANAGER};
 use tranche_runtime::is_conflict;
@@ -20,11 +20,20 @@ use crate::{
 
 const HASH_LABEL: &str = "controller.kubernetes.io/hash";
 
-pub(super) async fn point(workload: Workload<'_>, set: &PodSet, version: &str, copies: &Copies) -> Result<()> {
+pub(super) async fn change(
+    workload: Workload<'_>,
+    set: &PodSet,
+    version: &str,
+    template: Option<Template>,
+    copies: &Copies,
+) -> Result<()> {
     let Workload { cluster, namespace, reference } = workload;
     let current = &set.ordinals.as_ref().ok_or(Error::NotCached)?.fallback.hash;
-    let DynamicObject { metadata, mut data, .. } = cluster.revisions(namespace).get(current).await?;
-    point_template(&mut data["data"]["spec"]["template"], copies);
+    let current = cluster.revisions(namespace).get(current).await?;
+    let mut template = template.unwrap_or_else(|| template_in(&current)).pointed_at(copies);
+    template["$patch"] = "replace".into();
+    let DynamicObject { metadata, mut data, .. } = current;
+    data["data"]["spec"]["template"] = template;
 
     // It is as long as a hash of Kubernetes' own, since the name becomes a label of pods.
     let hash = Template::new(data["data"].clone()).revision().hash;

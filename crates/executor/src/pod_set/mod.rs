@@ -74,7 +74,7 @@ fn describe(write: &Write, PodSet { workload, .. }: &PodSet) -> String {
         Write::Resume => format!("release {workload}"),
         Write::Template { .. } => format!("restore the template of {workload}"),
         Write::PointTemplate(_) => format!("point the template of {workload} at its ConfigMaps"),
-        Write::PointFallback(_) => format!("have {workload} fall back on copies of its ConfigMaps"),
+        Write::Fallback { .. } => format!("have {workload} fall back on copies of its ConfigMaps"),
         Write::Disown => format!("give up fields of {workload}"),
         Write::DeletePod(pod) => format!("delete Pod {}", pod.name),
     }
@@ -92,7 +92,9 @@ async fn send(workload: Workload<'_>, set: &PodSet, version: &str, write: Write)
     };
     let (manager, mut body) = match write {
         Write::DeletePod(pod) => return delete_pod(workload, &pod, Some(version), None).await,
-        Write::PointFallback(copies) => return fallback::point(workload, set, version, &copies).await,
+        Write::Fallback { template, copies } => {
+            return fallback::change(workload, set, version, template, &copies).await;
+        }
         Write::PointTemplate(copies) => {
             let template = template_of(&workload.read().await?).pointed_at(&copies);
             return workload.replace_template(version, template, Vec::new()).await;

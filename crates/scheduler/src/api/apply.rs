@@ -67,17 +67,15 @@ pub(super) async fn apply(
     Ok(v1::ApplyPlansResponse { results })
 }
 
+pub(super) fn right_in(namespace: &str, AuthorRight { verb, group, resource, name }: AuthorRight) -> Right {
+    Right { verb, group, resource, namespace: namespace.to_owned(), name }
+}
+
 /// The plan is stored with our rights, so this makes the checks that RBAC and the admission policy would make of its author.
 async fn authorize(scheduler: &Scheduler, caller: &Caller, key: &Key, plan: &Plan) -> Result<(), Status> {
-    let right = |AuthorRight { verb, group, resource, name }| Right {
-        verb,
-        group,
-        resource,
-        namespace: key.namespace.clone(),
-        name,
-    };
     let own = [Right::on_plan("create", &key.namespace, ""), Right::on_plan("update", &key.namespace, &key.name)];
-    let rights: Vec<Right> = own.into_iter().chain(plan.rights().into_iter().map(right)).collect();
+    let rights: Vec<Right> =
+        own.into_iter().chain(plan.rights().into_iter().map(|it| right_in(&key.namespace, it))).collect();
     for right in &rights {
         caller.require(right).await?;
     }

@@ -2,24 +2,28 @@
 
 use std::time::Duration;
 
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tonic::{Code, Status};
 use tranche_core::{
     fields::Violation,
     plan::Plan,
-    progression::check_keep,
+    progression::{check_keep, is_shedding_copies, may_put_back},
+    rights::AuthorRight,
     rollout::{Act, Keep},
+    workload::WorkloadRef,
 };
 use tranche_proto::{from_duration, invalid_field, v1};
 use tranche_runtime::{Caller, Key, Right};
 
 use super::{
+    apply::right_in,
     no_plan, plan_key,
     session::{Session, act, refused},
 };
 use crate::leader::{Job, Scheduler};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const COPIES_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(super) async fn delete(
     scheduler: &Scheduler,
@@ -49,15 +53,20 @@ pub(super) async fn delete(
         }
     }
     let Act { user, reason, .. } = act(scheduler, caller, &request.reason).await?;
+    let snapshot = scheduler.store.lock().snapshot(&key);
     let reaped = match (request.reap, keep, grace) {
         (true, Some(_), _) => return Err(invalid("keep", "cannot be combined with reap, which keeps nothing")),
         (false, _, Some(_)) => return Err(invalid("grace_period", "applies only to reap")),
         (true, None, _) => reap(scheduler, &key, patience, grace).await?,
-        (false, keep, None) => hand_back(scheduler, &key, keep).await.map(|()| Vec::new())?,
+        (false, keep, None) => hand_back(scheduler, caller, &key, keep).await.map(|()| Vec::new())?,
     };
     // The plan's history goes with it, so this is the only record.
     tracing::info!(namespace = key.namespace, plan = key.name, user, why = reason, "plan deleted");
-    timeout(patience, history_gone(scheduler, &key)).await.map_err(|_| {
+    let handed_back = async {
+        history_gone(scheduler, &key).await;
+        copies_gone(scheduler, &key.namespace, &snapshot.named).await;
+    };
+    timeout(patience, handed_back).await.map_err(|_| {
         Status::deadline_exceeded(
             "the plan is deleted, and its workload is still being handed back; that goes on by itself",
         )
@@ -66,11 +75,16 @@ pub(super) async fn delete(
 }
 
 /// Records the choice on the newest rollout, which outlives the plan and sees it through.
-async fn hand_back(scheduler: &Scheduler, key: &Key, keep: Option<Keep>) -> Result<(), Status> {
+async fn hand_back(scheduler: &Scheduler, caller: &Caller, key: &Key, keep: Option<Keep>) -> Result<(), Status> {
     let session = Session::open(scheduler, key).await;
     let snapshot = session.catch_up().await?;
     let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?;
     let keep = check_keep(&snapshot.situation(), keep).map_err(refused)?;
+    for right in
+        AuthorRight::COPY_CONFIG_MAPS.into_iter().filter(|_| keep.is_some() && may_put_back(&snapshot.situation()))
+    {
+        caller.require(&right_in(&key.namespace, right)).await?;
+    }
     if let Some(newest) = snapshot.history().newest().filter(|_| keep.is_some()) {
         let mut progress = newest.progress.clone();
         progress.commands.keep = keep;
@@ -121,5 +135,14 @@ async fn history_gone(scheduler: &Scheduler, key: &Key) {
         if snapshot.rollouts.is_empty() || snapshot.plan.is_some() {
             return;
         }
+    }
+}
+
+/// Sweeps see to them, and those tell nobody.
+async fn copies_gone(scheduler: &Scheduler, namespace: &str, workloads: &[WorkloadRef]) {
+    let is_shedding =
+        |workload| scheduler.store.lock().workloads.get(namespace, workload).is_some_and(|it| is_shedding_copies(&it));
+    while workloads.iter().any(is_shedding) {
+        sleep(COPIES_INTERVAL).await;
     }
 }

@@ -128,7 +128,8 @@ impl Store {
             return Stillness::LONG;
         };
         let stillness = self.stillness.entry(key.clone()).or_default();
-        stillness.note(record.generation, workloads.iter().map(AsRef::as_ref), Timestamp::now());
+        let follows = |kind| record.plan.as_ref().is_ok_and(|plan| plan.config.follows(kind));
+        stillness.note(record.generation, follows, workloads.iter().map(AsRef::as_ref), Timestamp::now());
         // A command has made all its writes by the time that it is credited.
         if self.commands.contains_key(key) { Stillness::LONG } else { *stillness }
     }

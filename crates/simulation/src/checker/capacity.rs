@@ -54,6 +54,12 @@ impl Checker<'_> {
                 "a StatefulSet that could not go on otherwise replaced an unready pod",
             ),
             (
+                kind.owns_pods()
+                    && stopped.tag == objects.lead().spec.template
+                    && stopped.copy != objects.lead().spec.copy,
+                "its own controller was moving pods of one version onto a copy, or off one",
+            ),
+            (
                 kind == Kind::DaemonSet && !stopped.is_ready(),
                 "a DaemonSet's unready pod was replaced, as Kubernetes does",
             ),

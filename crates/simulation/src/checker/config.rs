@@ -16,6 +16,8 @@ pub(super) struct Edits {
     data_of: BTreeMap<u8, Data>,
     /// The ConfigMap has been edited since everything last stood still, so Tranche may not know yet.
     pub(super) is_recent: bool,
+    /// The workload has been made again or restored, so a version may have been adopted with other data.
+    pub(super) was_remade: bool,
 }
 
 impl Checker<'_> {
@@ -55,7 +57,7 @@ impl Checker<'_> {
         let wanted = self.stable_data(rollouts);
         let excuses = [
             (self.edits.is_recent, "the ConfigMap had only just been edited"),
-            (self.disaster.is_some(), "the workload had been deleted or restored"),
+            (self.edits.was_remade, "the workload had been deleted or restored"),
         ];
         let detail = format_args!("a pod of {tag:?} starts on {data}, and it went out with {wanted}: {objects}");
         self.judge(Promise::Config, data == wanted, &excuses, detail);

@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn on_workload_deleted(&mut self, is_orphaning: bool) {
         self.disaster = Some(if is_orphaning { Disaster::Orphaned } else { Disaster::Deleted });
-        (self.has_stable, self.has_slept) = (false, true);
+        (self.has_stable, self.has_slept, self.edits.was_remade) = (false, true, true);
     }
 
     pub(crate) fn on_cluster_lost(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>]) {
@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
             Disaster::Restored
         });
         self.window.lost += objects.pods.iter().filter(|pod| !pod.is_wanted()).count() as u32;
-        self.has_stable = false;
+        (self.has_stable, self.edits.was_remade) = (false, true);
     }
 
     /// What may run without gates may also be restarted without them, and nothing else may.

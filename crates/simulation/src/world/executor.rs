@@ -347,7 +347,7 @@ impl World<'_> {
             });
         }
         let copy = match &write {
-            Write::Template { copies, .. } | Write::PointTemplate(copies) | Write::PointFallback(copies) => {
+            Write::Template { copies, .. } | Write::PointTemplate(copies) | Write::Fallback { copies, .. } => {
                 self.copy_among(copies)
             }
             _ => None,
@@ -362,7 +362,10 @@ impl World<'_> {
                     (spec.paused, spec.partition) = (false, 0);
                 }
                 Write::PointTemplate(_) => (spec.copy, marks.owns_spec) = (copy, true),
-                Write::PointFallback(_) => status.current_copy = copy,
+                Write::Fallback { template, .. } => {
+                    (status.current, status.current_copy) =
+                        (template.as_ref().map_or(status.current, Tag::of_template), copy);
+                }
                 Write::Template { template, restored_by, .. } => {
                     (spec.template, spec.copy, marks.owns_spec) = (Tag::of_template(&template), copy, true);
                     marks.restored_by = restored_by.and_then(|uid| uid.parse().ok());

@@ -134,7 +134,7 @@ impl World<'_> {
                 world.leader.routings = Vec::from_iter(world.routing().map(Arc::new));
             });
             let (now, Scheduler { stillness, workloads, is_due, .. }) = (self.now(), &mut self.leader);
-            stillness.note(0, workloads.iter().map(AsRef::as_ref), now);
+            stillness.note(0, |_| true, workloads.iter().map(AsRef::as_ref), now);
             *is_due = true;
         }
         has_news

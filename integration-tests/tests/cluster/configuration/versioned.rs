@@ -111,3 +111,40 @@ fn with_hashed_names_pruned_a_late_abort_and_an_undo_finish() {
         });
     }
 }
+
+#[test]
+fn an_undo_keeps_to_the_data_of_a_config_map_that_only_the_earlier_version_uses() {
+    in_namespace(async |scope| {
+        let app = adopt(&scope, DEPLOYMENT, VERSIONED).await;
+        scope.apply(&settings("next", "two")).await;
+        scope.apply(&using(&app, "next").0).await;
+        scope.pass("web-2", GATE).await;
+        scope.until_ready("web-2").await;
+        scope.apply(&settings("settings", "edited")).await;
+        scope.undo("web", 0).await.unwrap();
+        assert_eq!(scope.until_ready("web-4").await.cause(), Cause::Adoption);
+        assert_eq!(scope.rollout("web-3").await.outcome(), Outcome::RolledBack);
+
+        // Nor does turning `config` off put the other data out.
+        scope.patch("RolloutPlan", "web", json!({"spec": {"config": null}})).await;
+        scope.until_status("web", "at its second generation", |status| status.observed_generation == 2).await;
+        delete_pods(&scope).await;
+        until_modes(&scope, &[("one", SIZE)]).await;
+    });
+}
+
+#[test]
+fn a_copy_that_a_quota_refuses_holds_up_a_release_and_no_way_back() {
+    in_namespace(async |scope| {
+        adopt(&scope, DEPLOYMENT, VERSIONED).await;
+        until_copies(&scope, &["one"]).await;
+        scope.kubectl(&["create", "quota", "maps", "--hard=configmaps=1"]).await;
+        scope.until("ResourceQuota", "maps", |quota| quota["status"]["used"].is_object()).await;
+        scope.apply(&settings("settings", "two")).await;
+        assert!(scope.until_waiting("web", "WriteFailed").await.contains("cannot copy ConfigMap settings"));
+        delete_pods(&scope).await;
+        until_modes(&scope, &[("one", SIZE)]).await;
+        scope.apply(&settings("settings", "one")).await;
+        scope.until_ready("web-1").await;
+    });
+}

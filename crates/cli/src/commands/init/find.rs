@@ -9,11 +9,10 @@ use tranche_core::{
     fields::{MAX_MEMBERS, check_object_name},
     workload::{ConfigKind, Kind, Template, WorkloadRef},
 };
+use tranche_resources::names::HELM_RELEASE_ANNOTATION;
 use tranche_runtime::api_message;
 
 use crate::output;
-
-const HELM_RELEASE_ANNOTATION: &str = "meta.helm.sh/release-name";
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]

@@ -128,7 +128,9 @@ impl<'a> Scene<'a> {
     pub(super) fn park_rivals(&self) -> Flow {
         match self.stable.filter(|stable| !stable.is_borrowed()) {
             Some(stable) if self.deployment.passes_for_template(stable) => Ok(()),
-            Some(stable) => self.park(|set| self.deployment.matches_template(set) || set.age() > stable.age()),
+            Some(stable) => self.park(|set| {
+                !self.is_stable(set) && (self.deployment.matches_template(set) || set.age() > stable.age())
+            }),
             None => self.park_all(),
         }
     }

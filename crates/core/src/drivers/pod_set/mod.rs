@@ -36,8 +36,11 @@ pub enum Write {
     },
     /// Has the template name these copies, and no others.
     PointTemplate(Copies),
-    /// Has a StatefulSet fall back on a revision that is the same, but for naming these copies.
-    PointFallback(Copies),
+    /// Has a StatefulSet fall back on a revision that names these copies. `None` is the template that it falls back on now.
+    Fallback {
+        template: Option<Template>,
+        copies: Copies,
+    },
     ForgetRestorer,
     Disown,
     DeletePod(ObjectId),

@@ -31,6 +31,11 @@ pub(super) fn split(set: &PodSet, split: &Split, goal: &Goal) -> Flow {
     if split.may_restore && is_astray && !is_stable && !can_fall_back {
         let restored_by = goal.rollout.as_ref().map(|rollout| rollout.uid.clone());
         let copies = goal.copies_for(&split.stable.revision);
+        // A template that names copies differs from its manifest, so a StatefulSet is spared that where it can be.
+        let has_fallback = set.ordinals.as_ref().is_some_and(|ordinals| !ordinals.fallback.is(&set.template));
+        if has_fallback && !copies.is_empty() && split.stable.template.is_some() {
+            return write_if(Some(Write::Fallback { template: split.stable.template.clone(), copies }));
+        }
         write_if(split.stable.template.clone().map(|template| Write::Template { template, copies, restored_by }))?;
     }
     // Someone has changed the template since, so if it turns stable again, that is their doing.

@@ -7,7 +7,7 @@ use crate::{
     goal::{Change, Chore, Intent},
     progression::{Context, Situation},
     rollout::{ConfigRecord, Entry},
-    workload::{ConfigKind, Content, Copies, Observation, Pointing, copy_name},
+    workload::{ConfigKind, ConfigRef, Content, Copies, Observation, Pointing, Revision, copy_name},
 };
 
 /// The name that a record's copy has, whether or not it exists.
@@ -58,29 +58,46 @@ pub(in crate::progression) fn pointings(situation: &Situation, seen: &Observatio
     let stable = fallbacks(situation, seen).last()?;
     let of_entry = |entry: Entry| Pointing { revision: entry.revision().clone(), copies: copies_for(seen, entry) };
     let mut all = Vec::from_iter(fallbacks(situation, seen).map(of_entry));
+    all.iter_mut().for_each(|pointing| keep_inherited(seen, pointing));
     // A restart that is yet to be recorded has the stable version's configuration.
     if seen.restart.as_ref().is_some_and(|restart| restart.is_ordered_of(&stable.member.template)) {
         all.push(Pointing { revision: seen.template.clone(), ..of_entry(stable) });
     }
-    let is_unrecorded = |other: &&Pointing| !all.iter().any(|it| it.revision.is(&other.revision));
-    all.extend(Vec::from_iter(outgoing(seen).filter(is_unrecorded).cloned()));
+    // Versions that were stable before may still have pods, as in a rollback.
+    for entry in situation.history.fallbacks(&seen.uid).filter(|entry| is_outgoing(seen, entry.revision())) {
+        all.extend((!all.iter().any(|it| it.revision.is(entry.revision()))).then(|| of_entry(entry)));
+    }
     let is_kubernetes_own =
         |it: &Pointing| !seen.workload.kind.owns_pods() && !seen.paused && seen.template.is(&it.revision);
     all.retain(|it| !it.copies.is_empty() && !is_kubernetes_own(it));
+    // A driver changes a template only if the goal speaks of it, since the template may be newer than the goal.
+    if !seen.config().template_copies.is_empty() && Pointing::find(&all, &seen.template).is_empty() {
+        all.push(Pointing { revision: seen.template.clone(), copies: Copies::new() });
+    }
     Some(all)
 }
 
-/// Those of earlier versions that still have pods.
-fn outgoing(seen: &Observation) -> impl Iterator<Item = &Pointing> {
-    let is_running = |it: &&Pointing| !seen.template.is(&it.revision) && seen.pods_of(&it.revision).desired > 0;
-    seen.config().pointed.iter().filter(is_running)
+/// A version may have been on copies already when it was adopted. To point it at other data would be a release.
+fn keep_inherited(seen: &Observation, pointing: &mut Pointing) {
+    let config = seen.config();
+    let own = config.template_copies.clone().into_iter().filter(|_| seen.template.is(&pointing.revision));
+    for (original, copy) in own.chain(Pointing::find(&config.pointed, &pointing.revision)) {
+        let now = config.content(&ConfigRef::config_map(&original)).digest();
+        if config.copies.contains(&copy) && now.is_none_or(|now| copy_name(&seen.workload, &original, now) != copy) {
+            pointing.copies.entry(original).or_insert(copy);
+        }
+    }
+}
+
+fn is_outgoing(seen: &Observation, revision: &Revision) -> bool {
+    !seen.template.is(revision) && seen.pods_of(revision).desired > 0
 }
 
 /// For a workload with no plan. While it is left paused, its pods go on starting as they did.
 pub(super) fn left_over(seen: &Observation) -> Vec<Pointing> {
     let config = seen.config();
     let own = Pointing { revision: seen.template.clone(), copies: config.template_copies.clone() };
-    let others = if seen.paused { config.pointed.clone() } else { outgoing(seen).cloned().collect() };
+    let others = config.pointed.iter().filter(|it| seen.paused || is_outgoing(seen, &it.revision)).cloned();
     Some(own).filter(|own| !own.copies.is_empty()).into_iter().chain(others).collect()
 }
 
@@ -128,7 +145,8 @@ pub(super) fn stock(context: Context, seen: &Observation) -> Vec<Change> {
             history.entries().filter(|it| it.member.workload == seen.workload).flat_map(|it| &it.member.config);
         kept.extend(records.filter_map(|record| name_of(seen, record)));
         let unwanted = config.copies.difference(&kept).filter(|copy| !config.is_in_use(copy));
-        chores.extend(unwanted.cloned().map(Chore::DeleteCopy));
+        // These go first, since a quota may have no room for the others until then.
+        chores.splice(..0, unwanted.cloned().map(Chore::DeleteCopy));
     }
     chores.into_iter().map(|chore| chore.on(&seen.workload)).collect()
 }

@@ -37,6 +37,9 @@ pub(in crate::progression) fn put_back(situation: &Situation, seen: &Observation
         }
     };
     let (original, copy) = copies_for(seen, stable).into_iter().find(|(original, _)| is_due(original))?;
+    if let Content::Unreadable(cause) = seen.config().content(&ConfigRef::config_map(&original)) {
+        return Some(Draft::waiting(Waiting::ReadFailed(cause.clone())));
+    }
     let waiting = Waiting::Preparing("putting a ConfigMap back");
     Some(doing(Chore::RestoreOriginal { original, copy }.on(&seen.workload)).saying(Some(waiting)))
 }
@@ -51,17 +54,21 @@ fn unused_copies(seen: &Observation) -> impl Iterator<Item = Change> {
 pub(in crate::progression) struct Clearing {
     pub(in crate::progression) changes: Vec<Change>,
     pub(in crate::progression) pointings: Vec<Pointing>,
-    /// Copies are left that Kubernetes' own rollout is going to free.
-    pub(in crate::progression) is_unfinished: bool,
+}
+
+/// Whether a workload with no plan has copies that its own controller's rolling update is going to free.
+pub fn is_shedding_copies(seen: &Observation) -> bool {
+    let config = seen.config();
+    seen.plan.is_none() && !seen.paused && config.template_copies.is_empty() && !config.copies.is_empty()
 }
 
 pub(in crate::progression) fn clear_away(seen: &Observation) -> Clearing {
     let (config, pointings) = (seen.config(), left_over(seen));
-    let is_free = !seen.paused && config.template_copies.is_empty();
     // A pod keeps the names that it started with. The other kinds' controllers see that it is out of date.
-    let needs_restart = is_free
+    let needs_restart = is_shedding_copies(seen)
         && !seen.workload.kind.owns_pods()
-        && seen.current
+        && seen.runs_only_template()
+        && seen.is_within_budget(&seen.template)
         && config.in_pods.iter().any(|it| seen.template.is(&it.revision));
     let restart = needs_restart.then(|| Mark {
         template: seen.template.clone(),
@@ -70,9 +77,12 @@ pub(in crate::progression) fn clear_away(seen: &Observation) -> Clearing {
     });
     let repoint = is_astray(seen, &pointings).then(|| Intent::Point.on(&seen.workload));
     let changes = repoint.into_iter().chain(restart.map(|mark| Chore::Mark(mark).on(&seen.workload)));
-    Clearing {
-        changes: changes.chain(unused_copies(seen)).collect(),
-        pointings,
-        is_unfinished: is_free && !config.copies.is_empty(),
-    }
+    Clearing { changes: changes.chain(unused_copies(seen)).collect(), pointings }
+}
+
+/// Whether deleting a plan with a choice of version may write to the originals of its copies.
+pub fn may_put_back(situation: &Situation) -> bool {
+    let needs_copies =
+        |seen: &Observation| situation.history.stable(&seen.uid).is_some_and(|it| !copies_for(seen, it).is_empty());
+    situation.workloads.iter().any(|seen| needs_copies(seen))
 }

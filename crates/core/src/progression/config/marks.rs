@@ -24,8 +24,8 @@ struct Scene<'a> {
 pub(super) fn wanted(context: Context, seen: &Observation) -> Option<Mark> {
     let situation = context.situation;
     let newest = situation.history.newest().filter(|_| context.plan.config.is_on())?;
-    let is_about_to_undo =
-        newest.cause == Cause::Undo && newest.progress.started_at.is_none() && !newest.progress.is_finished();
+    let undo = newest.entry_for(&seen.workload).filter(|it| it.cause == Cause::Undo && !it.progress.is_finished());
+    let is_about_to_undo = undo.is_some_and(|it| it.progress.started_at.is_none() && !seen.template.is(it.revision()));
     // Without the hold, a mark would go out with no batches.
     let may_mark = situation.hold_installed && seen.plan.as_deref() == Some(situation.name) && !is_about_to_undo;
     let scene = may_mark.then_some(Scene { context, seen, newest })?;
@@ -39,11 +39,18 @@ impl<'a> Scene<'a> {
         history.of(&seen.uid).find(|entry| seen.template.is(entry.revision())).or_else(|| history.look_alike(seen))
     }
 
-    /// The rollout that put the stable template back in place of its own.
+    /// The stable rollout, if the template is its own with a restart that is yet to be recorded.
+    fn restarted(self) -> Option<Entry<'a>> {
+        let (stable, restart) = (self.context.situation.history.stable(&self.seen.uid)?, self.seen.restart.as_ref()?);
+        restart.is_ordered_of(&stable.member.template).then_some(stable)
+    }
+
+    /// The rollout that put the stable template back in place of its own. A restart makes the workload forget that.
     fn restorer(self) -> Option<Entry<'a>> {
-        let entry = self.newest.entry_for(&self.seen.workload)?;
-        (self.seen.restored_by.as_ref() == Some(&self.newest.id.uid) && !self.seen.template.is(entry.revision()))
-            .then_some(entry)
+        let (seen, entry) = (self.seen, self.newest.entry_for(&self.seen.workload)?);
+        let is_by_it = seen.restored_by.as_ref() == Some(&self.newest.id.uid)
+            || seen.workload.kind.owns_pods() && !entry.has_succeeded() && self.restarted().is_some();
+        (is_by_it && !seen.template.is(entry.revision())).then_some(entry)
     }
 
     fn digest_now(self, record: &ConfigRecord) -> &'a str {
@@ -63,7 +70,8 @@ impl<'a> Scene<'a> {
             true => seen.config().template_copies.get(&record.name).is_some_and(|copy| !copy.is_empty()),
             false => seen.hold.is_some(),
         };
-        [record.left.as_deref(), of_restorer].contains(&Some(now)) && (is_kept_from || !has_copy(seen, record))
+        [record.left.as_deref(), of_restorer].into_iter().flatten().any(|left| left == now || record.is_left_unknown())
+            && (is_kept_from || !has_copy(seen, record))
     }
 
     /// It differs from the marker of `from`, and is the same until that or the data changes.
@@ -86,7 +94,7 @@ impl<'a> Scene<'a> {
         if objects.peek().is_none() || objects.any(|(_, content)| content.digest().is_none()) {
             return None;
         }
-        let own = self.own();
+        let own = self.own().or_else(|| self.restarted());
         let cause = own.and_then(|own| self.changed(own, kind).find(|record| !self.is_left_behind(record)));
         if cause.is_none() && (own.is_some() || seen.hold.is_none()) {
             return None;

@@ -8,6 +8,7 @@ mod warnings;
 
 use std::collections::BTreeSet;
 
+pub use self::leaving::{is_shedding_copies, may_put_back};
 pub(super) use self::{
     copies::{has_diverged, is_pinned, pointings},
     leaving::{clear_away, put_back},

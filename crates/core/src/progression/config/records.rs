@@ -1,6 +1,9 @@
 //! What a rollout records of a member's configuration.
 
-use super::{copies::has_copy, followed};
+use super::{
+    copies::{has_copy, has_diverged},
+    followed,
+};
 use crate::{
     progression::Context,
     rollout::{Cause, ConfigRecord, Entry},
@@ -28,7 +31,7 @@ pub(in crate::progression) fn records(
             history.entries().filter(is_same).find(|it| it.has_succeeded()).or_else(|| history.entries().find(is_same))
         }
     };
-    let is_new = moves && (cause.is_gated() || cause == Cause::Adoption && is_template);
+    let is_new = moves && (cause.is_gated() || cause == Cause::Adoption && is_template && seen.hold.is_none());
     // A Deployment that keeps a barred template has left nothing behind: its ConfigMaps go with that template.
     let leaves = is_template || moves && cause == Cause::Undo || seen.workload.kind.owns_pods();
     let record = |object: ConfigRef| {
@@ -44,7 +47,11 @@ pub(in crate::progression) fn records(
             (_, Some(now)) => {
                 Some(ConfigRecord { kind: object.kind, name: object.name, digest: now.to_owned(), left: None })
             }
-            (old, None) => old.cloned(),
+            (old, None) if is_new || cause != Cause::Undo => old.cloned(),
+            // Only the earlier version uses it. The next adoption records what it says now, and that is no change.
+            (old, None) => old
+                .filter(|old| has_copy(seen, old))
+                .map(|old| ConfigRecord { left: Some(String::new()), ..old.clone() }),
         }
     };
     let needs = if is_template {
@@ -58,9 +65,11 @@ pub(in crate::progression) fn records(
 /// Whether a member at rest must be recorded again before changes can be told, as when `config` is turned on or off.
 pub(in crate::progression) fn lacks_baseline(context: Context, seen: &Observation) -> bool {
     let stable = context.situation.history.stable(&seen.uid).filter(|stable| seen.template.is(stable.revision()));
-    stable.is_some_and(|Entry { member, .. }| {
+    stable.is_some_and(|stable @ Entry { member, .. }| {
         let mut known = followed(context, seen).filter_map(|(object, content)| Some((object, content.digest()?)));
-        known.any(|(object, digest)| member.record_of(object).is_none_or(|record| !record.can_compare(digest)))
-            || member.config.iter().any(|record| !context.plan.config.follows(record.kind))
+        known.any(|(object, digest)| {
+            member.record_of(object).is_none_or(|record| !record.can_compare(digest) || record.is_left_unknown())
+        }) || member.config.iter().any(|record| !context.plan.config.follows(record.kind))
+            && !has_diverged(seen, stable)
     })
 }
