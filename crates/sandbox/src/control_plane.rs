@@ -164,6 +164,6 @@ fn server_command(program: &Located, scratch: &Scratch) -> Command {
         .env_clear()
         .envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"))
         // Trades some memory for less time in Go's garbage collector.
-        .env("GOGC", "200");
+        .env("GOGC", env::var_os("GOGC").unwrap_or_else(|| "200".into()));
     command
 }

@@ -3777,9 +3777,9 @@ spec:
                             - Secret
                             type: string
                           left:
-                            description: >-
-                              The digest of other data that the ConfigMap had by then. A rollback leaves that
-                              behind, so it starts no release.
+                            description: |-
+                              The digest of other data that the ConfigMap had by then. A rollback leaves that behind, so it starts no release.
+                              It is empty if that data was not known.
                             nullable: true
                             type: string
                           name:

@@ -89,7 +89,7 @@ fn heading(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> Vec<String>
     let mut named: Vec<String> = changes.iter().take(MAX_CHANGES).map(change).collect();
     if changes.len() > MAX_CHANGES {
         named.push(format!("and {} more, which `tranche diff` shows", changes.len() - MAX_CHANGES));
-    } else if !changes.iter().all(is_of_image) {
+    } else if !changes.iter().all(|change| is_of_image(change) || is_of_config(change)) {
         named.push("`tranche diff` shows the values".to_owned());
     }
     if named.is_empty() {
@@ -106,6 +106,10 @@ fn heading(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> Vec<String>
 
 fn is_of_image(change: &v1::TemplateChange) -> bool {
     change.path.ends_with("].image")
+}
+
+fn is_of_config(change: &v1::TemplateChange) -> bool {
+    ["ConfigMap ", "Secret "].iter().any(|kind| change.path.starts_with(kind))
 }
 
 /// Only images have their values shown, since any other may be long.

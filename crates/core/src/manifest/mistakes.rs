@@ -55,6 +55,7 @@ fn take_out(spec: &mut Value, path: &Path) -> Option<()> {
         match last {
             // No plan can be read without one.
             Segment::Map { key } if steps.is_empty() && key == "workload" => parent[key] = json!({"name": "any"}),
+            Segment::Map { key } if steps.is_empty() && key == "workloads" => parent[key] = json!([{"name": "any"}]),
             Segment::Map { key } => drop(parent.as_object_mut()?.remove(key)?),
             Segment::Seq { index } if parent[index] != json!({}) => *parent.get_mut(index)? = json!({}),
             _ => continue,

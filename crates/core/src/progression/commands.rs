@@ -139,7 +139,7 @@ pub fn check_keep(situation: &Situation, keep: Option<Keep>) -> Result<Option<Ke
         newest.plan.workloads().filter_map(|member| situation.observation(member)).any(|seen| {
             let stable = situation.history.stable(&seen.uid);
             let is_first = situation.history.of(&seen.uid).next().is_some_and(Entry::installs);
-            stable.map_or(is_first, |stable| !seen.template.is(stable.revision()) || config::has_diverged(seen, stable))
+            stable.map_or(is_first, |stable| !seen.template.is(stable.revision()) || config::needs_copies(seen, stable))
         })
     };
     if is_between && keep.is_none() { Err(Refusal::KeepWhich) } else { Ok(keep) }

@@ -61,7 +61,7 @@ impl Rollout {
         self.during().any(|gate| self.progress.gate(&gate.id).is_some_and(GateRecord::lacks_data))
     }
 
-    /// The new pods that there are after each batch, over all members, at their last recorded sizes.
+    /// The new pods that there are after each batch, over the members of its wave, at their last recorded sizes.
     pub fn batch_totals(&self) -> Vec<u32> {
         let moving = self.plan.members.iter().zip(&self.progress.counts).filter(|(it, _)| it.waves_before.is_some());
         let goals = Vec::from_iter(moving.map(|(part, it)| (part, it.size, part.goals(it.size, it.has_surge))));
@@ -70,7 +70,8 @@ impl Rollout {
                 _ if self.cause == Cause::Install => *size,
                 own => own.checked_sub(1).map_or(0, |last| goals[last].new),
             };
-            goals.iter().map(new).fold(0, u32::saturating_add)
+            let wave = self.plan.place_of_batch(done - 1).0;
+            goals.iter().filter(|(part, ..)| part.waves_before == Some(wave)).map(new).fold(0, u32::saturating_add)
         };
         let batches = self.steps().filter(|step| matches!(step, Step::Batch(_)) && !goals.is_empty()).count();
         (1..=batches).map(total).collect()

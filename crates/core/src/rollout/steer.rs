@@ -57,7 +57,7 @@ pub enum Refusal {
     #[error("this is for a plan that works in place; for a pair, write a plan that leads to the version wanted")]
     IsPair,
     #[error(
-        "the workload is between two versions: its template is not one that has succeeded; say which to keep, with `--keep stable` or `--keep new`"
+        "the workload is between two versions: its template, or a ConfigMap, is not as in the last success; say which to keep, with `--keep stable` or `--keep new`"
     )]
     KeepWhich,
     #[error("rollout {0} is under way; wait for it to end, or `tranche abort` it")]

@@ -74,3 +74,15 @@ fn reaping_takes_the_copies_too() {
         until_copies(&scope, &[]).await;
     });
 }
+
+#[test]
+fn the_last_copy_of_a_config_map_that_was_deleted_at_rest_is_not_deleted_unasked() {
+    in_namespace(async |scope| {
+        adopt(&scope, DEPLOYMENT, VERSIONED).await;
+        scope.delete("ConfigMap", "settings").await;
+        until_warned(&scope, "ConfigMissing").await;
+        assert!(scope.delete_plan("web", DeletePlanRequest::default()).await.unwrap_err().message().contains("keep"));
+        scope.delete_plan("web", DeletePlanRequest { keep: Keep::Stable.into(), ..Default::default() }).await.unwrap();
+        assert_nothing_is_left(&scope, "one").await;
+    });
+}

@@ -37,11 +37,15 @@ pub(super) fn copies_for(seen: &Observation, entry: Entry) -> Copies {
     entry.member.config.iter().filter_map(needed).collect()
 }
 
+pub(in crate::progression) fn needs_copies(seen: &Observation, entry: Entry) -> bool {
+    !copies_for(seen, entry).is_empty()
+}
+
 /// Whether a version's pods start from copies although it is the workload's template, as after an undo.
-pub(in crate::progression) fn has_diverged(seen: &Observation, entry: Entry) -> bool {
+pub(super) fn has_diverged(seen: &Observation, entry: Entry) -> bool {
     let can_point =
         if seen.workload.kind.owns_pods() { !seen.config().template_copies.is_empty() } else { seen.hold.is_some() };
-    can_point && seen.template.is(entry.revision()) && !copies_for(seen, entry).is_empty()
+    can_point && seen.template.is(entry.revision()) && needs_copies(seen, entry)
 }
 
 /// Whether a Deployment must stay held for that. Kubernetes would replace a ReplicaSet that differs from the template.

@@ -1,7 +1,7 @@
 //! Leaving no copy behind, and no pod that needs one, once a workload has no plan.
 
 use super::{
-    copies::{copies_for, is_astray, left_over},
+    copies::{copies_for, is_astray, left_over, needs_copies},
     follow, unknown,
 };
 use crate::{
@@ -82,7 +82,5 @@ pub(in crate::progression) fn clear_away(seen: &Observation) -> Clearing {
 
 /// Whether deleting a plan with a choice of version may write to the originals of its copies.
 pub fn may_put_back(situation: &Situation) -> bool {
-    let needs_copies =
-        |seen: &Observation| situation.history.stable(&seen.uid).is_some_and(|it| !copies_for(seen, it).is_empty());
-    situation.workloads.iter().any(|seen| needs_copies(seen))
+    situation.workloads.iter().any(|seen| situation.history.stable(&seen.uid).is_some_and(|it| needs_copies(seen, it)))
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 pub use self::leaving::{is_shedding_copies, may_put_back};
 pub(super) use self::{
-    copies::{has_diverged, is_pinned, pointings},
+    copies::{is_pinned, needs_copies, pointings},
     leaving::{clear_away, put_back},
     records::{lacks_baseline, records},
     warnings::warning,

@@ -68,7 +68,9 @@ pub(in crate::progression) fn lacks_baseline(context: Context, seen: &Observatio
     stable.is_some_and(|stable @ Entry { member, .. }| {
         let mut known = followed(context, seen).filter_map(|(object, content)| Some((object, content.digest()?)));
         known.any(|(object, digest)| {
-            member.record_of(object).is_none_or(|record| !record.can_compare(digest) || record.is_left_unknown())
+            member
+                .record_of(object)
+                .is_none_or(|record| !record.can_compare(digest) || record.is_left_unknown() && !digest.is_empty())
         }) || member.config.iter().any(|record| !context.plan.config.follows(record.kind))
             && !has_diverged(seen, stable)
     })

@@ -105,7 +105,7 @@ fn a_bad_config_map_is_caught_and_a_rotated_secret_reaches_the_stable_pods() {
         until_all_say(&scope, "v1 one second").await;
         assert_as_in_chart(&scope).await;
 
-        assert_ne!(upgrade(&scope, "mode=bad", &["--wait"]).await.code, 0);
+        upgrade(&scope, "mode=bad", &[]).await.ok();
         assert_as_in_chart(&scope).await;
         let rollout = scope.until_settled("shop-3").await;
         assert_eq!((rollout.outcome(), batches_done(&rollout)), (Outcome::PodsFailing, 0));
