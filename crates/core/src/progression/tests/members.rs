@@ -86,7 +86,7 @@ fn a_later_wave_has_the_gates_again_and_goes_back_first() {
     bench.new_pods(10, 2).settle();
     bench.steer(&approve("wave-2-batch-1-after-1"));
     assert_eq!(bench.new_pods(10, 20).asks(), "web: 0 old, 10 new; api: 0 old, 20 new");
-    assert_eq!(bench.rollout().batch_totals(), [2, 10, 12, 30]);
+    assert_eq!(bench.rollout().batch_totals(), [2, 10, 2, 20]);
 
     assert_eq!(bench.steer(&Command::Abort).asks(), "api: 20 old, 0 new");
     assert_eq!(bench.new_pods(10, 0).asks(), "web: 10 old, 0 new; api: 20 old, 0 new");

@@ -162,3 +162,32 @@ impl Cluster {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tranche_core::workload::Config;
+
+    use super::*;
+
+    #[test]
+    fn only_what_a_planned_workload_uses_is_kept() {
+        let (mut configs, web) = (Configs::default(), ("shop".to_owned(), WorkloadRef::deployment("web")));
+        let template = json!({"spec": {"volumes": [{"configMap": {"name": "map-7"}}]}});
+        configs.note_template(web.clone(), Some(&Config::of(&template)), true);
+        for number in 1..1000 {
+            let metadata = json!({"namespace": "shop", "name": format!("map-{number}"), "uid": "u", "resourceVersion": number.to_string()});
+            let event = Event::Apply(serde_json::from_value(json!({"metadata": metadata})).unwrap());
+            configs.note_event(ConfigKind::ConfigMap, "", &event);
+            configs.copies.apply(&event);
+        }
+        let kept =
+            |configs: &Configs| (configs.objects.len(), configs.wants.len(), configs.copies.range("", None).count());
+        assert_eq!(kept(&configs), (1, 1, 0));
+
+        configs.change_wants(web.clone(), |wants| wants.asked = [ConfigRef::config_map("earlier")].into());
+        assert_eq!(kept(&configs), (2, 1, 0));
+        configs.note_template(web, None, false);
+        assert_eq!(kept(&configs), (0, 0, 0));
+    }
+}
