@@ -2,7 +2,7 @@
 
 use kube::{
     ResourceExt,
-    api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+    api::{DeleteParams, DynamicObject, Patch, Preconditions},
 };
 use serde_json::{Value, json};
 use tranche_core::{
@@ -19,6 +19,7 @@ use tranche_runtime::{Key, Record, Sighting, is_conflict, is_not_found};
 use crate::{
     cluster::{CopyRecord, of_config_map},
     error::{Error, Result},
+    managers::{create_as, patch_as},
     workload::{Attempt, Workload},
 };
 
@@ -59,10 +60,6 @@ fn with_data_of(source: &DynamicObject, metadata: Value) -> Result<DynamicObject
     serde_json::from_value(map).map_err(Error::MalformedWrite)
 }
 
-fn as_manager(manager: &str) -> PostParams {
-    PostParams { field_manager: Some(manager.to_owned()), ..PostParams::default() }
-}
-
 fn learn_original(Workload { cluster, namespace, .. }: Workload, name: &str, map: &DynamicObject) {
     cluster.learn_config(&(namespace.to_owned(), ConfigRef::config_map(name)), map, of_config_map(map));
 }
@@ -89,7 +86,7 @@ async fn copy(workload: Workload<'_>, uid: &str, original: &str, digest: &str) -
     }
     let mut copy = with_data_of(&source, metadata)?;
     copy.data["immutable"] = true.into();
-    let made = match api.create(&as_manager(MANAGER), &copy).await {
+    let made = match api.create(&create_as(MANAGER), &copy).await {
         Err(error) if is_conflict(&error) => api.get(&name).await?,
         other => other?,
     };
@@ -135,14 +132,14 @@ async fn restore(workload: Workload<'_>, original: &str, copy: &str) -> Result<(
                 || metadata_of_original(&copy, original),
                 |found| json!({"name": original, "labels": found.labels(), "annotations": found.annotations()}),
             );
-            let made = api.create(&as_manager(GUEST_MANAGER), &with_data_of(&copy, metadata)?).await?;
+            let made = api.create(&create_as(GUEST_MANAGER), &with_data_of(&copy, metadata)?).await?;
             learn_original(workload, original, &made);
             return Ok(());
         }
     };
     let put = |field: &str| json!({"op": "add", "path": format!("/{field}"), "value": copy.data[field]});
     let operations = serde_json::from_value(json!([put("data"), put("binaryData")])).map_err(Error::MalformedWrite)?;
-    let params = PatchParams { field_manager: Some(GUEST_MANAGER.to_owned()), ..PatchParams::default() };
+    let params = patch_as(GUEST_MANAGER);
     let written = api.patch(original, &params, &Patch::<Value>::Json(operations)).await?;
     learn_original(workload, original, &written);
     // The keys go back to whoever owned them, or the next server-side apply would conflict with us.

@@ -10,6 +10,7 @@ mod deployment;
 mod error;
 mod examine;
 mod lease;
+mod managers;
 mod pod_set;
 mod reap;
 mod step;

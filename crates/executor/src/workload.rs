@@ -18,6 +18,7 @@ use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
 use crate::{
     cluster::{Cluster, template_of},
     error::{Error, Result},
+    managers::patch_as,
 };
 
 /// A controller writes status often, and each time makes a conditional write of ours miss.
@@ -46,7 +47,7 @@ impl Workload<'_> {
     }
 
     pub(crate) async fn patch(self, manager: &str, patch: &Patch<Value>) -> Result<DynamicObject> {
-        let params = PatchParams { field_manager: Some(manager.to_owned()), ..PatchParams::default() };
+        let params = patch_as(manager);
         let object = self.api().patch(&self.reference.name, &params, patch).await?;
         self.cluster.learn_workload(self.reference.kind, &object);
         Ok(object)

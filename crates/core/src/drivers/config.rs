@@ -10,10 +10,10 @@ pub fn next(seen: &Observation, chore: &Chore) -> Next<()> {
     let config = seen.config();
     let digest_of = |original: &str| config.content(&ConfigRef::config_map(original)).digest();
     let (is_done, is_possible) = match chore {
-        Chore::Follow(further) => {
-            let followed = config.objects.keys().filter(|object| !config.needs.contains_key(object));
-            (followed.eq(further.iter().filter(|object| !config.needs.contains_key(object))), seen.plan.is_some())
-        }
+        Chore::Follow(further) => (
+            config.further().eq(further.iter().filter(|object| !config.needs.contains_key(object))),
+            seen.plan.is_some(),
+        ),
         Chore::Mark(mark) => (false, seen.template.is(&mark.template)),
         Chore::Copy { original, digest } => {
             (config.copies.contains(&copy_name(&seen.workload, original, digest)), digest_of(original) == Some(digest))

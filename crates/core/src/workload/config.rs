@@ -6,8 +6,8 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::{
-    ConfigRef, Copies, Needs, Revision, Template, WorkloadRef,
-    references::{annotate, copies_in},
+    ConfigRef, Copies, Needs, Revision, Template, WorkloadRef, hex,
+    references::{annotate, copies_in, needs_of},
 };
 
 /// On a pod template, it makes a new revision when only a ConfigMap has changed.
@@ -79,11 +79,14 @@ impl Config {
 
     /// What a workload's own template tells.
     pub fn of(json: &Value) -> Self {
+        let bare = Self { template_copies: copies_in(json), ..Self::NONE };
+        // This runs at every change to a workload, and the rest costs two copies of its template.
+        if needs_of(json).is_empty() {
+            return bare;
+        }
         let template = Template::new(json.clone());
-        let needs = template.needs();
-        let (marker, unmarked_digest) =
-            if needs.is_empty() { (None, String::new()) } else { template.config_marking() };
-        Self { needs, marker, unmarked_digest, template_copies: copies_in(json), ..Self::NONE }
+        let (marker, unmarked_digest) = template.config_marking();
+        Self { needs: template.needs(), marker, unmarked_digest, ..bare }
     }
 
     /// Most workloads have none, and then it takes no memory.
@@ -93,6 +96,11 @@ impl Config {
 
     pub fn content(&self, object: &ConfigRef) -> &Content {
         self.objects.get(object).unwrap_or(&Content::Unread)
+    }
+
+    /// The objects that are reported on although the template does not refer to them.
+    pub(crate) fn further(&self) -> impl Iterator<Item = &ConfigRef> {
+        self.objects.keys().filter(|object| !self.needs.contains_key(object))
     }
 
     /// Whether a pod uses a copy, or would if it were started.
@@ -115,7 +123,7 @@ impl Template {
 /// Ten hexadecimal digits that stand for all of `parts`. They are stored, so this may never change.
 pub(crate) fn short_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let sum = parts.into_iter().fold(Sha256::new(), |sum, part| sum.chain_update(part).chain_update([0])).finalize();
-    sum[..5].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&sum[..5])
 }
 
 /// The name of a workload's copy of a ConfigMap, whose data has this digest.

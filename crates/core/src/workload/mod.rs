@@ -19,7 +19,7 @@ pub use self::{
     references::{COPIES_ANNOTATION, ConfigKind, ConfigRef, Copies, Needs, copies_in, parse_copies, point},
     restart::{Marker, RESTART_ANNOTATION, Restart, SECRETS_ANNOTATION},
     stillness::Stillness,
-    template::{DISGUISE, Template},
+    template::{DISGUISE, Template, hex},
 };
 
 /// The label by which Kubernetes tells a Deployment's revisions apart.

@@ -113,7 +113,7 @@ impl Template {
         let sum = Sha256::digest(self.text().as_bytes());
         Revision {
             hash: sum[..10].iter().map(|byte| char::from(LETTERS[usize::from(byte % 16)])).collect(),
-            digest: sum[16..26].iter().map(|byte| format!("{byte:02x}")).collect(),
+            digest: hex(&sum[16..26]),
         }
     }
 
@@ -141,6 +141,10 @@ impl Template {
         let known = Vec::from_iter(known.into_keys()).join(", ");
         Err(Violation::new("images", format!("workload {owner} has no container {name:?}; it has: {known}")))
     }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Serialize for Template {

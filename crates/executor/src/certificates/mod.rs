@@ -15,13 +15,14 @@ use k8s_openapi::{
 };
 use kube::{
     Api, Client, ResourceExt,
-    api::{ApiResource, DynamicObject, Patch, PatchParams},
+    api::{ApiResource, DynamicObject, Patch},
 };
 use serde_json::{Value, json};
 use tranche_resources::names::{AUTHORITY_MAP, AUTHORITY_SECRET, HOLD_POLICY, MANAGER, TLS_SECRET};
 use tranche_runtime::{Fault, Outcome, Queue, is_conflict, secret_text, watch_named};
 
 use self::issue::{AUTHORITY_LIFETIME, Pair};
+use crate::managers::patch_as;
 
 /// Timers stop while a machine sleeps, so none is longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
@@ -113,7 +114,7 @@ fn pair_in(secret: &DynamicObject) -> Pair {
 
 async fn patch(api: &Api<DynamicObject>, object: &DynamicObject, mut body: Value) -> Result<(), Fault> {
     body["metadata"]["resourceVersion"] = json!(object.resource_version());
-    let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+    let params = patch_as(MANAGER);
     api.patch(&object.name_any(), &params, &Patch::Strategic(body)).await?;
     Ok(())
 }

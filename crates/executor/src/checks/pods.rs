@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kube::{
     Api, ResourceExt,
-    api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+    api::{DeleteParams, DynamicObject, Patch, Preconditions},
     core::Request,
 };
 use serde_json::{Value, json};
@@ -19,6 +19,7 @@ use tranche_runtime::{is_conflict, is_not_found};
 use crate::{
     cluster::{Cluster, Pod},
     error::{Error, Result},
+    managers::{create_as, patch_as},
 };
 
 pub(crate) struct Pods<'a> {
@@ -56,7 +57,7 @@ impl<'a> Pods<'a> {
 
     /// `Api::create` would take and return the same type, and a `Pod` has too few fields to be sent.
     async fn post(&self, pod: &DynamicObject) -> kube::Result<Pod> {
-        let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+        let params = create_as(MANAGER);
         let body = serde_json::to_vec(pod).map_err(kube::Error::SerdeError)?;
         let request = Request::new(self.api.resource_url()).create(&params, body).map_err(kube::Error::BuildRequest)?;
         self.cluster.client().request(request).await
@@ -79,7 +80,7 @@ impl<'a> Pods<'a> {
     }
 
     async fn patch(&self, pod: &ObjectId, patch: Value) -> Result<Reply> {
-        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let params = patch_as(MANAGER);
         let patched = self.api.patch(&pod.name, &params, &Patch::Strategic(patch)).await?;
         self.cluster.learn_check_pod(&patched);
         Ok(Reply::Done)

@@ -32,7 +32,7 @@ use k8s_openapi::api::{
 };
 use kube::{
     Api, Client,
-    api::{ApiResource, DynamicObject, Patch, PatchParams},
+    api::{ApiResource, DynamicObject, Patch},
 };
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
@@ -55,7 +55,10 @@ pub(crate) use self::{
     trouble::crashed,
     unacknowledged::Touched,
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    managers::patch_as,
+};
 
 pub(crate) struct Cluster {
     environment: Environment,
@@ -192,7 +195,7 @@ impl Cluster {
 
     /// Sends a merge patch, and takes the reply into the cache.
     pub(crate) async fn patch<T: Watched + Kind>(&self, key: &Key, body: Value) -> Result<()> {
-        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let params = patch_as(MANAGER);
         self.learn::<T>(&self.api::<T>(&key.namespace).patch(&key.name, &params, &Patch::Merge(body)).await?);
         Ok(())
     }
@@ -214,10 +217,8 @@ impl Cluster {
     }
 
     fn announce(&self, cache: &Cache, deployments: BTreeSet<Key>) {
-        for key in deployments {
-            let seen = cache.observe(&key);
-            subjects::announce(&self.feed, (key.namespace, WorkloadRef::deployment(&key.name)), seen);
-        }
+        let workload = |key: Key| (key.namespace, WorkloadRef::deployment(&key.name));
+        self.announce_workloads(cache, deployments.into_iter().map(workload).collect());
     }
 
     fn announce_workloads(&self, cache: &Cache, workloads: BTreeSet<WorkloadKey>) {

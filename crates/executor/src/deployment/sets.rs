@@ -1,6 +1,6 @@
 //! Writes to a ReplicaSet.
 
-use kube::api::{DeleteParams, DynamicObject, PatchParams, PostParams, Preconditions};
+use kube::api::{DeleteParams, DynamicObject, Preconditions};
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, Write},
@@ -14,6 +14,7 @@ use crate::{
     annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION},
     cluster::{Cache, Cluster, DeploymentRecord, SetRecord},
     error::{Error, Result},
+    managers::{create_as, patch_as},
     workload::replacing_template,
 };
 
@@ -124,7 +125,7 @@ impl Request {
         match self {
             Self::Create(key, body) => {
                 let set: DynamicObject = serde_json::from_value(body).map_err(Error::MalformedWrite)?;
-                let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+                let params = create_as(MANAGER);
                 let api = cluster.api::<SetRecord>(&key.namespace);
                 let created = api.create(&params, &set).await.map_err(|error| match Error::from(error) {
                     error if error.is_conflict() => Error::NameTaken(error.to_string()),
@@ -139,7 +140,7 @@ impl Request {
                 cluster.learn::<SetRecord>(&set);
                 point(&mut set.data["spec"]["template"], &copies);
                 let patch = replacing_template(&version, set.data["spec"]["template"].take(), Vec::new())?;
-                let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+                let params = patch_as(MANAGER);
                 cluster.learn::<SetRecord>(&api.patch(&key.name, &params, &patch).await?);
             }
             Self::Delete { key, uid, version } => {

@@ -3,7 +3,7 @@
 //! A pod below the partition is made from the revision that the status calls current. A revision cannot be changed, so
 //! this makes a twin that names the copies, and has the status call that one current. No pod is replaced.
 
-use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
+use kube::api::{DynamicObject, Patch};
 use serde_json::json;
 use tranche_core::{
     drivers::pod_set::PodSet,
@@ -15,6 +15,7 @@ use tranche_runtime::is_conflict;
 use crate::{
     cluster::template_in,
     error::{Error, Result},
+    managers::{create_as, patch_as},
     workload::Workload,
 };
 
@@ -44,7 +45,7 @@ pub(super) async fn change(
         "metadata": {"name": name, "labels": labels, "ownerReferences": metadata.owner_references},
     });
     let twin: DynamicObject = serde_json::from_value(twin).map_err(Error::MalformedWrite)?;
-    let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+    let params = create_as(MANAGER);
     let made = match cluster.revisions(namespace).create(&params, &twin).await {
         Err(error) if is_conflict(&error) => cluster.revisions(namespace).get(&name).await?,
         other => other?,
@@ -55,7 +56,7 @@ pub(super) async fn change(
     cluster.learn_revision(&made);
 
     let patch = Patch::Merge(json!({"metadata": {"resourceVersion": version}, "status": {"currentRevision": name}}));
-    let params = PatchParams { field_manager: Some(GUEST_MANAGER.to_owned()), ..PatchParams::default() };
+    let params = patch_as(GUEST_MANAGER);
     let object = cluster.workloads(reference.kind, namespace).patch_status(&reference.name, &params, &patch).await?;
     cluster.learn_workload(reference.kind, &object);
     Ok(())

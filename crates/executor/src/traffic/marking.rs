@@ -15,6 +15,7 @@ use tranche_runtime::Key;
 use crate::{
     cluster::{Cache, Cluster},
     error::{Error, Result},
+    managers::patch_as,
     workload::disowning,
 };
 
@@ -96,7 +97,7 @@ impl Marking {
 
     /// A dry run comes first, since admission takes a moment to come into force, and may be missing or exempted.
     pub(super) async fn send(self, cluster: &Cluster) -> Result<()> {
-        let (marks, trial) = (json!({"metadata": self.metadata}), params(MANAGER).dry_run());
+        let (marks, trial) = (json!({"metadata": self.metadata}), patch_as(MANAGER).dry_run());
         let obstacle = match self.patch(cluster, &trial, &marks).await {
             Ok(tried) if tried.data["spec"][self.field] == self.wanted => {
                 return self.write(cluster, MANAGER, &marks).await.map(drop);
@@ -120,15 +121,11 @@ impl Marking {
     }
 
     async fn write(&self, cluster: &Cluster, manager: &str, body: &Value) -> Result<DynamicObject> {
-        let object = self.patch(cluster, &params(manager), body).await?;
+        let object = self.patch(cluster, &patch_as(manager), body).await?;
         match self.kind {
             Some(kind) => cluster.learn_route(kind, &object),
             None => cluster.learn_service(&object),
         }
         Ok(object)
     }
-}
-
-pub(super) fn params(manager: &str) -> PatchParams {
-    PatchParams { field_manager: Some(manager.to_owned()), ..PatchParams::default() }
 }

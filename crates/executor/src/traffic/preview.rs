@@ -1,6 +1,6 @@
 //! The preview Service that Tranche keeps: a plain ClusterIP with the Service's ports and selector.
 
-use kube::api::{Patch, PostParams};
+use kube::api::Patch;
 use serde_json::{Value, json};
 use tranche_core::{
     traffic::{Pin, Steering},
@@ -9,10 +9,11 @@ use tranche_core::{
 use tranche_resources::names::MANAGER;
 use tranche_runtime::Key;
 
-use super::marking::{params, service_marks};
+use super::marking::service_marks;
 use crate::{
     cluster::{Cache, Cluster},
     error::{Error, Result},
+    managers::{create_as, patch_as},
 };
 
 pub(super) struct Preview {
@@ -45,11 +46,10 @@ impl Preview {
     pub(super) async fn send(self, cluster: &Cluster) -> Result<()> {
         let api = cluster.services(&self.key.namespace);
         let written = if self.exists {
-            api.patch(&self.key.name, &params(MANAGER), &Patch::Merge(self.body)).await?
+            api.patch(&self.key.name, &patch_as(MANAGER), &Patch::Merge(self.body)).await?
         } else {
             let service = serde_json::from_value(self.body).map_err(Error::MalformedWrite)?;
-            api.create(&PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() }, &service)
-                .await?
+            api.create(&create_as(MANAGER), &service).await?
         };
         cluster.learn_service(&written);
         Ok(())

@@ -42,8 +42,7 @@ fn follow(situation: &Situation, seen: &Observation) -> Option<Change> {
     let config = seen.config();
     let needs = fallbacks(situation, seen).flat_map(|entry| needs_of(seen, entry).into_keys());
     let further: BTreeSet<ConfigRef> = needs.filter(|object| !config.needs.contains_key(object)).collect();
-    let followed = config.objects.keys().filter(|object| !config.needs.contains_key(object));
-    (!followed.eq(&further)).then(|| Chore::Follow(further).on(&seen.workload))
+    (!config.further().eq(&further)).then(|| Chore::Follow(further).on(&seen.workload))
 }
 
 /// What the members' configuration needs whatever else happens, as a goal for each chore.

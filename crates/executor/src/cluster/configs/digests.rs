@@ -7,13 +7,10 @@ use kube::{
     api::{DynamicObject, ObjectMeta, PostParams},
 };
 use serde_json::{Value, json};
+use tranche_core::workload::hex;
 use tranche_resources::names::DIGEST_KEY_SECRET;
 
 use crate::error::{Error, Result};
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
 
 fn canonical(mut data: Value) -> String {
     data.sort_all_objects();
