@@ -62,6 +62,7 @@ impl ControlPlane {
             "--listen-peer-urls=http://127.0.0.1:0",
             "--data-dir=etcd",
             "--unsafe-no-fsync",
+            "--backend-batch-interval=2s",
             "--logger=zap",
             "--log-level=warn",
             // A lone member still waits out an election before it serves.
@@ -163,6 +164,7 @@ fn server_command(program: &Located, scratch: &Scratch) -> Command {
         // etcd takes settings from ETCD_* variables. A version manager's shim needs these two.
         .env_clear()
         .envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"))
+        .envs(env::var_os("SANDBOX_THREADS").map(|threads| ("GOMAXPROCS", threads)))
         // Trades some memory for less time in Go's garbage collector.
         .env("GOGC", env::var_os("GOGC").unwrap_or_else(|| "200".into()));
     command

@@ -20,8 +20,7 @@ async fn assert_old_pods_outlast(scope: &Scope<'_>, app: &App) {
     assert_eq!(old.len(), 10);
     scope.apply(&app.version("v2").pods("state", "unready").0).await;
     let has_failed = |rollout: &Value| rollout["status"]["phase"] == "Failed";
-    scope.until("Rollout", "web-2", has_failed).await;
-    assert_eq!(scope.rollout("web-2").await.outcome(), Outcome::ProgressDeadlineExceeded);
+    assert_eq!(scope.until("Rollout", "web-2", has_failed).await["status"]["reason"], "ProgressDeadlineExceeded");
     assert_eq!(pods_of(scope, "v1").await, old);
 }
 
