@@ -69,6 +69,8 @@ deployer:
 tls:
   # How long the built-in issuer's certificates last.
   lifetime: 720h
+  # Further host names for the certificate, by which other clusters follow this one's plans.
+  extraNames: []
   certManager:
     enabled: false
     # An issuer that puts ca.crt in its Secrets. Empty makes a CA for this installation.

@@ -7,6 +7,16 @@ scheduler:
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch, update]}
+    - {apiGroups: [""], resources: [configmaps], resourceNames: [tranche-freezes], verbs: [list, watch, create, patch]}
+  cluster:
+    - {apiGroups: [tranche.dev], resources: [clusterrolloutpolicies], verbs: [list, watch]}
+    - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+    # For `enforce`.
+    - {apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies], resourceNames: [tranche-enforce], verbs: [get]}
+    - apiGroups: [admissionregistration.k8s.io]
+      resources: [validatingadmissionpolicybindings]
+      resourceNames: [tranche-enforce]
+      verbs: [get, list, watch, create, patch, delete]
 executor:
   workloads:
     - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch, delete]}
@@ -33,6 +43,8 @@ executor:
     - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [tranche-scheduler], verbs: [get, list, watch]}
     - {apiGroups: [""], resources: [secrets], resourceNames: [tranche-tls, tranche-authority], verbs: [get, list, watch, patch]}
     - {apiGroups: [""], resources: [configmaps], resourceNames: [tranche-ca], verbs: [get, list, watch, patch]}
+    # For the Secrets that policies name.
+    - {apiGroups: [""], resources: [secrets], verbs: [get]}
     # So that checks and notifications are kept from Tranche's own addresses.
     - {apiGroups: [""], resources: [services], verbs: [list, watch]}
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
@@ -56,6 +68,8 @@ status:
     # For the URLs of notifications.
     - {apiGroups: [""], resources: [secrets], verbs: [get]}
   own:
+    # For the Secrets that policies name.
+    - {apiGroups: [""], resources: [secrets], verbs: [get]}
     # So that checks and notifications are kept from Tranche's own addresses.
     - {apiGroups: [""], resources: [services], verbs: [list, watch]}
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}

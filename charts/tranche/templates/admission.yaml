@@ -10,7 +10,7 @@
       expression: oldObject == null || object.spec != oldObject.spec
 {{- end -}}
 # A plan gives its author no new right. The scheduler makes the same checks of its own callers.
-# One expression may ask only two such questions, and one policy 28, so each has its own and traffic has a policy apart.
+# One expression may ask only two such questions, and one policy 28, so each has its own, and two parts have policies apart.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -105,6 +105,31 @@ spec:
       reason: Forbidden
     {{- end }}
 ---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tranche-authors-follows
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+spec:
+  {{- include "tranche.authorsMatch" $scheduler }}
+    - name: follows
+      expression: object.spec.?before.orValue([]).exists(gate, has(gate.follows))
+  variables:
+    - name: others
+      expression: >-
+        object.spec.before.map(gate, has(gate.follows) && !has(gate.follows.server), {
+          'place': 'namespace' in gate.follows ? string(gate.follows['namespace']) : request.namespace,
+          'name': string(gate.follows.?plan.orValue(''))})
+  validations:
+    {{- range until 10 }}
+    {{- $other := printf "variables.others[%d]" . }}
+    - expression: >-
+        size(variables.others) <= {{ . }} || authorizer.group('tranche.dev').resource('rolloutplans')
+        .namespace({{ $other }}.place).name({{ $other }}.name).check('get').allowed()
+      messageExpression: "request.userInfo.username + ' may not get the plan that this one follows, in namespace ' + {{ $other }}.place"
+      reason: Forbidden
+    {{- end }}
+---
 # A Rollout holds approvals and a copy of a plan, so writing one would get around both.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -142,7 +167,7 @@ spec:
         .name(request.name).check('create').allowed()
       message: in Tranche's namespace, forwarding a port to any other pod takes the right to exec into it
       reason: Forbidden
-{{- range list "tranche-authors" "tranche-authors-traffic" "tranche-rollouts" "tranche-port-forward" }}
+{{- range list "tranche-authors" "tranche-authors-traffic" "tranche-authors-follows" "tranche-rollouts" "tranche-port-forward" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -48,5 +48,8 @@ spec:
     - tranche-{{ . }}.{{ $.Release.Namespace }}.svc
     {{- end }}
     - localhost
+    {{- range .Values.tls.extraNames }}
+    - {{ quote . }}
+    {{- end }}
   issuerRef: {{ .Values.tls.certManager.issuerRef | default (dict "name" "tranche") | toJson }}
 {{- end }}

@@ -1,7 +1,8 @@
 {{- $roles := dict
   "viewer" (list "view" (list))
   "operator" (list "edit" (list "create" "update" "patch" "delete" "start" "pause" "resume" "abort" "retry" "undo" "restart" "reap"))
-  "approver" (list "admin" (list "approve" "promote" "abort")) }}
+  "approver" (list "admin" (list "approve" "promote" "abort" "freeze" "unfreeze"))
+  "overrider" (list "" (list "override" "promote" "freeze" "unfreeze")) }}
 {{- range $role, $parts := $roles }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -10,15 +11,24 @@ metadata:
   name: tranche-{{ $role }}
   labels:
     {{- include "tranche.labels" $ | nindent 4 }}
-    {{- if $.Values.rbac.aggregate }}
+    {{- if and $.Values.rbac.aggregate (first $parts) }}
     rbac.authorization.k8s.io/aggregate-to-{{ first $parts }}: "true"
     {{- end }}
 rules:
-  - {apiGroups: [tranche.dev], resources: [rolloutplans, rollouts], verbs: [get, list, watch]}
+  - {apiGroups: [tranche.dev], resources: [rolloutplans, rollouts, clusterrolloutpolicies], verbs: [get, list, watch]}
   {{- with last $parts }}
   - {apiGroups: [tranche.dev], resources: [rolloutplans], verbs: {{ toJson . }}}
   {{- end }}
 {{- end }}
+---
+# A policy can have Tranche run pods in any namespace, and send the labelled Secrets of this one anywhere.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tranche-policy-author
+  labels: {{- include "tranche.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [tranche.dev], resources: [clusterrolloutpolicies], verbs: [get, list, watch, create, update, patch, delete]}
 ---
 # Lets a client find the installation: it may read this very role, and so its annotation.
 apiVersion: rbac.authorization.k8s.io/v1

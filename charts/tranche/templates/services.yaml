@@ -91,6 +91,9 @@ spec:
             {{- end }}
             {{- else if eq $service "executor" }}
             - --certificate-lifetime={{ $.Values.tls.lifetime }}
+            {{- range $.Values.tls.extraNames }}
+            - --certificate-name={{ . }}
+            {{- end }}
             {{- if $.Values.tls.certManager.enabled }}
             - --external-certificates
             {{- end }}

@@ -20,7 +20,7 @@ pub(crate) struct Cli {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Check plans, and show their batches as pod counts. Needs no cluster
+    /// Check plans and policies, and show their batches as pod counts. Needs no cluster
     Preview(preview::Args),
     #[command(flatten)]
     Remote(Box<Remote>),
@@ -64,10 +64,16 @@ impl Cli {
     fn misuse(&self) -> Option<&'static str> {
         let remote = if let Command::Remote(remote) = &self.command { Some(&**remote) } else { None };
         if self.globals.all_namespaces
-            && !matches!(remote, Some(Remote::List(_)))
+            && !matches!(remote, Some(Remote::List(_) | Remote::Freeze { .. } | Remote::Unfreeze(_)))
             && !matches!(self.command, Command::Dashboard(_))
         {
-            return Some("--all-namespaces applies only to `list` and `dashboard`");
+            return Some("--all-namespaces applies only to `list`, `dashboard`, `freeze` and `unfreeze`");
+        }
+        let Globals { server, status_server, cluster, .. } = &self.globals;
+        if matches!(remote, Some(Remote::List(args)) if !args.contexts.is_empty())
+            && (server.is_some() || status_server.is_some() || cluster.context.is_some())
+        {
+            return Some("--contexts cannot be combined with --context, --server or --status-server");
         }
         let has_no_data = matches!(
             self.command,

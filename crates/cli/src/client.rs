@@ -12,7 +12,7 @@ use tranche_runtime::{ClusterArgs, Connection};
 
 use crate::{
     globals::Globals,
-    locate::{Route, route},
+    locate::{Route, route, route_to_installation},
     output::plain,
 };
 
@@ -41,12 +41,23 @@ impl Client {
     }
 
     pub(crate) async fn from_flags(globals: &Globals) -> Result<Self> {
+        Self::by(route(globals), globals).await
+    }
+
+    /// It never falls back on a local server, which would pass for the cluster that was named.
+    pub(crate) async fn of_installation(globals: &Globals) -> Result<Self> {
+        let route =
+            async { route_to_installation(globals).await?.context("Tranche is not installed there, or not for you") };
+        Self::by(route, globals).await
+    }
+
+    async fn by(route: impl Future<Output = Result<Route>>, globals: &Globals) -> Result<Self> {
         let namespace = match &globals.namespace {
             _ if globals.all_namespaces => String::new(),
             Some(namespace) => namespace.clone(),
             None => context_namespace(&globals.cluster)?.unwrap_or_else(|| DEFAULT_NAMESPACE.to_owned()),
         };
-        let client = Self::new(&route(globals).await?, &namespace);
+        let client = Self::new(&route.await?, &namespace);
         Ok(Self { is_namespace_explicit: globals.namespace.is_some(), ..client })
     }
 
@@ -133,8 +144,9 @@ fn role_for(refusal: &Status) -> Option<&'static str> {
     let (verb, resource) = tranche_proto::missing_right(refusal)?;
     match verb.as_str() {
         _ if resource != "rolloutplans" || verb == "deploy" => None,
+        "override" => Some("tranche-overrider"),
         "get" | "list" | "watch" => Some("tranche-viewer"),
-        "approve" | "promote" => Some("tranche-approver"),
+        "approve" | "promote" | "freeze" | "unfreeze" => Some("tranche-approver"),
         _ => Some("tranche-operator"),
     }
 }

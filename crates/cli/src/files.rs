@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use tranche_core::{
     fields::Violation,
     manifest::{self, MAX_BYTES, MAX_RENDERED_BYTES, NamedPlan, Rendered},
@@ -30,14 +30,14 @@ impl Files {
         Ok(self.read_each(MAX_BYTES, parse)?.concat())
     }
 
-    /// Every plan and workload in the files, which may hold other objects too.
+    /// Every plan, policy and workload in the files, which may hold other objects too.
     pub(crate) fn rendered(&self) -> Result<Rendered> {
         let mut all = Rendered::default();
-        for Rendered { plans, workloads } in self.read_each(MAX_RENDERED_BYTES, Rendered::parse)? {
-            all.plans.extend(plans);
-            all.workloads.extend(workloads);
-        }
-        Ok(all)
+        self.read_each(MAX_RENDERED_BYTES, Rendered::parse)?.into_iter().for_each(|rendered| all.extend(rendered));
+        let in_each = |found: Vec<Violation>| {
+            Vec::from_iter(self.paths.iter().flat_map(|path| found.iter().map(|it| located(path, it.clone()))))
+        };
+        report(&all.check_subject().err().map(in_each).unwrap_or_default()).map(|()| all)
     }
 
     /// If any file is bad, this prints all that is wrong and gives none.
@@ -50,12 +50,14 @@ impl Files {
                 Err(violations) => problems.extend(violations.into_iter().map(|violation| located(path, violation))),
             }
         }
-        if !problems.is_empty() {
-            output::warn(&problems);
-            bail!("found {}", output::counted(problems.len(), "problem"));
-        }
-        Ok(contents)
+        report(&problems).map(|()| contents)
     }
+}
+
+fn report(problems: &[String]) -> Result<()> {
+    output::warn(problems);
+    ensure!(problems.is_empty(), "found {}", output::counted(problems.len(), "problem"));
+    Ok(())
 }
 
 /// Stops one byte past the limit, which is enough for the file to be refused.

@@ -5,13 +5,13 @@ use tranche_runtime::{ClusterArgs, Link};
 
 use crate::output::Format;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Globals {
     /// The namespace. Left out: that of the kubeconfig's context, or else `default`
     #[arg(short, long, global = true, env = "TRANCHE_NAMESPACE", value_parser = namespace)]
     pub(crate) namespace: Option<String>,
-    /// With `list` or `dashboard`, show every namespace
+    /// With `list`, `dashboard`, `freeze` or `unfreeze`, every namespace
     #[arg(short = 'A', long, global = true)]
     pub(crate) all_namespaces: bool,
     #[command(flatten)]

@@ -36,12 +36,19 @@ pub(crate) async fn route(globals: &Globals) -> Result<Route> {
             Route { credentials: credentials_for_address(globals).await?, ..Route::plain(server) }
         }
         Some(server) => Route::plain(server),
-        None => match Installation::find(globals).await? {
-            Some(installation) => installation.route(globals).await?,
+        None => match route_to_installation(globals).await? {
+            Some(route) => route,
             None => Route::plain(&LOCAL_SERVER.parse().map_err(anyhow::Error::msg)?),
         },
     };
     Ok(Route { status: globals.status_server.clone().unwrap_or(route.status), ..route })
+}
+
+pub(crate) async fn route_to_installation(globals: &Globals) -> Result<Option<Route>> {
+    match Installation::find(globals).await? {
+        Some(installation) => installation.route(globals).await.map(Some),
+        None => Ok(None),
+    }
 }
 
 /// A pod is given both variables. Anything else is found through the kubeconfig.

@@ -21,6 +21,7 @@ use anyhow::Result;
 use crate::{
     args::{Cli, Command},
     client::Client,
+    commands::Remote,
     exit::Exit,
 };
 
@@ -40,9 +41,10 @@ async fn main() -> ExitCode {
 
 async fn run(Cli { globals, command }: Cli) -> Result<Exit> {
     match command {
-        Command::Remote(remote) => {
-            return commands::run(*remote, &Client::from_flags(&globals).await?, globals.output).await;
-        }
+        Command::Remote(remote) => match *remote {
+            Remote::List(args) if !args.contexts.is_empty() => commands::list::run_in_contexts(&globals, &args).await?,
+            remote => return commands::run(remote, &Client::from_flags(&globals).await?, globals.output).await,
+        },
         Command::Import(args) => commands::import::run(&args, globals.output)?,
         Command::Init(args) => commands::init::run(&args, &globals).await?,
         Command::Dashboard(args) => dashboard::run(&args, globals).await?,

@@ -1,13 +1,83 @@
-//! Label selectors in the text form that kubectl takes.
+//! Label selectors, in the text form that kubectl takes and in the form that manifests have.
 
 use std::{collections::BTreeMap, str::FromStr};
 
-const MAX_BYTES: usize = 4096;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-#[derive(Clone, Debug, Default)]
+use crate::fields::{
+    Violation, cel,
+    limits::{MAX_LIST, MAX_SELECTOR_TERMS},
+};
+
+const MAX_BYTES: usize = 4096;
+const NEEDS_VALUES: &str = "In and NotIn need values, and Exists and DoesNotExist take none";
+
+pub type Labels = BTreeMap<String, String>;
+
+/// A label selector, as in Kubernetes. An empty one matches everything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    rename_all = "camelCase",
+    deny_unknown_fields,
+    expecting = "a selector such as {matchLabels: {env: production}}"
+)]
+pub struct SelectorSpec {
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = MAX_SELECTOR_TERMS))]
+    match_labels: Labels,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_SELECTOR_TERMS))]
+    match_expressions: Vec<Expression>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a term such as {key: env, operator: In, values: [production]}")]
+#[schemars(extend("x-kubernetes-validations" = json!([cel::rule(
+    "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)", NEEDS_VALUES
+)])))]
+struct Expression {
+    key: String,
+    operator: Operator,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LIST))]
+    values: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+enum Operator {
+    In,
+    NotIn,
+    Exists,
+    DoesNotExist,
+}
+
+impl SelectorSpec {
+    pub(crate) fn resolve(&self, path: &str) -> Result<Selector, Violation> {
+        if self.match_labels.len().max(self.match_expressions.len()) > MAX_SELECTOR_TERMS {
+            return Err(Violation::new(path, format!("may have {MAX_SELECTOR_TERMS} labels and as many expressions")));
+        }
+        let equal = |(key, value): (&String, &String)| {
+            Ok(Requirement { key: key.clone(), values: Some(vec![value.clone()]), is_negated: false })
+        };
+        let expression = |(index, Expression { key, operator, values }): (usize, &Expression)| {
+            let takes_values = matches!(operator, Operator::In | Operator::NotIn);
+            if takes_values == values.is_empty() {
+                return Err(Violation::new(format!("{path}.matchExpressions[{index}]"), NEEDS_VALUES));
+            }
+            let is_negated = matches!(operator, Operator::NotIn | Operator::DoesNotExist);
+            Ok(Requirement { key: key.clone(), values: takes_values.then(|| values.clone()), is_negated })
+        };
+        let expressions = self.match_expressions.iter().enumerate().map(expression);
+        self.match_labels.iter().map(equal).chain(expressions).collect::<Result<_, _>>().map(Selector)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selector(Vec<Requirement>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Requirement {
     key: String,
     /// `None` for any value.
@@ -16,7 +86,11 @@ struct Requirement {
 }
 
 impl Selector {
-    pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
+    pub fn matches_all(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn matches(&self, labels: &Labels) -> bool {
         self.0.iter().all(|Requirement { key, values, is_negated }| {
             labels.get(key).is_some_and(|value| values.as_ref().is_none_or(|values| values.contains(value)))
                 != *is_negated

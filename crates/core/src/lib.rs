@@ -3,6 +3,7 @@
 //! [`progression`] turns a plan, its rollouts and its workloads into a decision. [`reconcile`] carries that out
 //! through a port, and a driver in [`drivers`] turns its goals into the next safe write.
 
+mod act;
 pub mod checks;
 mod clock;
 pub mod conditions;
@@ -17,6 +18,7 @@ pub mod members;
 pub mod milestones;
 pub mod notice;
 pub mod plan;
+pub mod policy;
 pub mod progression;
 pub mod reconcile;
 pub mod requests;
@@ -25,4 +27,5 @@ pub mod rollout;
 pub mod sources;
 pub mod traffic;
 pub mod waiting;
+pub mod windows;
 pub mod workload;

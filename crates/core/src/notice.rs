@@ -16,13 +16,20 @@ pub enum Topic {
     /// Its manifest names this plan.
     AwaitingPlan(String),
     LeftPaused,
+    /// Its plan was deleted under an enforced policy.
+    WorkloadRetained {
+        plan: String,
+        policy: String,
+    },
+    /// It names a policy, and its plan was refused for this reason.
+    PlanNotMade(String),
     /// It had this plan.
     #[strum(serialize = "LeftPaused")]
     Uninstalled(String),
 }
 
 impl Notice {
-    pub(crate) fn new(seen: &Observation, topic: Topic) -> Self {
+    pub fn new(seen: &Observation, topic: Topic) -> Self {
         Self { namespace: seen.namespace.clone(), workload: seen.workload.clone(), uid: seen.uid.clone(), topic }
     }
 
@@ -38,6 +45,11 @@ impl Notice {
                  without a plan, take the label out of the manifest, apply a plan with no gates, and `tranche delete` \
                  that."
             ),
+            Topic::WorkloadRetained { plan, policy } => format!(
+                "Its plan was deleted, but policy {policy} is enforced. It stays held, and no change to it goes out, \
+                 until a plan named {plan} is back."
+            ),
+            Topic::PlanNotMade(cause) => format!("It names a policy, but has no plan and so no gates: {cause}"),
             Topic::LeftPaused => format!(
                 "Its plan was deleted in mid-rollout, so it stays paused. To go on without batches, \
                  run `kubectl {resume}`. To go back, first apply the earlier pod template, if it had one."

@@ -1,5 +1,7 @@
 //! Why a plan is not ready. The CLI, the conditions and the API all render this one enum.
 
+use jiff::Timestamp;
+
 use crate::{
     fields::Period,
     gates::GateWait,
@@ -24,6 +26,21 @@ pub enum Waiting {
     InvalidPlan(String),
     #[error("rollout {0} cannot be read by this version of Tranche: {1}")]
     InvalidRollout(String, String),
+    #[error("{0}")]
+    InvalidPolicy(String),
+    #[error("policy {policy} is not enforced by admission: {cause}")]
+    NotEnforced { policy: String, cause: String },
+    #[error(
+        "policy {policy} is enforced, so {workload} stays under this plan for as long as it exists, and nothing goes \
+         forward until the plan names it again"
+    )]
+    WorkloadRetained { policy: String, workload: WorkloadRef },
+    #[error("{0}")]
+    Frozen(String),
+    #[error("{message}")]
+    OutsideWindow { message: String, opens: Option<Timestamp>, is_enforced: bool },
+    #[error("number {number} in the queue of policy {policy}, which allows {cap} at once")]
+    Queued { policy: String, number: usize, cap: usize, is_enforced: bool },
     #[error("the executor cannot be reached")]
     ExecutorUnavailable,
     #[error("cannot read the cluster: {0}")]
@@ -179,8 +196,9 @@ impl Waiting {
 
     pub fn state(&self) -> PlanState {
         match self {
-            Self::Paused(_) | Self::PlanPaused | Self::WorkloadPaused(_) => PlanState::Paused,
+            Self::Paused(_) | Self::PlanPaused | Self::WorkloadPaused(_) | Self::Frozen(_) => PlanState::Paused,
             Self::InvalidPlan(_)
+            | Self::InvalidPolicy(_)
             | Self::InvalidRollout(..)
             | Self::SelectingAll(_)
             | Self::SelectorOverlap { .. }
@@ -203,6 +221,8 @@ impl Waiting {
         matches!(
             self,
             Self::InvalidPlan(_)
+                | Self::InvalidPolicy(_)
+                | Self::WorkloadRetained { .. }
                 | Self::InvalidRollout(..)
                 | Self::ReadFailed(_)
                 | Self::SelectingAll(_)
@@ -235,6 +255,26 @@ impl Waiting {
                 | Self::Reverting { trouble: Some(_), .. }
                 | Self::Restarting { trouble: Some(_), .. }
         )
+    }
+
+    /// When it ends by itself, if that is known.
+    pub fn until(&self) -> Option<Timestamp> {
+        match self {
+            Self::Gate(wait) => wait.until,
+            Self::OutsideWindow { opens, .. } => *opens,
+            _ => None,
+        }
+    }
+
+    /// Whether only an override gets a rollout past it.
+    pub fn is_enforced(&self) -> bool {
+        match self {
+            Self::Frozen(_) => true,
+            Self::Gate(GateWait { is_enforced, .. })
+            | Self::OutsideWindow { is_enforced, .. }
+            | Self::Queued { is_enforced, .. } => *is_enforced,
+            _ => false,
+        }
     }
 
     pub fn gate(&self) -> Option<&GateWait> {

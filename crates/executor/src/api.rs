@@ -9,7 +9,7 @@ use tranche_core::{
     drivers::Next,
     fields::{check_namespace, check_plan_name},
     goal::Goal,
-    plan::{Plan, PlanSpec},
+    plan::Plan,
     workload::WorkloadRef,
 };
 use tranche_proto::{
@@ -169,11 +169,14 @@ impl ExecutorService for Api {
     }
 
     async fn examine(&self, request: Request<v1::ExamineRequest>) -> Reply<v1::ExamineResponse> {
-        let v1::ExamineRequest { namespace, plan: name, spec } = request.into_inner();
+        let v1::ExamineRequest { namespace, plan: name, spec, policies } = request.into_inner();
         check_namespace("namespace", &namespace).map_err(invalid_field)?;
         self.cluster.check_readable(&namespace)?;
-        let spec = spec.map(PlanSpec::try_from).transpose().map_err(invalid_field)?;
-        let plan = spec.map(Plan::new).transpose().map_err(|found| invalid(&found))?;
+        let plan = spec
+            .is_some()
+            .then(|| v1::Resolution { spec, policies }.read())
+            .transpose()
+            .map_err(|found| invalid(&found))?;
         // A pair needs no hold.
         let mut findings = match plan.as_ref().and_then(Plan::pair) {
             Some(_) => Vec::new(),

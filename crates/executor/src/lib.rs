@@ -67,6 +67,9 @@ pub struct UpkeepArgs {
     /// How long a certificate lasts. It is renewed when a third of that is left
     #[arg(long, value_name = "DURATION", default_value = "720h", value_parser = lifetime)]
     certificate_lifetime: Period,
+    /// A further name or address for the certificate, by which other clusters call this one
+    #[arg(long = "certificate-name", value_name = "NAME")]
+    certificate_names: Vec<String>,
     /// Something else, such as cert-manager, keeps the certificate in its Secret
     #[arg(long)]
     external_certificates: bool,
@@ -81,7 +84,9 @@ fn lifetime(text: &str) -> Result<Period, String> {
 pub async fn start_upkeep(environment: &Environment, args: &UpkeepArgs, tasks: &mut Tasks) -> Result<(), ServeError> {
     if let Some(installation) = &environment.installation {
         let lifetime = (!args.external_certificates).then_some(args.certificate_lifetime.get());
-        tasks.spawn("certificates", Certificates::new(&environment.client, &installation.namespace, lifetime).keep());
+        let certificates =
+            Certificates::new(&environment.client, &installation.namespace, lifetime, &args.certificate_names);
+        tasks.spawn("certificates", certificates.keep());
     }
     if let Some((address, installation)) = args.webhook.zip(environment.installation.as_ref()) {
         Listener::bind(address).await?.serve_http(webhook::routes(&installation.namespace), environment, tasks);

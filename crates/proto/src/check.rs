@@ -15,11 +15,11 @@ use crate::{
     v1::{self, env_from, env_var, header, http_target::Address},
 };
 
-fn write_period(period: Option<Period>) -> Option<prost_types::Duration> {
+pub(crate) fn write_period(period: Option<Period>) -> Option<prost_types::Duration> {
     period.map(|period| to_duration(period.get()))
 }
 
-fn read_count(field: String, count: Option<u32>) -> Result<Option<Count>, Violation> {
+pub(crate) fn read_count(field: String, count: Option<u32>) -> Result<Option<Count>, Violation> {
     count.map(|count| as_written(&field, count)).transpose()
 }
 

@@ -10,12 +10,14 @@ mod labels;
 mod member;
 mod notify;
 mod plan;
+mod policy;
 mod rollout;
 mod routing;
 mod scalar;
 mod status;
 mod task;
 mod traffic;
+mod windows;
 mod workload;
 
 pub use errors::{denied, invalid, invalid_field, missing_right};

@@ -7,6 +7,7 @@ use tranche_core::{
         BatchSpec, BlueGreenSpec, CanaryOwner, DuringSpec, FailEarlySpec, OnFailure, OnOverlap, Order, PairSpec,
         PlanSpec, RecreateSpec, RollingSpec, StrategySpec,
     },
+    windows::WindowsSpec,
 };
 
 use crate::{
@@ -41,7 +42,7 @@ impl From<&PlanSpec> for v1::PlanSpec {
             before: write_gates(&spec.before),
             batches: spec.batches.iter().map(write_batch).collect(),
             after: write_gates(&spec.after),
-            during: spec.during.iter().map(|check| (&check.to_gate()).into()).collect(),
+            during: write_during(&spec.during),
             deployer: spec.deployer.as_deref().map(Into::into),
             test: spec.test.unwrap_or_default(),
             max_unavailable: spec.budget.map(|budget| budget.max_unavailable.into()),
@@ -55,6 +56,7 @@ impl From<&PlanSpec> for v1::PlanSpec {
             history_limit: spec.history_limit.map(|limit| limit.0),
             history_days: spec.history_days.map(|days| days.0),
             paused: spec.paused.unwrap_or_default(),
+            windows: spec.windows.as_deref().map(Into::into),
             on_overlap: on_overlap.into(),
             release: spec.release.clone().map(|text| text.0).unwrap_or_default(),
         }
@@ -110,8 +112,12 @@ fn write_batch(batch: &BatchSpec) -> v1::Batch {
     }
 }
 
-fn write_gates(gates: &[GateSpec]) -> Vec<v1::Gate> {
+pub(crate) fn write_gates(gates: &[GateSpec]) -> Vec<v1::Gate> {
     gates.iter().map(Into::into).collect()
+}
+
+pub(crate) fn write_during(checks: &[DuringSpec]) -> Vec<v1::Gate> {
+    checks.iter().map(|check| (&check.to_gate()).into()).collect()
 }
 
 impl TryFrom<v1::PlanSpec> for PlanSpec {
@@ -149,6 +155,7 @@ impl TryFrom<v1::PlanSpec> for PlanSpec {
             history_limit: spec.history_limit.map(Count),
             history_days: spec.history_days.map(Count),
             paused: spec.paused.then_some(true),
+            windows: spec.windows.map(WindowsSpec::try_from).transpose()?.map(Into::into),
             on_overlap: match known("spec.onOverlap", spec.on_overlap)? {
                 v1::OnOverlap::Unspecified => None,
                 v1::OnOverlap::Hold => Some(OnOverlap::Hold),
@@ -212,7 +219,7 @@ fn read_batch(path: &str, batch: v1::Batch) -> Result<BatchSpec, Violation> {
     })
 }
 
-fn read_during(path: &str, wire: v1::Gate) -> Result<DuringSpec, Violation> {
+pub(crate) fn read_during(path: &str, wire: v1::Gate) -> Result<DuringSpec, Violation> {
     let GateSpec { name, metric, when: None, .. } = read_gate(path, wire)? else {
         return Err(Violation::new(format!("{path}.when"), "applies to gates, and not to a `during` check"));
     };

@@ -1,15 +1,15 @@
 //! Rollouts, as the API shows them.
 
 use tranche_core::{
-    checks::PodRun,
-    gates::{Gate, GateState, Place, Reading},
+    checks::{Fate, Occasion, PodRun, Release},
+    gates::{Duty, Gate, GateState, Place, Reading},
     milestones::Milestone,
     plan::Part,
     rollout::{Act, Cause, Crash, Entry, Member, Outcome, Phase, PodCounts, Rollout, TrafficStage},
     traffic::Weight,
 };
 
-use crate::{to_timestamp, v1};
+use crate::{from_timestamp, to_timestamp, v1};
 
 impl v1::Rollout {
     pub fn new(namespace: &str, rollout: &Rollout) -> Self {
@@ -58,6 +58,8 @@ impl v1::Rollout {
             }),
             paused: progress.commands.paused.as_ref().map(Into::into),
             promoted: progress.commands.promoted.as_ref().map(Into::into),
+            overridden: progress.commands.overridden.as_ref().map(Into::into),
+            policies: plan.policies.iter().map(Into::into).collect(),
             aborted: progress.commands.aborted.as_ref().map(Into::into),
             create_time: Some(to_timestamp(rollout.created)),
             finish_time: progress.ending().map(|ending| to_timestamp(ending.time)),
@@ -83,8 +85,43 @@ impl v1::Rollout {
         keyed.collect()
     }
 
+    /// Without what makes it large.
+    pub fn brief(self) -> Self {
+        Self {
+            spec: None,
+            policies: Vec::new(),
+            gates: Vec::new(),
+            deployer: None,
+            crash: None,
+            milestones: Vec::new(),
+            ..self
+        }
+    }
+
     pub fn is_finished(&self) -> bool {
         matches!(self.phase(), v1::Phase::Complete | v1::Phase::Failed)
+    }
+}
+
+impl From<&v1::Rollout> for Release {
+    fn from(rollout: &v1::Rollout) -> Self {
+        use v1::Outcome::{HoldLifted, PlanDeleted, Superseded, WorkloadDeleted};
+        Self {
+            name: rollout.name.clone(),
+            images: rollout.targets.iter().flat_map(|target| target.images.values().cloned()).collect(),
+            occasion: match rollout.cause() {
+                v1::Cause::Update | v1::Cause::Retry | v1::Cause::Install => Occasion::Gated,
+                v1::Cause::Adoption => Occasion::Adoption,
+                v1::Cause::Undo => Occasion::Undo,
+                v1::Cause::Revert | v1::Cause::Restart | v1::Cause::Unspecified => Occasion::Upkeep,
+            },
+            fate: match (rollout.phase(), rollout.outcome(), rollout.finish_time) {
+                (v1::Phase::Complete, _, Some(time)) => Fate::Completed(from_timestamp(time)),
+                (v1::Phase::Failed, Superseded | HoldLifted | WorkloadDeleted | PlanDeleted, _) => Fate::Overtaken,
+                (v1::Phase::Failed, ..) => Fate::Failed(rollout.message.clone()),
+                _ => Fate::UnderWay,
+            },
+        }
     }
 }
 
@@ -141,6 +178,9 @@ fn gate_status(rollout: &Rollout, gate: &Gate) -> v1::GateStatus {
     v1::GateStatus {
         gate: Some(v1::Gate::from(&gate.spec())),
         id: gate.id.clone(),
+        policy: gate.origin.as_ref().map(|origin| origin.policy.clone()).unwrap_or_default(),
+        required: gate.origin.as_ref().is_some_and(|origin| origin.duty != Duty::Default),
+        approvals: record.iter().flat_map(|record| &record.approvals).map(Into::into).collect(),
         during: gate.place == Place::During,
         after_switch: rollout.follows_switch(gate),
         batches_before: u32::try_from(rollout.batches_before(gate)).unwrap_or(u32::MAX),

@@ -14,7 +14,7 @@ impl From<&Waiting> for v1::Waiting {
             reason: waiting.reason().to_owned(),
             message: clipped(waiting.to_string()),
             gate: waiting.gate().map(|wait| wait.gate.clone()).unwrap_or_default(),
-            until: waiting.gate().and_then(|wait| wait.until).map(to_timestamp),
+            until: waiting.until().map(to_timestamp),
             has_pod_trouble: waiting.has_pod_trouble(),
         }
     }

@@ -1,7 +1,8 @@
 //! What checks ask of the executor and what it sees of their pods, both ways.
 
+use jiff::Timestamp;
 use tranche_core::{
-    checks::{CheckPod, PodPhase, Reply, Task},
+    checks::{CheckPod, Inquiry, PodPhase, Reply, Task},
     fields::Violation,
     requests::{Request, Url},
     sources::{Prometheus, Query},
@@ -34,8 +35,15 @@ impl From<&Task> for v1::Task {
             Task::Query { request, query: Query::Prometheus(Prometheus(query)) } => {
                 task::Kind::Query(v1::Query { target: Some(request.into()), query: query.clone() })
             }
+            Task::Inquire(inquiry) => task::Kind::Inquire(v1::Inquiry {
+                target: inquiry.server.as_ref().map(Into::into),
+                token_from: inquiry.token.as_ref().map(Into::into),
+                namespace: inquiry.namespace.clone(),
+                plan: inquiry.plan.clone(),
+                images: inquiry.images.iter().cloned().collect(),
+            }),
         };
-        Self { kind: Some(kind) }
+        Self { kind: Some(kind), for_policy: task.request().is_some_and(|request| request.is_for_policy) }
     }
 }
 
@@ -43,6 +51,7 @@ impl TryFrom<v1::Task> for Task {
     type Error = Violation;
 
     fn try_from(task: v1::Task) -> Result<Self, Violation> {
+        let read_request = |target| read_request(target, task.for_policy);
         Ok(match required("task", task.kind)? {
             task::Kind::CreatePod(json) => Self::CreatePod(
                 serde_json::from_str(&json).map_err(|error| Violation::new("task.create_pod", error.to_string()))?,
@@ -62,6 +71,10 @@ impl TryFrom<v1::Task> for Task {
             task::Kind::Query(v1::Query { target, query }) => {
                 Self::Query { request: read_request(target)?, query: Query::Prometheus(Prometheus(query)) }
             }
+            task::Kind::Inquire(v1::Inquiry { target, token_from, namespace, plan, images }) => {
+                let (server, token) = (Some(read_request(target)?), token_from.map(Into::into));
+                Self::Inquire(Inquiry { namespace, plan, images: images.into_iter().collect(), server, token }.into())
+            }
         })
     }
 }
@@ -80,7 +93,7 @@ impl From<&Request> for v1::HttpTarget {
     }
 }
 
-fn read_request(target: Option<v1::HttpTarget>) -> Result<Request, Violation> {
+fn read_request(target: Option<v1::HttpTarget>, is_for_policy: bool) -> Result<Request, Violation> {
     let target = required("task.target", target)?;
     Ok(Request {
         url: match required("task.target.address", target.address)? {
@@ -88,6 +101,7 @@ fn read_request(target: Option<v1::HttpTarget>) -> Result<Request, Violation> {
             Address::UrlFrom(secret) => Url::Secret(secret.into()),
         },
         headers: target.headers.into_iter().map(Into::into).collect(),
+        is_for_policy,
         ca: target.ca_from.map(Into::into),
         timeout: from_duration("task.target.timeout", required("task.target.timeout", target.timeout)?)?,
     })
@@ -109,6 +123,9 @@ impl From<Reply> for v1::TaskResult {
                 task_result::Kind::Status(code.into())
             }
             Reply::Sample(value) => task_result::Kind::Sample(value),
+            Reply::Completed { rollout, time } => {
+                task_result::Kind::Completed(v1::CompletedRelease { rollout, time: Some(to_timestamp(time)) })
+            }
             Reply::Unanswered(cause) | Reply::Struggling { cause, .. } => task_result::Kind::Unanswered(cause),
             Reply::Refused(cause) => task_result::Kind::Refused(cause),
         };
@@ -128,6 +145,9 @@ impl From<v1::TaskResult> for Reply {
                 Self::Crash { container, log_tail }
             }
             Some(task_result::Kind::Sample(value)) => Self::Sample(value),
+            Some(task_result::Kind::Completed(v1::CompletedRelease { rollout, time })) => {
+                Self::Completed { rollout, time: time.map_or(Timestamp::MAX, from_timestamp) }
+            }
             Some(task_result::Kind::Unanswered(cause)) => Self::Unanswered(cause),
             Some(task_result::Kind::Refused(cause)) => Self::Refused(cause),
             None => Self::Unanswered("the executor's answer is not one that this version knows".to_owned()),

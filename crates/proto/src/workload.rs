@@ -101,11 +101,13 @@ impl From<&Observation> for v1::Observation {
             restart: seen.restart.clone().map(Into::into),
             altered_set: text(&seen.altered_set),
             lost: text(&seen.lost),
+            policy: text(&seen.policy),
             config: seen.config.as_deref().map(Into::into),
             origin: seen.origin.as_ref().map(|origin| v1::Origin {
                 user: text(&origin.user),
                 change_cause: text(&origin.change_cause),
                 commit: text(&origin.commit),
+                override_reason: text(&origin.override_reason),
             }),
         }
     }
@@ -195,10 +197,12 @@ impl TryFrom<v1::Observation> for Observation {
             restart: seen.restart.map(Into::into),
             altered_set: non_empty(seen.altered_set),
             lost: non_empty(seen.lost),
+            policy: non_empty(seen.policy),
             config: seen.config.map(TryInto::try_into).transpose()?.map(Box::new),
-            origin: seen.origin.map(|v1::Origin { user, change_cause, commit }| {
-                Origin { user: non_empty(user), change_cause: non_empty(change_cause), commit: non_empty(commit) }
-                    .into()
+            origin: seen.origin.map(|v1::Origin { user, change_cause, commit, override_reason }| {
+                let [user, change_cause, commit, override_reason] =
+                    [user, change_cause, commit, override_reason].map(non_empty);
+                Origin { user, change_cause, commit, override_reason }.into()
             }),
         })
     }

@@ -1,13 +1,14 @@
-//! The two CRDs, generated from the core types.
+//! The CRDs, generated from the core types.
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{CustomResource, CustomResourceExt, api::ApiResource};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tranche_core::{
     conditions::Condition,
     plan::{PlanSpec, name_rule},
+    policy::{self, PolicySpec},
     rollout::{RolloutSpec, RolloutStatus},
 };
 
@@ -73,6 +74,24 @@ pub struct StoredPlan(PlanSpec);
 #[serde(transparent)]
 struct StoredRollout(RolloutSpec);
 
+#[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "tranche.dev",
+    version = "v1",
+    kind = "ClusterRolloutPolicy",
+    doc = "Gives many RolloutPlans their defaults, required gates, windows and a cap on how many go at once.",
+    printcolumn = r#"{"name": "Enforce", "type": "boolean", "jsonPath": ".spec.enforce"}"#,
+    printcolumn = r#"{"name": "Max-Concurrent", "type": "integer", "jsonPath": ".spec.maxConcurrent"}"#,
+    printcolumn = r#"{"name": "Priority", "type": "integer", "jsonPath": ".spec.priority"}"#,
+    printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
+)]
+#[serde(transparent)]
+struct StoredPolicy(PolicySpec);
+
+pub fn policy_resource() -> ApiResource {
+    ClusterRolloutPolicy::api_resource()
+}
+
 pub fn plan_resource() -> ApiResource {
     RolloutPlan::api_resource()
 }
@@ -81,13 +100,20 @@ pub fn rollout_resource() -> ApiResource {
     Rollout::api_resource()
 }
 
-/// The definitions of `RolloutPlan` and `Rollout`.
-pub fn crds() -> [CustomResourceDefinition; 2] {
-    let mut plan = RolloutPlan::crd();
+/// The definitions of `RolloutPlan`, `Rollout` and `ClusterRolloutPolicy`.
+pub fn crds() -> [CustomResourceDefinition; 3] {
+    [
+        with_rule(RolloutPlan::crd(), &name_rule()),
+        Rollout::crd(),
+        with_rule(ClusterRolloutPolicy::crd(), &policy::name_rule()),
+    ]
+}
+
+fn with_rule(mut crd: CustomResourceDefinition, rule: &Value) -> CustomResourceDefinition {
     let schemas =
-        plan.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
+        crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
     for schema in schemas {
-        schema.x_kubernetes_validations = serde_json::from_value(json!([name_rule()])).ok();
+        schema.x_kubernetes_validations = serde_json::from_value(json!([rule])).ok();
     }
-    [plan, Rollout::crd()]
+    crd
 }

@@ -31,6 +31,8 @@ pub const COPY_FOR_ANNOTATION: &str = "tranche.dev/copy-for";
 pub const COPY_OF_ANNOTATION: &str = "tranche.dev/copy-of";
 /// Beside those, the Helm release that the original belongs to, which it needs again if it is made from the copy.
 pub const COPY_RELEASE_ANNOTATION: &str = "tranche.dev/copy-of-release";
+/// On a plan that Tranche keeps for a workload, it is [`MANAGER`].
+pub const MANAGED_BY_LABEL: &str = "app.kubernetes.io/managed-by";
 /// Helm's own.
 pub const HELM_RELEASE_ANNOTATION: &str = "meta.helm.sh/release-name";
 
@@ -38,6 +40,10 @@ pub const API_VERSION: &str = "tranche.dev/v1";
 pub const PLAN_KIND: &str = "RolloutPlan";
 pub const ROLLOUT_KIND: &str = "Rollout";
 pub const HOLD_POLICY: &str = "tranche-hold";
+/// The admission policy for `enforce`, and its binding, which the scheduler keeps.
+pub const ENFORCE_POLICY: &str = "tranche-enforce";
+/// The ConfigMap beside the Lease that holds every freeze.
+pub const FREEZES_MAP: &str = "tranche-freezes";
 pub const LEASE: &str = "tranche-scheduler";
 pub const DEFAULT_LEASE_NAMESPACE: &str = "tranche-system";
 

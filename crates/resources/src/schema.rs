@@ -9,7 +9,7 @@ use crate::{
 
 /// It is the CRD's schema, with what only Kubernetes understands put in standard terms or left out.
 pub fn plan_schema() -> Value {
-    let [plan, _] = crds();
+    let [plan, ..] = crds();
     let mut schema = json!(plan)["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take();
     standardize(&mut schema);
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");

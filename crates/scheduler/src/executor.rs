@@ -91,10 +91,11 @@ impl Executor {
             task: Some(task.into()),
         };
         let mut client = self.client.clone();
-        let reply = match task {
-            // These have timeouts of their own, and change no observation.
-            Task::Post { .. } | Task::Query { .. } => client.perform(request).await?.into_inner(),
-            _ => self.call(client.perform(request), |reply| reply.sequence).await?,
+        // A question has a timeout of its own.
+        let reply = if task.is_question() {
+            client.perform(request).await?.into_inner()
+        } else {
+            self.call(client.perform(request), |reply| reply.sequence).await?
         };
         Ok(reply.result.unwrap_or_default().into())
     }
@@ -102,7 +103,8 @@ impl Executor {
     /// Its trials have timeouts of their own.
     pub(crate) async fn examine(&self, key: &Key, plan: Option<&Plan>) -> Result<Vec<v1::Finding>, Failure> {
         let spec = plan.map(|plan| plan.spec().into());
-        let request = v1::ExamineRequest { namespace: key.namespace.clone(), plan: key.name.clone(), spec };
+        let policies = plan.iter().flat_map(|plan| plan.policies.iter()).map(Into::into).collect();
+        let request = v1::ExamineRequest { namespace: key.namespace.clone(), plan: key.name.clone(), spec, policies };
         Ok(self.client.clone().examine(request).await?.into_inner().findings)
     }
 

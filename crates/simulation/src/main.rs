@@ -26,6 +26,9 @@ struct Args {
     /// Pass over the seeds that have no ConfigMap
     #[arg(long)]
     config: bool,
+    /// Pass over the seeds that have no policy
+    #[arg(long)]
+    policy: bool,
 }
 
 fn main() -> ExitCode {
@@ -36,7 +39,8 @@ fn main() -> ExitCode {
         let case = Case::of(seed);
         let is_wanted = (args.method.is_empty() || args.method.contains(&case.method))
             && (!args.members || case.has_members())
-            && (!args.config || case.has_config);
+            && (!args.config || case.has_config)
+            && (!args.policy || case.has_policy);
         match if is_wanted { run(&case, &mut tally, None) } else { Ok(()) } {
             Ok(()) => {}
             Err(violation) if args.keep_going => failures.entry((violation.rule, case.method)).or_default().push(seed),

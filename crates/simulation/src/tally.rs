@@ -11,11 +11,12 @@ pub enum Promise {
     Requests,
     Lockstep,
     Config,
+    Restraint,
 }
 
 impl Promise {
-    pub const ALL: [Self; 6] =
-        [Self::Capacity, Self::Gates, Self::Progress, Self::Requests, Self::Lockstep, Self::Config];
+    pub const ALL: [Self; 7] =
+        [Self::Capacity, Self::Gates, Self::Progress, Self::Requests, Self::Lockstep, Self::Config, Self::Restraint];
 }
 
 #[derive(Debug, Default, PartialEq)]

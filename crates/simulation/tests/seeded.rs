@@ -33,7 +33,7 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     for promise in Promise::ALL {
         let (all, excused) = tally.checks_of(promise);
         // These are checked in few seeds, and only of pods that start at a delicate moment.
-        let is_rare = matches!(promise, Promise::Lockstep | Promise::Config);
+        let is_rare = matches!(promise, Promise::Lockstep | Promise::Config | Promise::Restraint);
         let (fewest, most_percent) = if is_rare { (200, 20) } else { (1000, 5) };
         assert!(
             all > fewest && excused * 100 <= all * most_percent,

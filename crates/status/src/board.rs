@@ -286,6 +286,8 @@ impl State {
             stale_reason: staleness.unwrap_or_default(),
             labels: progress.labels,
             traffic: progress.traffic,
+            resolution: progress.resolution,
+            freeze: progress.freeze,
         })
     }
 }

@@ -29,15 +29,7 @@ impl View {
     pub(crate) fn show(&self, mut status: v1::PlanStatus) -> v1::PlanStatus {
         if self.is_brief {
             status.conditions.clear();
-            let brief = |it| v1::Rollout {
-                spec: None,
-                gates: Vec::new(),
-                deployer: None,
-                crash: None,
-                milestones: Vec::new(),
-                ..it
-            };
-            status.rollout = status.rollout.map(brief);
+            (status.resolution, status.rollout) = (None, status.rollout.map(v1::Rollout::brief));
         }
         status
     }

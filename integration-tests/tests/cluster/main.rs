@@ -25,6 +25,7 @@ mod members;
 mod monitoring;
 mod node;
 mod pair;
+mod policies;
 mod proxy;
 mod services;
 mod status;

@@ -73,10 +73,117 @@ spec:
                       description: A check that must pass before the rollout goes on.
                       properties:
                         approval:
-                          additionalProperties: false
                           description: Waits for `tranche approve`.
                           nullable: true
+                          properties:
+                            count:
+                              description: How many different users must approve. The default is 1.
+                              maxLength: 7
+                              maximum: 10.0
+                              minimum: 1.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            excludeReleaser:
+                              description: Whoever made the release may not approve it.
+                              nullable: true
+                              type: boolean
+                            groups:
+                              description: >-
+                                Each must be in one of these Kubernetes groups. Left out, anyone with the verb
+                                approve will do.
+                              items:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              maxItems: 10
+                              type: array
+                            timeout:
+                              description: The gate fails if it has not passed in this time. Left out, it waits for ever.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
                           type: object
+                        follows:
+                          description: >-
+                            Waits until another plan has completed a release of the same images, and fails
+                            if that release did.
+                          nullable: true
+                          properties:
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            namespace:
+                              description: The other plan's namespace. The default is this one's.
+                              maxLength: 63
+                              nullable: true
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            plan:
+                              description: Its name. The default is this one's.
+                              maxLength: 52
+                              nullable: true
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            server:
+                              description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
+                              maxLength: 253
+                              nullable: true
+                              pattern: ^https?://[^/?#@$\s]+/?$
+                              type: string
+                            soak:
+                              description: How long ago that release must have completed.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tokenFrom:
+                              description: A token of that cluster, which may get the plan.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
+                            rule: has(self.__namespace__) || has(self.plan) || has(self.server)
+                          - fieldPath: .server
+                            message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
+                            rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                         metric:
                           anyOf:
                           - required:
@@ -173,8 +280,8 @@ spec:
                                     type: string
                                   valueFrom:
                                     description: >-
-                                      A key of a Secret in the plan's namespace. The Secret must have the label
-                                      tranche.dev/secret.
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -479,8 +586,8 @@ spec:
                                     type: string
                                   valueFrom:
                                     description: >-
-                                      A key of a Secret in the plan's namespace. The Secret must have the label
-                                      tranche.dev/secret.
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -600,8 +707,8 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   batches:
@@ -623,10 +730,117 @@ spec:
                             description: A check that must pass before the rollout goes on.
                             properties:
                               approval:
-                                additionalProperties: false
                                 description: Waits for `tranche approve`.
                                 nullable: true
+                                properties:
+                                  count:
+                                    description: How many different users must approve. The default is 1.
+                                    maxLength: 7
+                                    maximum: 10.0
+                                    minimum: 1.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  excludeReleaser:
+                                    description: Whoever made the release may not approve it.
+                                    nullable: true
+                                    type: boolean
+                                  groups:
+                                    description: >-
+                                      Each must be in one of these Kubernetes groups. Left out, anyone with the verb
+                                      approve will do.
+                                    items:
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    maxItems: 10
+                                    type: array
+                                  timeout:
+                                    description: The gate fails if it has not passed in this time. Left out, it waits for ever.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
                                 type: object
+                              follows:
+                                description: >-
+                                  Waits until another plan has completed a release of the same images, and fails
+                                  if that release did.
+                                nullable: true
+                                properties:
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  namespace:
+                                    description: The other plan's namespace. The default is this one's.
+                                    maxLength: 63
+                                    nullable: true
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  plan:
+                                    description: Its name. The default is this one's.
+                                    maxLength: 52
+                                    nullable: true
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  server:
+                                    description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
+                                    maxLength: 253
+                                    nullable: true
+                                    pattern: ^https?://[^/?#@$\s]+/?$
+                                    type: string
+                                  soak:
+                                    description: How long ago that release must have completed.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  tokenFrom:
+                                    description: A token of that cluster, which may get the plan.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                type: object
+                                x-kubernetes-validations:
+                                - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
+                                  rule: has(self.__namespace__) || has(self.plan) || has(self.server)
+                                - fieldPath: .server
+                                  message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
+                                  rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                               metric:
                                 anyOf:
                                 - required:
@@ -723,8 +937,8 @@ spec:
                                           type: string
                                         valueFrom:
                                           description: >-
-                                            A key of a Secret in the plan's namespace. The Secret must have the label
-                                            tranche.dev/secret.
+                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1029,8 +1243,8 @@ spec:
                                           type: string
                                         valueFrom:
                                           description: >-
-                                            A key of a Secret in the plan's namespace. The Secret must have the label
-                                            tranche.dev/secret.
+                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1150,8 +1364,8 @@ spec:
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         before:
@@ -1160,10 +1374,117 @@ spec:
                             description: A check that must pass before the rollout goes on.
                             properties:
                               approval:
-                                additionalProperties: false
                                 description: Waits for `tranche approve`.
                                 nullable: true
+                                properties:
+                                  count:
+                                    description: How many different users must approve. The default is 1.
+                                    maxLength: 7
+                                    maximum: 10.0
+                                    minimum: 1.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  excludeReleaser:
+                                    description: Whoever made the release may not approve it.
+                                    nullable: true
+                                    type: boolean
+                                  groups:
+                                    description: >-
+                                      Each must be in one of these Kubernetes groups. Left out, anyone with the verb
+                                      approve will do.
+                                    items:
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    maxItems: 10
+                                    type: array
+                                  timeout:
+                                    description: The gate fails if it has not passed in this time. Left out, it waits for ever.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
                                 type: object
+                              follows:
+                                description: >-
+                                  Waits until another plan has completed a release of the same images, and fails
+                                  if that release did.
+                                nullable: true
+                                properties:
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  namespace:
+                                    description: The other plan's namespace. The default is this one's.
+                                    maxLength: 63
+                                    nullable: true
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  plan:
+                                    description: Its name. The default is this one's.
+                                    maxLength: 52
+                                    nullable: true
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  server:
+                                    description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
+                                    maxLength: 253
+                                    nullable: true
+                                    pattern: ^https?://[^/?#@$\s]+/?$
+                                    type: string
+                                  soak:
+                                    description: How long ago that release must have completed.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  tokenFrom:
+                                    description: A token of that cluster, which may get the plan.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                type: object
+                                x-kubernetes-validations:
+                                - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
+                                  rule: has(self.__namespace__) || has(self.plan) || has(self.server)
+                                - fieldPath: .server
+                                  message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
+                                  rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                               metric:
                                 anyOf:
                                 - required:
@@ -1260,8 +1581,8 @@ spec:
                                           type: string
                                         valueFrom:
                                           description: >-
-                                            A key of a Secret in the plan's namespace. The Secret must have the label
-                                            tranche.dev/secret.
+                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1566,8 +1887,8 @@ spec:
                                           type: string
                                         valueFrom:
                                           description: >-
-                                            A key of a Secret in the plan's namespace. The Secret must have the label
-                                            tranche.dev/secret.
+                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1687,8 +2008,8 @@ spec:
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         to:
@@ -1774,10 +2095,117 @@ spec:
                       description: A check that must pass before the rollout goes on.
                       properties:
                         approval:
-                          additionalProperties: false
                           description: Waits for `tranche approve`.
                           nullable: true
+                          properties:
+                            count:
+                              description: How many different users must approve. The default is 1.
+                              maxLength: 7
+                              maximum: 10.0
+                              minimum: 1.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            excludeReleaser:
+                              description: Whoever made the release may not approve it.
+                              nullable: true
+                              type: boolean
+                            groups:
+                              description: >-
+                                Each must be in one of these Kubernetes groups. Left out, anyone with the verb
+                                approve will do.
+                              items:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              maxItems: 10
+                              type: array
+                            timeout:
+                              description: The gate fails if it has not passed in this time. Left out, it waits for ever.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
                           type: object
+                        follows:
+                          description: >-
+                            Waits until another plan has completed a release of the same images, and fails
+                            if that release did.
+                          nullable: true
+                          properties:
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            namespace:
+                              description: The other plan's namespace. The default is this one's.
+                              maxLength: 63
+                              nullable: true
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            plan:
+                              description: Its name. The default is this one's.
+                              maxLength: 52
+                              nullable: true
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            server:
+                              description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
+                              maxLength: 253
+                              nullable: true
+                              pattern: ^https?://[^/?#@$\s]+/?$
+                              type: string
+                            soak:
+                              description: How long ago that release must have completed.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tokenFrom:
+                              description: A token of that cluster, which may get the plan.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
+                            rule: has(self.__namespace__) || has(self.plan) || has(self.server)
+                          - fieldPath: .server
+                            message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
+                            rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                         metric:
                           anyOf:
                           - required:
@@ -1874,8 +2302,8 @@ spec:
                                     type: string
                                   valueFrom:
                                     description: >-
-                                      A key of a Secret in the plan's namespace. The Secret must have the label
-                                      tranche.dev/secret.
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -2180,8 +2608,8 @@ spec:
                                     type: string
                                   valueFrom:
                                     description: >-
-                                      A key of a Secret in the plan's namespace. The Secret must have the label
-                                      tranche.dev/secret.
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -2301,8 +2729,8 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   budget:
@@ -2588,8 +3016,8 @@ spec:
                                     type: string
                                   valueFrom:
                                     description: >-
-                                      A key of a Secret in the plan's namespace. The Secret must have the label
-                                      tranche.dev/secret.
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -2752,8 +3180,8 @@ spec:
                           type: string
                         urlFrom:
                           description: >-
-                            A key of a Secret in the plan's namespace. The Secret must have the label
-                            tranche.dev/secret.
+                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                            Secret must have the label tranche.dev/secret.
                           properties:
                             secretKeyRef:
                               properties:
@@ -2876,10 +3304,117 @@ spec:
                               description: A check that must pass before the rollout goes on.
                               properties:
                                 approval:
-                                  additionalProperties: false
                                   description: Waits for `tranche approve`.
                                   nullable: true
+                                  properties:
+                                    count:
+                                      description: How many different users must approve. The default is 1.
+                                      maxLength: 7
+                                      maximum: 10.0
+                                      minimum: 1.0
+                                      nullable: true
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    excludeReleaser:
+                                      description: Whoever made the release may not approve it.
+                                      nullable: true
+                                      type: boolean
+                                    groups:
+                                      description: >-
+                                        Each must be in one of these Kubernetes groups. Left out, anyone with the verb
+                                        approve will do.
+                                      items:
+                                        maxLength: 253
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 10
+                                      type: array
+                                    timeout:
+                                      description: The gate fails if it has not passed in this time. Left out, it waits for ever.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
                                   type: object
+                                follows:
+                                  description: >-
+                                    Waits until another plan has completed a release of the same images, and fails
+                                    if that release did.
+                                  nullable: true
+                                  properties:
+                                    caFrom:
+                                      description: The certificates to trust instead of the system's, as PEM.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    namespace:
+                                      description: The other plan's namespace. The default is this one's.
+                                      maxLength: 63
+                                      nullable: true
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                    plan:
+                                      description: Its name. The default is this one's.
+                                      maxLength: 52
+                                      nullable: true
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                    server:
+                                      description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
+                                      maxLength: 253
+                                      nullable: true
+                                      pattern: ^https?://[^/?#@$\s]+/?$
+                                      type: string
+                                    soak:
+                                      description: How long ago that release must have completed.
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    tokenFrom:
+                                      description: A token of that cluster, which may get the plan.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
+                                    rule: has(self.__namespace__) || has(self.plan) || has(self.server)
+                                  - fieldPath: .server
+                                    message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
+                                    rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                                 metric:
                                   anyOf:
                                   - required:
@@ -2976,8 +3511,8 @@ spec:
                                             type: string
                                           valueFrom:
                                             description: >-
-                                              A key of a Secret in the plan's namespace. The Secret must have the label
-                                              tranche.dev/secret.
+                                              A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                              Secret must have the label tranche.dev/secret.
                                             nullable: true
                                             properties:
                                               secretKeyRef:
@@ -3282,8 +3817,8 @@ spec:
                                             type: string
                                           valueFrom:
                                             description: >-
-                                              A key of a Secret in the plan's namespace. The Secret must have the label
-                                              tranche.dev/secret.
+                                              A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                              Secret must have the label tranche.dev/secret.
                                             nullable: true
                                             properties:
                                               secretKeyRef:
@@ -3403,8 +3938,8 @@ spec:
                                   type: string
                               type: object
                               x-kubernetes-validations:
-                              - message: "needs exactly one of: approval, wait, pod, webhook, metric"
-                                rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric)].exists_one(given, given)"
+                              - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
+                                rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
                             maxItems: 10
                             type: array
                         type: object
@@ -3486,6 +4021,95 @@ spec:
                     required:
                     - service
                     type: object
+                  windows:
+                    description: >-
+                      When rollouts may go forward, by the clock on the wall. An abort, a revert and
+                      an undo always may.
+                    nullable: true
+                    properties:
+                      allow:
+                        description: The open times of each week. Left out, all are.
+                        items:
+                          properties:
+                            days:
+                              description: The days on which it opens. Left out, all.
+                              items:
+                                enum:
+                                - Mon
+                                - Tue
+                                - Wed
+                                - Thu
+                                - Fri
+                                - Sat
+                                - Sun
+                                type: string
+                              maxItems: 7
+                              type: array
+                            from:
+                              description: When it opens, as in 09:00. The default is 00:00.
+                              maxLength: 5
+                              nullable: true
+                              pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                              type: string
+                            to:
+                              description: >-
+                                When it closes. The default is 24:00, and a time before `from` is on the next
+                                day.
+                              maxLength: 5
+                              nullable: true
+                              pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .to
+                            message: must differ from `from`; leave both out for the whole day
+                            rule: "!has(self.to) || self.to != (has(self.from) ? self.from : '00:00')"
+                        maxItems: 50
+                        type: array
+                      deny:
+                        description: Times that are closed, whatever `allow` says.
+                        items:
+                          properties:
+                            end:
+                              description: When it opens again.
+                              maxLength: 19
+                              pattern: ^20[0-9]{2}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$
+                              type: string
+                            name:
+                              description: A name to show.
+                              maxLength: 63
+                              nullable: true
+                              type: string
+                            start:
+                              description: When it closes, as in 2026-12-20T00:00.
+                              maxLength: 19
+                              pattern: ^20[0-9]{2}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$
+                              type: string
+                          required:
+                          - end
+                          - start
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .end
+                            message: must be later than `start`
+                            rule: "timestamp(self.start + (size(self.start) == 16 ? ':00Z' : 'Z')) < timestamp(self.end + (size(self.end) == 16 ? ':00Z' : 'Z'))"
+                        maxItems: 50
+                        type: array
+                      timeZone:
+                        description: An IANA name, such as Europe/Berlin.
+                        maxLength: 63
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an IANA time zone, such as Europe/Berlin or UTC
+                          rule: >-
+                            self.matches('^[A-Z]') && self != 'Local' &&
+                            timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0
+                    required:
+                    - timeZone
+                    type: object
+                    x-kubernetes-validations:
+                    - message: needs `allow` or `deny`
+                      rule: has(self.allow) && size(self.allow) > 0 || has(self.deny) && size(self.deny) > 0
                   workload:
                     description: The workload to release. For a pair, the one that gains the replicas.
                     nullable: true
@@ -3670,6 +4294,14 @@ spec:
                 - fieldPath: .historyLimit
                   message: must be at most 100
                   rule: "!has(self.historyLimit) || int(self.historyLimit) <= 100"
+                - message: "`follows` applies only in the top-level `before`"
+                  rule: >-
+                    (!has(self.after) || self.after.all(g, !has(g.follows))) && (!has(self.batches)
+                    || self.batches.all(b, (!has(b.before) || b.before.all(g, !has(g.follows))) &&
+                    (!has(b.after) || b.after.all(g, !has(g.follows)))))
+                - fieldPath: .strategy
+                  message: "`follows` applies only in the top-level `before`"
+                  rule: "!has(self.strategy) || !has(self.strategy.recreate) || !has(self.strategy.recreate.between) || self.strategy.recreate.between.all(g, !has(g.follows))"
                 - message: a plan may have at most 100 gates
                   rule: "size(self.?before.orValue([])) + size(self.?after.orValue([])) + size(self.?during.orValue([])) + size(self.?strategy.?recreate.?between.orValue([])) + (has(self.batches) ? self.batches.map(b, size(b.?before.orValue([])) + size(b.?after.orValue([]))).sum() : 0) <= 100"
                 - fieldPath: .traffic
@@ -3727,6 +4359,42 @@ spec:
               planUid:
                 description: That plan's UID, which a pair's claims hold.
                 type: string
+              policies:
+                description: The policies that covered the plan, with what each gave and required.
+                items:
+                  description: What one policy gave.
+                  properties:
+                    defaults:
+                      description: The plan's fields that came from it.
+                      items:
+                        enum:
+                        - before
+                        - batches
+                        - during
+                        - after
+                        - onFailure
+                        - progressDeadline
+                        - failEarly
+                        - config
+                        - gather
+                        - historyLimit
+                        - historyDays
+                        - notify
+                        type: string
+                      type: array
+                    enforced:
+                      description: Skipping what it requires takes the verb override.
+                      type: boolean
+                    name:
+                      type: string
+                    require:
+                      description: The gates that it added.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - name
+                  type: object
+                type: array
               requested:
                 description: Who released it, by a command or by changing the workload, and why.
                 nullable: true
@@ -4036,6 +4704,25 @@ spec:
                       description: The text of a webhook's latest answer.
                       nullable: true
                       type: string
+                    approvals:
+                      description: Each approval so far, for a gate that needs several.
+                      items:
+                        description: Who gave a command, and when.
+                        properties:
+                          reason:
+                            nullable: true
+                            type: string
+                          time:
+                            format: date-time
+                            type: string
+                          user:
+                            type: string
+                        required:
+                        - time
+                        - user
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
                     failures:
                       description: >-
                         How many pods or webhook calls have not passed, or how many readings were out
@@ -4217,6 +4904,9 @@ spec:
                 minimum: 0.0
                 nullable: true
                 type: integer
+              letIn:
+                description: The step under way began while the windows were open, and so may end.
+                type: boolean
               message:
                 description: Why it ended, in words.
                 nullable: true
@@ -4256,6 +4946,23 @@ spec:
                   Progress stalled, so the surge may be passed to get around pods that do not
                   come up.
                 type: boolean
+              overridden:
+                description: Who last promoted it past what is enforced, and why.
+                nullable: true
+                properties:
+                  reason:
+                    nullable: true
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                  user:
+                    type: string
+                required:
+                - time
+                - user
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               paused:
                 description: Who paused it, while it is paused.
                 nullable: true
@@ -4302,6 +5009,11 @@ spec:
                 - user
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              queuedAt:
+                description: When it joined the queue under a policy's maxConcurrent, until it goes on.
+                format: date-time
+                nullable: true
+                type: string
               reason:
                 description: Why it ended.
                 enum:

@@ -6,10 +6,11 @@ mod delete;
 mod deploy;
 mod diff;
 mod doctor;
+mod freeze;
 mod history;
 pub(crate) mod import;
 pub(crate) mod init;
-mod list;
+pub(crate) mod list;
 mod logs;
 pub(crate) mod preview;
 mod reason;
@@ -79,6 +80,14 @@ pub(crate) enum Remote {
     Undo(release::UndoArgs),
     /// Replace the running version's pods, within the budget and without gates
     Restart(release::RestartArgs),
+    /// Stop every rollout in the namespace from going forward, or with -A in the cluster
+    Freeze {
+        /// Why, for everyone who finds it frozen
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+    /// Lift the namespace's freeze, or with -A the cluster's
+    Unfreeze(reason::Reason),
     /// Delete a plan, and hand its workload back or take it down
     Delete(delete::Args),
     /// Check that the services can be reached with your credentials
@@ -106,7 +115,7 @@ pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>
         Remote::Apply(args) => apply::run(client, &args, format).await?,
         Remote::Status(args) => status::run(client, &args, format).await?,
         Remote::Check => check::run(client).await?,
-        Remote::List(args) => list::run(client, args, format).await?,
+        Remote::List(args) => list::run(client, &args, format).await?,
         Remote::History { plan } => history::run(client, &plan, format).await?,
         Remote::Pause(args) => steer(args, Action::Pause).await?,
         Remote::Resume(args) => steer(args, Action::Resume).await?,
@@ -114,6 +123,8 @@ pub(crate) async fn run(command: Remote, client: &Client, format: Option<Format>
         Remote::Promote { target, reason } => steer::run(client, &target, Action::Promote, reason, format).await?,
         Remote::Abort(args) => steer(args, Action::Abort).await?,
         Remote::Retry(args) => steer(args, Action::Retry).await?,
+        Remote::Freeze { reason } => freeze::freeze(client, reason, format).await?,
+        Remote::Unfreeze(reason) => freeze::unfreeze(client, reason.text(), format).await?,
         Remote::Delete(args) => delete::run(client, args, format).await?,
     }
     Ok(Exit::Success)

@@ -60,11 +60,19 @@ pub(super) async fn run(
         Action::Promote => {
             let after = send!(promote_rollout, PromoteRolloutRequest);
             let is_paced = after.spec.as_ref().is_some_and(|spec| spec.deployer.is_some());
-            (after, format!("promoted{}", if is_paced { "; its deployer still sets the pace" } else { "" }))
+            let notes = [
+                Some("promoted"),
+                text::left_after_promotion(&after),
+                is_paced.then_some("its deployer still sets the pace"),
+            ];
+            (after, Vec::from_iter(notes.into_iter().flatten()).join("; "))
         }
         Action::Approve { gate } => {
             let gate = gate.map_or_else(|| awaited_gate(&before), Ok)?;
-            (send!(approve_gate, ApproveGateRequest, gate: gate.clone()), format!("approved at gate {gate}"))
+            let after = send!(approve_gate, ApproveGateRequest, gate: gate.clone());
+            let lacks_more =
+                after.gates.iter().any(|it| it.state() == v1::GateState::Waiting && !it.approvals.is_empty());
+            (after, format!("approved at gate {gate}{}", if lacks_more { ", which needs more approvals" } else { "" }))
         }
         Action::Retry => {
             let after = send!(retry_rollout, RetryRolloutRequest);

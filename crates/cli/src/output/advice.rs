@@ -29,6 +29,8 @@ pub(crate) fn next_step(status: &v1::PlanStatus) -> Option<String> {
         "AwaitingApproval" => format!("{}, or {}", tranche("approve"), tranche("abort")),
         "AwaitingPod" | "AwaitingDeployer" if pods().any(|pod| pod.phase() == v1::PodPhase::Running) => tranche("logs"),
         "Paused" if rollout.is_some_and(|rollout| rollout.paused.is_some()) => tranche("resume"),
+        "Frozen" if status.freeze.as_ref()?.namespace.is_empty() => "wait, or tranche unfreeze -A".to_owned(),
+        "Frozen" => format!("wait, or tranche unfreeze -n {namespace}"),
         "Reverted" => then(format!("release a fix, or {}{undo}", tranche("retry"))),
         "RevisionBarred" => format!("release a fix, or {}{undo}", tranche("retry")),
         "RestoredFromBackup" => format!("{}, or {}", tranche("retry"), tranche("undo")),

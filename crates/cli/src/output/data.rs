@@ -2,13 +2,17 @@
 
 use serde_json::{Value, json};
 use tranche_core::{
-    gates::{Check, Gate},
+    gates::{Check, Duty},
     plan::{BatchGoal, Part, PlanSpec},
     traffic::Shift,
+    windows::WindowsSpec,
 };
 use tranche_proto::{from_timestamp, v1};
 
-use super::{steps, text};
+use super::{
+    planned::{self, Planned},
+    policies, steps, text,
+};
 
 pub(crate) fn items(items: impl IntoIterator<Item = Value>) -> Value {
     json!({"items": Value::from_iter(items)})
@@ -43,11 +47,48 @@ pub(crate) fn deleted(namespace: &str, plan: &str, reaped: &[v1::WorkloadRef]) -
     json!({"namespace": namespace, "name": plan, "reaped": each(reaped, workload)})
 }
 
-pub(crate) fn preview(plan: &str, replicas: u32, steps: Vec<Value>) -> Value {
-    json!({"name": plan, "replicas": replicas, "steps": steps})
+pub(crate) fn preview(plan: &str, replicas: u32, steps: &[Planned], resolved: Option<&v1::Resolution>) -> Value {
+    json!({"name": plan, "replicas": replicas, "steps": each(steps, planned_step), "resolution": resolved.map(resolution)})
 }
 
-pub(crate) fn planned_batch(part: &Part, number: usize, goal: BatchGoal, traffic: Option<&Shift>) -> Value {
+fn planned_step(step: &Planned) -> Value {
+    match step {
+        Planned::Batch { part, number, goal, shift } => planned_batch(part, *number, *goal, shift.as_ref()),
+        Planned::Switch(service) => json!({"kind": "switch", "service": service}),
+        Planned::Gate(gate) => {
+            let mut data = check(&gate.id, &(&gate.spec()).into());
+            data["policy"] = json!(gate.origin.as_ref().map(|origin| &origin.policy));
+            data["required"] = json!(gate.origin.as_ref().is_some_and(|origin| origin.duty != Duty::Default));
+            data
+        }
+    }
+}
+
+fn resolution(resolution: &v1::Resolution) -> Value {
+    json!({
+        "spec": resolution.spec.clone().and_then(|spec| PlanSpec::try_from(spec).ok()),
+        "policies": each(&resolution.policies, policy),
+        "summaries": policies::summaries(resolution),
+        "windows": policies::windows(resolution),
+    })
+}
+
+fn policy(policy: &v1::AppliedPolicy) -> Value {
+    json!({
+        "name": policy.name,
+        "enforced": policy.enforced,
+        "defaults": policy.defaults,
+        "require": policy.clone().read().ok().map(|policy| policy.require),
+        "windows": policy.windows.clone().and_then(|windows| WindowsSpec::try_from(windows).ok()),
+        "maxConcurrent": (policy.max_concurrent > 0).then_some(policy.max_concurrent),
+    })
+}
+
+pub(crate) fn freeze(freeze: &v1::Freeze) -> Value {
+    json!({"namespace": given(&freeze.namespace), "by": freeze.act.as_ref().map(act), "summary": policies::freeze(freeze)})
+}
+
+fn planned_batch(part: &Part, number: usize, goal: BatchGoal, traffic: Option<&Shift>) -> Value {
     let mut data =
         json!({"kind": "batch", "number": number, "new": goal.new, "old": goal.old, "tolerated": goal.tolerated});
     (data["workload"], data["wave"]) = (json!(part.workload.name), json!(part.wave));
@@ -55,10 +96,6 @@ pub(crate) fn planned_batch(part: &Part, number: usize, goal: BatchGoal, traffic
         data["traffic"] = shift(traffic);
     }
     data
-}
-
-pub(crate) fn planned_switch(service: &str) -> Value {
-    json!({"kind": "switch", "service": service})
 }
 
 fn shift(shift: &Shift) -> Value {
@@ -79,10 +116,6 @@ fn traffic(traffic: &v1::TrafficStatus) -> Value {
         "switched": traffic.switched,
         "summary": traffic.summary,
     })
-}
-
-pub(crate) fn planned_gate(gate: &Gate) -> Value {
-    check(&gate.id, &(&gate.spec()).into())
 }
 
 pub(crate) fn status(status: &v1::PlanStatus) -> Value {
@@ -121,6 +154,9 @@ pub(crate) fn status(status: &v1::PlanStatus) -> Value {
         "stale": status.stale,
         "staleReason": given(&status.stale_reason),
         "labels": status.labels,
+        "resolution": status.resolution.as_ref().map(resolution),
+        "planned": planned::next_release(status),
+        "freeze": status.freeze.as_ref().map(freeze),
         "next": super::advice::next_step(status),
     })
 }
@@ -171,6 +207,8 @@ pub(crate) fn rollout(rollout: &v1::Rollout) -> Value {
         "crash": rollout.crash.as_ref().map(crash),
         "paused": rollout.paused.as_ref().map(act),
         "promoted": rollout.promoted.as_ref().map(act),
+        "overridden": rollout.overridden.as_ref().map(act),
+        "policies": each(&rollout.policies, policy),
         "aborted": rollout.aborted.as_ref().map(act),
         "createTime": rollout.create_time.map(from_timestamp),
         "finishTime": rollout.finish_time.map(from_timestamp),
@@ -238,6 +276,9 @@ fn gate(gate: &v1::GateStatus) -> Value {
     data["finishTime"] = json!(gate.finish_time.map(from_timestamp));
     data["user"] = json!(given(&gate.user));
     data["reason"] = json!(given(&gate.reason));
+    data["policy"] = json!(given(&gate.policy));
+    data["required"] = json!(gate.required);
+    data["approvals"] = each(&gate.approvals, act);
     data["answer"] = json!(given(&gate.answer));
     data["message"] = json!(given(&gate.message));
     data["pod"] = json!(gate.pod.as_ref().map(pod_run));

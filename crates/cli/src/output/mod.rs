@@ -4,6 +4,8 @@ mod advice;
 mod colour;
 pub(crate) mod data;
 mod live;
+pub(crate) mod planned;
+pub(crate) mod policies;
 pub(crate) mod screen;
 mod steps;
 pub(crate) mod text;

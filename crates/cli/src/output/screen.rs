@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use tranche_proto::{from_timestamp, v1};
 
-use super::{advice::next_step, counted, steps, text};
+use super::{advice::next_step, counted, planned, policies, steps, text};
 
 /// The changes that are named. `tranche diff` has them all.
 const MAX_CHANGES: usize = 3;
@@ -22,6 +22,9 @@ pub(crate) fn plan(status: &v1::PlanStatus, changes: &[v1::TemplateChange], now:
     let mut lines =
         vec![field("Plan:", format!("{}/{}", status.namespace, status.name)), field("State:", text::state(status))];
     lines.extend(status.stale.then(|| field("Stale:", status.stale_reason.clone())));
+    lines.extend(status.freeze.iter().map(|freeze| field("Frozen:", policies::freeze(freeze))));
+    lines.extend(fields("Policy:", status.resolution.iter().flat_map(policies::summaries)));
+    lines.extend(fields("Windows:", status.resolution.iter().flat_map(policies::windows)));
     let has_several = status.targets.len() > 1;
     lines.extend(fields("Running:", status.running.iter().map(|it| running(it, has_several))));
     lines.extend(status.rollout.iter().flat_map(|rollout| heading(rollout, changes)));
@@ -37,14 +40,11 @@ pub(crate) fn plan(status: &v1::PlanStatus, changes: &[v1::TemplateChange], now:
     lines.extend(
         deadline.map(|(end, now)| field("Fails:", format!("in {}, unless it makes progress", time_left(end, now)))),
     );
-    let promotion = status.rollout.iter().filter(|it| !it.is_finished()).filter_map(|it| it.promoted.as_ref());
-    lines.extend(
-        promotion
-            .map(|act| field("Note:", format!("promoted {}; only pod gates and webhooks still run", act.credit()))),
-    );
+    lines.extend(status.rollout.iter().filter(|it| !it.is_finished()).filter_map(promotion));
     let news = status.rollout.iter().filter(|it| !it.is_finished()).filter_map(|it| it.milestones.last());
     lines.extend(news.filter(|it| it.warning).map(|it| field("Note:", it.message.clone())));
     lines.extend(status.rollout.iter().flat_map(steps::lines));
+    lines.extend(fields("Planned:", planned::next_release(status).iter().map(|line| line.trim_start().to_owned())));
     lines.extend(next_step(status).map(|step| field("Next:", step)));
     lines
 }
@@ -54,6 +54,8 @@ pub(crate) fn rollout(rollout: &v1::Rollout, changes: &[v1::TemplateChange]) -> 
     let milestone =
         |it: &v1::Milestone| format!("{:.0} {}", it.time.map(from_timestamp).unwrap_or_default(), it.message);
     let mut lines = vec![field("Plan:", format!("{}/{}", rollout.namespace, rollout.plan))];
+    let resolution = v1::Resolution { spec: None, policies: rollout.policies.clone() };
+    lines.extend(fields("Policy:", policies::summaries(&resolution)));
     lines.extend(heading(rollout, changes).into_iter().chain(result(rollout)).chain(steps::lines(rollout)));
     lines.extend(fields("Log:", rollout.milestones.iter().map(milestone)));
     lines
@@ -122,6 +124,12 @@ fn change(change: &v1::TemplateChange) -> String {
         (_, None) => format!("{place}, removed"),
         _ => format!("{place}, changed"),
     }
+}
+
+fn promotion(rollout: &v1::Rollout) -> Option<String> {
+    let act = rollout.overridden.as_ref().or(rollout.promoted.as_ref())?;
+    let left = text::left_after_promotion(rollout).unwrap_or("only pod gates and webhooks still run");
+    Some(field("Note:", format!("promoted {}; {left}", act.credit())))
 }
 
 fn result(rollout: &v1::Rollout) -> Option<String> {

@@ -9,7 +9,10 @@ pub(super) fn lines(rollout: &v1::Rollout) -> Vec<String> {
     let line = |state: &str, step: String| format!("  {:<8} {step}", state.to_lowercase());
     let gate_line = |gate: &v1::GateStatus| {
         let spec = gate.gate.clone().unwrap_or_default();
-        line(&gate_state(rollout, gate), text::gate(&gate.id, &spec) + &result(gate, spec.check()))
+        line(
+            &gate_state(rollout, gate),
+            text::gate(&gate.id, &spec) + &text::origin(&gate.policy, gate.required) + &result(gate, spec.check()),
+        )
     };
     let gates_after = |batches: u32, after_switch: bool| {
         let is_there =
@@ -76,6 +79,9 @@ fn result(gate: &v1::GateStatus, check: Option<Check>) -> String {
     let found = match (gate.readings.last().and_then(|reading| reading.value), check) {
         _ if gate.state() == v1::GateState::Skipped && !gate.user.is_empty() => {
             format!("promoted past {}", act.credit())
+        }
+        _ if !gate.approvals.is_empty() => {
+            format!("approved {}", Vec::from_iter(gate.approvals.iter().map(v1::Act::credit)).join(", and "))
         }
         _ if !gate.user.is_empty() => format!("approved {}", act.credit()),
         _ if !gate.reason.is_empty() => gate.reason.clone(),

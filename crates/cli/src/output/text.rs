@@ -77,6 +77,22 @@ pub(crate) fn gate(id: &str, gate: &v1::Gate) -> String {
     )
 }
 
+/// As in ", required by policy production", or nothing.
+pub(super) fn origin(policy: &str, is_required: bool) -> String {
+    match (policy, is_required) {
+        ("", _) => String::new(),
+        (_, true) => format!(", required by policy {policy}"),
+        (_, false) => format!(", from policy {policy}"),
+    }
+}
+
+/// What a promotion has done about what is enforced, where anything is.
+pub(crate) fn left_after_promotion(rollout: &v1::Rollout) -> Option<&'static str> {
+    let is_enforced = rollout.policies.iter().any(|policy| policy.enforced);
+    let overridden = rollout.overridden.as_ref().map(|_| "it is an override, which also skips what is enforced");
+    overridden.or(is_enforced.then_some("what is enforced still holds, since skipping that takes the verb override"))
+}
+
 /// A hash is cut as Git shows it. A branch or a tag is left whole.
 pub(crate) fn short_commit(commit: &str) -> String {
     let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -1,8 +1,15 @@
 //! What checks need done outside. `proto/tranche/v1/check.proto` describes each field.
 
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::{requests::Request, sources::Query, workload::ObjectId};
+use crate::{
+    requests::{Request, SecretSource},
+    sources::Query,
+    workload::ObjectId,
+};
 
 /// Something to have the executor do. It is done once for as long as decisions keep asking for its id.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +42,42 @@ pub enum Task {
         request: Request,
         query: Query,
     },
+    Inquire(Box<Inquiry>),
+}
+
+/// Asks whether a plan has released these images.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inquiry {
+    pub namespace: String,
+    pub plan: String,
+    pub images: BTreeSet<String>,
+    /// `None` for this cluster.
+    pub server: Option<Request>,
+    pub token: Option<SecretSource>,
+}
+
+impl Task {
+    /// The request that it makes of something outside the cluster.
+    pub fn request(&self) -> Option<&Request> {
+        match self {
+            Self::Post { request, .. } | Self::Query { request, .. } => Some(request),
+            Self::Inquire(inquiry) => inquiry.server.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn request_mut(&mut self) -> Option<&mut Request> {
+        match self {
+            Self::Post { request, .. } | Self::Query { request, .. } => Some(request),
+            Self::Inquire(inquiry) => inquiry.server.as_mut(),
+            _ => None,
+        }
+    }
+
+    /// Whether it only asks something, and so changes no observation.
+    pub fn is_question(&self) -> bool {
+        matches!(self, Self::Post { .. } | Self::Query { .. } | Self::Inquire(_))
+    }
 }
 
 /// How a call went.
@@ -53,7 +96,12 @@ pub enum Reply {
     /// With the text of the answer, which may be empty.
     Status(u16, String),
     Sample(f64),
-    /// There was no status or no sample, for this reason.
+    /// Another plan has released the images, and has not gone back on them.
+    Completed {
+        rollout: String,
+        time: Timestamp,
+    },
+    /// There was no status, no sample or no such release, for this reason.
     Unanswered(String),
     /// Trying again would not help.
     Refused(String),

@@ -4,15 +4,17 @@ mod calls;
 mod container;
 mod deployer;
 mod follow;
+mod inquiry;
 pub(crate) mod manifest;
 mod pod;
 mod scope;
 mod trial;
 
 pub use self::{
-    calls::{Call, Reply, Task},
+    calls::{Call, Inquiry, Reply, Task},
     container::{EnvFrom, EnvSource, EnvVar, FieldRef, KeyRef, ObjectRef},
     deployer::{DEPLOYER_SUFFIX, DeployerDefaults, DeployerSpec, Resources, TOKEN_AUDIENCE},
+    inquiry::{Fate, Occasion, Release},
     manifest::{CONTAINER_ANNOTATION, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, SCHEDULING_GATE},
     pod::{CheckPod, PodFailure, PodPhase, PodRun},
     trial::Trial,

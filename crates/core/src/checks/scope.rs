@@ -13,6 +13,9 @@ use crate::{
 pub(crate) struct Scope<'a> {
     pub(crate) subject: Subject<'a>,
     pub(crate) need: Need,
+    /// The check is a policy's, and so are the Secrets that it names.
+    pub(crate) is_for_policy: bool,
+    pub(crate) is_releaser_known: bool,
     pub(crate) pods: &'a [Arc<CheckPod>],
     pub(crate) replies: &'a BTreeMap<String, Reply>,
     pub(crate) calls: &'a mut Vec<Call>,
@@ -32,7 +35,8 @@ pub(crate) enum Need {
 
 impl<'a> Scope<'a> {
     /// Asks for a call, and gives its reply once there is one. `purpose` tells it from the rollout's other calls.
-    pub(crate) fn call(&mut self, purpose: &str, task: Task) -> Option<&'a Reply> {
+    pub(crate) fn call(&mut self, purpose: &str, mut task: Task) -> Option<&'a Reply> {
+        task.request_mut().into_iter().for_each(|request| request.is_for_policy = self.is_for_policy);
         let id = format!("{}/{purpose}", self.subject.rollout.uid);
         let reply = self.replies.get(&id);
         self.calls.push(Call { id, task });

@@ -11,3 +11,13 @@ pub enum Trial {
     /// A Secret of this name exists.
     Secret(String),
 }
+
+impl Trial {
+    /// The same, for a check that a policy may have given.
+    pub(crate) fn for_policy(mut self, is_for_policy: bool) -> Self {
+        if let Self::Connect(request) | Self::Query { request, .. } = &mut self {
+            request.is_for_policy = is_for_policy;
+        }
+        self
+    }
+}

@@ -9,9 +9,9 @@ use crate::{
     checks::{Subject, Trial},
     fields::{Period, limits::MAX_PERIOD},
     gates::{Gate, Place},
-    plan::{CanaryOwner, Plan, Strategy},
+    plan::{AppliedPolicy, CanaryOwner, Field, Plan, Strategy},
     progression::misfit,
-    requests::{DEFAULT_TIMEOUT, Request, Url},
+    requests::{DEFAULT_TIMEOUT, Request},
     traffic::Routing,
     workload::{Kind, ObjectId, Observation, Template},
 };
@@ -72,13 +72,17 @@ impl Checkup<'_> {
         let of_gate = |gate: &Gate| {
             let check = format!("gate {}", gate.title());
             match gate.check.as_kind().trials(subject) {
-                Ok(trials) => trials.into_iter().map(|trial| Ok((check.clone(), trial))).collect(),
+                Ok(trials) => trials
+                    .into_iter()
+                    .map(|trial| Ok((check.clone(), trial.for_policy(gate.origin.is_some()))))
+                    .collect(),
                 Err(cause) => vec![Err(Finding::TemplateMismatch { check, cause })],
             }
         };
         let notifications = plan.spec().notify.iter().enumerate().map(|(index, target)| {
-            let (url, timeout) = (Url::Secret(target.url_from.clone()), DEFAULT_TIMEOUT.get());
-            Ok((format!("notify[{index}]"), Trial::Connect(Request { url, headers: Vec::new(), ca: None, timeout })))
+            let is_for_policy = AppliedPolicy::giving(&plan.policies, Field::Notify).is_some();
+            let request = Request::notification(target.url_from.clone(), DEFAULT_TIMEOUT.get(), is_for_policy);
+            Ok((format!("notify[{index}]"), Trial::Connect(request)))
         });
         // With no pods, a query about them would find nothing however right it is.
         let can_tell = |trial: &Result<(String, Trial), Finding>| {
@@ -87,7 +91,9 @@ impl Checkup<'_> {
         let gates: Vec<&Gate> = plan.gates().collect();
         // Each wave runs the same gates again.
         let is_first = |(index, gate): &(usize, &Gate)| {
-            !gates[..*index].iter().any(|it| it.place == gate.place && it.check == gate.check)
+            !gates[..*index]
+                .iter()
+                .any(|it| it.place == gate.place && it.check == gate.check && it.origin == gate.origin)
         };
         let distinct = gates.iter().copied().enumerate().filter(is_first).map(|(_, gate)| gate);
         distinct.flat_map(of_gate).chain(notifications).filter(can_tell).collect()

@@ -7,6 +7,8 @@ pub(crate) struct Findings {
     violations: Vec<Violation>,
     /// A stand-in for each variable that the plan can use.
     variables: Variables,
+    /// What is being checked is a policy's, and may be sent Secrets that a plan's author must not get.
+    pub(crate) is_of_policy: bool,
 }
 
 impl Findings {
@@ -28,7 +30,7 @@ impl Findings {
         };
         let members: Vec<Variables> = members.map(stand_ins).collect();
         let lead = members.first().cloned().unwrap_or_else(|| stand_ins(("x", false)));
-        Self { violations: Vec::new(), variables: Variables { members, ..lead } }
+        Self { violations: Vec::new(), variables: Variables { members, ..lead }, is_of_policy: false }
     }
 
     pub(crate) fn member(&mut self, field: &str, name: &str) {
@@ -68,6 +70,10 @@ impl Findings {
         if length > MAX_LIST {
             self.add(field, format!("has {length} entries, and the limit is {MAX_LIST}"));
         }
+    }
+
+    pub(crate) fn into_violations(self) -> Vec<Violation> {
+        self.violations
     }
 
     pub(crate) fn into_result(self) -> Result<(), Vec<Violation>> {

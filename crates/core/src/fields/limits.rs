@@ -39,3 +39,14 @@ pub(crate) const MAX_RETRIES: u32 = 20;
 pub(crate) const MAX_REQUEST_TIME: Period = Period::from_secs(3600);
 /// A `Rollout` holds a copy, a pod template and every gate's result, and etcd takes 1.5 MiB.
 pub(crate) const MAX_SPEC_BYTES: usize = 128 * 1024;
+
+pub(crate) const MAX_APPROVALS: u32 = 10;
+pub(crate) const MAX_GROUPS: usize = 10;
+pub(crate) const MAX_GROUP_NAME: usize = 253;
+/// Of `allow`, and of `deny`.
+pub(crate) const MAX_WINDOWS: usize = 50;
+/// It is a part of the ids of the policy's gates.
+pub(crate) const MAX_POLICY_NAME: usize = 40;
+/// How many may cover one plan.
+pub(crate) const MAX_POLICIES: usize = 10;
+pub(crate) const MAX_SELECTOR_TERMS: usize = 20;

@@ -15,7 +15,10 @@ pub(crate) use self::{
 pub use self::{
     limits::MAX_MEMBERS,
     scalar::{Amount, Count, Number, Period, Text},
-    violation::{Violation, check_namespace, check_object_name, check_plan_name, check_service_name, check_text},
+    violation::{
+        Violation, check_namespace, check_object_name, check_plan_name, check_policy_name, check_service_name,
+        check_text,
+    },
 };
 
 /// States each default of a spec once: it is read through a method, and spelt out in a rollout's copy.

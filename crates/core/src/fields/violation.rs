@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::limits::{MAX_NAMESPACE, MAX_PLAN_NAME, MAX_SERVICE_NAME, MAX_WORKLOAD_NAME};
+use super::limits::{MAX_NAMESPACE, MAX_PLAN_NAME, MAX_POLICY_NAME, MAX_SERVICE_NAME, MAX_WORKLOAD_NAME};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
@@ -42,6 +42,10 @@ impl fmt::Display for Violation {
 
 pub fn check_plan_name(field: &str, name: &str) -> Result<(), Violation> {
     check_name(field, name, MAX_PLAN_NAME, false)
+}
+
+pub fn check_policy_name(field: &str, name: &str) -> Result<(), Violation> {
+    check_name(field, name, MAX_POLICY_NAME, false)
 }
 
 pub fn check_namespace(field: &str, name: &str) -> Result<(), Violation> {

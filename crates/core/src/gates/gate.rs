@@ -1,12 +1,12 @@
 //! A gate of any kind, at its place in a plan.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Check, GateRecord, GateSpec, GateState, GateWait, Monitor, Visit};
+use super::{Check, GateRecord, GateSpec, GateState, GateWait, Monitor, OnInstall, OnPromote, Visit};
 use crate::fields::{Findings, check_text, limits::MAX_GATE_NAME};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,24 @@ pub struct Gate {
     pub place: Place,
     pub batches_before: usize,
     pub when: Option<When>,
+    /// `None` if the plan's author wrote it.
+    pub origin: Option<Arc<GateOrigin>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GateOrigin {
+    pub policy: String,
+    pub duty: Duty,
+}
+
+/// How much a policy means a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Duty {
+    /// A plan may have its own instead.
+    Default,
+    Required,
+    /// It is required, and only an override skips it.
+    Enforced,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -58,6 +76,29 @@ impl Gate {
         GateSpec { when: self.when, ..GateSpec::new(self.name.clone(), self.check.clone()) }
     }
 
+    fn has_duty(&self, least: Duty) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.duty >= least)
+    }
+
+    pub(crate) fn is_enforced(&self) -> bool {
+        self.has_duty(Duty::Enforced)
+    }
+
+    /// Whether it may do work that the new version needs, such as a migration.
+    pub(crate) fn does_work(&self) -> bool {
+        self.check.as_kind().on_install() == OnInstall::Run
+    }
+
+    /// A plan's author can take a webhook out to get past it, but not one that is required.
+    pub(crate) fn can_be_skipped(&self) -> bool {
+        self.check.as_kind().on_promote() == OnPromote::Skip || self.has_duty(Duty::Required) && !self.does_work()
+    }
+
+    /// What a policy requires holds for a first version too, unless it needs pods that have served.
+    pub(crate) fn runs_in_install(&self) -> bool {
+        self.does_work() || self.has_duty(Duty::Required) && self.monitor().is_none()
+    }
+
     /// How messages refer to it.
     pub(crate) fn title(&self) -> String {
         match &self.name {
@@ -78,7 +119,8 @@ impl Gate {
     }
 
     pub(crate) fn wait(&self, message: String, until: Option<Timestamp>) -> GateWait {
-        GateWait { gate: self.id.clone(), reason: self.check.as_kind().reason(), message, until }
+        let (reason, is_enforced) = (self.check.as_kind().reason(), self.is_enforced());
+        GateWait { gate: self.id.clone(), reason, message, until, is_enforced }
     }
 
     pub(crate) fn monitor(&self) -> Option<&dyn Monitor> {

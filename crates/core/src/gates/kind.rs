@@ -124,6 +124,7 @@ pub struct GateWait {
     pub reason: &'static str,
     pub message: String,
     pub until: Option<Timestamp>,
+    pub is_enforced: bool,
 }
 
 /// The pause before another pod or webhook call: 1 s, doubling to 64 s.

@@ -3,6 +3,7 @@
 //! A new kind implements `GateKind`, and gets a line in the list below.
 
 mod approval;
+mod follows;
 mod gate;
 mod kind;
 mod metric;
@@ -15,7 +16,8 @@ mod webhook;
 pub(crate) use self::kind::{GateKind, Memory, Monitor, OnInstall, OnPromote, Verdict, Visit};
 pub use self::{
     approval::Approval,
-    gate::{Gate, Place, When},
+    follows::FollowsSpec,
+    gate::{Duty, Gate, GateOrigin, Place, When},
     kind::GateWait,
     metric::MetricSpec,
     pod::{OnPodFailure, PodGateSpec},
@@ -34,4 +36,5 @@ registry::gate_kinds! {
     pod: Pod(PodGateSpec),
     webhook: Webhook(WebhookSpec),
     metric: Metric(MetricSpec),
+    follows: Follows(FollowsSpec),
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::PodRun;
+use crate::{act::Act, checks::PodRun};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -21,6 +21,9 @@ pub struct GateRecord {
     /// Why it was approved or skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Each approval so far, for a gate that needs several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Act>,
     /// The text of a webhook's latest answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
@@ -60,6 +63,7 @@ impl GateRecord {
             finished_at: None,
             user: None,
             reason: None,
+            approvals: Vec::new(),
             answer: None,
             message: None,
             failures: 0,

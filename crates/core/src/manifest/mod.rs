@@ -1,6 +1,7 @@
 //! Plan files.
 
 mod mistakes;
+mod policies;
 mod rendered;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub const MAX_PLANS: usize = 100;
 const API_GROUP: &str = "tranche.dev";
 const API_VERSION: &str = "tranche.dev/v1";
 const KIND: &str = "RolloutPlan";
+const POLICY_KIND: &str = "ClusterRolloutPolicy";
 
 /// A valid plan with its name.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +68,20 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Violation> {
 pub fn parse(text: &str) -> Result<Vec<NamedPlan>, Vec<Violation>> {
     check_size(text.len()).map_err(|violation| vec![violation])?;
     let documents = tree::parse(text.trim_start_matches('\u{feff}'))?;
-    read_plans(&documents, |_| false)
+    Some(read_plans(&documents, |_| false)?).filter(|plans| !plans.is_empty()).ok_or_else(no_plan)
+}
+
+fn no_plan() -> Vec<Violation> {
+    vec![Violation::new("", format!("the file has no {KIND}"))]
+}
+
+/// Places the faults of one of a document's [`objects`].
+fn located(document: &tree::Document, prefix: &str, found: Vec<Violation>) -> Vec<Violation> {
+    let locate = |violation: Violation| {
+        let field = format!("{prefix}{}", violation.field).trim_end_matches('.').to_owned();
+        document.locate(Violation { field, ..violation })
+    };
+    found.into_iter().map(locate).collect()
 }
 
 fn read_plans(documents: &[tree::Document], is_skipped: fn(&Value) -> bool) -> Result<Vec<NamedPlan>, Vec<Violation>> {
@@ -77,10 +92,7 @@ fn read_plans(documents: &[tree::Document], is_skipped: fn(&Value) -> bool) -> R
         for (prefix, object) in objects(&document.value).into_iter().filter(|(_, object)| !is_skipped(object)) {
             match read(object).and_then(|plan| unless_repeated(plan, &plans)) {
                 Ok(plan) => plans.push(plan),
-                Err(found) => violations.extend(found.into_iter().map(|violation| {
-                    let field = format!("{prefix}{}", violation.field).trim_end_matches('.').to_owned();
-                    document.locate(Violation { field, ..violation })
-                })),
+                Err(found) => violations.extend(located(document, &prefix, found)),
             }
             if plans.len() > MAX_PLANS {
                 return Err(whole_file(format!("the file has more than the limit of {MAX_PLANS} plans")));
@@ -88,11 +100,7 @@ fn read_plans(documents: &[tree::Document], is_skipped: fn(&Value) -> bool) -> R
         }
     }
     violations.sort_by_key(|violation| violation.line);
-    match (plans.is_empty(), violations.is_empty()) {
-        (_, false) => Err(violations),
-        (true, true) => Err(whole_file(format!("the file has no {KIND}"))),
-        (false, true) => Ok(plans),
-    }
+    if violations.is_empty() { Ok(plans) } else { Err(violations) }
 }
 
 fn check_size(bytes: usize) -> Result<(), Violation> {

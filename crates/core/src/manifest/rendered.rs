@@ -1,11 +1,19 @@
 //! What `helm template` or `kustomize build` prints: plans, among other objects.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use serde_json::Value;
 
-use super::{API_GROUP, NamedPlan, objects, read_plans, tree};
+use super::{
+    API_GROUP, NamedPlan, no_plan, objects,
+    policies::{is_policy, read_policies},
+    read_plans, tree,
+};
 use crate::{
-    fields::Violation,
-    workload::{Kind, WorkloadRef},
+    fields::{Violation, decode},
+    labels::Labels,
+    policy::Policy,
+    workload::{Kind, WorkloadRef, policy_named_in},
 };
 
 /// The largest such file, in bytes. Its plans and workloads are held to the limit of a plan file.
@@ -15,6 +23,9 @@ pub const MAX_RENDERED_BYTES: usize = 16 << 20;
 pub struct Rendered {
     pub plans: Vec<NamedPlan>,
     pub workloads: Vec<Shape>,
+    pub policies: Vec<Arc<Policy>>,
+    /// The labels of each namespace.
+    pub namespaces: BTreeMap<String, Labels>,
 }
 
 /// What a workload's manifest says that bears on its batches.
@@ -26,6 +37,8 @@ pub struct Shape {
     pub replicas: Option<u32>,
     pub recreates: bool,
     pub has_surge: bool,
+    /// The one that it names.
+    pub policy: Option<String>,
 }
 
 impl Rendered {
@@ -37,11 +50,34 @@ impl Rendered {
         let (text, kept) = without_others(&super::decode_text(bytes).map_err(|violation| vec![violation])?);
         super::check_size(kept).map_err(|violation| vec![violation])?;
         let documents = tree::parse(text.trim_start_matches('\u{feff}'))?;
-        let all = documents.iter().flat_map(|document| objects(&document.value));
+        let all = || documents.iter().flat_map(|document| objects(&document.value)).map(|(_, object)| object);
+        let (plans, policies) =
+            match (read_plans(&documents, |it| is_foreign(it) || is_policy(it)), read_policies(&documents)) {
+                (Ok(plans), Ok(policies)) => (plans, policies),
+                (plans, policies) => return Err(plans.err().into_iter().chain(policies.err()).flatten().collect()),
+            };
         Ok(Self {
-            workloads: all.filter_map(|(_, object)| shape(object)).collect(),
-            plans: read_plans(&documents, is_foreign)?,
+            plans,
+            policies,
+            workloads: all().filter_map(shape).collect(),
+            namespaces: all().filter_map(namespace).collect(),
         })
+    }
+
+    /// Fails unless there is something to preview.
+    pub fn check_subject(&self) -> Result<(), Vec<Violation>> {
+        let is_empty =
+            self.plans.is_empty() && self.policies.is_empty() && self.workloads.iter().all(|it| it.policy.is_none());
+        if is_empty { Err(no_plan()) } else { Ok(()) }
+    }
+
+    pub fn extend(&mut self, Self { plans, workloads, policies, namespaces }: Self) {
+        self.plans.extend(plans);
+        self.workloads.extend(workloads);
+        self.namespaces.extend(namespaces);
+        self.policies.retain(|earlier| policies.iter().all(|policy| policy.name != earlier.name));
+        self.policies.extend(policies);
+        self.policies.sort_by(|one, other| one.name.cmp(&other.name));
     }
 
     pub fn shape_of(&self, namespace: Option<&str>, workload: &WorkloadRef) -> Option<&Shape> {
@@ -64,8 +100,10 @@ fn without_others(text: &str) -> (String, usize) {
     let keep = |document: &[&str]| {
         let field = |name: &str| document.iter().find_map(|line| Some(line.strip_prefix(name)?.trim()));
         let is_other = field("apiVersion:").zip(field("kind:")).is_some_and(|(version, kind)| {
-            let is_wanted =
-                [super::KIND, "List"].into_iter().map(String::from).chain(Kind::ALL.map(|it| it.to_string()));
+            let is_wanted = [super::KIND, super::POLICY_KIND, "List", "Namespace"]
+                .into_iter()
+                .map(String::from)
+                .chain(Kind::ALL.map(|it| it.to_string()));
             !version.contains(API_GROUP) && !is_wanted.into_iter().any(|wanted| kind.contains(&wanted))
         });
         if is_other {
@@ -89,5 +127,14 @@ fn shape(object: &Value) -> Option<Shape> {
         replicas: spec["replicas"].as_u64().and_then(|replicas| replicas.try_into().ok()),
         recreates: spec["strategy"]["type"] == "Recreate",
         has_surge: surge != 0 && surge != "0%",
+        policy: decode("", &metadata["annotations"]).ok().as_ref().and_then(policy_named_in),
     })
+}
+
+fn namespace(object: &Value) -> Option<(String, Labels)> {
+    let name = object["metadata"]["name"].as_str().filter(|_| object["kind"] == "Namespace")?;
+    let mut labels: Labels = decode("", &object["metadata"]["labels"]).unwrap_or_default();
+    // The API server adds it.
+    labels.insert("kubernetes.io/metadata.name".to_owned(), name.to_owned());
+    Some((name.to_owned(), labels))
 }

@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    FailEarlySpec, MemberSpec, Part, Plan, PlanSpec, RecreateSpec, RollingSpec, Strategy, StrategySpec, WorkloadSpec,
-    batches,
+    FailEarlySpec, MemberSpec, Part, Plan, PlanSpec, RecreateSpec, RequireSpec, RollingSpec, Strategy, StrategySpec,
+    WorkloadSpec, batches,
     resolve::{DEFAULT_DEADLINE, DEFAULT_FAIL_EARLY},
 };
 use crate::{
@@ -65,6 +65,7 @@ impl Plan {
             }),
             // These are read from the live plan, so a copy of them would only mislead.
             paused: None,
+            windows: None,
             gather: None,
             history_limit: None,
             history_days: None,
@@ -74,7 +75,9 @@ impl Plan {
         let of_members = copy.workloads.iter_mut().flat_map(|member| &mut member.traffic);
         copy.traffic.iter_mut().chain(of_members).for_each(|traffic| Arc::make_mut(traffic).spell_out());
         spell_out_checks(&mut copy);
-        Self::of_rollout(copy, &[], &[], true)
+        let mut policies = self.policies.to_vec();
+        policies.iter_mut().for_each(|policy| spell_out_required(&mut policy.require));
+        Self::of_rollout(copy, policies.into(), &[], &[], true)
     }
 }
 
@@ -84,4 +87,9 @@ fn spell_out_checks(spec: &mut PlanSpec) {
     spec.before.iter_mut().chain(between).chain(around).chain(&mut spec.after).for_each(GateSpec::spell_out);
     spec.during.iter_mut().for_each(|check| Arc::make_mut(&mut check.metric).fill_in_defaults());
     spec.deployer.iter_mut().for_each(|deployer| Arc::make_mut(deployer).fill_in_defaults());
+}
+
+fn spell_out_required(RequireSpec { before, during, after }: &mut RequireSpec) {
+    before.iter_mut().chain(after).for_each(GateSpec::spell_out);
+    during.iter_mut().for_each(|check| Arc::make_mut(&mut check.metric).fill_in_defaults());
 }

@@ -1,5 +1,6 @@
 //! Plans. [`PlanSpec`] is what people write and the cluster stores, and [`Plan`] is what that means.
 
+mod applied;
 mod batches;
 mod config;
 mod copy;
@@ -21,6 +22,7 @@ use serde_json::Value;
 
 use self::resolve::Casting;
 pub use self::{
+    applied::{AppliedPolicy, Field, RequireSpec},
     batches::BatchGoal,
     config::{ConfigSpec, OnConfigMap, OnSecret},
     notify::{NotifyEvent, NotifyFormat, NotifySpec},
@@ -32,12 +34,17 @@ pub use self::{
     },
     steps::Step,
 };
+pub(crate) use self::{
+    rules::{batches as batch_rules, follows_only_before},
+    validate::findings_in_policy,
+};
 use crate::{
     checks::DeployerSpec,
     fields::{Amount, Period, Violation, decode},
     gates::Gate,
     members::Members,
     rights::AuthorRight,
+    windows::Windows,
     workload::WorkloadRef,
 };
 
@@ -45,6 +52,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     spec: Arc<PlanSpec>,
+    /// What policies have put in its spec, and added to its steps.
+    pub policies: Arc<[AppliedPolicy]>,
     pub members: Members<Part>,
     pub strategy: Strategy,
     /// The gates and batches in order. Only a rollout's copy has the last batch, which depends on the size.
@@ -61,6 +70,7 @@ pub struct Plan {
     pub(crate) history_limit: usize,
     pub(crate) history_days: Option<u32>,
     pub is_paused: bool,
+    pub(crate) windows: Option<Arc<Windows>>,
     pub(crate) on_overlap: OnOverlap,
     pub(crate) release_token: Option<String>,
 }
@@ -87,10 +97,15 @@ pub struct Pair {
 
 impl Plan {
     pub fn new(spec: PlanSpec) -> Result<Self, Vec<Violation>> {
-        let mut found = validate::findings(&spec);
-        found.check(validate::check_size(&spec));
+        Self::under(spec, Arc::default())
+    }
+
+    /// `spec` has the defaults of `policies` in it already.
+    pub fn under(spec: PlanSpec, policies: Arc<[AppliedPolicy]>) -> Result<Self, Vec<Violation>> {
+        let mut found = validate::findings(&spec, &policies);
+        found.check(validate::check_size(&spec, &policies));
         found.into_result()?;
-        resolve::resolve(spec, None).map_err(|violation| vec![violation])
+        resolve::resolve(spec, policies, None).map_err(|violation| vec![violation])
     }
 
     /// Reads the `spec` of a stored plan, which may be anything.
@@ -102,12 +117,13 @@ impl Plan {
     /// of the members that stand still.
     pub(crate) fn of_rollout(
         spec: PlanSpec,
+        policies: Arc<[AppliedPolicy]>,
         asked: &[Amount],
         idle: &[usize],
         has_waves: bool,
     ) -> Result<Self, Vec<Violation>> {
-        validate::findings(&spec).into_result()?;
-        resolve::resolve(spec, Some(Casting { asked, idle, has_waves })).map_err(|violation| vec![violation])
+        validate::findings(&spec, &policies).into_result()?;
+        resolve::resolve(spec, policies, Some(Casting { asked, idle, has_waves })).map_err(|violation| vec![violation])
     }
 
     /// The plan as it is stored.

@@ -1,9 +1,9 @@
 //! From the stored shape, with its optional fields, to a typed plan.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    BatchSpec, FailEarlySpec, MemberSpec, Pair, PairSpec, Part, Plan, PlanSpec, Strategy, StrategySpec,
+    AppliedPolicy, BatchSpec, FailEarlySpec, MemberSpec, Pair, PairSpec, Part, Plan, PlanSpec, Strategy, StrategySpec,
     batches::{Batch, Size},
     part::Method,
     steps::steps,
@@ -12,6 +12,7 @@ use crate::{
     fields::{Amount, Count, Period, Violation},
     members::Members,
     traffic::{Shift, ShiftSpec},
+    windows::Windows,
     workload::{Kind, WorkloadRef},
 };
 
@@ -29,7 +30,11 @@ pub(super) struct Casting<'a> {
 }
 
 /// `spec` has been validated, and a choice that is still unclear is refused rather than guessed.
-pub(super) fn resolve(spec: PlanSpec, casting: Option<Casting>) -> Result<Plan, Violation> {
+pub(super) fn resolve(
+    spec: PlanSpec,
+    policies: Arc<[AppliedPolicy]>,
+    casting: Option<Casting>,
+) -> Result<Plan, Violation> {
     let asked = casting.map(|casting| casting.asked).filter(|_| spec.deployer.is_some());
     let paced = asked.map(paced);
     let batches = paced.as_ref().unwrap_or(&spec.batches);
@@ -41,10 +46,13 @@ pub(super) fn resolve(spec: PlanSpec, casting: Option<Casting>) -> Result<Plan, 
     let config = spec.config.unwrap_or_default();
     // A token on the workloads says nothing of whether their configuration has arrived.
     let has_writes_apart = config.is_on() || spec.workloads.len() > 1 && release_token.is_none();
+    let windows = spec.windows.as_ref().map(|windows| Windows::new("spec.windows", windows)).transpose();
     Ok(Plan {
-        steps: steps(&spec, &members, batches, asked.map_or(0, <[Amount]>::len))?.into(),
+        steps: steps(&spec, &policies, &members, batches, asked.map_or(0, <[Amount]>::len))?.into(),
+        policies,
         members,
         strategy,
+        windows: windows.map_err(|found| Violation::new("", Violation::join(&found)))?.map(Arc::new),
         deployer: spec.deployer.clone(),
         gather: spec.gather.or(has_writes_apart.then_some(DEFAULT_GATHER)),
         config,

@@ -44,7 +44,20 @@ fn numbers(batches: &str, field: &str, percent: bool) -> String {
     format!("{batches}.map(b, has({value}) && {not}(type({value}) == string && {value}.endsWith('%')), {number})")
 }
 
-pub(super) fn batches() -> Value {
+pub(super) const FOLLOWS_FIRST: &str = "`follows` applies only in the top-level `before`";
+
+/// For an object with `before` and `after`.
+pub(crate) fn follows_only_before(has_batches: bool) -> Value {
+    let none_in = |list: &str| format!("(!has({list}) || {list}.all(g, !has(g.follows)))");
+    let in_batches =
+        format!("(!has(self.batches) || self.batches.all(b, {} && {}))", none_in("b.before"), none_in("b.after"));
+    rule(
+        if has_batches { format!("{} && {in_batches}", none_in("self.after")) } else { none_in("self.after") },
+        FOLLOWS_FIRST,
+    )
+}
+
+pub(crate) fn batches() -> Value {
     let last = format!("self[{}].to", MAX_BATCHES - 1);
     json!([
         rule(
@@ -102,6 +115,13 @@ pub(super) fn plan() -> Value {
             ".historyLimit",
             format!("!has(self.historyLimit) || int(self.historyLimit) <= {MAX_HISTORY}"),
             format!("must be at most {MAX_HISTORY}"),
+        ),
+        follows_only_before(true),
+        field_rule(
+            ".strategy",
+            "!has(self.strategy) || !has(self.strategy.recreate) || !has(self.strategy.recreate.between) \
+             || self.strategy.recreate.between.all(g, !has(g.follows))",
+            FOLLOWS_FIRST,
         ),
         rule(format!("{gates} <= {MAX_GATES}"), format!("a plan may have at most {MAX_GATES} gates")),
     ];

@@ -17,6 +17,7 @@ use crate::{
     },
     gates::{Check, GateSpec, MetricSpec},
     traffic::{ShiftSpec, TrafficSpec},
+    windows::WindowsSpec,
 };
 
 /// How a workload is released, or several as one.
@@ -87,6 +88,8 @@ pub struct PlanSpec {
     /// Holds the rollout in flight and any new one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paused: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub windows: Option<Arc<WindowsSpec>>,
     /// Hold (the default) waits while an older workload's selector overlaps. Warn goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_overlap: Option<OnOverlap>,

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::{BatchSpec, DuringSpec, Part, PlanSpec};
+use super::{AppliedPolicy, BatchSpec, DuringSpec, Field, Part, PlanSpec, RequireSpec};
 use crate::{
     fields::{Period, Violation, speaks_of_new_pods},
-    gates::{Check, Gate, GateSpec, Place, Wait},
+    gates::{Check, Duty, Gate, GateSpec, Place, Wait},
     members::Members,
 };
 
@@ -25,6 +25,9 @@ pub enum Step {
 }
 
 impl Step {
+    /// No pod moves in this step, so it says where pods stand while the next one may not begin.
+    pub(crate) const BETWEEN: Self = Self::Deployer;
+
     pub fn gate(&self) -> Option<&Gate> {
         match self {
             Self::Gate(gate) | Self::Verdict(gate) => Some(gate),
@@ -36,19 +39,22 @@ impl Step {
 /// `asked` is how many of the batches a deployer has asked for. The one after those finishes what it left.
 pub(super) fn steps(
     spec: &PlanSpec,
+    policies: &[AppliedPolicy],
     members: &Members<Part>,
     batches: &[BatchSpec],
     asked: usize,
 ) -> Result<Vec<Step>, Violation> {
-    let layout = Layout { spec, members, batches, asked };
+    let layout = Layout { spec, policies, members, batches, asked };
     let waves = members.iter().filter_map(|part| part.waves_before).max().map_or(1, |last| last + 1);
     let (during, all) = (layout.during()?, waves * batches.len());
-    let mut steps = gates(Place::Before, &spec.before, 0)?;
+    let mut steps = layout.required(Place::Before, |require| &require.before, 0)?;
+    steps.extend(gates(Place::Before, &spec.before, 0)?.into_iter().map(|gate| Step::Gate(layout.credited(gate))));
     steps.extend(layout.deployer_after(0));
     for wave in 0..waves {
         steps.extend(layout.wave(wave, &during)?);
     }
-    steps.extend(gates(Place::After, &spec.after, all)?);
+    steps.extend(gates(Place::After, &spec.after, all)?.into_iter().map(|gate| Step::Gate(layout.credited(gate))));
+    steps.extend(layout.required(Place::After, |require| &require.after, all)?);
     let has_old = members.iter().any(|part| part.is_blue_green() && part.waves_before.is_some());
     steps.extend(spec.blue_green().and_then(|it| it.keep_old).filter(|_| has_old).map(|time| keeping_old(time, all)));
     Ok(steps)
@@ -56,6 +62,7 @@ pub(super) fn steps(
 
 struct Layout<'a> {
     spec: &'a PlanSpec,
+    policies: &'a [AppliedPolicy],
     members: &'a Members<Part>,
     batches: &'a [BatchSpec],
     asked: usize,
@@ -64,6 +71,33 @@ struct Layout<'a> {
 impl Layout<'_> {
     fn parts(&self, wave: usize) -> impl Iterator<Item = &Part> {
         self.members.iter().filter(move |part| part.waves_before == Some(wave))
+    }
+
+    /// One of the spec's gates, with the policy that gave it if one did.
+    fn credited(&self, gate: Gate) -> Gate {
+        let field = match gate.place {
+            Place::Before => Field::Before,
+            Place::BeforeBatch(_) | Place::AfterBatch(_) => Field::Batches,
+            Place::During => Field::During,
+            Place::After => Field::After,
+            Place::Between | Place::KeepOld => return gate,
+        };
+        Gate { origin: AppliedPolicy::giving(self.policies, field).map(|policy| policy.origin(Duty::Default)), ..gate }
+    }
+
+    fn required(
+        &self,
+        place: Place,
+        list: fn(&RequireSpec) -> &[GateSpec],
+        done: usize,
+    ) -> Result<Vec<Step>, Violation> {
+        let mut steps = Vec::new();
+        for policy in self.policies {
+            steps.extend(
+                gates(place, list(&policy.require), done)?.into_iter().map(|it| Step::Gate(required_by(policy, it))),
+            );
+        }
+        Ok(steps)
     }
 
     fn deployer_after(&self, done: usize) -> Option<Step> {
@@ -99,7 +133,8 @@ impl Layout<'_> {
         let number = number.filter(|number| self.members.iter().any(|part| part.wave < *number));
         let prefix = number.map(|number| format!("wave-{number}-")).unwrap_or_default();
         let step = |(index, spec): (usize, &GateSpec)| {
-            gate(place, index, spec, done).map(|gate| Step::Gate(Gate { id: format!("{prefix}{}", gate.id), ..gate }))
+            let gate = self.credited(gate(place, index, spec, done)?);
+            Ok(Step::Gate(Gate { id: format!("{prefix}{}", gate.id), ..gate }))
         };
         specs.iter().enumerate().filter(|(_, spec)| self.first_wave_for(spec) <= wave).map(step).collect()
     }
@@ -122,22 +157,31 @@ impl Layout<'_> {
             let first = if self.parts(wave).any(Part::is_blue_green) { count } else { from_batch.min(count) };
             gate(Place::During, index, &spec, wave * count + first)
         };
-        self.spec.during.iter().enumerate().map(check).collect()
+        let own = self.spec.during.iter().enumerate().map(|each| check(each).map(|gate| self.credited(gate)));
+        let required = self.policies.iter().flat_map(|policy| {
+            policy.require.during.iter().enumerate().map(|each| check(each).map(|gate| required_by(policy, gate)))
+        });
+        own.chain(required).collect()
     }
 }
 
 /// It is a wait like any other: it shows, counts down, and can be promoted past.
 fn keeping_old(time: Period, batches_before: usize) -> Step {
     let (place, check) = (Place::KeepOld, Check::Wait(Wait(time).into()));
-    Step::Gate(Gate { id: place.to_string(), name: None, check, place, batches_before, when: None })
+    Step::Gate(Gate { id: place.to_string(), name: None, check, place, batches_before, when: None, origin: None })
 }
 
 fn gate(place: Place, index: usize, spec: &GateSpec, batches_before: usize) -> Result<Gate, Violation> {
     let id = format!("{place}-{}", index + 1);
     let check = spec.check().ok_or_else(|| Violation::new("spec", format!("gate {id} is not of exactly one kind")))?;
-    Ok(Gate { id, name: spec.name.clone(), check, place, batches_before, when: spec.when })
+    Ok(Gate { id, name: spec.name.clone(), check, place, batches_before, when: spec.when, origin: None })
 }
 
-fn gates(place: Place, specs: &[GateSpec], batches_before: usize) -> Result<Vec<Step>, Violation> {
-    specs.iter().enumerate().map(|(index, spec)| gate(place, index, spec, batches_before).map(Step::Gate)).collect()
+fn gates(place: Place, specs: &[GateSpec], batches_before: usize) -> Result<Vec<Gate>, Violation> {
+    specs.iter().enumerate().map(|(index, spec)| gate(place, index, spec, batches_before)).collect()
+}
+
+/// It has an id apart, so that those of the plan's own gates are the same under any policy.
+fn required_by(policy: &AppliedPolicy, gate: Gate) -> Gate {
+    Gate { id: format!("policy-{}-{}", policy.name, gate.id), origin: Some(policy.origin(policy.duty())), ..gate }
 }

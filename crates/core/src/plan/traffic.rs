@@ -101,3 +101,15 @@ pub(super) fn rules() -> Vec<Value> {
     .map(|(field, is_unused, holds, cause)| field_rule(field, format!("{is_unused} || ({holds})"), cause))
     .into()
 }
+
+impl PlanSpec {
+    /// Whether its batches may have `traffic`.
+    pub(crate) fn can_shift_traffic(&self) -> bool {
+        let (strategy, members) = (self.strategy.clone().unwrap_or_default(), self.members());
+        let mut steered = members.iter().flat_map(|member| &member.traffic).peekable();
+        steered.peek().is_some()
+            && steered.all(|traffic| !traffic.resolve().routes.is_empty())
+            && strategy.blue_green.is_none()
+            && strategy.rolling.is_none_or(|rolling| rolling.canary_owner != Some(CanaryOwner::Deployment))
+    }
+}

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{BatchSpec, MemberSpec, PlanSpec, batches::misfit, members, resolve, traffic};
+use super::{
+    AppliedPolicy, BatchSpec, DuringSpec, MemberSpec, PlanSpec, batches::misfit, members, resolve,
+    rules::FOLLOWS_FIRST, traffic,
+};
 use crate::{
     fields::{
         Amount, Findings, Violation, check_object_name, check_text,
@@ -12,11 +15,13 @@ use crate::{
         },
     },
     gates::GateSpec,
+    windows::Windows,
 };
 
 /// Apart from the other checks, since a rollout's copy grows by its defaults.
-pub(super) fn check_size(spec: &PlanSpec) -> Result<(), Violation> {
-    match serde_json::to_vec(spec).map_or(0, |json| json.len()) {
+pub(super) fn check_size(spec: &PlanSpec, policies: &[AppliedPolicy]) -> Result<(), Violation> {
+    let required = policies.iter().map(serde_json::to_vec);
+    match required.chain([serde_json::to_vec(spec)]).flatten().map(|json| json.len()).sum() {
         bytes @ MAX_SPEC_BYTES.. => {
             Err(Violation::new("spec", format!("is {bytes} bytes as JSON, and must be under {MAX_SPEC_BYTES}")))
         }
@@ -24,19 +29,34 @@ pub(super) fn check_size(spec: &PlanSpec) -> Result<(), Violation> {
     }
 }
 
-pub(super) fn findings(spec: &PlanSpec) -> Findings {
+pub(super) fn findings(spec: &PlanSpec, policies: &[AppliedPolicy]) -> Findings {
+    review(spec, policies, false)
+}
+
+/// For a stand-in plan whose gates are all a policy's.
+pub(crate) fn findings_in_policy(spec: &PlanSpec) -> Vec<Violation> {
+    review(spec, &[], true).into_violations()
+}
+
+fn review(spec: &PlanSpec, policies: &[AppliedPolicy], is_of_policy: bool) -> Findings {
     let listed = spec.members();
-    let found = Findings::of_members(listed.iter().map(|member| (member.name.as_str(), member.traffic.is_some())));
+    let mut found = Findings::of_members(listed.iter().map(|member| (member.name.as_str(), member.traffic.is_some())));
+    found.is_of_policy = is_of_policy;
     let mut review = Review { found, gates: 0 };
     members::validate(spec, &mut review.found);
     review.strategy(spec);
-    review.gates("spec.before", &spec.before);
+    review.opening_gates("spec.before", &spec.before);
     review.batches(&spec.batches);
     // Each wave runs all but the `before` gates again.
     let later_waves = listed.iter().map(MemberSpec::wave).collect::<BTreeSet<u32>>().len().saturating_sub(1);
     review.gates += later_waves * (review.gates - spec.before.len());
     review.gates("spec.after", &spec.after);
-    review.during(spec);
+    review.during("spec.during", &spec.during);
+    for AppliedPolicy { name, require, .. } in policies {
+        review.opening_gates(&format!("policy {name}: spec.require.before"), &require.before);
+        review.during(&format!("policy {name}: spec.require.during"), &require.during);
+        review.gates(&format!("policy {name}: spec.require.after"), &require.after);
+    }
     review.settings(spec);
     traffic::validate(spec, &mut review.found);
     review.found
@@ -118,6 +138,13 @@ impl Review {
     }
 
     fn gates(&mut self, path: &str, gates: &[GateSpec]) {
+        self.opening_gates(path, gates);
+        for (index, _) in gates.iter().enumerate().filter(|(_, gate)| gate.follows.is_some()) {
+            self.found.add(format!("{path}[{index}].follows"), FOLLOWS_FIRST);
+        }
+    }
+
+    fn opening_gates(&mut self, path: &str, gates: &[GateSpec]) {
         self.gates += gates.len();
         if gates.len() > MAX_GATES_IN_LIST {
             return self.found.add(path, format!("has {} gates, and the limit is {MAX_GATES_IN_LIST}", gates.len()));
@@ -131,14 +158,13 @@ impl Review {
         }
     }
 
-    fn during(&mut self, spec: &PlanSpec) {
-        self.gates += spec.during.len();
-        if spec.during.len() > MAX_GATES_IN_LIST {
-            let cause = format!("has {} checks, and the limit is {MAX_GATES_IN_LIST}", spec.during.len());
-            return self.found.add("spec.during", cause);
+    fn during(&mut self, path: &str, checks: &[DuringSpec]) {
+        self.gates += checks.len();
+        if checks.len() > MAX_GATES_IN_LIST {
+            return self.found.add(path, format!("has {} checks, and the limit is {MAX_GATES_IN_LIST}", checks.len()));
         }
-        for (index, check) in spec.during.iter().enumerate() {
-            check.to_gate().validate(&format!("spec.during[{index}]"), &mut self.found);
+        for (index, check) in checks.iter().enumerate() {
+            check.to_gate().validate(&format!("{path}[{index}]"), &mut self.found);
         }
     }
 
@@ -147,6 +173,8 @@ impl Review {
             let scope = if spec.workloads.iter().any(|it| it.wave() > 1) { "over all its waves" } else { "in all" };
             self.found.add("spec", format!("has {} gates {scope}, and the limit is {MAX_GATES}", self.gates));
         }
+        let windows = spec.windows.iter().filter_map(|windows| Windows::new("spec.windows", windows).err());
+        windows.flatten().for_each(|violation| self.found.check(Err(violation)));
         self.found.at_least_a_second("spec.progressDeadline", spec.progress_deadline);
         if spec.notify.len() > MAX_NOTIFY || spec.notify.iter().any(|target| target.events.len() > MAX_NOTIFY) {
             self.found.add(

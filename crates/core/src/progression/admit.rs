@@ -88,6 +88,8 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
     if !matches!(cause, Cause::Adoption | Cause::Undo) {
         seen.iter().find_map(|seen| context.token_mismatch(seen)).map_or(Ok(()), Err)?;
     }
+    // Its copy would lack what the policies require.
+    situation.rules.coverage.fault.clone().filter(|_| cause.is_gated()).map_or(Ok(()), Err)?;
     seen.iter().find_map(|seen| config::obstacle(context, cause, seen)).map_or(Ok(()), Err)?;
     let members = seen.map(|seen| {
         let serving = plan.pair().map_or(Some(*seen), |pair| situation.observation(&pair.source));
@@ -165,6 +167,7 @@ impl Start {
             requested: command.or_else(|| members().find_map(|member| member.credit.act(self.time))),
             commit: members().find_map(|member| member.credit.commit(member.version.template.as_ref()?)),
             plan: self.plan.spec().clone(),
+            policies: self.plan.policies.to_vec(),
             targets: self.members.iter().map(target).collect::<Option<_>>()?,
         })
     }

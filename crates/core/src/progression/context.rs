@@ -67,6 +67,19 @@ impl<'a> Context<'a> {
         Some(Waiting::ReleaseNotShipped { release: release.to_owned(), rollout })
     }
 
+    /// How a rollout ends whose hold is gone. Under an enforced policy, admission has seen to a fresh reason.
+    pub(super) fn hold_lifted(self, seen: &Observation) -> String {
+        let reason = self
+            .situation
+            .rules
+            .coverage
+            .enforcer()
+            .and(seen.origin.as_ref())
+            .and_then(|it| it.override_reason.as_ref());
+        let why = reason.map(|reason| format!(" by an override ({reason})")).unwrap_or_default();
+        format!("the hold was lifted{why}, and Kubernetes took over")
+    }
+
     /// Why a rollout must stand still, if someone said so.
     pub(super) fn pause(self, progress: &Progress) -> Option<Waiting> {
         let by_command = progress.commands.paused.as_ref().map(|act| Waiting::Paused(act.credit()));

@@ -25,7 +25,7 @@ pub(super) struct Credit {
 impl Credit {
     pub(super) fn of(context: Context, cause: Cause, seen: &Observation, revision: &Revision) -> Self {
         let history = context.situation.history;
-        let Origin { user, change_cause, commit } = seen.origin.as_deref().cloned().unwrap_or_default();
+        let Origin { user, change_cause, commit, .. } = seen.origin.as_deref().cloned().unwrap_or_default();
         let annotated = Annotated { change_cause, commit };
         // People set these once and go on to `kubectl set image`, which leaves them as they were.
         let last = history.of(&seen.uid).next();

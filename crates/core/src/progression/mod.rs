@@ -14,6 +14,8 @@ mod images;
 mod in_place;
 mod misfit;
 mod pair;
+mod restraints;
+mod retain;
 mod retire;
 mod situation;
 mod sweep;
@@ -39,7 +41,8 @@ pub use self::{
 use self::{context::Context, decision::Draft, turn::end};
 use crate::{
     plan::{OnOverlap, Plan, Strategy},
-    rollout::{Outcome, Stage},
+    policy::Rules,
+    rollout::{Outcome, Rollout, Stage},
     waiting::Waiting,
 };
 
@@ -67,6 +70,9 @@ fn dispatch(situation: &Situation) -> Draft {
     if let Some(overtaken) = history.newest_first().skip(1).find(|rollout| !rollout.progress.is_finished()) {
         return end(overtaken, situation.now, Outcome::Superseded, "a later rollout took its place");
     }
+    if let Some(retain::Retention { newest, waiting, notice }) = retain::retention(situation) {
+        return Draft { notices: Vec::from_iter(notice), ..stand_still(situation, Some(newest), waiting) };
+    }
     let Some(stored) = situation.stored else { return retire::retire(situation) };
     if let Some(draft) = retire::call_off(situation, stored.uid) {
         return draft;
@@ -83,13 +89,22 @@ fn dispatch(situation: &Situation) -> Draft {
             retire::let_leavers_go(context, newest).and(carry_out(context))
         }
         (Ok(plan), _) => carry_out(Context::new(situation, plan, plan.is_paused)),
-        // An unreadable plan might say `paused`. Its rollout can still be aborted and taken back.
-        (Err(fault), newest) => Draft {
-            then: None,
-            waiting: Some(Waiting::InvalidPlan(fault.to_owned())),
-            ..newest.map(|newest| carry_out(Context::new(situation, &newest.plan, true))).unwrap_or_default()
-        },
+        // An unreadable plan might say `paused`.
+        (Err(fault), newest) => stand_still(situation, newest, Waiting::InvalidPlan(fault.to_owned())),
     }
+}
+
+/// Nothing starts or goes forward. The newest rollout can still be aborted and taken back.
+fn stand_still(situation: &Situation, newest: Option<&Rollout>, waiting: Waiting) -> Draft {
+    let paused = newest.map(|newest| carry_out(Context::new(situation, &newest.plan, true)));
+    Draft { then: None, waiting: Some(waiting), ..paused.unwrap_or_default() }
+}
+
+/// What is amiss with a plan's policies, unless it already waits for that.
+fn policy_warning(rules: &Rules, waiting: Option<&Waiting>) -> Option<Waiting> {
+    let lapse = rules.coverage.enforcer().zip(rules.lapse.clone());
+    let lapse = lapse.map(|(policy, cause)| Waiting::NotEnforced { policy: policy.to_owned(), cause });
+    rules.coverage.fault.clone().filter(|fault| Some(fault) != waiting).or(lapse)
 }
 
 /// Whether one history can hold rollouts of both plans. A pair's plan may move on to the next pair.
@@ -118,6 +133,7 @@ fn carry_out(context: Context) -> Draft {
     }
     draft.warning = config::warning(context).or(draft.warning);
     draft.waiting = draft.waiting.or_else(|| context.unshipped()).or_else(|| traffic::misfit_at_rest(context));
+    draft.warning = draft.warning.or_else(|| policy_warning(situation.rules, draft.waiting.as_ref()));
     // Last, so that a copy which cannot be made holds up no abort.
     draft = draft.and(config::upkeep(context));
     if draft.waiting.is_none() {

@@ -74,6 +74,12 @@ fn retire_pair(context: Context, newest: &Rollout) -> Draft {
     let command = match progress.commands.keep {
         Some(Keep::Stable) => Some(Command::Abort),
         Some(Keep::New) if progress.commands.paused.is_some() => Some(Command::Resume),
+        // Under an enforced policy, making the choice took the verb.
+        Some(Keep::New)
+            if progress.commands.overridden.is_none() && context.situation.rules.can_be_overridden(newest) =>
+        {
+            Some(Command::Override)
+        }
         Some(Keep::New) => Some(Command::Promote),
         None if !progress.is_finished() => return plan_deleted(context, newest),
         None => None,

@@ -8,7 +8,8 @@ use crate::{
     checks::{CheckPod, DeployerDefaults, Reply},
     goal::{Change, Goal},
     plan::{Part, Plan},
-    rollout::{Entry, History, Stage},
+    policy::Rules,
+    rollout::{Entry, History, Rollout, Stage},
     traffic::Routing,
     workload::{ObjectId, Observation, Origin, Stillness, WorkloadRef},
 };
@@ -20,6 +21,7 @@ pub struct Situation<'a> {
     pub name: &'a str,
     /// `None` once the plan is deleted. Its rollouts outlive it until its workload has been let go.
     pub stored: Option<Stored<'a>>,
+    pub rules: &'a Rules,
     pub history: History<'a>,
     /// Those of the workloads named by the plan, its newest rollout and its routings that exist.
     pub workloads: &'a [Arc<Observation>],
@@ -43,7 +45,7 @@ pub struct Situation<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Stored<'a> {
     pub uid: &'a str,
-    /// The plan, or what is wrong with it.
+    /// The plan with what its policies add, or what is wrong with it.
     pub plan: Result<&'a Plan, &'a str>,
     /// For a pair, who applied the plan, and why.
     pub origin: Option<&'a Origin>,
@@ -52,6 +54,20 @@ pub struct Stored<'a> {
 impl<'a> Situation<'a> {
     pub fn observation(&self, workload: &WorkloadRef) -> Option<&'a Observation> {
         self.workloads.iter().map(Arc::as_ref).find(|observation| observation.workload == *workload)
+    }
+
+    pub(super) fn live_plan(&self) -> Option<&'a Plan> {
+        self.stored?.plan.ok()
+    }
+
+    /// All who are known to have a hand in a rollout: in any of its members, or in a try that it carries on from.
+    pub fn releasers(&self, rollout: &'a Rollout) -> Vec<&'a str> {
+        let earlier = self.history.newest_first().filter(|other| other.number < rollout.number);
+        let tries = earlier.take_while(|other| !other.has_succeeded()).chain([rollout]);
+        let moving = rollout.entries().filter(|entry| entry.moves());
+        let changers =
+            moving.filter_map(|entry| self.observation(&entry.member.workload)?.origin.as_ref()?.user.as_deref());
+        tries.filter_map(|it| Some(it.requested.as_ref()?.user.as_str())).chain(changers).collect()
     }
 
     /// The routing of a member's Service, under whichever settings it is followed.
@@ -76,7 +92,7 @@ impl<'a> Situation<'a> {
             let seen = self.observation(&entry.member.workload);
             seen.is_some_and(|seen| seen.uid == entry.member.uid && seen.template.is(entry.revision()))
         };
-        let live = self.stored.and_then(|stored| stored.plan.ok());
+        let live = self.live_plan();
         let held = self.history.newest().filter(|newest| newest.stage() == Stage::Held);
         held.is_some_and(|held| {
             held.entries().all(is_as_it_was) && live.is_none_or(|plan| plan.has_members_of(&held.plan))

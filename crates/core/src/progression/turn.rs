@@ -6,6 +6,7 @@ use super::{Draft, Situation};
 use crate::{
     checks::{Call, Scope, Subject},
     clock::Clock,
+    gates::Gate,
     goal::Change,
     plan::Part,
     rollout::{Cause, Member, Outcome, Progress, Rollout},
@@ -36,6 +37,10 @@ impl<'a> Turn<'a> {
         Self { situation, rollout, progress, clock, calls: Vec::new(), subjects: Vec::new() }
     }
 
+    pub(super) fn scope_of(&mut self, gate: &Gate) -> Scope<'_> {
+        Scope { is_for_policy: gate.origin.is_some(), ..self.scope() }
+    }
+
     /// What its checks work with.
     pub(super) fn scope(&mut self) -> Scope<'_> {
         let (situation, rollout) = (self.situation, self.rollout);
@@ -62,6 +67,8 @@ impl<'a> Turn<'a> {
                 ..subject((rollout.members.lead(), rollout.plan.members.lead()))
             },
             need: self.progress.need_for_checks(),
+            is_for_policy: false,
+            is_releaser_known: rollout.is_releaser_known(),
             pods: situation.pods,
             replies: situation.replies,
             calls: &mut self.calls,
@@ -99,6 +106,7 @@ impl<'a> Turn<'a> {
     /// Touches no workload, and stops the timers so that they start afresh afterwards.
     pub(super) fn suspend(mut self, waiting: Waiting) -> Draft {
         self.progress.timers.stop();
+        self.progress.queued_at = None;
         self.conclude(Moves::new(), waiting)
     }
 

@@ -95,15 +95,23 @@ impl Turn<'_> {
             if let Some(waiting) = cancelling.clone().or(pause.clone()).or(earlier) {
                 let moves = if is_exposed { Moves::new() } else { mover.stand(step, self) };
                 self.progress.timers.stop();
+                // It would hold up those behind it.
+                self.progress.queued_at = None;
                 return Ok(Some(Work::untimed(moves, waiting)));
             }
             if let Some(failure) = self.lasting_failure(mover) {
                 return Err(Failure(Outcome::PodsFailing, failure));
             }
+            if let Some((waiting, standing)) = self.restraint(step) {
+                let moves = mover.stand(standing, self);
+                self.progress.timers.last_progress = None;
+                return Ok(Some(Work::untimed(moves, waiting)));
+            }
             if let Some(waiting) = self.blindness().filter(|_| !self.has_begun(step)) {
                 return Ok(Some(Work::untimed(mover.stand(step, self), waiting)));
             }
             let work = self.take(step, mover)?;
+            self.note_entry(step, work.is_some());
             match &work {
                 Some(Work { score: Some(score), waiting, .. }) => {
                     if self.is_stuck(*score, self.progress.counts.iter().map(|counts| counts.size).sum()) {

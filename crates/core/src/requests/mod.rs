@@ -19,6 +19,14 @@ pub struct Request {
     pub headers: Vec<Header>,
     pub ca: Option<SecretSource>,
     pub timeout: Duration,
+    /// A policy gave it, so its Secrets are in Tranche's namespace and not the plan's.
+    pub is_for_policy: bool,
+}
+
+impl Request {
+    pub fn notification(url: SecretSource, timeout: Duration, is_for_policy: bool) -> Self {
+        Self { url: Url::Secret(url), headers: Vec::new(), ca: None, timeout, is_for_policy }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +46,6 @@ impl Endpoint<'_> {
             None => Url::Plain(variables.expand(self.url.unwrap_or_default(), Quoting::Url)),
         };
         let headers = self.headers.iter().map(header).collect();
-        Request { url, headers, ca: self.ca_from.cloned(), timeout: self.timeout.get() }
+        Request { url, headers, ca: self.ca_from.cloned(), timeout: self.timeout.get(), is_for_policy: false }
     }
 }

@@ -25,7 +25,7 @@ pub struct Header {
     pub value_from: Option<SecretSource>,
 }
 
-/// A key of a Secret in the plan's namespace. The Secret must have the label tranche.dev/secret.
+/// A key of a Secret in the plan's namespace, or for a policy in Tranche's. The Secret must have the label tranche.dev/secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "{secretKeyRef: {name: NAME, key: KEY}}")]
 pub struct SecretSource {
@@ -82,6 +82,17 @@ impl Endpoint<'_> {
         for (index, header) in self.headers.iter().enumerate() {
             header.validate(&format!("{path}.headers[{index}]"), found);
         }
+        if found.is_of_policy && self.headers.iter().any(|header| header.value_from.is_some()) && self.host_varies() {
+            let cause = "sends a Secret, so its host may have no variable, which a plan's author could choose";
+            found.add(format!("{path}.{}", self.field), cause);
+        }
+    }
+
+    fn host_varies(&self) -> bool {
+        let in_url = self.url.and_then(|url| url.split('/').nth(2)).into_iter();
+        let in_header =
+            self.headers.iter().filter(|it| it.name.eq_ignore_ascii_case("host")).flat_map(|it| it.value.as_deref());
+        in_url.chain(in_header).any(|host| host.contains("${"))
     }
 
     fn validate_url(&self, path: &str, found: &mut Findings) {

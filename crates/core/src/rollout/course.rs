@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{Cause, Phase, Progress, Rollout, TrafficStage};
 use crate::{
     checks::PodPhase,
-    gates::{Gate, GateRecord, OnInstall, Place},
+    gates::{Gate, GateRecord, Place},
     plan::{BatchGoal, Part, Step},
 };
 
@@ -13,7 +13,7 @@ impl Rollout {
     /// A first install has nothing to go slowly from, so it has one batch, and only the gates that say so.
     fn steps(&self) -> impl Iterator<Item = &Step> {
         let is_for_install = |step: &Step| match step {
-            Step::Gate(gate) => gate.check.as_kind().on_install() == OnInstall::Run,
+            Step::Gate(gate) => gate.runs_in_install(),
             Step::Prepare(_) | Step::Batch(0) => true,
             Step::Batch(_) | Step::Switch(_) | Step::Deployer | Step::Verdict(_) => false,
         };
@@ -90,6 +90,11 @@ impl Rollout {
             }
         });
         undone.or_else(|| self.steps().find(|step| matches!(step, Step::Verdict(gate) if !progress.is_past(gate))))
+    }
+
+    /// Whether a gate is yet to pass that only an override would skip.
+    pub(crate) fn has_enforced_gate_ahead(&self) -> bool {
+        self.gates().any(|gate| gate.is_enforced() && gate.can_be_skipped() && !self.progress.is_past(gate))
     }
 
     /// Whether any of a wave's new pods run on top, and have yet to be switched to.

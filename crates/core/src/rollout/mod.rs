@@ -1,5 +1,6 @@
 //! Rollouts: what is stored about each release, and the commands that steer one.
 
+mod approvals;
 mod changes;
 mod course;
 mod history;
@@ -21,10 +22,11 @@ pub use self::{
     life::{Ending, Life, Outcome, Phase, Stage},
     member::{Entry, Member},
     progress::{Commands, Crash, Keep, Mark, PairProgress, PodCounts, Progress, Timers, TrafficStage, WayBack},
-    spec::{Act, Annotated, Cause, ConfigRecord, Found, Idle, PairStart, RolloutSpec, TargetSpec},
+    spec::{Annotated, Cause, ConfigRecord, Found, Idle, PairStart, RolloutSpec, TargetSpec},
     status::RolloutStatus,
     steer::{Command, Refusal},
 };
+pub use crate::act::Act;
 use crate::{
     fields::{Violation, decode},
     gates::GateState,
@@ -61,7 +63,8 @@ impl Rollout {
 
     pub fn new(uid: String, created: Timestamp, spec: RolloutSpec, progress: Progress) -> Result<Self, Vec<Violation>> {
         let idle: Vec<usize> = spec.targets.iter().enumerate().filter_map(|(at, it)| it.idle.map(|_| at)).collect();
-        let plan = Plan::of_rollout(spec.plan, &progress.asked, &idle, spec.cause != Cause::Install)?;
+        let plan =
+            Plan::of_rollout(spec.plan, spec.policies.into(), &progress.asked, &idle, spec.cause != Cause::Install)?;
         let mut targets = spec.targets.into_iter();
         let members = plan.members.try_map(|part| targets.next().map(|it| Member::read(&part.workload, it)).ok_or(()));
         let members = members.ok().filter(|_| targets.next().is_none());
@@ -98,6 +101,7 @@ impl Rollout {
             requested: self.requested.clone(),
             commit: self.commit.clone(),
             plan: self.plan.spec().clone(),
+            policies: self.plan.policies.to_vec(),
             targets: self.members.iter().map(Member::spec).collect(),
         }
     }
@@ -172,7 +176,8 @@ impl Rollout {
     /// How it ends once it is past its last step.
     pub(crate) fn success(&self, progress: &Progress) -> (Outcome, String) {
         let skipped = progress.gates.iter().filter(|gate| gate.state == GateState::Skipped && gate.user.is_some());
-        let done = match (skipped.count(), &progress.commands.promoted) {
+        let Commands { promoted, overridden, .. } = &progress.commands;
+        let done = match (skipped.count(), overridden.as_ref().or(promoted.as_ref())) {
             (1, Some(act)) => format!("every batch is done; 1 gate was skipped {}", act.credit()),
             (count @ 2.., Some(act)) => format!("every batch is done; {count} gates were skipped {}", act.credit()),
             _ => "every batch and gate is done".to_owned(),

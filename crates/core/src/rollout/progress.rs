@@ -22,6 +22,10 @@ pub struct Progress {
     pub started_at: Option<Timestamp>,
     /// It is past its first wave's [`Step::Prepare`].
     pub prepared: bool,
+    /// When it joined the queue under a policy's cap, until it goes on.
+    pub queued_at: Option<Timestamp>,
+    /// The step under way began while the windows were open, and so may end.
+    pub is_let_in: bool,
     pub later_waves_prepared: u32,
     pub batches_done: u32,
     pub gates: Vec<GateRecord>,
@@ -55,6 +59,8 @@ pub struct Crash {
 pub struct Commands {
     pub paused: Option<Act>,
     pub promoted: Option<Act>,
+    /// The latest promotion by someone who may override what is enforced.
+    pub overridden: Option<Act>,
     pub aborted: Option<Act>,
     pub keep: Option<Keep>,
 }
@@ -139,6 +145,13 @@ impl PodCounts {
     }
 }
 
+impl Commands {
+    /// The promotion that skips something, if there is one.
+    pub(crate) fn promotion_past(&self, is_enforced: bool) -> Option<&Act> {
+        if is_enforced { self.overridden.as_ref() } else { self.promoted.as_ref() }
+    }
+}
+
 impl Timers {
     /// They start afresh when they are next read.
     pub(crate) fn stop(&mut self) {
@@ -183,6 +196,11 @@ impl Progress {
     /// Someone has aborted it, and the pods of its checks must go before it ends.
     pub(crate) fn is_cancelling(&self) -> bool {
         self.commands.aborted.is_some() && !self.is_finished()
+    }
+
+    /// Whether it has begun to move pods, or has a deployer that may.
+    pub(crate) fn has_set_out(&self) -> bool {
+        self.started_at.is_some() || self.deployer.is_some()
     }
 
     pub(crate) fn is_prepared(&self, wave: usize) -> bool {
@@ -257,6 +275,7 @@ impl Progress {
             self.life = Life::Running;
         }
         self.started_at.get_or_insert(now);
+        self.queued_at = None;
     }
 
     pub(crate) fn finish(&mut self, now: Timestamp, outcome: Outcome, message: impl Into<String>) {
@@ -265,6 +284,7 @@ impl Progress {
         self.milestones.push(now, outcome.into(), message.clone(), outcome.condemns(), aborter.map(|act| &*act.user));
         self.life = Life::Ended(Ending { outcome, message, time: now, is_settled });
         (self.commands.paused, self.timers) = (None, Timers::default());
+        (self.queued_at, self.is_let_in) = (None, false);
     }
 
     pub(crate) fn settle(&mut self) {

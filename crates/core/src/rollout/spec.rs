@@ -1,12 +1,12 @@
 //! What a rollout releases. The doc comments here become the CRD's descriptions.
 
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    plan::PlanSpec,
+    act::Act,
+    plan::{AppliedPolicy, PlanSpec},
     workload::{ConfigKind, ConfigRef, Revision, Template},
 };
 
@@ -31,6 +31,9 @@ pub struct RolloutSpec {
     pub commit: Option<String>,
     /// The plan as it was, with defaults filled in.
     pub plan: PlanSpec,
+    /// The policies that covered the plan, with what each gave and required.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub policies: Vec<AppliedPolicy>,
     /// One for each of the plan's workloads, in its order.
     #[schemars(length(min = 1))]
     pub targets: Vec<TargetSpec>,
@@ -159,24 +162,4 @@ pub struct PairStart {
     pub source: u32,
     /// The replicas that the workload keeps when it is claimed.
     pub target: u32,
-}
-
-/// Who gave a command, and when.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Act {
-    pub user: String,
-    pub time: Timestamp,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-}
-
-impl Act {
-    /// As in "by alice: the errors were expected".
-    pub fn credit(&self) -> String {
-        match &self.reason {
-            Some(reason) => format!("by {}: {reason}", self.user),
-            None => format!("by {}", self.user),
-        }
-    }
 }

@@ -35,6 +35,12 @@ pub struct RolloutStatus {
     settled: bool,
     /// A pair is claimed, or a recreate's old pods have stopped.
     prepared: bool,
+    /// When it joined the queue under a policy's maxConcurrent, until it goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queued_at: Option<Timestamp>,
+    /// The step under way began while the windows were open, and so may end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    let_in: bool,
     /// How many waves after the first have been prepared too.
     #[serde(skip_serializing_if = "Option::is_none")]
     later_waves_prepared: Option<u32>,
@@ -63,6 +69,9 @@ pub struct RolloutStatus {
     /// Who promoted it, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     promoted: Option<Act>,
+    /// Who last promoted it past what is enforced, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overridden: Option<Act>,
     /// Who aborted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     aborted: Option<Act>,
@@ -120,13 +129,15 @@ impl TryFrom<RolloutStatus> for Progress {
             life,
             started_at: status.started_at,
             prepared: status.prepared,
+            queued_at: status.queued_at,
+            is_let_in: status.let_in,
             later_waves_prepared: status.later_waves_prepared.unwrap_or_default(),
             batches_done: status.batches_done,
             gates: status.gates,
             deployer: status.deployer,
             asked: status.asked,
             counts: status.targets,
-            commands: Commands { paused, promoted, aborted, keep },
+            commands: Commands { paused, promoted, overridden: status.overridden, aborted, keep },
             timers: Timers { last_progress, failing_since, overflow },
             pair: PairProgress { is_half_done: status.half_done, way_back },
             traffic: status.traffic,
@@ -140,7 +151,7 @@ impl TryFrom<RolloutStatus> for Progress {
 impl From<Progress> for RolloutStatus {
     fn from(progress: Progress) -> Self {
         let (phase, ending) = (progress.phase(), progress.ending().cloned());
-        let Commands { paused, promoted, aborted, keep } = progress.commands;
+        let Commands { paused, promoted, overridden, aborted, keep } = progress.commands;
         let Timers { last_progress, failing_since, overflow } = progress.timers;
         Self {
             phase,
@@ -150,6 +161,8 @@ impl From<Progress> for RolloutStatus {
             message: ending.map(|ending| ending.message),
             started_at: progress.started_at,
             prepared: progress.prepared,
+            queued_at: progress.queued_at,
+            let_in: progress.is_let_in,
             later_waves_prepared: Some(progress.later_waves_prepared).filter(|waves| *waves > 0),
             batches_done: progress.batches_done,
             half_done: progress.pair.is_half_done,
@@ -164,6 +177,7 @@ impl From<Progress> for RolloutStatus {
             targets: progress.counts,
             paused,
             promoted,
+            overridden,
             aborted,
             keep,
             last_progress,
@@ -199,6 +213,7 @@ mod tests {
             json!({"phase": "Running", "halfDone": true, "prepared": true, "overflow": true, "failingSince": TIME}),
             json!({"phase": "Complete", "reason": "Released", "message": "done", "finishedAt": TIME, "settled": true}),
             json!({"phase": "Failed", "reason": "Aborted", "message": "no", "finishedAt": TIME, "aborted": act}),
+            json!({"phase": "Pending", "queuedAt": TIME, "letIn": true, "promoted": act, "overridden": act}),
             json!({"batchesDone": 2, "batchesReverted": 2}),
             json!({"batchesDone": 2, "batchesReverted": 3}),
         ] {

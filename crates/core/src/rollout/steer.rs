@@ -4,7 +4,7 @@ use super::{Act, Cause, Outcome, Phase, Progress, Rollout};
 use crate::{
     checks::{PodPhase, PodRun},
     fields::{Amount, limits::MAX_BATCHES},
-    gates::{Check, Gate, GateState},
+    gates::Gate,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +14,8 @@ pub enum Command {
     /// Holds a gate's id, or a name that only one gate has.
     Approve(String),
     Promote,
+    /// A promotion by someone who may also skip what is enforced.
+    Override,
     Abort,
     /// A deployer asks to go this far.
     Deploy(Amount),
@@ -38,6 +40,8 @@ pub enum Refusal {
     NotAnApproval(String),
     #[error("the rollout has not reached gate {0}, and an approval cannot be given ahead")]
     GateNotReached(String),
+    #[error("{0}")]
+    NotAnApprover(String),
     #[error("rollout {0} is not the plan's newest, which is {1}")]
     NotNewest(String, String),
     #[error(
@@ -94,6 +98,12 @@ impl Rollout {
                     return Err(Refusal::PlanPaused);
                 }
             }
+            Command::Override => {
+                self.check_in_flight()?;
+                progress.note_act(&act, "Overridden", "promoted past what is enforced");
+                progress.commands.promoted.get_or_insert_with(|| act.clone());
+                progress.commands.overridden = Some(act);
+            }
             Command::Promote => {
                 self.check_in_flight()?;
                 if progress.commands.promoted.is_none() {
@@ -105,7 +115,7 @@ impl Rollout {
         Ok(progress)
     }
 
-    fn check_in_flight(&self) -> Result<(), Refusal> {
+    pub(super) fn check_in_flight(&self) -> Result<(), Refusal> {
         if self.progress.is_finished() {
             return Err(Refusal::Finished(self.id.name.clone(), self.progress.phase()));
         }
@@ -168,24 +178,6 @@ impl Rollout {
         Ok(())
     }
 
-    fn approve(&self, progress: &mut Progress, wanted: &str, act: &Act) -> Result<(), Refusal> {
-        let gate = self.find_gate(wanted)?;
-        if !matches!(gate.check, Check::Approval(_)) {
-            return Err(Refusal::NotAnApproval(gate.title()));
-        }
-        let record = progress.gates.iter_mut().find(|record| record.id == gate.id);
-        let is_repeat = record.as_ref().is_some_and(|record| record.state != GateState::Waiting);
-        if is_repeat && self.progress.phase() != Phase::Failed {
-            return Ok(());
-        }
-        self.check_in_flight()?;
-        let record = record.ok_or_else(|| Refusal::GateNotReached(gate.title()))?;
-        record.close(GateState::Passed, act.time);
-        (record.user, record.reason) = (Some(act.user.clone()), act.reason.clone());
-        progress.note_act(act, "GatePassed", &format!("gate {} approved", gate.title()));
-        Ok(())
-    }
-
     /// The pod of a gate, of `deployer`, or with nothing `wanted`, the last one asked for.
     pub fn find_run(&self, wanted: &str) -> Result<&PodRun, Refusal> {
         let progress = &self.progress;
@@ -200,7 +192,7 @@ impl Rollout {
         })
     }
 
-    fn find_gate(&self, wanted: &str) -> Result<&Gate, Refusal> {
+    pub(super) fn find_gate(&self, wanted: &str) -> Result<&Gate, Refusal> {
         if let Some(gate) = self.gates().find(|gate| gate.id == wanted) {
             return Ok(gate);
         }

@@ -15,7 +15,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::config::short_digest;
 pub use self::{
     config::{CONFIG_ANNOTATION, Config, Content, Pointing, copy_name},
-    origin::{CHANGE_CAUSE_ANNOTATION, CHANGED_BY_ANNOTATION, Origin},
+    origin::{
+        CHANGE_CAUSE_ANNOTATION, CHANGED_BY_ANNOTATION, OVERRIDE_ANNOTATION, Origin, POLICY_ANNOTATION, policy_named_in,
+    },
     references::{COPIES_ANNOTATION, ConfigKind, ConfigRef, Copies, Needs, copies_in, parse_copies, point},
     restart::{Marker, RESTART_ANNOTATION, Restart, SECRETS_ANNOTATION},
     stillness::Stillness,
@@ -161,6 +163,7 @@ pub struct Observation {
     pub lost: Option<String>,
     pub origin: Option<Box<Origin>>,
     pub config: Option<Box<Config>>,
+    pub policy: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -9,6 +9,10 @@ use crate::milestones::one_line;
 /// The hold writes it, and undoes anyone else's edit of it.
 pub const CHANGED_BY_ANNOTATION: &str = "tranche.dev/changed-by";
 pub const CHANGE_CAUSE_ANNOTATION: &str = "kubernetes.io/change-cause";
+/// Why someone lifted the hold under an enforced policy. Admission asks for it.
+pub const OVERRIDE_ANNOTATION: &str = "tranche.dev/override";
+/// On a workload or a plan, names a policy.
+pub const POLICY_ANNOTATION: &str = "tranche.dev/policy";
 /// Ours, and then those of OCI, Quarkus and OpenShift.
 const COMMIT_KEYS: [&str; 4] =
     ["tranche.dev/commit", "org.opencontainers.image.revision", "app.quarkus.io/commit-id", "app.openshift.io/vcs-ref"];
@@ -20,6 +24,7 @@ pub struct Origin {
     pub user: Option<String>,
     pub change_cause: Option<String>,
     pub commit: Option<String>,
+    pub override_reason: Option<String>,
 }
 
 impl Origin {
@@ -39,9 +44,14 @@ impl Origin {
             user: on_object(annotations, CHANGED_BY_ANNOTATION),
             change_cause: on_object(annotations, CHANGE_CAUSE_ANNOTATION),
             commit: COMMIT_KEYS.into_iter().find_map(commit),
+            override_reason: on_object(annotations, OVERRIDE_ANNOTATION),
         };
         (origin != Self::default()).then(|| origin.into())
     }
+}
+
+pub fn policy_named_in(annotations: &BTreeMap<String, String>) -> Option<String> {
+    line(annotations.get(POLICY_ANNOTATION)?)
 }
 
 /// A commit message may have been pasted in whole.

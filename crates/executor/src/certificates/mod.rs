@@ -34,16 +34,18 @@ pub(crate) struct Certificates {
     namespace: String,
     /// `None` if something else issues the certificate.
     lifetime: Option<Duration>,
+    extra_names: Vec<String>,
 }
 
 impl Certificates {
-    pub(crate) fn new(client: &Client, namespace: &str, lifetime: Option<Duration>) -> Self {
+    pub(crate) fn new(client: &Client, namespace: &str, lifetime: Option<Duration>, extra_names: &[String]) -> Self {
         Self {
             secrets: Api::namespaced_with(client.clone(), namespace, &ApiResource::erase::<Secret>(&())),
             maps: Api::namespaced_with(client.clone(), namespace, &ApiResource::erase::<ConfigMap>(&())),
             webhooks: Api::all_with(client.clone(), &ApiResource::erase::<MutatingWebhookConfiguration>(&())),
             namespace: namespace.to_owned(),
             lifetime,
+            extra_names: extra_names.to_vec(),
         }
     }
 
@@ -83,10 +85,11 @@ impl Certificates {
         // Clients must trust a CA before anything that it signed is served.
         self.publish(&authority.certificate).await?;
         let is_its_own = secret_text(&secret, "ca.crt") == authority.certificate;
-        if let Some(wait) = pair_in(&secret).good_for(lifetime).filter(|_| is_its_own) {
+        let current = pair_in(&secret);
+        if let Some(wait) = current.good_for(lifetime).filter(|_| is_its_own && current.has_names(&self.extra_names)) {
             return Ok(wait);
         }
-        let serving = issue::serving(&authority, &self.namespace, lifetime)?;
+        let serving = issue::serving(&authority, &self.namespace, &self.extra_names, lifetime)?;
         let data = json!({"ca.crt": authority.certificate, "tls.crt": serving.certificate, "tls.key": serving.key});
         patch(&self.secrets, &secret, json!({"stringData": data})).await?;
         tracing::info!("issued a certificate");

@@ -6,7 +6,7 @@ mod pods;
 use std::sync::Arc;
 
 use tranche_core::{
-    checks::{Reply, Task},
+    checks::{Inquiry, Release, Reply, Task},
     requests::Request,
     sources::{Query, Question},
 };
@@ -42,11 +42,18 @@ pub(crate) async fn perform(cluster: &Arc<Cluster>, outbound: &Outbound, namespa
             post.await
         }
         Task::Query { request, query } => ask(outbound, namespace, &request, &query).await.map(Reply::Sample),
+        Task::Inquire(inquiry) => inquire(outbound, namespace, &inquiry).await,
     };
     Ok(answer.unwrap_or_else(|error| match error {
         OutboundError::Refused(cause) => Reply::Refused(cause),
         OutboundError::Unanswered(cause) | OutboundError::SecretMissing(cause) => Reply::Unanswered(cause),
     }))
+}
+
+async fn inquire(outbound: &Outbound, namespace: &str, inquiry: &Inquiry) -> Result<Reply, OutboundError> {
+    let server = inquiry.server.as_ref().ok_or_else(|| OutboundError::Refused("it names no server".to_owned()))?;
+    let rollouts = outbound.list_rollouts(namespace, server, inquiry).await?;
+    Ok(inquiry.answer(&Vec::from_iter(rollouts.iter().map(Release::from))))
 }
 
 pub(crate) async fn ask(

@@ -237,6 +237,7 @@ impl Cache {
             namespace: key.namespace.clone(),
             release_token: record.release_token.clone(),
             origin: record.origin.clone(),
+            policy: record.policy.clone(),
             config: self.config_of(key, record),
             progress_deadline: Some(record.progress_deadline),
             restart: record.restart.as_deref().cloned(),

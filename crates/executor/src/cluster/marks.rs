@@ -3,8 +3,8 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
 use kube::{ResourceExt, api::DynamicObject};
 use serde_json::Value;
-use tranche_core::drivers::deployment::HoldLabel;
-use tranche_resources::names::{BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
+use tranche_core::{drivers::deployment::HoldLabel, workload::policy_named_in};
+use tranche_resources::names::{BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL, REAP_LABEL};
 
 pub(super) struct Marks {
     pub(super) plan: Option<String>,
@@ -28,6 +28,11 @@ impl Marks {
             plan,
         }
     }
+}
+
+/// The policy that a workload asks for. One that is being reaped must not get its plan back.
+pub(super) fn policy_of(object: &DynamicObject) -> Option<String> {
+    policy_named_in(object.annotations()).filter(|_| !object.labels().contains_key(REAP_LABEL))
 }
 
 fn is_foreign_labeller(entry: &ManagedFieldsEntry) -> bool {

@@ -15,7 +15,11 @@ use tranche_resources::names::{
 };
 use tranche_runtime::Record;
 
-use super::{configs, marks::Marks, overlaps::Footprint};
+use super::{
+    configs,
+    marks::{Marks, policy_of},
+    overlaps::Footprint,
+};
 use crate::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
 
 #[derive(PartialEq)]
@@ -29,6 +33,7 @@ pub(crate) struct DeploymentRecord {
     pub(super) config: Option<Box<Config>>,
     pub(super) from_backup: bool,
     pub(super) release_token: Option<String>,
+    pub(super) policy: Option<String>,
     pub(super) controller: Option<String>,
     pub(super) is_orphaning: bool,
 }
@@ -75,6 +80,7 @@ impl Record for DeploymentRecord {
             config,
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
+            policy: policy_of(object),
             controller: controller(object).map(|owner| format!("{}/{}", owner.kind, owner.name)),
             is_orphaning: is_deleting && object.finalizers().iter().any(|finalizer| finalizer == "orphan"),
         })

@@ -87,7 +87,7 @@ pub(crate) fn named(name: &str) -> GateSpec {
 }
 
 pub(crate) fn approval() -> GateSpec {
-    GateSpec { approval: Some(Approval {}.into()), ..GateSpec::default() }
+    GateSpec { approval: Some(Approval::default().into()), ..GateSpec::default() }
 }
 
 /// `None` where there is nothing to wait for.

@@ -99,7 +99,7 @@ impl Exchange {
         clipped(secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]")))
     }
 
-    fn post(&self, url: reqwest::Url) -> RequestBuilder {
+    pub(super) fn post(&self, url: reqwest::Url) -> RequestBuilder {
         self.client.post(url).headers(self.headers.clone()).timeout(self.timeout)
     }
 

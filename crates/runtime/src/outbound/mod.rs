@@ -3,6 +3,7 @@
 mod exchange;
 mod guard;
 mod own_services;
+mod rollouts;
 mod secrets;
 
 use std::sync::OnceLock;
@@ -11,6 +12,7 @@ use http::{HeaderName, HeaderValue};
 use reqwest::{Certificate, Proxy, redirect::Policy};
 use tokio::{net::TcpStream, time::timeout};
 use tranche_core::requests::{Destination, Reach, Request, SecretSource, Url, url_fault};
+use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
 
 pub use self::exchange::{Answer, Exchange, OutboundError};
 use self::{
@@ -37,8 +39,16 @@ pub struct OutboundArgs {
     no_proxy: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Protocol {
+    Http,
+    Grpc,
+}
+
 pub struct Outbound {
     secrets: Secrets,
+    /// Where policies' Secrets are.
+    own_namespace: String,
     guard: Guard,
     args: OutboundArgs,
     /// These two are for requests with no CA of their own. Each is made on first use, since it holds the system's certificates.
@@ -53,6 +63,11 @@ impl Outbound {
         let guard = Guard::new(Reach(args.allow_address.clone()), own);
         Self {
             secrets: Secrets::new(client.clone()),
+            own_namespace: environment
+                .installation
+                .as_ref()
+                .map_or(DEFAULT_LEASE_NAMESPACE, |it| &it.namespace)
+                .to_owned(),
             guard,
             args: args.clone(),
             direct: OnceLock::new(),
@@ -60,7 +75,22 @@ impl Outbound {
         }
     }
 
+    /// `namespace` is the plan's.
     pub async fn prepare(&self, namespace: &str, request: &Request) -> Result<Exchange, OutboundError> {
+        self.prepare_for(Protocol::Http, namespace, request).await
+    }
+
+    fn home_of<'a>(&'a self, namespace: &'a str, request: &Request) -> &'a str {
+        if request.is_for_policy { &self.own_namespace } else { namespace }
+    }
+
+    async fn prepare_for(
+        &self,
+        protocol: Protocol,
+        namespace: &str,
+        request: &Request,
+    ) -> Result<Exchange, OutboundError> {
+        let namespace = self.home_of(namespace, request);
         let refused = |cause: &str| OutboundError::Refused(format!("the request cannot be made: {cause}"));
         self.guard.until_ready().await.map_err(OutboundError::Unanswered)?;
         let mut secrets = Vec::new();
@@ -106,11 +136,12 @@ impl Outbound {
             headers.append(name, value);
         }
         let client = match &request.ca {
-            None => self.shared_client(proxy)?,
+            None if protocol == Protocol::Http => self.shared_client(proxy)?,
+            None => self.client(protocol, None, proxy)?,
             Some(source) => {
                 let roots = Certificate::from_pem_bundle(self.secret(namespace, source).await?.as_bytes()).ok();
                 let roots = roots.filter(|roots| !roots.is_empty()).ok_or_else(|| refused("its CA is not PEM"))?;
-                self.client(Some(roots), proxy)?
+                self.client(protocol, Some(roots), proxy)?
             }
         };
         Ok(Exchange { client, url, headers, timeout: request.timeout, secrets })
@@ -144,12 +175,13 @@ impl Outbound {
         if let Some(client) = shared.get() {
             return Ok(client.clone());
         }
-        let client = self.client(None, proxy)?;
+        let client = self.client(Protocol::Http, None, proxy)?;
         Ok(shared.get_or_init(|| client).clone())
     }
 
     fn client(
         &self,
+        protocol: Protocol,
         roots: Option<Vec<Certificate>>,
         proxy: Option<&reqwest::Url>,
     ) -> Result<reqwest::Client, OutboundError> {
@@ -158,6 +190,8 @@ impl Outbound {
         let builder = || {
             let builder = reqwest::Client::builder().redirect(Policy::none());
             let builder = builder.user_agent(concat!("tranche/", env!("CARGO_PKG_VERSION")));
+            let builder =
+                if protocol == Protocol::Grpc { builder.http2_prior_knowledge() } else { builder.http1_only() };
             match &proxy {
                 // The only name that this client resolves is the proxy's, which is no plan's choice.
                 Some(proxy) => builder.proxy(proxy.clone()),

@@ -22,7 +22,7 @@ use tranche_resources::{names::MANAGER, plan_resource};
 use tranche_runtime::{Caller, Key, Record, Right, kube_status};
 
 use super::{
-    diagnose::examine,
+    diagnose::examine_unstored,
     session::{ATTEMPTS, act},
 };
 use crate::{leader::Scheduler, store::PlanRecord};
@@ -59,16 +59,16 @@ pub(super) async fn apply(
         }
     }
     if is_trial {
-        let examinations: Vec<_> =
-            plans.iter().map(|(key, named)| examine(scheduler, key, Some(&named.plan))).collect();
+        let examinations: Vec<_> = plans.iter().map(|(key, named)| examine_unstored(scheduler, key, named)).collect();
         let findings: Vec<_> = stream::iter(examinations).buffered(EXAMINED_AT_ONCE).collect().await;
         results.iter_mut().zip(findings).for_each(|(result, findings)| result.findings = findings);
     }
     Ok(v1::ApplyPlansResponse { results })
 }
 
-pub(super) fn right_in(namespace: &str, AuthorRight { verb, group, resource, name }: AuthorRight) -> Right {
-    Right { verb, group, resource, namespace: namespace.to_owned(), name }
+pub(super) fn right_in(namespace: &str, right: AuthorRight) -> Right {
+    let AuthorRight { verb, group, resource, name, namespace: elsewhere } = right;
+    Right { verb, group, resource, namespace: elsewhere.unwrap_or_else(|| namespace.to_owned()), name }
 }
 
 /// The plan is stored with our rights, so this makes the checks that RBAC and the admission policy would make of its author.

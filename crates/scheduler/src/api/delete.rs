@@ -10,7 +10,7 @@ use tranche_core::{
     progression::{check_keep, is_shedding_copies, may_put_back},
     rights::AuthorRight,
     rollout::{Act, Keep},
-    workload::WorkloadRef,
+    workload::{POLICY_ANNOTATION, WorkloadRef},
 };
 use tranche_proto::{from_duration, invalid_field, v1};
 use tranche_runtime::{Caller, Key, Right};
@@ -20,7 +20,10 @@ use super::{
     no_plan, plan_key,
     session::{Session, act, refused},
 };
-use crate::leader::{Job, Scheduler};
+use crate::{
+    leader::{Job, Scheduler},
+    store::Snapshot,
+};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const COPIES_INTERVAL: Duration = Duration::from_millis(200);
@@ -57,7 +60,7 @@ pub(super) async fn delete(
     let reaped = match (request.reap, keep, grace) {
         (true, Some(_), _) => return Err(invalid("keep", "cannot be combined with reap, which keeps nothing")),
         (false, _, Some(_)) => return Err(invalid("grace_period", "applies only to reap")),
-        (true, None, _) => reap(scheduler, &key, patience, grace).await?,
+        (true, None, _) => reap(scheduler, caller, &key, patience, grace).await?,
         (false, keep, None) => hand_back(scheduler, caller, &key, keep).await.map(|()| Vec::new())?,
     };
     // The plan's history goes with it, so this is the only record.
@@ -74,17 +77,40 @@ pub(super) async fn delete(
     Ok(v1::DeletePlanResponse { reaped })
 }
 
+/// Letting a workload out from under an enforced policy takes the verb. Says whether this is such a case.
+async fn check_override(caller: &Caller, snapshot: &Snapshot) -> Result<bool, Status> {
+    let (Key { namespace, name }, workloads) = (&snapshot.key, snapshot.situation().workloads);
+    let has_workload = workloads.iter().any(|seen| seen.plan.as_ref() == Some(name) || seen.claim.is_some());
+    if !has_workload || !snapshot.rules.coverage.may_be_enforced() {
+        return Ok(false);
+    }
+    caller.require(&Right::on_plan("override", namespace, name)).await.map(|()| true)
+}
+
 /// Records the choice on the newest rollout, which outlives the plan and sees it through.
 async fn hand_back(scheduler: &Scheduler, caller: &Caller, key: &Key, keep: Option<Keep>) -> Result<(), Status> {
     let session = Session::open(scheduler, key).await;
     let snapshot = session.catch_up().await?;
     let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?;
+    let is_overridden = check_override(caller, &snapshot).await?;
+    if keep == Some(Keep::New) && snapshot.rules.freeze.is_some() {
+        caller.require(&Right::on_plan("override", &key.namespace, &key.name)).await?;
+    }
     let keep = check_keep(&snapshot.situation(), keep).map_err(refused)?;
+    let members = snapshot.valid_plan().into_iter().flat_map(Plan::workloads);
+    if let Some(seen) = members.filter_map(|it| snapshot.situation().observation(it)).find(|it| it.policy.is_some()) {
+        let cause =
+            format!("{} would get a plan again; remove its annotation {POLICY_ANNOTATION} first", seen.workload);
+        return Err(Status::failed_precondition(cause));
+    }
     for right in
         AuthorRight::COPY_CONFIG_MAPS.into_iter().filter(|_| keep.is_some() && may_put_back(&snapshot.situation()))
     {
         caller.require(&right_in(&key.namespace, right)).await?;
     }
+    // Without a choice on record, a workload under an enforced policy stays held.
+    let is_in_place = snapshot.history().newest().is_some_and(|newest| newest.plan.pair().is_none());
+    let keep = keep.or((is_overridden && is_in_place).then_some(Keep::Stable));
     if let Some(newest) = snapshot.history().newest().filter(|_| keep.is_some()) {
         let mut progress = newest.progress.clone();
         progress.commands.keep = keep;
@@ -95,6 +121,7 @@ async fn hand_back(scheduler: &Scheduler, caller: &Caller, key: &Key, keep: Opti
 
 async fn reap(
     scheduler: &Scheduler,
+    caller: &Caller,
     key: &Key,
     patience: Duration,
     grace: Option<Duration>,
@@ -104,6 +131,7 @@ async fn reap(
         Err(status) if status.code() == Code::NotFound => session.snapshot(),
         other => other?,
     };
+    check_override(caller, &snapshot).await?;
     // A plan that lost its workload to another has no rollouts, and reaps nothing.
     let situation = snapshot.situation();
     let planned = snapshot.valid_plan().filter(|_| situation.rival.is_none());

@@ -1,7 +1,10 @@
 //! What would keep the installation, or a plan, from working.
 
 use tonic::Status;
-use tranche_core::{diagnosis::Finding, fields::check_namespace, plan::Plan, waiting::Waiting};
+use tranche_core::{
+    diagnosis::Finding, fields::check_namespace, manifest::NamedPlan, plan::Plan, waiting::Waiting,
+    workload::policy_named_in,
+};
 use tranche_proto::{invalid_field, v1};
 use tranche_runtime::Key;
 
@@ -31,11 +34,21 @@ pub(super) async fn diagnose(scheduler: &Scheduler, request: &v1::DiagnoseReques
         )
     });
     findings.extend(stop.map(|waiting| Finding::Stopped(waiting).into()).filter(|stop| !findings.contains(stop)));
+    findings.extend(snapshot.rules.coverage.fault.map(|fault| Finding::Stopped(fault).into()));
     Ok(findings)
 }
 
-/// The plan need not be stored.
-pub(super) async fn examine(scheduler: &Scheduler, key: &Key, plan: Option<&Plan>) -> Vec<v1::Finding> {
+/// As its policies would have it.
+pub(super) async fn examine_unstored(scheduler: &Scheduler, key: &Key, named: &NamedPlan) -> Vec<v1::Finding> {
+    let policy = policy_named_in(&named.annotations);
+    let mut coverage = scheduler.store.lock().governance.coverage_by(&key.namespace, &named.labels, policy.as_deref());
+    let resolved = coverage.resolve(&named.plan);
+    let mut findings = examine(scheduler, key, resolved.as_ref().or(Some(&named.plan))).await;
+    findings.extend(coverage.fault.map(|fault| Finding::Stopped(fault).into()));
+    findings
+}
+
+async fn examine(scheduler: &Scheduler, key: &Key, plan: Option<&Plan>) -> Vec<v1::Finding> {
     let unchecked = |cause: &str| vec![Finding::NotChecked(format!("the executor could not check it: {cause}")).into()];
     let mut findings =
         scheduler.executor.examine(key, plan).await.unwrap_or_else(|failure| unchecked(failure.message()));

@@ -6,6 +6,7 @@ mod delete;
 mod deploy;
 mod diagnose;
 mod follow;
+mod freeze;
 mod log;
 mod read;
 mod release;
@@ -158,6 +159,19 @@ impl SchedulerService for Api {
     async fn restart_rollout(&self, request: Request<v1::RestartRolloutRequest>) -> Reply<v1::RestartRolloutResponse> {
         let (caller, request) = Caller::with(request)?;
         release::restart(self.leader()?, &caller, &request).await.map(Response::new)
+    }
+
+    async fn freeze_rollouts(&self, request: Request<v1::FreezeRolloutsRequest>) -> Reply<v1::FreezeRolloutsResponse> {
+        let (caller, request) = Caller::with(request)?;
+        freeze::freeze(self.leader()?, &caller, &request).await.map(Response::new)
+    }
+
+    async fn unfreeze_rollouts(
+        &self,
+        request: Request<v1::UnfreezeRolloutsRequest>,
+    ) -> Reply<v1::UnfreezeRolloutsResponse> {
+        let (caller, request) = Caller::with(request)?;
+        freeze::unfreeze(self.leader()?, &caller, &request).await.map(Response::new)
     }
 
     async fn deploy_rollout(&self, request: Request<v1::DeployRolloutRequest>) -> Reply<Self::DeployRolloutStream> {

@@ -53,8 +53,9 @@ pub(super) fn list_rollouts(
         return Err(no_plan(scheduler, &key));
     }
     let older = snapshot.history().newest_first().filter(|rollout| before.is_none_or(|before| rollout.number < before));
-    let rollouts =
-        older.map(|rollout| (key.sibling(&rollout.number.to_string()), v1::Rollout::new(&key.namespace, rollout)));
+    let shown = |rollout: v1::Rollout| if request.brief { rollout.brief() } else { rollout };
+    let rollouts = older
+        .map(|rollout| (key.sibling(&rollout.number.to_string()), shown(v1::Rollout::new(&key.namespace, rollout))));
     let (rollouts, next_page_token) = page(rollouts, page_size(request.page_size)?);
     Ok(v1::ListRolloutsResponse { rollouts, next_page_token })
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use tokio::{sync::OwnedMutexGuard, time::sleep};
 use tonic::{Code, Status};
 use tranche_core::{
-    fields::check_text,
+    fields::{Violation, check_text},
     rollout::{Act, Refusal},
     waiting::Waiting,
 };
@@ -102,6 +102,13 @@ impl Drop for Session<'_> {
     }
 }
 
+pub(super) fn check_given(field: &str, text: &str) -> Result<(), Status> {
+    if text.trim().is_empty() {
+        return Err(invalid_field(Violation::new(field, "is required")));
+    }
+    check_text(field, text, MAX_TEXT).map_err(invalid_field)
+}
+
 /// Who gives a command. An empty reason is none.
 pub(super) async fn act(scheduler: &Scheduler, caller: &Caller, reason: &str) -> Result<Act, Status> {
     check_text("reason", reason.trim(), MAX_TEXT).map_err(invalid_field)?;
@@ -112,6 +119,7 @@ pub(super) async fn act(scheduler: &Scheduler, caller: &Caller, reason: &str) ->
 pub(super) fn refused(refusal: Refusal) -> Status {
     let code = match refusal {
         Refusal::NoSuchGate { .. } | Refusal::NoSuchRevision(_) => Code::NotFound,
+        Refusal::NotAnApprover(_) => Code::PermissionDenied,
         _ => Code::FailedPrecondition,
     };
     Status::new(code, tranche_core::milestones::clipped(refusal.to_string()))

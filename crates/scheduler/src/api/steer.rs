@@ -1,25 +1,15 @@
 //! Pause, resume, approve, promote and abort. Each is stored before the call returns, and works with the executor down.
 
-use tonic::Status;
-use tranche_core::{
-    fields::{Violation, check_text},
-    rollout::{Command, Refusal},
-};
-use tranche_proto::{invalid_field, v1};
-use tranche_runtime::{Caller, Key};
+use tonic::{Code, Status};
+use tranche_core::rollout::{Command, Refusal, Rollout};
+use tranche_proto::v1;
+use tranche_runtime::{Caller, Key, Right};
 
 use super::{
     check_uid,
-    session::{ATTEMPTS, MAX_TEXT, Session, refused},
+    session::{ATTEMPTS, Session, check_given, refused},
 };
-use crate::{failure::Failure, leader::Scheduler};
-
-fn check_given(field: &str, text: &str) -> Result<(), Status> {
-    if text.trim().is_empty() {
-        return Err(invalid_field(Violation::new(field, "is required")));
-    }
-    check_text(field, text, MAX_TEXT).map_err(invalid_field)
-}
+use crate::{failure::Failure, leader::Scheduler, store::Snapshot};
 
 pub(super) async fn steer(
     scheduler: &Scheduler,
@@ -41,6 +31,7 @@ pub(super) async fn steer(
     loop {
         let (snapshot, rollout) = (session.snapshot(), scheduler.rollout(key)?);
         check_uid(&key.name, &rollout.id.uid, uid)?;
+        let command = cleared(scheduler, caller, &snapshot, &rollout, &command).await?;
         let progress = rollout
             .steer(&command, act.clone(), snapshot.valid_plan().is_some_and(|plan| plan.is_paused))
             .map_err(refused)?;
@@ -60,4 +51,33 @@ pub(super) async fn steer(
             }
         }
     }
+}
+
+/// The command as this caller may give it. RBAC has allowed its verb, and the rollout's gates and policies may ask more.
+async fn cleared(
+    scheduler: &Scheduler,
+    caller: &Caller,
+    snapshot: &Snapshot,
+    rollout: &Rollout,
+    command: &Command,
+) -> Result<Command, Status> {
+    match command {
+        Command::Approve(gate) => {
+            let (user, groups) = (scheduler.user(caller).await?, scheduler.groups(caller).await?);
+            rollout.check_approver(gate, &user, &groups, &snapshot.situation().releasers(rollout)).map_err(refused)?;
+        }
+        Command::Promote if snapshot.rules.can_be_overridden(rollout) => {
+            match caller.require(&Right::on_plan("override", &snapshot.key.namespace, &snapshot.key.name)).await {
+                Ok(()) => return Ok(Command::Override),
+                Err(refusal) if snapshot.decide().waiting.is_some_and(|waiting| waiting.is_enforced()) => {
+                    return Err(refusal);
+                }
+                // It still skips the plan's own gates.
+                Err(refusal) if refusal.code() == Code::PermissionDenied => {}
+                Err(unanswered) => return Err(unanswered),
+            }
+        }
+        _ => {}
+    }
+    Ok(command.clone())
 }

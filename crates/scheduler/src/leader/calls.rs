@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use futures::{StreamExt, stream::FuturesUnordered};
 use tokio::{sync::mpsc::UnboundedReceiver, time::sleep};
-use tranche_core::checks::{Call, Reply, Task};
+use tranche_core::checks::{Call, Inquiry, Release, Reply, Task};
+use tranche_proto::v1;
 use tranche_runtime::{Key, backoff};
 
 use super::{Job, Scheduler};
@@ -27,18 +28,37 @@ impl Scheduler {
         }
     }
 
+    /// For a plan of this cluster.
+    fn answer(&self, inquiry: &Inquiry) -> Reply {
+        let key = Key::new(&inquiry.namespace, &inquiry.plan);
+        let snapshot = self.store.lock().snapshot(&key);
+        match (&snapshot.outage, &snapshot.plan) {
+            (Some(outage), _) => Reply::Unanswered(outage.to_string()),
+            (None, None) => Reply::Unanswered("there is no such plan".to_owned()),
+            (None, Some(_)) => {
+                let rollouts = snapshot.history().newest_first().map(|it| v1::Rollout::new(&key.namespace, it));
+                inquiry.answer(&Vec::from_iter(rollouts.map(|rollout| Release::from(&rollout))))
+            }
+        }
+    }
+
     async fn make_call(&self, plan: Key, Call { id, task }: Call) {
         let tell = |reply: Reply| {
             self.store.lock().calls.answer(&plan, &id, reply);
             self.queue.push(Job::Plan(plan.clone()));
         };
+        if let Task::Inquire(inquiry) = &task
+            && inquiry.server.is_none()
+        {
+            return tell(self.answer(inquiry));
+        }
         let (mut attempts, mut failures) = (0, 0);
         loop {
             attempts += 1;
             match self.executor.perform(&plan.namespace, &task).await {
                 Ok(reply) => {
                     tell(reply);
-                    if matches!(task, Task::Post { .. } | Task::Query { .. }) {
+                    if task.is_question() {
                         return;
                     }
                     sleep(REDO_AFTER).await;

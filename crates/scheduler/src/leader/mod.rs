@@ -1,6 +1,9 @@
 //! The running scheduler: what it watches, and which work each change calls for.
 
+mod adoption;
 mod calls;
+mod enforcement;
+mod governance;
 mod port;
 mod publishers;
 mod reconcile;
@@ -12,7 +15,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use k8s_openapi::api::authentication::v1::SelfSubjectReview;
+use k8s_openapi::api::authentication::v1::{SelfSubjectReview, UserInfo};
 use kube::{
     Api,
     api::{ApiResource, PostParams},
@@ -48,12 +51,21 @@ pub(crate) enum Job {
     Sweep(WorkloadKey),
     /// Drops a notice that has been on offer for long enough.
     Forget(WorkloadKey),
+    /// Sees to the plan of a workload that names a policy, or did.
+    Adopt(WorkloadKey),
+    /// Has those in this policy's queue say where they stand.
+    Places(String),
+    /// Brings the binding for `enforce` up to date.
+    Enforce,
 }
 
 impl Job {
     fn namespace(&self) -> &str {
-        let (Self::Plan(Key { namespace, .. }) | Self::Sweep((namespace, _)) | Self::Forget((namespace, _))) = self;
-        namespace
+        match self {
+            Self::Plan(Key { namespace, .. }) => namespace,
+            Self::Sweep((namespace, _)) | Self::Forget((namespace, _)) | Self::Adopt((namespace, _)) => namespace,
+            Self::Places(_) | Self::Enforce => "",
+        }
     }
 }
 
@@ -71,7 +83,9 @@ pub(crate) struct Scheduler {
     pub(crate) ready: Sender<bool>,
     pub(crate) stopping: CancellationToken,
     locks: Mutex<HashMap<Key, Weak<Lock<()>>>>,
-    user: OnceCell<String>,
+    /// Where its Lease is.
+    own_namespace: String,
+    user: OnceCell<UserInfo>,
 }
 
 impl Scheduler {
@@ -87,6 +101,7 @@ impl Scheduler {
         for resource in [plan_resource(), rollout_resource()] {
             store.outages.expect(environment, &resource.plural);
         }
+        governance::expect_watches(&mut store.governance, environment);
         let scheduler = Self {
             environment: environment.clone(),
             publishers: Mutex::default(),
@@ -99,6 +114,7 @@ impl Scheduler {
             ready,
             stopping,
             locks: Mutex::default(),
+            own_namespace: config.lease_namespace.clone(),
             user: OnceCell::new(),
         };
         (scheduler, launches)
@@ -119,6 +135,8 @@ impl Scheduler {
                 store.rollouts.apply(event).iter().for_each(|change| self.on_rollout(store, change));
             }),
             follow("executor", || self.executor.watch(), |message| self.on_workloads(message)),
+            self.follow_governance(),
+            self.follow_enforcement(),
             work,
             self.flushes.run_gently(|plan| self.flush(plan)),
             self.run_calls(launches),
@@ -139,17 +157,27 @@ impl Scheduler {
 
     /// Whom commands are recorded under. Outside an installation, callers act with our kubeconfig's rights, and so as its user.
     pub(crate) async fn user(&self, caller: &Caller) -> Result<String, Status> {
-        if let Some(name) = caller.name() {
-            return Ok(name.to_owned());
+        match caller.name() {
+            Some(name) => Ok(name.to_owned()),
+            None => Ok(self.own_user().await?.username.clone().unwrap_or_default()),
         }
+    }
+
+    pub(crate) async fn groups(&self, caller: &Caller) -> Result<Vec<String>, Status> {
+        match caller.groups() {
+            Some(groups) => Ok(groups.to_vec()),
+            None => Ok(self.own_user().await?.groups.clone().unwrap_or_default()),
+        }
+    }
+
+    async fn own_user(&self) -> Result<&UserInfo, Status> {
         let review = || async {
             let review = Api::all(self.environment.client.clone())
                 .create(&PostParams::default(), &SelfSubjectReview::default())
                 .await;
-            let user = review.map_err(kube_status)?.status.and_then(|status| status.user_info?.username);
-            Ok(user.unwrap_or_default())
+            Ok(review.map_err(kube_status)?.status.and_then(|status| status.user_info).unwrap_or_default())
         };
-        self.user.get_or_try_init(review).await.cloned()
+        self.user.get_or_try_init(review).await
     }
 
     /// Deployers are told the installation's CA.
@@ -178,7 +206,11 @@ impl Scheduler {
         // These plans may be new to us, and the last leader's last step may never have been answered.
         store.distrust_all(scope);
         self.on_everything(store, scope);
-        if store.is_synced() && !*self.ready.borrow() {
+        self.announce_if_synced(store);
+    }
+
+    fn announce_if_synced(&self, store: &mut Store) {
+        if !*self.ready.borrow() && store.is_synced() {
             // A first snapshot that lacked some plans would have readers take them for deleted.
             for key in store.all_plans("") {
                 let snapshot = store.snapshot(&key);
@@ -191,11 +223,17 @@ impl Scheduler {
     /// Queues all the work in a namespace, or in all if it is empty.
     fn on_everything(&self, store: &Store, scope: &str) {
         store.all_plans(scope).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        // Their workloads may have gone while nobody looked.
+        for (key, record) in store.plans.range(scope, None).filter(|(_, record)| record.is_kept()) {
+            let members = record.plan.iter().flat_map(Plan::workloads);
+            members.for_each(|member| self.queue.push(Job::Adopt((key.namespace.clone(), member.clone()))));
+        }
         let workloads = store.workloads.keys().filter(|(namespace, _)| scope.is_empty() || namespace == scope);
         workloads.for_each(|key| self.on_workload(store, key.clone()));
     }
 
-    pub(crate) fn on_plan(&self, store: &Store, change: &Change<PlanRecord>) {
+    pub(crate) fn on_plan(&self, store: &mut Store, change: &Change<PlanRecord>) {
+        self.recount(store, &change.key);
         self.queue.push(Job::Plan(change.key.clone()));
         for member in change.records().filter_map(|record| record.plan.as_ref().ok()).flat_map(Plan::workloads) {
             self.on_workload(store, (change.key.namespace.clone(), member.clone()));
@@ -206,6 +244,7 @@ impl Scheduler {
         // What was deferred followed from the record as it was, and is decided afresh.
         store.deferred.remove(&change.key);
         for record in change.records() {
+            self.recount(store, &change.key.sibling(&record.plan));
             self.queue.push(Job::Plan(change.key.sibling(&record.plan)));
             let members = record
                 .rollout
@@ -217,9 +256,13 @@ impl Scheduler {
     }
 
     fn on_workload(&self, store: &Store, key: WorkloadKey) {
-        store.plans_of(&Key::new(&key.0, &key.1.name)).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
-        if store.workloads.get(&key.0, &key.1).is_some_and(|seen| seen.is_marked() || !seen.config().copies.is_empty())
-        {
+        let (plans, seen) = (store.plans_of(&Key::new(&key.0, &key.1.name)), store.workloads.get(&key.0, &key.1));
+        let is_kept = |plan: &Key| store.plans.get(plan).is_some_and(|record| record.is_kept());
+        if seen.as_ref().is_some_and(|seen| seen.policy.is_some()) || plans.iter().any(is_kept) {
+            self.queue.push(Job::Adopt(key.clone()));
+        }
+        plans.into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
+        if seen.is_some_and(|seen| seen.is_marked() || !seen.config().copies.is_empty()) {
             self.queue.push(Job::Sweep(key));
         }
     }

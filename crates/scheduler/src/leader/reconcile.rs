@@ -26,6 +26,9 @@ impl Scheduler {
                 Err(_) => Ok(Outcome::Done),
             },
             Job::Sweep(key) => self.sweep(key).await,
+            Job::Adopt(key) => self.adopt(key).await,
+            Job::Places(policy) => Ok(self.renumber(policy)),
+            Job::Enforce => self.enforce().await,
             Job::Forget(key) => Ok(self.expire_notice(key)),
         };
         TURNS.get_or_create(&[("result", if result.is_ok() { "done" } else { "retried" })]).inc();

@@ -112,6 +112,8 @@ impl Scheduler {
             previous: rollouts.next(),
             versions: versions(snapshot),
             traffic: traffic(snapshot),
+            resolution: snapshot.valid_plan().and_then(|plan| v1::Resolution::new(plan, &snapshot.rules.coverage)),
+            freeze: snapshot.rules.freeze.as_ref().map(Into::into),
         });
         let (job, is_in_batch) = (Job::Plan(key.clone()), matches!(waiting, Some(Waiting::BatchInProgress { .. })));
         let report = progress.map(|progress| Report::Plan(Packed::new(&progress), is_in_batch));

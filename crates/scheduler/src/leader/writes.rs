@@ -37,7 +37,7 @@ impl Scheduler {
     pub(crate) fn learn_plan(&self, object: &DynamicObject) {
         let mut store = self.store.lock();
         if let Some(change) = store.plans.learn(Sighting::of(object)) {
-            self.on_plan(&store, &change);
+            self.on_plan(&mut store, &change);
         }
     }
 
@@ -53,7 +53,7 @@ impl Scheduler {
         }
         let mut store = self.store.lock();
         if let Some(change) = store.plans.forget(key, uid) {
-            self.on_plan(&store, &change);
+            self.on_plan(&mut store, &change);
         }
         Ok(())
     }

@@ -1,9 +1,12 @@
 //! The scheduler's cache of plans, rollouts and workloads.
 
+mod adoption;
 mod calls;
+mod governance;
 mod pods;
 mod records;
 mod routings;
+mod rules;
 mod snapshot;
 mod unacknowledged;
 
@@ -17,6 +20,7 @@ use tonic::Status;
 use tranche_core::{
     checks::DeployerDefaults,
     plan::{Part, Plan},
+    policy::Queues,
     progression::{Sweep, sweep},
     rollout::{Act, Rollout},
     waiting::Waiting,
@@ -24,12 +28,14 @@ use tranche_core::{
 };
 use tranche_runtime::{Key, Mirror, Outages, WorkloadKey, Workloads};
 
-use self::{calls::Calls, pods::CheckPods, routings::Routings, unacknowledged::Unacknowledged};
 pub(crate) use self::{
+    adoption::Upkeep,
     calls::Launch,
+    governance::{FreezesRecord, Governance},
     records::{PlanRecord, RolloutRecord},
     snapshot::Snapshot,
 };
+use self::{calls::Calls, pods::CheckPods, routings::Routings, unacknowledged::Unacknowledged};
 
 #[derive(Default)]
 pub(crate) struct Store {
@@ -43,6 +49,8 @@ pub(crate) struct Store {
     pub(crate) stillness: HashMap<Key, Stillness>,
     /// Of the watches of plans and rollouts.
     pub(crate) outages: Outages,
+    pub(crate) governance: Governance,
+    pub(crate) queues: Queues<Key>,
     pub(crate) unacknowledged: Unacknowledged,
     pub(crate) workloads: Workloads,
     pub(crate) pods: CheckPods,
@@ -53,11 +61,14 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) fn is_synced(&self) -> bool {
-        self.plans.is_synced() && self.rollouts.is_synced() && self.outages.are_known()
+        self.plans.is_synced()
+            && self.rollouts.is_synced()
+            && self.outages.are_known()
+            && self.governance.outages.are_known()
     }
 
     /// Why nothing in a namespace can be decided, if that is so. A plan that cannot be read might say `paused`.
-    fn outage(&self, namespace: &str) -> Option<Waiting> {
+    pub(crate) fn outage(&self, namespace: &str) -> Option<Waiting> {
         let own = self.outages.cause(namespace).map(|cause| Waiting::ReadFailed(cause.to_owned()));
         own.or_else(|| self.workloads.outage(namespace))
     }
@@ -95,6 +106,8 @@ impl Store {
         rollouts.sort_by_key(|rollout| rollout.number);
         let plan = self.plans.get(key).cloned();
         let valid = plan.as_ref().and_then(|record| record.plan.as_ref().ok());
+        let (rules, resolved) = self.rules_of(key, valid);
+        let valid = resolved.as_ref().or(valid);
         let plans = valid.into_iter().chain(rollouts.last().map(|newest| &newest.plan));
         let routings = self.routings.of(key);
         let steered: Vec<WorkloadRef> = routings.iter().map(|routing| routing.steering.workload()).collect();
@@ -103,7 +116,7 @@ impl Store {
         let workloads: Vec<Arc<Observation>> = named.iter().filter_map(observe).collect();
         Snapshot {
             key: key.clone(),
-            stillness: self.stillness_of(key, &workloads),
+            stillness: self.stillness_of(key, valid, &workloads),
             outage: unreadable.or_else(|| self.outage(&key.namespace)),
             executor: self.workloads.executor,
             may_be_behind: named.iter().any(|&it| self.unacknowledged.has(&(key.namespace.clone(), it.clone()))),
@@ -116,19 +129,20 @@ impl Store {
             observed_since: self.workloads.since(&key.namespace).max(self.outages.recovered(&key.namespace)),
             named: named.into_iter().cloned().collect(),
             plan: plan.clone(),
+            resolved,
+            rules,
             rollouts,
             routings,
         }
     }
 
-    fn stillness_of(&mut self, key: &Key, workloads: &[Arc<Observation>]) -> Stillness {
-        let gathers = |record: &&Arc<PlanRecord>| record.plan.as_ref().is_ok_and(|plan| plan.gather.is_some());
-        let Some(record) = self.plans.get(key).filter(gathers) else {
+    fn stillness_of(&mut self, key: &Key, plan: Option<&Plan>, workloads: &[Arc<Observation>]) -> Stillness {
+        let Some((record, plan)) = self.plans.get(key).zip(plan.filter(|plan| plan.gather.is_some())) else {
             self.stillness.remove(key);
             return Stillness::LONG;
         };
         let stillness = self.stillness.entry(key.clone()).or_default();
-        let follows = |kind| record.plan.as_ref().is_ok_and(|plan| plan.config.follows(kind));
+        let follows = |kind| plan.config.follows(kind);
         stillness.note(record.generation, follows, workloads.iter().map(AsRef::as_ref), Timestamp::now());
         // A command has made all its writes by the time that it is credited.
         if self.commands.contains_key(key) { Stillness::LONG } else { *stillness }

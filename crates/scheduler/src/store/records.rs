@@ -9,9 +9,10 @@ use tranche_core::{
     fields::{Violation, check_plan_name},
     plan::Plan,
     rollout::Rollout,
-    workload::Origin,
+    workload::{Origin, policy_named_in},
 };
 use tranche_proto::v1;
+use tranche_resources::names::{MANAGED_BY_LABEL, MANAGER};
 use tranche_runtime::{Key, Record};
 
 /// Holds a copy of the whole manifest, and means nothing to anyone but kubectl.
@@ -28,6 +29,8 @@ pub(crate) struct PlanRecord {
     pub(crate) plan: Result<Plan, String>,
     /// Only a pair is released by applying its plan.
     pub(crate) origin: Option<Box<Origin>>,
+    /// The one that it names.
+    pub(crate) policy: Option<String>,
     labels: Pairs,
     annotations: Pairs,
 }
@@ -45,6 +48,7 @@ impl Record for PlanRecord {
                 .and_then(|()| Plan::from_json(&object.data["spec"]))
                 .map_err(|violations| Violation::join(&violations)),
             origin: Origin::of(object.annotations(), object.labels(), &Value::Null).filter(|_| is_pair(object)),
+            policy: policy_named_in(object.annotations()),
             labels: object.labels().clone().into_iter().collect(),
             annotations: annotations.into_iter().collect(),
         })
@@ -62,6 +66,11 @@ fn is_pair(plan: &DynamicObject) -> bool {
 impl PlanRecord {
     pub(crate) fn labels(&self) -> BTreeMap<String, String> {
         self.labels.iter().cloned().collect()
+    }
+
+    /// Whether Tranche made it, for a workload that names a policy.
+    pub(crate) fn is_kept(&self) -> bool {
+        self.policy.is_some() && self.labels.iter().any(|(name, value)| name == MANAGED_BY_LABEL && value == MANAGER)
     }
 
     pub(crate) fn to_wire(&self, key: &Key) -> v1::RolloutPlan {

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use tranche_core::{
     checks::{CheckPod, DeployerDefaults, Reply},
     plan::Plan,
+    policy::Rules,
     progression::{Decision, Situation, Stored},
     reconcile::View,
     rollout::{History, Rollout},
@@ -20,6 +21,9 @@ use super::PlanRecord;
 pub(crate) struct Snapshot {
     pub(crate) key: Key,
     pub(crate) plan: Option<Arc<PlanRecord>>,
+    /// The plan as its policies have it, if any cover it.
+    pub(super) resolved: Option<Plan>,
+    pub(crate) rules: Rules,
     pub(crate) rollouts: Vec<Arc<Rollout>>,
     /// Why nothing can be decided, if that is so.
     pub(crate) outage: Option<Waiting>,
@@ -45,7 +49,7 @@ impl Snapshot {
     }
 
     pub(crate) fn valid_plan(&self) -> Option<&Plan> {
-        self.plan.as_ref()?.plan.as_ref().ok()
+        self.resolved.as_ref().or(self.plan.as_ref()?.plan.as_ref().ok())
     }
 
     pub(crate) fn situation(&self) -> Situation<'_> {
@@ -57,9 +61,10 @@ impl Snapshot {
             deployers: &self.deployers,
             stored: self.plan.as_ref().map(|record| Stored {
                 uid: &record.uid,
-                plan: record.plan.as_ref().map_err(String::as_str),
+                plan: record.plan.as_ref().map(|own| self.resolved.as_ref().unwrap_or(own)).map_err(String::as_str),
                 origin: record.origin.as_deref(),
             }),
+            rules: &self.rules,
             history: self.history(),
             workloads: &self.workloads,
             routings: &self.routings,

@@ -1,12 +1,16 @@
 //! What one run is about: a workload, a plan, the faults, and what people do.
 
 mod members;
+mod policy;
 
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 use tranche_core::{fields::Amount, plan::Order, rollout::Keep, workload::Kind};
 
-pub(crate) use self::members::{Company, MAX_MEMBERS};
+pub(crate) use self::{
+    members::{Company, MAX_MEMBERS},
+    policy::POLICY,
+};
 use crate::model::{Millis, Shape, Tag};
 
 pub(crate) const WAIT: Millis = 5000;
@@ -55,6 +59,7 @@ pub struct Case {
     pub(crate) company: Company,
     /// Each release is an edit of a ConfigMap, of which the plan keeps copies.
     pub has_config: bool,
+    pub has_policy: bool,
     pub(crate) faults: Vec<Fault>,
     /// Each action follows the one before by so many steps.
     pub(crate) script: Vec<(u32, Action)>,
@@ -77,6 +82,8 @@ pub(crate) struct Gate {
     pub(crate) check: Check,
     /// The wave that runs it, and whether that is in its id. `None` in a case's own list, and for one that runs once.
     pub(crate) wave: Option<(u32, bool)>,
+    /// It is the policy's, and not the plan's.
+    pub(crate) is_required: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -153,6 +160,10 @@ pub(crate) enum Action {
     Pause,
     Resume,
     Promote,
+    Override,
+    Freeze(bool),
+    /// Other plans take every turn that the cap allows, or give them back.
+    Crowd(bool),
     Abort,
     Retry,
     Undo,
@@ -232,6 +243,7 @@ impl Case {
             is_test: rng.random_bool(0.05),
             company: Company::default(),
             has_config: false,
+            has_policy: false,
             faults: faults.into_iter().filter(|_| rng.random_bool(0.5)).collect(),
             script: Vec::new(),
         };
@@ -245,6 +257,9 @@ impl Case {
         }
         if seed % 13 == 5 && !is_pair {
             case.add_config();
+        }
+        if seed % 17 == 3 {
+            case.add_policy(rng);
         }
         case
     }
@@ -288,9 +303,14 @@ impl Case {
         for (place, chance) in [(Place::Before, 0.2), between, (Place::After, 0.25)].into_iter().chain(after_batches) {
             let check =
                 pick(rng, &[Approval, Approval, Approval, Wait, Pod, RetriedPod, Webhook, PolledWebhook, Metric]);
-            self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check, wave: None }));
+            self.gates.extend(rng.random_bool(chance).then_some(Gate { place, check, wave: None, is_required: false }));
         }
-        self.gates.extend(rng.random_bool(0.15).then_some(Gate { place: Place::During, check: Metric, wave: None }));
+        self.gates.extend(rng.random_bool(0.15).then_some(Gate {
+            place: Place::During,
+            check: Metric,
+            wave: None,
+            is_required: false,
+        }));
     }
 
     fn add_script(&mut self, rng: &mut SmallRng) {
@@ -343,15 +363,17 @@ impl Case {
         }
     }
 
+    fn gate_specs(&self, place: Place, are_required: bool) -> Vec<Value> {
+        let chosen = self.gates.iter().filter(|gate| gate.place == place && gate.is_required == are_required);
+        let mut specs: Vec<Value> = chosen.map(|gate| gate.check.spec()).collect();
+        if self.gates_only_images && place != Place::During {
+            specs.iter_mut().for_each(|spec| spec["when"] = json!("ImageChanged"));
+        }
+        specs
+    }
+
     pub(crate) fn plan(&self, is_paused: bool) -> Value {
-        let gates = |place: Place| -> Vec<Value> {
-            let mut specs: Vec<Value> =
-                self.gates.iter().filter(|gate| gate.place == place).map(|gate| gate.check.spec()).collect();
-            if self.gates_only_images && place != Place::During {
-                specs.iter_mut().for_each(|spec| spec["when"] = json!("ImageChanged"));
-            }
-            specs
-        };
+        let gates = |place: Place| self.gate_specs(place, false);
         let batch = |(index, to): (usize, &Amount)| json!({"to": to, "tolerate": u32::from(self.tolerates), "after": gates(Place::AfterBatch(index + 1))});
         let mut plan = json!({
             "workload": {"kind": self.shape.kind.to_string(), "name": "web"},
@@ -421,6 +443,11 @@ impl Check {
 
 impl Gate {
     pub(crate) fn id(self) -> String {
+        let own = self.id_in_its_list();
+        if self.is_required { format!("policy-{POLICY}-{own}") } else { own }
+    }
+
+    fn id_in_its_list(self) -> String {
         match self.place {
             Place::Before => "before-1".to_owned(),
             Place::Between => "between-1".to_owned(),

@@ -30,7 +30,6 @@ pub(super) struct Evidence {
     successes: BTreeMap<String, u32>,
     /// When each metric last gave a number.
     last_read: BTreeMap<String, Millis>,
-    promoted: BTreeSet<String>,
     pods_started: BTreeSet<String>,
     /// The webhook calls that were answered, since an answer was last lost.
     answered: BTreeSet<String>,
@@ -58,8 +57,7 @@ impl Checker<'_> {
     pub(crate) fn on_command(&mut self, rollout: &Rollout, command: &Command) {
         match command {
             Command::Approve(gate) => self.evidence.add(format!("{}/{gate}", rollout.id.uid), true),
-            Command::Promote => drop(self.evidence.promoted.insert(rollout.id.uid.clone())),
-            _ => {}
+            _ => self.note_promotion(&rollout.id.uid, command),
         }
     }
 
@@ -104,10 +102,13 @@ impl Checker<'_> {
         self.evidence.add(key.split("-try-").next().unwrap_or_default().to_owned(), pod.phase == PodPhase::Succeeded);
     }
 
-    /// The gates that apply to a rollout. A first install has only those that run pods.
+    /// The gates that apply to a rollout. A first install has only those that run pods, or are required and read none.
     pub(super) fn gates_of(&self, rollout: &Rollout) -> Vec<Gate> {
-        let applies =
-            |gate: &Gate| rollout.cause != Cause::Install || matches!(gate.check, Check::Pod | Check::RetriedPod);
+        let applies = |gate: &Gate| {
+            rollout.cause != Cause::Install
+                || matches!(gate.check, Check::Pod | Check::RetriedPod)
+                || gate.is_required && gate.check != Check::Metric
+        };
         let gates = self.case.gates.iter().copied().filter(|_| rollout.is_gated()).filter(applies);
         gates.flat_map(|gate| self.in_waves(gate, rollout)).collect()
     }
@@ -149,13 +150,8 @@ impl Checker<'_> {
                         && is.batches_done as usize
                             > self.batches_before(gate, after).max(was.batches_done as usize) =>
                 {
-                    let can_see = self.can_see(gate, after, now) || self.evidence.promoted.contains(&after.id.uid);
-                    self.judge(
-                        Promise::Gates,
-                        can_see || self.is_promoted,
-                        &[],
-                        format_args!("{name} went on while {id} was blind"),
-                    );
+                    let can_see = self.can_see(gate, after, now) || self.is_waved_through(after, gate.is_required);
+                    self.judge(Promise::Gates, can_see, &[], format_args!("{name} went on while {id} was blind"));
                 }
                 _ => {}
             }
@@ -209,7 +205,10 @@ impl Checker<'_> {
         match (record.state, gate.check) {
             (GateState::Skipped, _) if self.case.gates_only_images && has_run_before => true,
             (GateState::Skipped, Check::Approval | Check::Wait | Check::Metric) => {
-                self.is_promoted || self.evidence.promoted.contains(&rollout.id.uid)
+                self.is_waved_through(rollout, gate.is_required)
+            }
+            (GateState::Skipped, Check::Webhook | Check::PolledWebhook) => {
+                gate.is_required && self.is_waved_through(rollout, true)
             }
             (_, Check::Wait) => record.started_at <= timestamp(now.saturating_sub(WAIT)),
             (_, Check::Metric) => successes >= GOOD_READINGS && self.can_see(gate, rollout, now),

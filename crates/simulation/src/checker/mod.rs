@@ -9,6 +9,7 @@ mod gates;
 mod members;
 mod requests;
 mod rest;
+mod restraints;
 mod spread;
 mod window;
 mod writes;
@@ -56,6 +57,7 @@ pub(crate) struct Checker<'a> {
     pub(crate) tally: Tally,
     evidence: gates::Evidence,
     edits: config::Edits,
+    restraints: restraints::Restraints,
     window: Window,
     /// The most batches that each version has had the pods for.
     levels: BTreeMap<Tag, usize>,
@@ -96,6 +98,7 @@ impl<'a> Checker<'a> {
             tally: Tally::default(),
             evidence: gates::Evidence::default(),
             edits: config::Edits::default(),
+            restraints: restraints::Restraints::default(),
             levels: BTreeMap::new(),
             window: Window::at(case.size),
             trusted: Vec::from_iter(has_stable.then_some(case.first_tag())),
@@ -130,6 +133,7 @@ impl<'a> Checker<'a> {
                 Promise::Requests => "requests go where they may",
                 Promise::Lockstep => "no member is more than a batch ahead",
                 Promise::Config => "stable pods keep their configuration",
+                Promise::Restraint => "windows, freezes and the queue hold",
                 Promise::Progress => "no worse than no plan",
             };
             self.fail(rule, detail);

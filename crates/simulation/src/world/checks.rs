@@ -77,7 +77,7 @@ impl World<'_> {
                 self.at_each(|world| world.checker.on_reading(call, !is_bad, world.cluster.now));
                 return Reply::Sample(if is_bad { 2.0 } else { 0.0 });
             }
-            Task::FindPod(_) | Task::AdoptPod { .. } => {}
+            Task::FindPod(_) | Task::AdoptPod { .. } | Task::Inquire(_) => {}
         }
         Reply::Done
     }

@@ -5,6 +5,7 @@ mod config;
 mod disasters;
 mod executor;
 mod operator;
+mod rules;
 mod scheduler;
 mod sites;
 mod traffic;

@@ -50,6 +50,8 @@ impl World<'_> {
         match action {
             Action::TurnTo(member) => self.operator.member = member,
             Action::Release(tag) if self.case.order().is_some() => self.start_pair(tag),
+            Action::Freeze(is_frozen) => self.at(0, |world| world.freeze(is_frozen)),
+            Action::Crowd(is_crowded) => self.at(0, |world| world.crowd(is_crowded)),
             // People wait for a restore to be over.
             _ if self.plan.is_none() || !self.operator.backup.is_empty() => {}
             Action::CreateWorkload { .. } => self.at(self.operator.member, |world| world.act_on_workload(action)),
@@ -62,8 +64,9 @@ impl World<'_> {
             Action::Resume => drop(self.steer(number, &Command::Resume)),
             Action::Abort => drop(self.steer(number, &Command::Abort)),
             // At size 0 nothing would stop a broken version from becoming the stable one.
-            Action::Promote if newest.is_some_and(|it| is_broken(&it)) => {}
+            Action::Promote | Action::Override if newest.as_deref().is_some_and(is_broken) => {}
             Action::Promote => drop(self.steer(number, &Command::Promote)),
+            Action::Override => drop(self.steer(number, &Command::Override)),
             Action::Retry | Action::Undo => self.start_by_command(action),
             Action::Restart => self.restart_pods(),
             Action::PausePlan(is_paused) => self.apply_plan(is_paused),
@@ -125,6 +128,7 @@ impl World<'_> {
         match Plan::from_json(&self.case.plan(is_paused)) {
             Ok(plan) => {
                 let uid = self.plan.as_ref().map_or(FIRST_PLAN_UID.to_string(), |stored| stored.uid.clone());
+                let plan = self.put_under_policy(plan);
                 self.steering = plan.members.lead().steering(PLAN);
                 self.plan = Some(Arc::new(StoredPlan { uid, plan }));
             }
@@ -270,6 +274,8 @@ impl World<'_> {
                 self.cluster.edit(0, |spec| (spec.paused, spec.partition) = (false, 0));
                 return true;
             }
+            Some(Waiting::Frozen(_)) if self.leader.rules.freeze.is_some() => Action::Freeze(false),
+            Some(Waiting::Queued { .. }) if self.leader.rules.place.is_some() => Action::Crowd(false),
             _ if self.plan.is_none() => return false,
             _ if is_another_absent => return false,
             Some(Waiting::Gate(wait)) if wait.is_for_approval() => Action::Approve,

@@ -10,6 +10,7 @@ use tranche_core::{
     goal::Goal,
     notice::Notice,
     plan::Plan,
+    policy::Rules,
     progression::{Actions, Course, Decision, Situation, Stored, decide, sweep},
     reconcile::{Port, Reconciler, Then, View},
     rollout::{Cause, History, Progress, Rollout, RolloutSpec},
@@ -32,6 +33,7 @@ pub(crate) struct StoredPlan {
 #[derive(Clone, Default)]
 pub(crate) struct Scheduler {
     pub(crate) plan: Option<Arc<StoredPlan>>,
+    pub(crate) rules: Rules,
     /// The rollouts as it last saw them stored. Each `Arc` stands for a resource version.
     stored: Vec<Arc<Rollout>>,
     /// The same, with any progress that it has yet to store.
@@ -62,6 +64,7 @@ impl Scheduler {
             namespace: NAMESPACE,
             name: PLAN,
             stored: self.plan.as_deref().map(|StoredPlan { uid, plan }| Stored { uid, plan: Ok(plan), origin: None }),
+            rules: &self.rules,
             history: History(&self.rollouts),
             workloads: &self.workloads,
             routings: &self.routings,
@@ -110,7 +113,8 @@ impl Scheduler {
 
 impl World<'_> {
     pub(crate) fn restart_scheduler(&mut self) {
-        self.leader = Scheduler { observed_since: self.now(), is_due: true, ..Scheduler::default() };
+        let rules = self.leader.rules.clone();
+        self.leader = Scheduler { rules, observed_since: self.now(), is_due: true, ..Scheduler::default() };
         self.leader.see_plan(&self.plan);
         self.leader.see_rollouts(&self.rollouts);
         self.executor.has_news = true;
@@ -253,10 +257,12 @@ impl Port for World<'_> {
     }
 
     async fn record(&mut self, rollout: &Rollout, progress: &Progress) -> Result<(), Failed> {
+        self.checker.on_progress(rollout, progress, self.cluster.now);
         self.store(rollout.number, progress.clone())
     }
 
     fn defer(&mut self, rollout: &Rollout, progress: &Progress) {
+        self.checker.on_progress(rollout, progress, self.cluster.now);
         let ahead = self.leader.rollouts.iter_mut().filter(|known| known.number == rollout.number);
         ahead.for_each(|known| Arc::make_mut(known).progress = progress.clone());
     }

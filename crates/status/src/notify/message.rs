@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
+use tranche_core::plan::Field;
 use tranche_proto::{from_timestamp, v1};
 
 /// A result is tried for this long. An approval is tried for as long as it is needed.
@@ -13,6 +14,8 @@ pub(super) struct Message {
     /// The same after a restart. It is also the idempotency key.
     pub(super) id: String,
     pub(super) url: v1::SecretKey,
+    /// A policy gave the target, and has its Secret.
+    pub(super) is_for_policy: bool,
     pub(super) body: String,
 }
 
@@ -50,7 +53,8 @@ impl Message {
             }
             v1::NotifyFormat::Json | v1::NotifyFormat::Unspecified => fields,
         };
-        Self { id, url: target.url_from.clone().unwrap_or_default(), body: body.to_string() }
+        let is_for_policy = rollout.policies.iter().any(|policy| policy.gives(Field::Notify));
+        Self { id, url: target.url_from.clone().unwrap_or_default(), is_for_policy, body: body.to_string() }
     }
 }
 

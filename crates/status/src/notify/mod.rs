@@ -12,7 +12,7 @@ use kube::{
     api::{Patch, PatchParams},
 };
 use serde_json::json;
-use tranche_core::requests::{Request, Url};
+use tranche_core::requests::Request;
 use tranche_proto::v1;
 use tranche_resources::names::MANAGER;
 use tranche_runtime::{Key, Outbound, OutboundError, Outcome, Sighting, api_message};
@@ -126,8 +126,7 @@ async fn catch_up<'a, F: Future<Output = bool>>(
 }
 
 async fn send(outbound: &Outbound, namespace: &str, message: &Message) -> Result<(), OutboundError> {
-    let request =
-        Request { url: Url::Secret(message.url.clone().into()), headers: Vec::new(), ca: None, timeout: TIMEOUT };
+    let request = Request::notification(message.url.clone().into(), TIMEOUT, message.is_for_policy);
     match outbound.prepare(namespace, &request).await?.post_json(message.body.clone(), &message.id).await?.status() {
         200..300 => Ok(()),
         code @ (408 | 429 | 500..) => Err(OutboundError::Unanswered(format!("it answered {code}; trying again"))),

@@ -44,6 +44,10 @@ fn sample(schema: &Value, name: &str, rng: &mut StdRng) -> Value {
         _ => match name {
             "weight" => any(rng, json!(["0%", "0.1%", "25%", "100%"])),
             "url" | "address" => "https://example.com/a".into(),
+            "server" => "https://example.com".into(),
+            "timeZone" => any(rng, json!(["UTC", "Europe/Berlin"])),
+            "from" | "to" => any(rng, json!(["00:00", "09:30", "24:00"])),
+            "start" | "end" => any(rng, json!(["2026-12-20T00:00", "2027-01-04T08:00:30"])),
             "kind" => any(rng, json!(["Deployment", "StatefulSet", "DaemonSet"])),
             "apiVersion" => any(rng, json!(["apps/v1", "v1"])),
             _ => any(rng, json!(["web", "web", "a-b", "7", "", "é \"${rollout}\"\n"])),
@@ -72,6 +76,11 @@ fn plans(count: u64) -> Vec<Plan> {
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
     let grow = |seed: u64| {
         let (mut rng, mut spec) = (StdRng::seed_from_u64(seed), json!({"workload": {"name": "web"}}));
+        // Chance alone seldom gets far into a gate.
+        if seed % 2 == 1 {
+            spec["before"] =
+                json!([{"webhook": {"url": "https://example.com"}}, {"follows": {"plan": "api"}}, {"approval": {}}]);
+        }
         for _ in 0..150 {
             let mut grown = spec.clone();
             graft(&mut grown, schema, &mut rng);
@@ -116,7 +125,7 @@ fn plans_survive_protobuf() {
     }
     let all = json!(plans.iter().map(Plan::spec).collect::<Vec<_>>()).to_string();
     let fields = ["pair", "recreate", "deployer", "webhook", "metric", "pod", "notify", "batches", "env", "headers"];
-    for field in fields.into_iter().chain(["blueGreen", "routes", "weight"]) {
+    for field in fields.into_iter().chain(["blueGreen", "routes", "weight", "soak", "groups", "allow", "deny"]) {
         assert!(all.contains(&format!("\"{field}\":")), "no plan has {field}");
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     cli::Running,
     harness::{Answer, App, PATIENCE, Ran, Scope, Server, in_namespace},
     in_place::{GATE, adopt},
+    policies::govern,
     traffic::{APPROVAL, ROUTED, hold_routed},
 };
 
@@ -57,6 +58,7 @@ impl Session {
             async { bad_releases(user("bad").await).await },
             async { deployer(user("deployer").await).await },
             async { traffic(user("traffic").await).await },
+            async { policies(user("policies").await).await },
         );
         Self { cases: cases.into_inner() }
     }
@@ -109,6 +111,25 @@ fn manifest(spec: &str) -> String {
     format!(
         "apiVersion: tranche.dev/v1\nkind: RolloutPlan\nmetadata: {{name: web, labels: {{team: shop}}}}\nspec: {{workload: {{name: web}}, {spec}}}"
     )
+}
+
+async fn policies(user: User<'_>) {
+    let windows = "windows: {timeZone: UTC, allow: [{days: [Mon]}]}";
+    govern(
+        &user.scope,
+        &format!(
+            "{{defaults: {{batches: [{{to: 1}}]}}, require: {{after: [{{wait: 1m}}]}}, maxConcurrent: 5, {windows}}}"
+        ),
+    )
+    .await;
+    let policy = user.scope.kubectl(&["get", "clusterrolloutpolicy", &user.scope.namespace, "-oyaml"]).await;
+    user.pipe("preview of a policy", "tranche preview -f - -o json", &policy).await;
+    adopt(&user.scope, &App::new("web", 2), "{}").await;
+    user.run("freeze", "tranche freeze --reason incident -o json").await;
+    user.run("freeze with no reason", "tranche freeze").await;
+    user.scope.until_status("web", "frozen under a policy", |it| it.freeze.is_some() && it.resolution.is_some()).await;
+    user.run("status, frozen under a policy", "tranche status web -o json").await;
+    user.run("unfreeze", "tranche unfreeze -o json").await;
 }
 
 async fn files_and_mistakes(user: User<'_>) {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::{items, schema::breaks};
@@ -19,6 +19,9 @@ pub(super) fn is_implied(rule: &str, old: &Value, new: &Value) -> bool {
         head.is_some_and(is_name)
     };
     if rules(old).any(|known| known == rule || is_excepted(known)) || is_only_about_a_new_field(rule, old, new) {
+        return true;
+    }
+    if only_forbids_new_fields(rule, old, new) {
         return true;
     }
     if let Some((subject, values)) = allowed_values(rule) {
@@ -55,6 +58,22 @@ fn is_only_about_a_new_field(rule: &str, old: &Value, new: &Value) -> bool {
         names.iter().fold(schema.clone(), within)
     };
     list == again && depths.all(|depth| depth >= 0) && field(old).is_null() && field(new)["default"].is_null()
+}
+
+/// Whether it comes to `true` where no item of a list has a field whose name is new.
+fn only_forbids_new_fields(rule: &str, old: &Value, new: &Value) -> bool {
+    let is_new = |name: &str| {
+        let is_filled = Regex::new(&format!(r#""{name}":\{{[^{{}}]*"default""#)).unwrap();
+        !old.to_string().contains(&format!("\"{name}\":")) && !is_filled.is_match(&new.to_string())
+    };
+    let absence = Regex::new(r"(\.all\(\w+, )!has\(\w+\.(\w+)\)").unwrap();
+    let settle = |it: &Captures| if is_new(&it[2]) { format!("{}true", &it[1]) } else { it[0].to_owned() };
+    let truths = Regex::new(r"!has\([\w.]+\) \|\| ([\w.]+\.all\(\w+, true\)|true)|\(true\)|true && true").unwrap();
+    let mut rest = absence.replace_all(rule, settle).into_owned();
+    while truths.is_match(&rest) {
+        rest = truths.replace(&rest, "true").into_owned();
+    }
+    rest == "true"
 }
 
 /// Whether an `anyOf` that only requires fields says what a rule `has(self.a) || has(self.b)` of `old` did.
@@ -201,6 +220,11 @@ fn a_new_rule_may_only_be_about_a_new_field() {
         ("!has(self.added) || (false)", false),
         ("!self.?map.?added.hasValue() || (size(self.a) > 0)", false),
         ("!has(self.list) || self.list.all(it, !has(it.added)) || (false)", false),
+        ("(!has(self.list) || self.list.all(it, !has(it.added)))", false),
+        ("(!has(self.list) || self.list.all(it, !has(it.added))) && false", true),
+        ("!(!has(self.list) || self.list.all(it, !has(it.added)))", true),
+        ("!has(self.list) || self.list.all(it, !has(it.a))", true),
+        ("!has(self.list) || self.list.all(it, !has(it.filled))", true),
         ("!has(self.a) || (false)", true),
         ("!has(self.added) || (false) ? (false) : (true)", true),
         ("!self.?map.?a.hasValue() || (false)", true),

@@ -3,6 +3,7 @@
 mod importing;
 mod pages;
 mod pipelines;
+mod policies;
 mod reference;
 mod shell;
 mod traffic;

@@ -17,7 +17,9 @@ mod world;
 pub(crate) use self::{
     app::{App, image},
     chart::{CHART, SYSTEM, run_tool, tool, with_user},
-    places::{in_installation, in_namespace, in_own_cluster, in_own_installation, with_own_services},
+    places::{
+        in_installation, in_namespace, in_own_cluster, in_own_installation, in_two_installations, with_own_services,
+    },
     pods::{BLINKING, PodEvent, PodLog},
     router::Router,
     scope::{Ran, Scope},

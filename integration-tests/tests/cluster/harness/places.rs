@@ -55,6 +55,14 @@ pub(crate) fn in_own_installation(values: Value, test: impl AsyncFnOnce(Scope<'_
     RUNTIME.block_on(async { World::start(None, Some(values)).await.run(test).await });
 }
 
+/// The same, twice over.
+pub(crate) fn in_two_installations(values: Value, test: impl AsyncFnOnce(Scope<'_>, Scope<'_>)) {
+    RUNTIME.block_on(async {
+        let (one, other) = (World::start(None, Some(values.clone())).await, World::start(None, Some(values)).await);
+        one.run(async |first| other.run(async |second| test(first, second).await).await).await;
+    });
+}
+
 /// No test stops a shared service. Once one has exited, every wait would only run to its end.
 fn share(world: &'static World, test: impl AsyncFnOnce(Scope<'static>)) {
     let exit = async || loop {

@@ -13,7 +13,7 @@ use tranche_sandbox::{Program, locate};
 use crate::{
     configuration::{settings, using},
     docs::{ROOT, blocks},
-    harness::{App, Ran, SYSTEM, Tinyproxy, binary, eventually, same, with_user},
+    harness::{App, Ran, SYSTEM, Tinyproxy, binary, eventually, free_address, same, with_user},
     node::load_tranche,
 };
 
@@ -80,6 +80,7 @@ async fn tranche_is_installed_used_upgraded_and_removed() {
     let releases = async {
         release_with_each_kind_of_credential().await;
         look_through_a_proxy().await;
+        list_several_contexts().await;
         release_with_grpcurl(&grpcurl).await;
         release_with_the_stock_deployer().await;
     };
@@ -153,6 +154,23 @@ async fn look_through_a_proxy() {
     let said = sh(&script).await;
     assert!(said.contains("Rollout: web-3") && said.contains("default:ci may not undo"), "{said}");
     assert!(proxy.count("CONNECT 10.200.0.1:6443") >= 3);
+}
+
+/// Two of the contexts lead to this cluster, and one to no cluster.
+async fn list_several_contexts() {
+    let script = format!(
+        r#"cd {}; kubectl config view --raw -o json | jq '.contexts[0] as $own
+            | .clusters += [{{name: "gone", cluster: {{server: "https://{}"}}}}]
+            | .contexts = [($own | .name = "eu"), ($own | .name = "ap" | .context.cluster = "gone"), ($own | .name = "us")]' >several
+        tranche --kubeconfig several list --contexts eu,ap,us"#,
+        state().display(),
+        free_address()
+    );
+    let ran = try_sh(&script).await;
+    let starts =
+        Vec::from_iter(ran.stdout.lines().map(|line| Vec::from_iter(line.split_whitespace().take(3)).join(" ")));
+    assert_eq!(starts, ["CONTEXT NAMESPACE NAME", "eu default web", "us default web"], "{ran:?}");
+    assert!(ran.code == 1 && ran.stderr.starts_with("context ap: cannot look for Tranche"), "{ran:?}");
 }
 
 async fn release_with_grpcurl(steps: &str) {

@@ -51,6 +51,8 @@ const CALLS: &[(&str, &str, &[&str])] = &[
     ("SchedulerService/RetryRollout", "api-2", OPERATORS),
     ("SchedulerService/UndoRollout", "api", OPERATORS),
     ("SchedulerService/RestartRollout", "api", OPERATORS),
+    ("SchedulerService/FreezeRollouts", "", APPROVERS),
+    ("SchedulerService/UnfreezeRollouts", "", APPROVERS),
     ("SchedulerService/Diagnose", "api", READERS),
     ("SchedulerService/DeployRollout", "api-2", &["admin"]),
     ("SchedulerService/WatchProgress", "", &["status"]),

@@ -49,6 +49,8 @@ fn an_author_needs_the_rights_that_the_plan_would_use() {
             (1, json!({"batches": [{"to": 1, "after": pod}]}), "may not create pods"),
             (1, json!({"strategy": {"recreate": {"between": pod}}}), "may not create pods"),
             (1, json!({"deployer": {}}), "may not create pods"),
+            (2, json!({"before": [{"follows": {"namespace": "default"}}]}), "may not get"),
+            (2, json!({"before": [{"follows": {"plan": "staging"}}]}), ""),
             (2, json!({"before": pod, "deployer": {}}), ""),
         ] {
             spec["workload"] = json!({"name": "web"});
@@ -84,6 +86,7 @@ fn plans() -> Vec<Value> {
         "pod": {},
         "webhook": {"url": "https://ci.example"},
         "metric": {"address": "https://prometheus.example", "query": "errors", "max": 1},
+        "follows": {"plan": "staging"},
     });
     let mut specs = vec![
         json!({"deployer": {}}),
@@ -108,6 +111,12 @@ fn plans() -> Vec<Value> {
         json!({"workloads": Vec::from_iter(members), "before": [{"pod": {}}], "config": {"configMaps": "Versioned"}}),
     );
     specs.push(json!({"workloads": [{"name": "m0"}, {"name": "web", "kind": "DaemonSet"}]}));
+    let others = (0..10).map(|index| json!({"follows": {"plan": format!("f{index}")}}));
+    specs.extend([
+        json!({"before": Vec::from_iter(others)}),
+        json!({"before": [{"wait": "1m"}, {"follows": {"namespace": "default"}}]}),
+        json!({"before": [{"follows": {"server": "https://eu-1.example", "namespace": "default"}}]}),
+    ]);
     for kind in Check::KINDS {
         let gates = json!([{*kind: examples.get(kind).unwrap_or_else(|| panic!("add an example of {kind}"))}]);
         specs.extend([
@@ -121,6 +130,8 @@ fn plans() -> Vec<Value> {
     for spec in specs.iter_mut().filter(|spec| spec["workload"].is_null() && spec["workloads"].is_null()) {
         spec["workload"] = json!({"name": "web"});
     }
+    // Not every kind may stand in every list.
+    specs.retain(|spec| spec["before"].is_array() || !spec.to_string().contains("follows"));
     specs
 }
 
@@ -130,12 +141,26 @@ async fn author_with(scope: &Scope<'_>, name: &str, rights: &[&AuthorRight]) -> 
         let names = Vec::from_iter((!right.name.is_empty()).then_some(&right.name));
         json!({"verbs": [right.verb], "apiGroups": [right.group], "resources": [right.resource], "resourceNames": names})
     };
-    let rules: Vec<Value> = rights.iter().map(rule).collect();
-    let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": name}, "rules": rules});
-    scope.apply(&role).await;
-    let subject = format!("--serviceaccount={}:{name}", scope.namespace);
-    scope.kubectl(&["create", "rolebinding", name, "--role", name, &subject]).await;
-    let path = kubeconfig_with(scope, name, &account(scope, name, &["tranche-operator"]).await);
+    // The chart's roles may all read plans, which is a right that a plan can need.
+    let writes = json!({"verbs": ["create"], "apiGroups": ["tranche.dev"], "resources": ["rolloutplans"]});
+    let (role, subject) = (
+        format!("{}-{name}", scope.namespace),
+        json!({"kind": "ServiceAccount", "name": name, "namespace": scope.namespace}),
+    );
+    for namespace in [None, Some("default")] {
+        let rules =
+            rights.iter().filter(|right| right.namespace.as_deref() == namespace).map(rule).chain([writes.clone()]);
+        let place = Scope { world: scope.world, namespace: namespace.unwrap_or(&scope.namespace).to_owned() };
+        let (version, metadata) = ("rbac.authorization.k8s.io/v1", json!({"name": role}));
+        place
+            .apply(
+                &json!({"apiVersion": version, "kind": "Role", "metadata": metadata, "rules": Vec::from_iter(rules)}),
+            )
+            .await;
+        let reference = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": role});
+        place.apply(&json!({"apiVersion": version, "kind": "RoleBinding", "metadata": metadata, "roleRef": reference, "subjects": [subject]})).await;
+    }
+    let path = kubeconfig_with(scope, name, &account(scope, name, &[]).await);
     let config = Config::from_custom_kubeconfig(Kubeconfig::read_from(path).unwrap(), &Default::default()).await;
     let client = Client::try_from(config.unwrap()).unwrap();
     Api::namespaced_with(client, &scope.namespace, &tranche_resources::plan_resource())
@@ -150,7 +175,7 @@ fn the_charts_policy_asks_for_the_same_rights_as_the_scheduler() {
         // Of a run of numbered names, the first and the last will do.
         let is_in_a_run = |right: &AuthorRight| {
             let number = right.name.get(1..).and_then(|number| number.parse::<u32>().ok());
-            number.is_some_and(|number| ![0, 7, 19].contains(&number))
+            number.is_some_and(|number| ![0, 7, 9, 19].contains(&number))
         };
         for (index, lacking) in all.iter().enumerate().filter(|(_, right)| !is_in_a_run(right)) {
             let others: Vec<_> = all.iter().copied().filter(|right| right != lacking).collect();

@@ -62,7 +62,7 @@ fn rollouts_come_in_pages_newest_first() {
         }
         let rollouts = pages(async |page_token| {
             let (namespace, plan) = (scope.namespace.clone(), "web".to_owned());
-            let request = v1::ListRolloutsRequest { namespace, plan, page_size: 2, page_token };
+            let request = v1::ListRolloutsRequest { brief: false, namespace, plan, page_size: 2, page_token };
             let page = scope.world.commands().list_rollouts(request).await.unwrap().into_inner();
             (page.rollouts.into_iter().map(|rollout| rollout.name).collect(), page.next_page_token)
         });

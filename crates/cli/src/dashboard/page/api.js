@@ -7,7 +7,7 @@
  * @typedef {{id: string, name: string | null, kind: string, wait: string | null, when: string | null, state: string,
  *   batchesBefore: number, user: string | null, reason: string | null, answer: string | null, message: string | null,
  *   pod: PodRun | null, readings: Reading[], during: boolean, afterSwitch: boolean, min?: number | null,
- *   max?: number | null}} Gate
+ *   max?: number | null, policy: string | null, required: boolean, approvals: Act[]}} Gate
  * @typedef {{percent: number, summary: string}} Shift
  * @typedef {{previewService: string, previewHash: string | null, shift: Shift, switched: boolean,
  *   summary: string}} Traffic
@@ -26,7 +26,8 @@
  *   pods: number}} Running
  * @typedef {{namespace: string, name: string, state: string, waiting: Waiting | null, rollout: Rollout | null,
  *   targets: {workload: {name: string}, pods: Pods | null}[], running: Running[], traffic: Traffic[],
- *   warnings: Waiting[], staleReason: string | null, next: string | null}} Status
+ *   warnings: Waiting[], staleReason: string | null, next: string | null, freeze: {summary: string} | null,
+ *   resolution: {summaries: string[], windows: string[]} | null, planned: string[]}} Status
  * @typedef {{workload: string | null, path: string, before: string | null, after: string | null}} Change
  * @typedef {{comparedWith: string | null, noComparison: string | null, changes: Change[]}} Comparison
  * @typedef {{severity: string, message: string, advice: string}} Finding

@@ -53,6 +53,6 @@ function row(plan) {
     h("th", { scope: "row" }, link),
     h("td", {}, badge(standing(plan))),
     h("td", { class: "count" }, pods && [podBar(pods), `${pods.upgradedReady}/${pods.size}`]),
-    h("td", {}, plan.waiting?.message),
+    h("td", {}, plan.waiting?.message ?? (plan.freeze && `Frozen: ${plan.freeze.summary}`)),
   );
 }

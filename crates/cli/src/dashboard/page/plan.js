@@ -49,9 +49,11 @@ export function planView(plan, { chosen, commands, history, comparison, findings
       h(
         "div",
         {},
+        plan.freeze && card("Frozen", h("p", {}, capitalized(plan.freeze.summary))),
         plan.warnings.length > 0 && !isPast && card("Warnings", ...plan.warnings.map((it) => h("p", {}, it.message))),
         plan.targets.length > 0 && !isPast && card("Pods", ...members(plan)),
         plan.traffic.length > 0 && !isPast && card("Traffic", ...plan.traffic.flatMap(requests)),
+        plan.resolution && !isPast && card("Rules", ...rules(plan.resolution, plan.planned)),
         rollout && card("What changed", ...loaded(comparison, "comparison", differences)),
         card("History", ...loaded(history, "history", (all) => [h("ol", { class: "history" }, entries(all))])),
         !isPast && doctor(findings),
@@ -174,6 +176,19 @@ function requests({ previewService, previewHash, shift, switched, summary }) {
     share > 0 && shareBar({ new: share, old: 100 - share }, 100, `${share}% of requests go to the new pods`),
     h("p", {}, capitalized(summary)),
     previewHash && note(`Service ${previewService} reaches the new pods alone.`),
+  ];
+}
+
+/**
+ * @param {{summaries: string[], windows: string[]}} resolution
+ * @param {string[]} planned
+ * @returns {Child[]}
+ */
+function rules({ summaries, windows }, planned) {
+  return [
+    ...summaries.map((policy) => h("p", {}, `Policy ${policy}`)),
+    ...windows.map((times) => note(`Windows: ${times}`)),
+    planned.length > 0 && log("The next release", planned.map((line) => line.trim()).join("\n"), true),
   ];
 }
 

@@ -43,11 +43,14 @@ export function timeline({ batches, gates, deployer, outcome, switches }) {
 function gateStep(gate, hasEnded) {
   const kind = gate.during ? `${gate.kind}, all along` : [gate.kind, gate.wait].filter(Boolean).join(" ");
   const last = gate.readings.at(-1)?.value;
+  const isListed = gate.state === "Passed" && gate.approvals.length > 0;
   const facts = [
     !gate.message && kind,
     gate.when === "ImageChanged" && gate.state === "Pending" && "if an image changed",
-    gate.user && `${gate.state === "Skipped" ? "promoted past" : "approved"} by ${gate.user}`,
-    gate.reason,
+    gate.policy && `${gate.required ? "required by" : "from"} policy ${gate.policy}`,
+    ...gate.approvals.map(({ user, reason }) => `approved by ${user}${reason ? `: ${reason}` : ""}`),
+    !isListed && gate.user && `${gate.state === "Skipped" ? "promoted past" : "approved"} by ${gate.user}`,
+    !isListed && gate.reason,
     gate.message ?? gate.answer ?? (last != null && `last read ${short(last)}`),
   ];
   /** @type {Record<string, string>} */

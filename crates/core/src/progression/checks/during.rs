@@ -33,8 +33,8 @@ impl<'a> Turn<'a> {
             let mut record = self.record_of(gate);
             match gate.monitor() {
                 _ if record.state != GateState::Waiting => {}
-                Some(monitor) if self.progress.commands.promoted.is_none() => {
-                    let verdict = monitor.watch(&gate.visit(&record), &mut record, &mut self.scope());
+                Some(monitor) if self.progress.commands.promotion_past(gate.is_enforced()).is_none() => {
+                    let verdict = monitor.watch(&gate.visit(&record), &mut record, &mut self.scope_of(gate));
                     self.accept(gate, record, verdict)?;
                 }
                 _ => drop(self.pass(gate)?),

@@ -8,7 +8,7 @@ pub(super) use self::upkeep::{earlier_pod, own_pods, tend};
 use super::turn::{Failure, Turn};
 use crate::{
     checks::{DeployerSpec, PodFailure, PodPhase, PodRun},
-    gates::{Gate, GateRecord, GateState, OnPromote, Verdict, When},
+    gates::{Gate, GateRecord, GateState, Verdict, When},
     milestones::clipped,
     rollout::{Act, Outcome},
     waiting::Waiting,
@@ -23,7 +23,7 @@ impl Turn<'_> {
             self.progress.set_gate(record);
             return Ok(None);
         }
-        let verdict = kind.poll(&gate.visit(&record), &mut record, &mut self.scope());
+        let verdict = kind.poll(&gate.visit(&record), &mut record, &mut self.scope_of(gate));
         if let (Verdict::Pending(message, _), true) = (&verdict, is_new) {
             self.note(kind.reason(), message);
         }
@@ -32,11 +32,11 @@ impl Turn<'_> {
 
     /// Closes a gate that this rollout is not to run, and says whether it is one.
     fn skip(&mut self, gate: &Gate, record: &mut GateRecord) -> bool {
-        let promotion = self.progress.commands.promoted.clone();
+        let promotion = self.progress.commands.promotion_past(gate.is_enforced()).cloned();
         if gate.when == Some(When::ImageChanged) && self.rollout.members.iter().all(|it| it.has_stable_images) {
             let reason = record.reason.insert("no image has changed".to_owned());
             self.note("GateSkipped", format!("gate {} skipped: {reason}", gate.title()));
-        } else if let Some(act) = promotion.filter(|_| gate.check.as_kind().on_promote() == OnPromote::Skip) {
+        } else if let Some(act) = promotion.filter(|_| gate.can_be_skipped()) {
             let act = Act { time: self.clock.now, ..act };
             self.progress.note_act(&act, "GateSkipped", &format!("gate {} skipped", gate.title()));
             (record.user, record.reason) = (Some(act.user), act.reason);

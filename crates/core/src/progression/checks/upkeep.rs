@@ -64,7 +64,7 @@ impl Turn<'_> {
         let (situation, rollout) = (self.situation, self.rollout);
         for gate in rollout.gates() {
             let Some(mut record) = self.progress.gate(&gate.id).cloned() else { continue };
-            gate.check.as_kind().tend(&gate.visit(&record), &mut record, &mut self.scope());
+            gate.check.as_kind().tend(&gate.visit(&record), &mut record, &mut self.scope_of(gate));
             self.progress.set_gate(record);
         }
         if let (Some(spec), Some(mut run)) = (&rollout.plan.deployer, self.progress.deployer.clone()) {

@@ -30,8 +30,7 @@ impl InPlace<'_> {
             return Some(self.stop_keeping_old().unwrap_or_else(|| self.superseded()));
         }
         if seen.hold.is_none() && newest.next_step(&newest.progress).is_some() {
-            let message = "the hold was lifted, and Kubernetes took over";
-            return Some(end_for(self.context, newest, Outcome::HoldLifted, message));
+            return Some(end_for(self.context, newest, Outcome::HoldLifted, &self.context.hold_lifted(seen)));
         }
         // Pods that may have requests are still checked and scaled, as in a pause.
         let stops_all = |misfit: &Waiting| !newest.progress.prepared || matches!(misfit, Waiting::ReadFailed(_));

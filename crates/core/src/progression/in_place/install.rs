@@ -37,7 +37,7 @@ pub(super) fn examine<'a>(context: Context<'a>, seen: &'a Observation) -> Option
     Some(if !seen.template.is(last.revision()) {
         ending(Outcome::Superseded, "the template changed again")
     } else if seen.hold.is_none() && last.next_step(&last.progress).is_some() {
-        ending(Outcome::HoldLifted, "the hold was lifted, and Kubernetes took over")
+        ending(Outcome::HoldLifted, &context.hold_lifted(seen))
     } else if let Some(waiting) = context.obstacle(seen).or(users_pause) {
         Turn::new(situation, &last).suspend(waiting).into()
     } else {

@@ -9,6 +9,7 @@ use crate::{
     checks::{CheckPod, DeployerDefaults, Reply},
     goal::{Afterwards, Change, Intent},
     plan::Plan,
+    policy::Rules,
     progression::{Action, Draft, Entrant, Situation, Start, Stored, draft},
     rollout::{Act, Command, History, Progress, Refusal, Rollout},
     workload::{Hold, ObjectId, Observation, Pods, RevisionPods, Stillness, Template, WorkloadRef},
@@ -16,6 +17,7 @@ use crate::{
 
 pub(super) struct Bench {
     pub(super) plan: Plan,
+    pub(super) rules: Rules,
     pub(super) is_plan_deleted: bool,
     pub(super) rollouts: Vec<Arc<Rollout>>,
     pub(super) seen: Observation,
@@ -115,6 +117,7 @@ impl Bench {
         }
         Self {
             plan: Plan::from_json(&spec).unwrap(),
+            rules: Rules::default(),
             is_plan_deleted: false,
             rollouts: Vec::new(),
             seen: Observation { plan: Some("web".to_owned()), ..deployment("web", "v1", 10) },
@@ -169,6 +172,7 @@ impl Bench {
             deployers: &DeployerDefaults::default(),
             name: "web",
             stored: (!self.is_plan_deleted).then_some(Stored { uid: "plan", plan: Ok(&self.plan), origin: None }),
+            rules: &self.rules,
             history: History(&self.rollouts),
             workloads: &workloads,
             routings: &[],

@@ -1,5 +1,6 @@
 //! What each kind of gate makes of its replies, a promotion and a first install.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::bench::Bench;
@@ -13,11 +14,12 @@ use crate::{
 };
 
 /// A plan whose only gate, before the first batch, is of this kind and has these fields besides.
-fn plan(kind: &str, fields: &Value) -> Value {
+pub(super) fn plan(kind: &str, fields: &Value) -> Value {
     let mut spec = match kind {
         "wait" => json!("1h"),
         "webhook" => json!({"url": "http://ci.example"}),
         "metric" => json!({"address": "http://prom", "query": "errors", "min": 1, "max": 2}),
+        "follows" => json!({"namespace": "staging"}),
         _ => json!({}),
     };
     for (field, value) in fields.as_object().unwrap() {
@@ -53,6 +55,7 @@ fn each_kind_has_its_reason_and_its_part_in_a_promotion_and_an_install() {
         ("pod", "AwaitingPod", true, true),
         ("webhook", "AwaitingWebhook", true, false),
         ("metric", "AwaitingMetric", false, false),
+        ("follows", "AwaitingRelease", false, false),
     ];
     assert_eq!(table.map(|row| row.0), Check::KINDS);
     for (kind, reason, survives_promotion, runs_in_install) in table {
@@ -202,4 +205,27 @@ fn a_gate_for_images_is_skipped_only_when_they_are_the_stable_versions() {
         tags.iter().for_each(|tag| _ = bench.ship(tag).settle());
         assert_eq!(bench.reason(), reason, "{tags:?}");
     }
+}
+
+#[test]
+fn following_passes_only_on_an_answer_from_after_the_soak() {
+    let completed = Reply::Completed { rollout: "web-7".to_owned(), time: Timestamp::UNIX_EPOCH };
+    for (fields, replies, state) in [
+        (json!({}), vec![completed.clone()], Passed),
+        (json!({}), vec![silence(); 50], Waiting),
+        (json!({}), vec![silence(), Reply::Refused("web-7 failed".to_owned())], Failed),
+        (json!({"soak": "1m"}), vec![completed.clone(); 2], Waiting),
+        (json!({"soak": "1m"}), vec![completed.clone(); 3], Passed),
+        (json!({"soak": "1m"}), vec![completed.clone(), completed.clone(), silence()], Waiting),
+    ] {
+        assert_eq!(after_replies("follows", &fields, 30, &replies), state, "{fields} {replies:?}");
+    }
+    let mut bench = Bench::new(plan("follows", &json!({"soak": "5s", "server": "https://eu-1.example"})));
+    let message = bench.ship("v2").read(&completed).after(9).settle().waiting.unwrap().to_string();
+    assert_eq!(
+        message,
+        "gate before-1 follows staging/web at https://eu-1.example: web-7 has completed, and must stand for 5s"
+    );
+    let mut own = Bench::new(plan("follows", &json!({"namespace": "shop"})));
+    assert!(own.ship("v2").settle().waiting.unwrap().to_string().contains("a plan cannot follow itself"));
 }

@@ -1,11 +1,13 @@
 //! Progression, as tables and stories on virtual time.
 
 mod admission;
+mod approvals;
 mod bench;
 mod endings;
 mod gates;
 mod members;
 mod pairs;
+mod policies;
 mod reconciling;
 mod records;
 mod retiring;

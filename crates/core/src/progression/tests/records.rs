@@ -13,7 +13,9 @@ use crate::{
 /// Sets the workload's annotations. Empty text leaves one out.
 fn annotate<'a>(bench: &'a mut Bench, user: &str, cause: &str, commit: &str) -> &'a mut Bench {
     let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
-    bench.seen.origin = Some(Origin { user: given(user), change_cause: given(cause), commit: given(commit) }.into());
+    bench.seen.origin = Some(
+        Origin { user: given(user), change_cause: given(cause), commit: given(commit), override_reason: None }.into(),
+    );
     bench
 }
 

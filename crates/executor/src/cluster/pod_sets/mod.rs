@@ -23,7 +23,7 @@ use tranche_runtime::{Key, Mirror, Record};
 
 use super::{
     Pod, configs,
-    marks::Marks,
+    marks::{Marks, policy_of},
     records::{controller, count, created, is_observed, seconds, template_of},
     trouble,
 };
@@ -51,6 +51,7 @@ pub(crate) struct PodSetRecord {
     /// What its controller marks the template's pods with: a StatefulSet's revision, or a DaemonSet's generation.
     template_mark: String,
     release_token: Option<String>,
+    policy: Option<String>,
     restart: Option<Box<Restart>>,
     origin: Option<Box<Origin>>,
     pub(super) config: Option<Box<Config>>,
@@ -123,6 +124,7 @@ impl Record for PodSetRecord {
             config,
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
+            policy: policy_of(object),
         })
     }
 }
@@ -346,6 +348,7 @@ impl PodSets {
             config: config.boxed(),
             namespace: namespace.to_owned(),
             release_token: record.release_token.clone(),
+            policy: record.policy.clone(),
             restart: record.restart.as_deref().cloned(),
             origin: record.origin.clone(),
             from_backup: record.from_backup,

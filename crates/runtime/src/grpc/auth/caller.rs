@@ -30,6 +30,11 @@ impl Caller {
         self.0.as_ref().map(|(user, _)| user.username.as_str())
     }
 
+    /// `None` outside an installation.
+    pub fn groups(&self) -> Option<&[String]> {
+        self.0.as_ref().map(|(user, _)| user.groups.as_slice())
+    }
+
     /// The name and the UID of the pod that the caller's token is bound to.
     pub fn pod(&self) -> Option<(&str, &str)> {
         let extra = |key: &str| Some(self.0.as_ref()?.0.extra.get(key)?.first()?.as_str());

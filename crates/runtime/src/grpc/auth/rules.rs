@@ -72,6 +72,8 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("RetryRollout", on_rollout!("retry", RetryRolloutRequest)),
             ("UndoRollout", on_plan!("undo", UndoRolloutRequest)),
             ("RestartRollout", on_plan!("restart", RestartRolloutRequest)),
+            ("FreezeRollouts", Rule::Handler),
+            ("UnfreezeRollouts", Rule::Handler),
             ("DeployRollout", Rule::Handler),
             ("Diagnose", on_plan!("get", DiagnoseRequest)),
             ("WatchProgress", Rule::Services(&[STATUS])),

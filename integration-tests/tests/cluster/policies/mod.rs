@@ -1,0 +1,57 @@
+//! Rules for many plans: policies, windows, freezes, approvals, and following another plan.
+
+mod adoption;
+mod approvals;
+mod enforce;
+mod fleet;
+mod follows;
+mod mistakes;
+mod secrets;
+mod windows;
+
+use serde_json::{Value, json};
+
+use crate::harness::{App, Scope, eventually, same};
+
+fn manifest(name: &str, spec: &Value) -> String {
+    json!({"apiVersion": "tranche.dev/v1", "kind": "ClusterRolloutPolicy", "metadata": {"name": name}, "spec": spec})
+        .to_string()
+}
+
+/// Applies a policy whose `spec` is this YAML. It has the namespace's name, and covers no other.
+pub(crate) async fn govern(scope: &Scope<'_>, spec: &str) {
+    let mut spec: Value = serde_saphyr::from_str(spec).unwrap();
+    spec["namespaceSelector"] = json!({"matchLabels": {"kubernetes.io/metadata.name": scope.namespace}});
+    scope.kubectl_apply(&manifest(&scope.namespace, &spec)).await;
+}
+
+/// Waits until the namespace's policy covers a plan.
+async fn until_governed(scope: &Scope<'_>, plan: &str) {
+    scope
+        .until_status(plan, "under a policy", |status| {
+            status.resolution.as_ref().is_some_and(|it| !it.policies.is_empty())
+        })
+        .await;
+}
+
+/// The id of the first gate that the namespace's policy requires.
+fn required_gate(scope: &Scope<'_>) -> String {
+    format!("policy-{}-before-1", scope.namespace)
+}
+
+pub(crate) fn annotated(app: &App, scope: &Scope<'_>) -> App {
+    app.with(&["metadata", "annotations", "tranche.dev/policy"], scope.namespace.as_str())
+}
+
+/// A Secret that checks may read.
+async fn keep_secret(scope: &Scope<'_>, name: &str, data: Value) {
+    let metadata = json!({"name": name, "labels": {"tranche.dev/secret": "true"}});
+    scope.apply(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})).await;
+}
+
+async fn until_no_plans(scope: &Scope<'_>) {
+    eventually("no plan and no rollout", async || {
+        same(scope.list("RolloutPlan").await.len() + scope.list("Rollout").await.len(), 0)
+    })
+    .await;
+}
