@@ -64,7 +64,7 @@ spec:
       expression: >-
         variables.resource == 'replicasets' && (request.?subResource.orValue('') == 'scale'
           || [object, oldObject].exists(set, set != null && (set.metadata.?labels[?'pod-template-hash'].hasValue()
-            || set.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind in ['Deployment', 'Rollout'])))
+            || set.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'Deployment' || owner.apiVersion.startsWith('tranche.dev/'))))
           && (request.operation != 'DELETE' || oldObject.spec.?replicas.orValue(1) > 0))
     - name: touchesRollout
       expression: variables.resource == 'rollouts'

@@ -105,7 +105,7 @@ impl v1::Rollout {
 
 impl From<&v1::Rollout> for Release {
     fn from(rollout: &v1::Rollout) -> Self {
-        use v1::Outcome::{HoldLifted, PlanDeleted, Superseded, WorkloadDeleted};
+        use v1::Outcome::{HoldLifted, PlanDeleted, Superseded, Tested, WorkloadDeleted};
         Self {
             name: rollout.name.clone(),
             images: rollout.targets.iter().flat_map(|target| target.images.values().cloned()).collect(),
@@ -116,6 +116,8 @@ impl From<&v1::Rollout> for Release {
                 v1::Cause::Revert | v1::Cause::Restart | v1::Cause::Unspecified => Occasion::Upkeep,
             },
             fate: match (rollout.phase(), rollout.outcome(), rollout.finish_time) {
+                // Its version was taken down again.
+                (v1::Phase::Complete, Tested, _) => Fate::Overtaken,
                 (v1::Phase::Complete, _, Some(time)) => Fate::Completed(from_timestamp(time)),
                 (v1::Phase::Failed, Superseded | HoldLifted | WorkloadDeleted | PlanDeleted, _) => Fate::Overtaken,
                 (v1::Phase::Failed, ..) => Fate::Failed(rollout.message.clone()),

@@ -6,7 +6,7 @@ use super::Policy;
 use crate::{
     fields::{Violation, limits::MAX_POLICIES},
     labels::Labels,
-    plan::{AppliedPolicy, Plan},
+    plan::{AppliedPolicy, Field, Plan, PlanSpec},
     waiting::Waiting,
 };
 
@@ -75,6 +75,13 @@ impl Coverage {
             Waiting::InvalidPolicy(format!("the plan does not fit policy {names}: {}", Violation::join(&faults)))
         };
         Plan::under(spec, applied).map_err(misfit).map_err(|fault| self.fault = Some(fault)).ok()
+    }
+
+    /// The plan to go by while there is a fault, if that is not its own. It keeps the `config` that a policy gave to
+    /// the `last` rollout, since stable pods may rely on their copies.
+    pub fn stand_in(&self, plan: &Plan, last: &Plan) -> Option<Plan> {
+        self.fault.as_ref().and(AppliedPolicy::giving(&last.policies, Field::Config))?;
+        Plan::new(PlanSpec { config: plan.spec().config.or(last.spec().config), ..plan.spec().clone() }).ok()
     }
 
     pub fn enforcer(&self) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! The commands that start a rollout or end a plan, checked against the situation.
 
-use super::{Context, Entrant, Situation, Start, admit::admit, config, decide, in_place::backup, pair};
+use super::{Context, Entrant, Situation, Start, admit::admit, config, decide, in_place::backup, pair, retain};
 use crate::{
     members::Members,
     plan::{Pair, Plan, Strategy},
@@ -18,6 +18,10 @@ impl From<Waiting> for Refusal {
 /// The plan to go by, and its members.
 fn subject<'a>(situation: &'a Situation<'a>) -> Result<(Context<'a>, Members<&'a Observation>), Refusal> {
     let stored = situation.stored.ok_or_else(|| Refusal::NotNow("the plan has been deleted".to_owned()))?;
+    // A rollout without that workload would end the record of it.
+    if let Some(retention) = retain::retention(situation) {
+        return Err(retention.waiting.into());
+    }
     let context = Context::new(situation, stored.plan.map_err(|fault| Waiting::InvalidPlan(fault.to_owned()))?, false);
     Ok((context, context.members()?))
 }

@@ -139,7 +139,8 @@ fn carry_out(context: Context) -> Draft {
     if draft.waiting.is_none() {
         draft = draft.and(config::at_rest(context));
     }
-    if draft.then.is_none() && !is_in_flight {
+    // A policy that cannot be read might keep more.
+    if draft.then.is_none() && !is_in_flight && situation.rules.coverage.fault.is_none() {
         let pruning = situation.history.pruning(plan, situation.now, context.members_seen());
         draft.then = (!pruning.due.is_empty()).then_some(Action::Prune(pruning.due));
         draft.wake = draft.wake.into_iter().chain(pruning.next).min();

@@ -22,6 +22,10 @@ impl Turn<'_> {
         if self.is_recreating(step) {
             return None;
         }
+        // The windows may be newer than the step.
+        if self.progress.timers.last_progress.is_some() {
+            self.note_entry(step, true);
+        }
         let (closure, halt) = (self.closure(step), self.situation.rules.halt(&self.progress.commands));
         let has_set_out = self.progress.has_set_out();
         let standing = if closure.is_none() && has_set_out { step } else { &Step::BETWEEN };
@@ -73,12 +77,15 @@ impl Turn<'_> {
         Some(Waiting::Queued { policy, number, cap, is_enforced })
     }
 
-    /// Whether old pods have been stopped, and not all new ones started. Standing there would prolong an outage.
+    /// Whether old pods have been stopped, and not all new ones started. Standing there would prolong an outage. Beside
+    /// members that roll, that excuses the first batch only.
     fn is_recreating(&self, step: &Step) -> bool {
         let (plan, progress) = (&self.rollout.plan, &self.progress);
-        let (wave, _) = plan.place_of_batch(progress.batches_done as usize);
+        let (wave, batch) = plan.place_of_batch(progress.batches_done as usize);
         let is_stopping = matches!(step, Step::Prepare(_)) && progress.timers.last_progress.is_some();
-        plan.wave(wave).any(Part::recreates) && (is_stopping || progress.is_prepared(wave))
+        let is_down =
+            if batch == 0 { plan.wave(wave).any(Part::recreates) } else { plan.wave(wave).all(Part::recreates) };
+        is_down && (is_stopping || progress.is_prepared(wave))
     }
 }
 

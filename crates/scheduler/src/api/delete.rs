@@ -93,7 +93,7 @@ async fn hand_back(scheduler: &Scheduler, caller: &Caller, key: &Key, keep: Opti
     let snapshot = session.catch_up().await?;
     let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?;
     let is_overridden = check_override(caller, &snapshot).await?;
-    if keep == Some(Keep::New) && snapshot.rules.freeze.is_some() {
+    if keep == Some(Keep::New) && snapshot.history().newest().is_some_and(|it| snapshot.rules.can_be_overridden(it)) {
         caller.require(&Right::on_plan("override", &key.namespace, &key.name)).await?;
     }
     let keep = check_keep(&snapshot.situation(), keep).map_err(refused)?;

@@ -29,14 +29,17 @@ pub(super) async fn freeze(
     let namespace = subject(scheduler, caller, "freeze", &request.namespace, request.cluster).await?;
     check_given("reason", &request.reason)?;
     let act = act(scheduler, caller, &request.reason).await?;
+    // Or the first to freeze could lift what an overrider has asked for since.
+    let can_take_over = check_override(scheduler, caller, namespace).await.is_some_and(|result| result.is_ok());
+    let stays = |earlier: &Freeze| !can_take_over || earlier.act.user == act.user;
     let before = change(scheduler, namespace, |freezes| match freezes.get(namespace) {
-        Some(_) => Ok(None),
+        Some(earlier) if stays(&earlier) => Ok(None),
         None if !namespace.is_empty() && freezes.all().count() >= MAX_FREEZES => Err(Status::failed_precondition(
             format!("{MAX_FREEZES} namespaces are frozen, which is the limit; freeze the cluster"),
         )),
-        None => Ok(Some(json!(act).to_string().into())),
+        _ => Ok(Some(json!(act).to_string().into())),
     });
-    let earlier = before.await?.get(namespace);
+    let earlier = before.await?.get(namespace).filter(stays);
     tracing::info!(namespace, user = act.user, why = act.reason, "frozen");
     let unchanged = earlier.is_some();
     let freeze = earlier.unwrap_or(Freeze { namespace: namespace.to_owned(), act });
@@ -50,10 +53,7 @@ pub(super) async fn unfreeze(
 ) -> Result<v1::UnfreezeRolloutsResponse, Status> {
     let namespace = subject(scheduler, caller, "unfreeze", &request.namespace, request.cluster).await?;
     let Act { user, reason, .. } = act(scheduler, caller, &request.reason).await?;
-    let is_enforced =
-        !namespace.is_empty() && scheduler.store.lock().governance.coverage(namespace, None).may_be_enforced();
-    let overriding = Right::on_plan("override", namespace, "");
-    let refusal = if is_enforced { caller.require(&overriding).await.err() } else { None };
+    let refusal = check_override(scheduler, caller, namespace).await.and_then(Result::err);
     let before = change(scheduler, namespace, |freezes| match (freezes.get(namespace), &refusal) {
         (Some(freeze), Some(refusal)) if freeze.act.user != user => Err(refusal.clone()),
         (freeze, _) => Ok(freeze.map(|_| Value::Null)),
@@ -65,6 +65,13 @@ pub(super) async fn unfreeze(
         lifted: before.get(namespace).as_ref().map(Into::into),
         remaining: before.all().filter(holds_too).map(|other| (&other).into()).collect(),
     })
+}
+
+/// Whether the caller may override there. `None` where no policy is enforced, so that it does not matter.
+async fn check_override(scheduler: &Scheduler, caller: &Caller, namespace: &str) -> Option<Result<(), Status>> {
+    let is_enforced =
+        !namespace.is_empty() && scheduler.store.lock().governance.coverage(namespace, None).may_be_enforced();
+    if is_enforced { Some(caller.require(&Right::on_plan("override", namespace, "")).await) } else { None }
 }
 
 /// The namespace, which is empty for the cluster. A field that was left out by mistake must not mean everything.

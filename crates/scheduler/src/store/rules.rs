@@ -25,6 +25,7 @@ impl Store {
         self.queues = queues;
         let mut rules = Rules { place, ..self.standing_rules(key) };
         let resolved = plan.and_then(|plan| rules.coverage.resolve(plan));
+        let resolved = resolved.or_else(|| rules.coverage.stand_in(plan?, &self.newest(key)?.plan));
         (rules, resolved)
     }
 

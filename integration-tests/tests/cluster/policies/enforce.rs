@@ -14,6 +14,7 @@ use crate::{
     in_place::{GATE, adopt, pods_of},
     installation::{account, kubeconfig_with, tranche_as},
     kinds::{STATEFUL, as_kind, until_ready_pods},
+    pair,
 };
 
 const POLICY: &str = "{enforce: true, require: {before: [{approval: {groups: ['system:masters']}}]}}";
@@ -185,6 +186,16 @@ async fn attempts_on_its_plan(scope: &Scope<'_>) {
     scope.until_ready("web-1").await;
     scope.tranche(&["delete", "web", "--reap"]).await.ok();
     until_no_plans(scope).await;
+
+    pair::hold_at(scope, "", &required_gate(scope)).await;
+    admin.attempt(&[("tranche delete web --keep new", "may not override")]).await;
+    let owner = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "name": "web", "uid": "1"});
+    let foreign =
+        App::new("argo", 0).with(&["kind"], "ReplicaSet").with(&["metadata", "ownerReferences"], json!([owner]));
+    admin
+        .run(Program::Kubectl, &["create", "--dry-run=server", "--validate=false", "-f-"], &foreign.0.to_string())
+        .await
+        .ok();
 }
 
 async fn attempts_on_a_stateful_set(scope: &Scope<'_>) {
@@ -237,6 +248,7 @@ async fn freezes_bind_admins(admin: &Admin<'_>) {
             ("tranche freeze -A --reason all", "may not freeze"),
         ])
         .await;
+    admin.attempt(&[("tranche freeze --reason first", "")]).await;
     scope.tranche(&["freeze", "--reason", "audit"]).await.ok();
     admin.attempt(&[("tranche freeze --reason mine", ""), ("tranche unfreeze", "may not override")]).await;
     assert!(everywhere(&["freeze", "-A", "--reason", "incident 8"]).await.starts_with("the cluster is frozen"));

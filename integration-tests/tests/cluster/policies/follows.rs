@@ -63,6 +63,24 @@ fn in_one_cluster_it_waits_for_the_same_images_and_their_soak() {
 }
 
 #[test]
+fn a_version_that_was_only_tested_does_not_count() {
+    in_namespace(async |production| {
+        let staging = Scope::create(production.world, &format!("{}-staging", production.namespace)).await;
+        adopt(&staging, &App::new("web", 1), "test: true").await;
+        release(&staging, "v2").await;
+        assert_eq!(staging.until_settled("web-2").await.outcome(), Outcome::Tested);
+        adopt(
+            &production,
+            &App::new("web", 1),
+            &format!("before: [{{follows: {{namespace: {}}}}}]", staging.namespace),
+        )
+        .await;
+        release(&production, "v2").await;
+        until_heard(&production, "v2", "it has not released").await;
+    });
+}
+
+#[test]
 fn across_clusters_it_goes_after_staging_fails_with_it_and_waits_while_it_cannot_be_reached() {
     in_two_installations(json!({"allowedAddresses": ["127.0.0.1"]}), async |staging, production| {
         let token = account(&staging, "production", &[]).await;

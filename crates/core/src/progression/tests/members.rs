@@ -226,3 +226,15 @@ fn a_member_that_arrives_is_progress_and_no_setback() {
     bench.after(9).new_pods(2, 0).settle();
     assert_eq!([bench.after(9).reason(), bench.after(1).reason()], ["BatchInProgress", "Reverting"]);
 }
+
+#[test]
+fn a_member_that_recreates_excuses_the_others_from_a_freeze_for_one_batch_only() {
+    let mut bench = two_members(1, json!({"batches": [{"to": 2}]}));
+    bench.others[0].recreates = true;
+    bench.ship("v2").ship_api("v2").settle();
+    bench.others[0].revisions = revisions(&[]);
+    bench.settle();
+    assert_eq!(bench.freeze().reason(), "BatchInProgress");
+    bench.new_pods(2, 2).others[0].revisions = revisions(&[("v2", 2, 2)]);
+    assert_eq!(bench.reason(), "Frozen");
+}

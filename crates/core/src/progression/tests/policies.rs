@@ -15,7 +15,7 @@ use crate::{
     gates::Check,
     plan::Plan,
     policy::{Coverage, Freeze, Place, Policy},
-    progression::{Undo, undo},
+    progression::{Action, Undo, draft, retry, undo},
     rollout::{Act, Command, Keep, Outcome},
     waiting::Waiting,
 };
@@ -36,7 +36,7 @@ impl Bench {
         self
     }
 
-    fn freeze(&mut self) -> &mut Self {
+    pub(super) fn freeze(&mut self) -> &mut Self {
         let act = Act { user: "oncall".to_owned(), time: self.after(1).now, reason: Some("incident 7".to_owned()) };
         self.rules.freeze = Some(Freeze { namespace: "shop".to_owned(), act });
         self
@@ -106,6 +106,30 @@ fn nothing_starts_before_a_window_and_a_batch_that_has_begun_may_end() {
     assert_eq!((bench.with_new(2).reason(), bench.asks()), ("OutsideWindow", "web: 8 old, 2 new".to_owned()));
     // No deadline counts the night.
     assert_eq!(bench.after(23 * 3600).asks(), "web: 5 old, 5 new");
+}
+
+#[test]
+fn windows_that_are_added_in_mid_batch_take_no_pod_back() {
+    let mut bench = Bench::new(three_batches());
+    bench.ship("v2").settle();
+    let mut bench = bench.under(&json!({"windows": second_hour()}));
+    assert_eq!(bench.with_new(1).asks(), "web: 8 old, 2 new");
+    assert_eq!(bench.with_new(2).reason(), "OutsideWindow");
+}
+
+#[test]
+fn a_policy_that_cannot_be_read_costs_no_history_and_no_copies() {
+    let policy = json!({"defaults": {"config": {"configMaps": "Versioned"}}});
+    let mut bench = Bench::new(json!({"historyLimit": 0}));
+    let (own, last) = (bench.plan.clone(), Bench::new(json!({})).under(&policy).plan);
+    assert_eq!(bench.rules.coverage.stand_in(&own, &last), None);
+    let mut kept = Bench::new(json!({}));
+    kept.release("v2").release("v3").plan = own.clone();
+    assert!(kept.with(|situation| matches!(draft(situation).then, Some(Action::Prune(_)))));
+    kept.rules.coverage.fault = Some(Waiting::InvalidPolicy(String::new()));
+    assert!(kept.with(|situation| draft(situation).then.is_none()));
+    bench.rules = kept.rules;
+    assert_eq!(bench.rules.coverage.stand_in(&own, &last).unwrap().spec().config, last.spec().config);
 }
 
 #[test]
@@ -193,6 +217,8 @@ fn an_enforced_policy_keeps_a_workload_that_its_plan_has_let_go() {
         assert_eq!(bench.asks(), if enforce { "" } else { "web: hand back and leave" });
         if enforce {
             assert_eq!((bench.ship("v2").reason(), bench.rollouts.len()), ("WorkloadRetained", 1));
+            let refusal = bench.with(|situation| retry(situation, None).err().unwrap().to_string());
+            assert!(bench.is_plan_deleted || refusal.contains("policy org"), "{refusal}");
         }
     }
     let endings: [Edit; 2] = [
