@@ -73,7 +73,9 @@ impl Cli {
         if matches!(remote, Some(Remote::List(args)) if !args.contexts.is_empty())
             && (server.is_some() || status_server.is_some() || cluster.context.is_some())
         {
-            return Some("--contexts cannot be combined with --context, --server or --status-server");
+            return Some(
+                "--contexts cannot be combined with --context, --server or --status-server, or their TRANCHE_ variables",
+            );
         }
         let has_no_data = matches!(
             self.command,

@@ -4629,6 +4629,7 @@ spec:
                             - Sun
                             type: string
                           maxItems: 7
+                          minItems: 1
                           type: array
                         from:
                           description: When it opens, as in 09:00. The default is 00:00.

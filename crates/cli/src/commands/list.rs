@@ -125,6 +125,10 @@ fn plan_row(context: &str, status: &v1::PlanStatus) -> [String; 8] {
         or_dash(rollout.map(|rollout| rollout.name.clone())),
         or_dash(rollout.map(|rollout| rollout.phase().label())),
         or_dash(text::pod_counts(status).map(|pods| format!("{}/{}", pods.upgraded_ready, pods.size))),
-        or_dash(waiting.or_else(|| status.freeze.as_ref().map(|_| "Frozen".to_owned()))),
+        or_dash(
+            waiting
+                .or_else(|| status.freeze.as_ref().map(|_| "Frozen".to_owned()))
+                .or_else(|| Some(status.warnings.first()?.reason.clone())),
+        ),
     ]
 }

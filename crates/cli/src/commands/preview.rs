@@ -1,13 +1,15 @@
 //! `tranche preview`.
 
 use anyhow::{Result, anyhow, bail};
+use jiff::Timestamp;
 use serde_json::Value;
 use tranche_core::{
     fields::{Count, Violation},
     labels::Labels,
     manifest::{NamedPlan, Rendered},
     plan::{Part, Plan, Strategy},
-    policy::{Applicant, Coverage, kept_plan, kept_plan_name},
+    policy::{Applicant, Coverage, Rules, kept_plan, kept_plan_name},
+    rollout::Commands,
     waiting::Waiting,
     workload::{ConfigKind, POLICY_ANNOTATION, WorkloadRef, policy_named_in},
 };
@@ -94,6 +96,10 @@ fn resolve(named: &NamedPlan, rendered: &Rendered) -> Result<(Plan, Option<v1::R
         bail!("plan {}: {fault}", named.name);
     }
     let resolution = v1::Resolution::new(&plan, &coverage);
+    let closure = Rules { coverage, ..Rules::default() }.closure(Some(&plan), &Commands::default(), Timestamp::now());
+    if closure.is_some_and(|closure| closure.until().is_none()) {
+        output::warn([format!("warning: plan {} is under windows that are never all open", named.name)]);
+    }
     Ok((plan, resolution))
 }
 

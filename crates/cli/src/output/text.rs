@@ -38,7 +38,9 @@ pub(crate) fn place_of_change(workload: &str, path: &str) -> String {
 }
 
 pub(crate) fn waiting(waiting: &v1::Waiting) -> String {
-    match waiting.until.map(from_timestamp) {
+    // A window's message has its opening, in its own time zone.
+    match waiting.until.filter(|_| waiting.reason != "OutsideWindow").map(from_timestamp) {
+        Some(until) if waiting.reason == "AwaitingApproval" => format!("{}; it fails at {until:.0}", waiting.message),
         Some(until) => format!("{}, until {until:.0}", waiting.message),
         None => waiting.message.clone(),
     }

@@ -185,9 +185,9 @@ impl GateKind for FollowsSpec {
     }
 
     fn summary(&self) -> Option<String> {
-        let plan = self.plan.as_ref().map_or_else(|| "its namesake".to_owned(), |plan| format!("plan {plan}"));
+        let plan = self.plan.as_ref().map_or_else(|| "the plan of this name".to_owned(), |plan| format!("plan {plan}"));
         let namespace = self.namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
-        let soak = self.soak.map(|soak| format!(", by {soak}")).unwrap_or_default();
+        let soak = self.soak.map(|soak| format!(", with a soak of {soak}")).unwrap_or_default();
         Some(format!("{plan}{namespace}{}{soak}", self.place()))
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::{Value, json};
 
 use crate::fields::{
@@ -44,8 +44,8 @@ pub struct WindowsSpec {
 )])))]
 pub struct AllowSpec {
     /// The days on which it opens. Left out, all.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 7))]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "some_days")]
+    #[schemars(length(min = 1, max = 7))]
     pub days: Vec<Day>,
     /// When it opens, as in 09:00. The default is 00:00.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,6 +84,12 @@ pub struct DenySpec {
     /// When it opens again.
     #[schemars(length(max = 19), pattern(date_and_time()))]
     pub end: String,
+}
+
+/// An empty list reads as "never", and would mean every day.
+fn some_days<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Day>, D::Error> {
+    let days = Vec::deserialize(deserializer)?;
+    if days.is_empty() { Err(D::Error::custom("needs a day; leave it out for every day")) } else { Ok(days) }
 }
 
 fn date_and_time() -> String {

@@ -2,12 +2,13 @@
 
 use serde_json::json;
 
-use super::{Browser, open_plan};
+use super::{Browser, MARKUP, open_plan};
 use crate::{
     checks::SUCCEEDS,
     harness::{Answer, App, Server, in_namespace},
-    in_place::GATE,
+    in_place::{GATE, adopt},
     pair::{self, HALFWAY, HALVES},
+    policies::govern,
     traffic::{APPROVAL, ROUTED, hold_routed},
 };
 
@@ -117,6 +118,27 @@ fn a_release_with_traffic_shows_who_gets_the_requests() {
         browser.click("Approve", 1).await;
         browser.until_text("Gate after-1 needs approval").await;
         assert_eq!(browser.eval(share).await, "100% of requests go to the new pods");
+        browser.close().await;
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium: scripts/test runs it"]
+fn a_plan_at_rest_shows_its_rules_and_a_freeze() {
+    in_namespace(async |scope| {
+        adopt(&scope, &App::new("web", 4), "{}").await;
+        let windows = "windows: {timeZone: UTC, allow: [{days: [Mon]}]}";
+        govern(
+            &scope,
+            &format!("{{defaults: {{batches: [{{to: 1}}]}}, require: {{before: [{{wait: 1m}}]}}, {windows}}}"),
+        )
+        .await;
+        let (_dashboard, browser) = open_plan(&scope, "web").await;
+        browser.until_text("Windows: Mon 00:00-24:00 (UTC), from policy").await;
+        browser.until_text("wait 1m, required by policy").await;
+        scope.tranche(&["freeze", "--reason", MARKUP]).await.ok();
+        browser.until_text(&format!("by admin: {MARKUP}")).await;
+        browser.screenshot("rules").await;
         browser.close().await;
     });
 }

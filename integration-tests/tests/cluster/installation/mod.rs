@@ -60,7 +60,7 @@ fn connect(scope: &Scope<'_>, service: &Mutex<Service>, token: Option<&str>) -> 
     service.lock().url().parse::<Link>().unwrap().connect(&credentials)
 }
 
-fn plan(scope: &Scope<'_>, spec: Value) -> String {
+pub(crate) fn plan(scope: &Scope<'_>, spec: Value) -> String {
     let metadata = json!({"name": "other", "namespace": scope.namespace});
     json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": metadata, "spec": spec}).to_string()
 }

@@ -1,12 +1,13 @@
 //! Malformed policies, by kubectl and by `tranche preview`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tranche_sandbox::Program;
 
 use super::{govern, manifest};
 use crate::{
     harness::{App, Ran, in_namespace},
     in_place::adopt,
+    installation::plan,
 };
 
 #[test]
@@ -21,6 +22,8 @@ fn each_is_refused_with_its_field_and_its_cause() {
             "must be an IANA time zone",
         ),
         ("windows: {timeZone: '+01:00', allow: [{}]}".to_owned(), "spec.windows.timeZone", "must be an IANA time zone"),
+        ("windows: {timeZone: europe/berlin, allow: [{}]}".to_owned(), "spec.windows.timeZone", "an IANA time zone"),
+        (windows("allow: [{days: []}]"), "spec.windows.allow[0].days", ""),
         ("windows: {allow: [{}]}".to_owned(), "timeZone", ""),
         (windows(""), "spec.windows", "needs `allow` or `deny`"),
         (windows("allow: [{days: [Monday]}]"), "spec.windows.allow[0].days[0]", "Mon"),
@@ -64,6 +67,19 @@ fn each_is_refused_with_its_field_and_its_cause() {
 }
 
 #[test]
+fn preview_warns_of_windows_that_never_meet() {
+    in_namespace(async |scope| {
+        let on = |day: &str| json!({"timeZone": "UTC", "allow": [{"days": [day]}]});
+        for (day, warns) in [("Sat", true), ("Thu", false)] {
+            let own = plan(&scope, json!({"workload": {"name": "web"}, "windows": on(day)}));
+            let files = format!("{}\n---\n{own}", manifest("org", &json!({"windows": on("Thu")})));
+            let ran = Ran::of(scope.tranche_command(&["preview", "-f-"]), &files).await;
+            assert_eq!((ran.code, ran.stderr.contains("never all open")), (0, warns), "{ran:?}");
+        }
+    });
+}
+
+#[test]
 fn one_that_only_tranche_can_fault_stops_what_it_covers_and_says_why() {
     in_namespace(async |scope| {
         let app = App::new("web", 1);
@@ -71,6 +87,7 @@ fn one_that_only_tranche_can_fault_stops_what_it_covers_and_says_why() {
         govern(&scope, "require: {before: [{webhook: {url: 'ci.example'}}]}").await;
         let cause = "cannot be read: spec.require.before[0].webhook.url: must be a URL";
         scope.until_shown("web", &["Warning:", cause]).await;
+        assert!(scope.tranche(&["list"]).await.ok().ends_with("InvalidPolicy\n"));
         assert!(scope.tranche(&["doctor", "web"]).await.stdout.contains(cause));
         scope.apply(&app.version("v2").0).await;
         assert!(scope.until_waiting("web", "InvalidPolicy").await.contains(cause));
