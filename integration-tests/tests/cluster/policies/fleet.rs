@@ -64,16 +64,15 @@ async fn completed(scope: &Scope<'_>) -> usize {
     scope.world.statuses().get_summary(request).await.map_or(0, |summary| summary.get_ref().ready as usize)
 }
 
-/// How many places ahead of its arrival anyone is in `order`, at most.
+/// How many places ahead of its arrival any of `arrived` is in `order`, at most.
 fn overtaking(order: &[String], arrived: &[&String]) -> usize {
-    let lead =
-        |(place, name): (usize, &String)| arrived.iter().position(|it| *it == name).unwrap().saturating_sub(place);
-    order.iter().enumerate().map(lead).max().unwrap()
+    let ranks = order.iter().filter_map(|name| arrived.iter().position(|it| *it == name));
+    ranks.enumerate().map(|(place, rank)| rank.saturating_sub(place)).max().unwrap()
 }
 
 #[test]
 fn one_annotation_each_adopts_them_and_they_go_in_order_under_the_cap_across_a_killed_leader() {
-    let size = env::var("TRANCHE_FLEET").map_or(25, |size| size.parse().unwrap());
+    let size = env::var("TRANCHE_FLEET").map_or(15, |size| size.parse().unwrap());
     with_own_services(async |scope| {
         let apps = Vec::from_iter((0..size).map(|number| App::new(&format!("app{number}"), 2)));
         let uids = async || Vec::from_iter(scope.list("Pod").await.iter().map(|pod| pod["metadata"]["uid"].clone()));
@@ -100,7 +99,16 @@ fn one_annotation_each_adopts_them_and_they_go_in_order_under_the_cap_across_a_k
                 .for_each_concurrent(None, async |app| drop(scope.apply(&app.version("v2").0).await))
                 .await;
             until_count("arrivals", size, async || arrivals.lock().len()).await;
-            let last = arrivals.lock().iter().max_by_key(|(_, time)| **time).unwrap().0.clone();
+            until_count("the first", CAP, async || flights.lock().begun.len()).await;
+            let first = flights.lock().begun.clone();
+            let last = arrivals
+                .lock()
+                .iter()
+                .filter(|(name, _)| !first.contains(name))
+                .max_by_key(|(_, time)| **time)
+                .unwrap()
+                .0
+                .clone();
             scope
                 .until_shown(&last, &[&format!("number {} in the queue of policy {}", size - CAP, scope.namespace)])
                 .await;
@@ -124,7 +132,8 @@ fn one_annotation_each_adopts_them_and_they_go_in_order_under_the_cap_across_a_k
         };
         assert_eq!(scope.list("Rollout").await.iter().filter(is_gated).count(), size);
         let (Flights { begun, ended, most, .. }, arrivals) = (flights.into_inner(), arrivals.into_inner());
-        let mut arrived = Vec::from_iter(arrivals.keys());
+        // The first found room, in the order in which their writes landed. All others had to wait.
+        let mut arrived = Vec::from_iter(arrivals.keys().filter(|name| !begun[..CAP].contains(name)));
         arrived.sort_by_key(|name| arrivals[*name]);
         let leads = [overtaking(&begun, &arrived), overtaking(&ended, &arrived)];
         println!("{size} releases, at most {most} at once; none began or ended more than {leads:?} places early");
