@@ -8,14 +8,14 @@ use kube::{
     api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams},
 };
 use serde_json::{Value, json};
-use tokio::{io::AsyncWriteExt, process::Command};
+use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 use tonic::Status;
 use tranche_proto::v1;
 use tranche_sandbox::Program;
 
 use super::{
     App, PodLog, World, binary, eventually, same, tool,
-    waits::{Miss, wait_for},
+    waits::{Miss, PATIENCE, wait_for},
 };
 
 pub(crate) struct Scope<'a> {
@@ -41,7 +41,8 @@ impl Ran {
             .spawn()
             .unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).await.ok();
-        let output = child.wait_with_output().await.unwrap();
+        let ended = timeout(3 * PATIENCE, child.wait_with_output()).await;
+        let output = ended.unwrap_or_else(|_| panic!("{command:?} did not end")).unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }

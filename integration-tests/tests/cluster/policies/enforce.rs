@@ -215,7 +215,7 @@ async fn attempts_on_a_stateful_set(scope: &Scope<'_>) {
             ("kubectl label sts/web --overwrite tranche.dev/partition=0", REFUSED),
             ("kubectl label sts/web --overwrite tranche.dev/partition=any", REFUSED),
             (&strategy(json!({"rollingUpdate": {"partition": 0}})), ""),
-            ("kubectl delete pods --all", ""),
+            ("kubectl delete pods --all --wait=false", ""),
         ])
         .await;
     until_ready_pods(scope, &[("v1", 2)]).await;

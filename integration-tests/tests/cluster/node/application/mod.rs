@@ -59,7 +59,12 @@ fn batches_done(rollout: &v1::Rollout) -> usize {
 }
 
 async fn delete_all_pods(scope: &Scope<'_>) {
-    scope.kubectl(&["delete", "pods", "-l", "app"]).await;
+    let uids = async || scope.kubectl(&["get", "pods", "-l", "app", "-ojsonpath={.items[*].metadata.uid}"]).await;
+    let before = uids().await;
+    // kubectl's own wait may never end, since a StatefulSet's pod comes back under the same name.
+    scope.kubectl(&["delete", "pods", "-l", "app", "--wait=false"]).await;
+    eventually("the pods to go", async || same(uids().await.split_whitespace().any(|uid| before.contains(uid)), false))
+        .await;
 }
 
 async fn assert_deleted_cleanly(scope: &Scope<'_>, line: &str) {
