@@ -53,7 +53,11 @@ impl Calendar {
     fn windows(&self) -> Windows {
         let clock = |minutes: i32| format!("{:02}:{:02}", minutes / 60, minutes % 60);
         let allow = self.allow.iter().map(|(days, from, to)| {
-            json!({"days": Vec::from_iter(days.iter().map(|day| DAYS[*day])), "from": clock(*from), "to": clock(*to)})
+            let mut window = json!({"from": clock(*from), "to": clock(*to)});
+            if !days.is_empty() {
+                window["days"] = days.iter().map(|day| DAYS[*day]).collect();
+            }
+            window
         });
         let deny = self.deny.iter().map(|span| json!({"start": span.start, "end": span.end}));
         read(&json!({"timeZone": self.zone, "allow": Vec::from_iter(allow), "deny": Vec::from_iter(deny)})).unwrap()
