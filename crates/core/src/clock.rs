@@ -16,6 +16,15 @@ pub(crate) fn later(start: Timestamp, by: Duration) -> Timestamp {
     start.checked_add(by).unwrap_or(Timestamp::MAX)
 }
 
+pub(crate) fn earlier(end: Timestamp, by: Duration) -> Timestamp {
+    end.checked_sub(by).unwrap_or(Timestamp::MIN)
+}
+
+/// Nothing, if `end` comes first.
+pub(crate) fn between(start: Timestamp, end: Timestamp) -> Duration {
+    end.duration_since(start).try_into().unwrap_or_default()
+}
+
 impl Clock {
     pub(crate) fn has_reached(&mut self, time: Timestamp) -> bool {
         if time > self.now {

@@ -10,6 +10,7 @@ pub mod conditions;
 pub mod diagnosis;
 pub mod drivers;
 pub mod fields;
+mod figures;
 pub mod gates;
 pub mod goal;
 pub mod labels;

@@ -182,10 +182,15 @@ impl ExecutorService for Api {
             Some(_) => Vec::new(),
             None => Vec::from_iter(examine::hold(&self.cluster, &namespace).await),
         };
-        if let Some(plan) = plan {
-            findings.extend(examine::plan(&self.cluster, &self.outbound, &namespace, &name, &plan).await?);
-        }
-        Ok(Response::new(v1::ExamineResponse { findings: findings.into_iter().map(Into::into).collect() }))
+        let examination = match plan {
+            Some(plan) => examine::plan(&self.cluster, &self.outbound, &namespace, &name, &plan).await?,
+            None => examine::Examination::default(),
+        };
+        findings.extend(examination.findings);
+        Ok(Response::new(v1::ExamineResponse {
+            findings: findings.into_iter().map(Into::into).collect(),
+            readings: examination.readings.into_iter().map(Into::into).collect(),
+        }))
     }
 
     async fn follow_log(&self, request: Request<v1::FollowLogRequest>) -> Reply<Self::FollowLogStream> {

@@ -5,6 +5,7 @@
 
 mod argo;
 mod finding;
+mod flagger;
 mod input;
 mod kruise;
 mod kubevela;
@@ -34,7 +35,7 @@ pub struct File {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Values by the name of a Template's parameter, an Argo argument or a KubeVela revision.
+    /// Values by the name of a Template's parameter, an Argo argument, a KubeVela revision or one of Flagger's settings.
     pub parameters: BTreeMap<String, String>,
     /// Images by `CONTAINER` or `WORKLOAD/CONTAINER`.
     pub images: BTreeMap<String, String>,
@@ -98,6 +99,11 @@ fn convert(source: &Source, inputs: &Inputs) -> Option<Converted> {
         ("v1" | "apps.openshift.io/v1", "DeploymentConfig") => openshift::convert,
         ("argoproj.io/v1alpha1", "Rollout") => argo::convert,
         ("rollouts.kruise.io/v1alpha1" | "rollouts.kruise.io/v1beta1", "Rollout") => kruise::convert,
+        ("flagger.app/v1beta1", "Canary") => flagger::convert,
+        (version, "Canary") if version.starts_with("flagger.app/") => {
+            source.report(Severity::Error, "apiVersion", format!("a Canary of {version} cannot be imported"));
+            return Some(Converted::default());
+        }
         ("standard.oam.dev/v1alpha1", "Rollout") => kubevela::convert_rollout,
         ("core.oam.dev/v1alpha2" | "core.oam.dev/v1beta1", "AppRollout") => kubevela::convert_app_rollout,
         ("core.oam.dev/v1beta1", "Application") if kubevela::has_rollout(source) => kubevela::convert_application,
@@ -148,7 +154,8 @@ fn nothing_to_import(files: &[File], sources: &[Source]) -> Finding {
     kinds.dedup();
     let found = if kinds.is_empty() { "no objects".to_owned() } else { format!("only {}", kinds.join(", ")) };
     let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
-    let cause =
-        format!("found {found}; add a DeploymentConfig, or an Argo, Kruise or KubeVela rollout, with another -f FILE");
+    let cause = format!(
+        "found {found}; add a DeploymentConfig, a Flagger Canary, or an Argo, Kruise or KubeVela rollout, with another -f FILE"
+    );
     Finding::error(&names.join(", "), cause)
 }

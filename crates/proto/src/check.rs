@@ -1,11 +1,11 @@
-//! A plan's pods, webhooks and metrics, both ways.
+//! A plan's pods and webhooks, both ways.
 
 use std::collections::BTreeMap;
 
 use tranche_core::{
     checks::{DeployerSpec, EnvFrom, EnvSource, EnvVar, FieldRef, KeyRef, ObjectRef, Resources},
-    fields::{Count, Number, Period, Text, Violation},
-    gates::{MetricSpec, OnPodFailure, PodGateSpec, PollSpec, WebhookSpec},
+    fields::{Count, Period, Text, Violation},
+    gates::{OnPodFailure, PodGateSpec, PollSpec, WebhookSpec},
     requests::{Header, SecretKey, SecretSource},
 };
 
@@ -192,16 +192,16 @@ impl From<v1::Header> for Header {
 }
 
 /// The fields that a webhook and a metric have in common.
-struct Target {
-    url: Option<String>,
-    url_from: Option<SecretSource>,
-    headers: Vec<Header>,
-    ca_from: Option<SecretSource>,
-    timeout: Option<Period>,
+pub(crate) struct Target {
+    pub(crate) url: Option<String>,
+    pub(crate) url_from: Option<SecretSource>,
+    pub(crate) headers: Vec<Header>,
+    pub(crate) ca_from: Option<SecretSource>,
+    pub(crate) timeout: Option<Period>,
 }
 
 impl Target {
-    fn write(self) -> Option<v1::HttpTarget> {
+    pub(crate) fn write(self) -> Option<v1::HttpTarget> {
         Some(v1::HttpTarget {
             address: self.url_from.map(|secret| Address::UrlFrom((&secret).into())).or(self.url.map(Address::Url)),
             headers: self.headers.iter().map(Into::into).collect(),
@@ -210,7 +210,7 @@ impl Target {
         })
     }
 
-    fn read(path: &str, wire: Option<v1::HttpTarget>) -> Result<Self, Violation> {
+    pub(crate) fn read(path: &str, wire: Option<v1::HttpTarget>) -> Result<Self, Violation> {
         let wire = wire.unwrap_or_default();
         let (url, url_from) = match wire.address {
             Some(Address::Url(url)) => (Some(url), None),
@@ -267,44 +267,5 @@ fn read_poll(path: &str, wire: v1::Poll) -> Result<PollSpec, Violation> {
         every: read_period(&format!("{path}.every"), wire.every)?,
         deadline: read_period(&format!("{path}.deadline"), wire.deadline)?,
         fail_status: wire.fail_status.into_iter().map(Count).collect(),
-    })
-}
-
-impl From<&MetricSpec> for v1::MetricGate {
-    fn from(spec: &MetricSpec) -> Self {
-        let MetricSpec { address: url, address_from: url_from, headers, ca_from, timeout, query, min, max, .. } =
-            spec.clone();
-        Self {
-            target: Target { url, url_from, headers, ca_from, timeout }.write(),
-            query,
-            min: min.map(Number::get),
-            max: max.map(Number::get),
-            every: write_period(spec.every),
-            count: spec.count.map(|count| count.0),
-            failure_limit: spec.failure_limit.map(|count| count.0),
-            initial_delay: write_period(spec.initial_delay),
-            from_batch: spec.from_batch.map(|count| count.0),
-            no_data_timeout: write_period(spec.no_data_timeout),
-        }
-    }
-}
-
-pub(crate) fn read_metric(path: &str, wire: v1::MetricGate) -> Result<MetricSpec, Violation> {
-    let Target { url, url_from, headers, ca_from, timeout } = Target::read(path, wire.target)?;
-    Ok(MetricSpec {
-        address: url,
-        address_from: url_from,
-        headers,
-        ca_from,
-        timeout,
-        query: wire.query,
-        min: wire.min.map(Number),
-        max: wire.max.map(Number),
-        every: read_period(&format!("{path}.every"), wire.every)?,
-        count: read_count(format!("{path}.count"), wire.count)?,
-        failure_limit: read_count(format!("{path}.failureLimit"), wire.failure_limit)?,
-        initial_delay: read_period(&format!("{path}.initialDelay"), wire.initial_delay)?,
-        from_batch: read_count(format!("{path}.fromBatch"), wire.from_batch)?,
-        no_data_timeout: read_period(&format!("{path}.noDataTimeout"), wire.no_data_timeout)?,
     })
 }

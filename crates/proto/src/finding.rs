@@ -1,6 +1,9 @@
 //! Findings, as the API shows them.
 
-use tranche_core::{diagnosis::Finding, milestones::clipped};
+use tranche_core::{
+    diagnosis::{Finding, TrialReading},
+    milestones::clipped,
+};
 
 use crate::v1;
 
@@ -12,5 +15,11 @@ impl From<Finding> for v1::Finding {
             message: clipped(finding.to_string()),
             advice: finding.advice().to_owned(),
         }
+    }
+}
+
+impl From<TrialReading> for v1::TrialReading {
+    fn from(TrialReading { check, query, result }: TrialReading) -> Self {
+        Self { check, query: clipped(query), result }
     }
 }

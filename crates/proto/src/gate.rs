@@ -6,7 +6,8 @@ use tranche_core::{
 };
 
 use crate::{
-    check::{read_count, read_metric, read_pod, read_webhook, write_period},
+    check::{read_count, read_pod, read_webhook, write_period},
+    metric::{read_compare, read_metric},
     scalar::{known, non_empty, read_period, required, to_period},
     to_duration,
     v1::{self, gate::Kind},
@@ -20,6 +21,7 @@ impl From<&GateSpec> for v1::Gate {
             Check::Pod(pod) => Kind::Pod(pod.as_ref().into()),
             Check::Webhook(webhook) => Kind::Webhook(webhook.as_ref().into()),
             Check::Metric(metric) => Kind::Metric(metric.as_ref().into()),
+            Check::Compare(compare) => Kind::Compare(compare.as_ref().into()),
             Check::Follows(follows) => Kind::Follows(follows.as_ref().into()),
         });
         let when = spec.when.map_or(v1::When::Unspecified, |when| match when {
@@ -37,6 +39,7 @@ pub(crate) fn read_gate(path: &str, wire: v1::Gate) -> Result<GateSpec, Violatio
         Kind::Wait(wait) => Check::Wait(Wait(to_period(&format!("{path}.wait"), wait)?).into()),
         Kind::Pod(pod) => Check::Pod(read_pod(&format!("{path}.pod"), pod)?.into()),
         Kind::Webhook(webhook) => Check::Webhook(read_webhook(&format!("{path}.webhook"), webhook)?.into()),
+        Kind::Compare(compare) => Check::Compare(read_compare(&format!("{path}.compare"), compare)?.into()),
         Kind::Metric(metric) => Check::Metric(read_metric(&format!("{path}.metric"), metric)?.into()),
     };
     let when = match known(&format!("{path}.when"), wire.when)? {

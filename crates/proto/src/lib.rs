@@ -8,6 +8,7 @@ mod gate;
 mod goal;
 mod labels;
 mod member;
+mod metric;
 mod notify;
 mod plan;
 mod policy;

@@ -220,10 +220,13 @@ fn read_batch(path: &str, batch: v1::Batch) -> Result<BatchSpec, Violation> {
 }
 
 pub(crate) fn read_during(path: &str, wire: v1::Gate) -> Result<DuringSpec, Violation> {
-    let GateSpec { name, metric, when: None, .. } = read_gate(path, wire)? else {
+    let GateSpec { name, metric, compare, when: None, .. } = read_gate(path, wire)? else {
         return Err(Violation::new(format!("{path}.when"), "applies to gates, and not to a `during` check"));
     };
-    Ok(DuringSpec { name, metric: metric.ok_or_else(|| Violation::new(path, "must be a metric"))? })
+    if metric.is_none() && compare.is_none() {
+        return Err(Violation::new(path, "must be a metric or a comparison"));
+    }
+    Ok(DuringSpec { name, metric, compare })
 }
 
 impl From<Amount> for v1::Amount {

@@ -175,6 +175,7 @@ fn gate_status(rollout: &Rollout, gate: &Gate) -> v1::GateStatus {
     let reading = |reading: &Reading| v1::Reading {
         time: Some(to_timestamp(reading.time)),
         value: reading.value.as_ref().and_then(|text| text.parse().ok()),
+        stable: reading.stable.as_ref().and_then(|text| text.parse().ok()),
         good: reading.good,
     };
     v1::GateStatus {
@@ -197,6 +198,7 @@ fn gate_status(rollout: &Rollout, gate: &Gate) -> v1::GateStatus {
         failures: record.map_or(0, |record| record.failures),
         successes: record.map_or(0, |record| record.successes),
         readings: record.iter().flat_map(|record| &record.readings).map(reading).collect(),
+        comparison: record.and_then(|record| record.comparison.as_deref()).map(Into::into),
     }
 }
 

@@ -5,14 +5,15 @@ use tranche_core::{
     checks::{CheckPod, Inquiry, PodPhase, Reply, Task},
     fields::Violation,
     requests::{Request, Url},
-    sources::{Prometheus, Query},
+    sources::{Counts, Datadog, Json, Method, Prometheus, Query, Sides, Tally},
 };
 
 use crate::{
     from_duration, from_timestamp,
+    metric::{read_auth, read_json},
     scalar::{non_empty, required},
     to_duration, to_timestamp,
-    v1::{self, http_target::Address, task, task_result},
+    v1::{self, http_target::Address, source_query, task, task_result},
 };
 
 impl From<&Task> for v1::Task {
@@ -32,9 +33,14 @@ impl From<&Task> for v1::Task {
                 idempotency_key: idempotency_key.clone(),
                 body: body.clone(),
             }),
-            Task::Query { request, query: Query::Prometheus(Prometheus(query)) } => {
+            Task::Query { request, query: Query::Prometheus(Prometheus(query)) } if request.auth.is_none() => {
                 task::Kind::Query(v1::Query { target: Some(request.into()), query: query.clone() })
             }
+            Task::Query { request, query } => task::Kind::QuerySource(v1::SourceQuery {
+                target: Some(request.into()),
+                auth: request.auth.as_deref().map(Into::into),
+                kind: Some(query.into()),
+            }),
             Task::Inquire(inquiry) => task::Kind::Inquire(v1::Inquiry {
                 target: inquiry.server.as_ref().map(Into::into),
                 token_from: inquiry.token.as_ref().map(Into::into),
@@ -71,12 +77,50 @@ impl TryFrom<v1::Task> for Task {
             task::Kind::Query(v1::Query { target, query }) => {
                 Self::Query { request: read_request(target)?, query: Query::Prometheus(Prometheus(query)) }
             }
+            task::Kind::QuerySource(v1::SourceQuery { target, auth, kind }) => Self::Query {
+                request: Request { auth: auth.map(read_auth), ..read_request(target)? },
+                query: read_query(required("task.query_source", kind)?)?,
+            },
             task::Kind::Inquire(v1::Inquiry { target, token_from, namespace, plan, images }) => {
                 let (server, token) = (Some(read_request(target)?), token_from.map(Into::into));
                 Self::Inquire(Inquiry { namespace, plan, images: images.into_iter().collect(), server, token }.into())
             }
         })
     }
+}
+
+impl From<&Query> for source_query::Kind {
+    fn from(query: &Query) -> Self {
+        match query.clone() {
+            Query::Prometheus(Prometheus(query)) => Self::Promql(query),
+            Query::Counts(Counts { query, time, counts_good }) => {
+                Self::Counts(v1::CountsQuery { query, time: Some(to_timestamp(time)), counts_good })
+            }
+            Query::Json(Json { method, body, path }) => Self::Json(v1::JsonSource {
+                path,
+                method: method.to_string(),
+                body: body.unwrap_or_default(),
+                ..Default::default()
+            }),
+            Query::Datadog(Datadog(body)) => Self::Datadog(body),
+        }
+    }
+}
+
+fn read_query(wire: source_query::Kind) -> Result<Query, Violation> {
+    Ok(match wire {
+        source_query::Kind::Promql(query) => Query::Prometheus(Prometheus(query)),
+        source_query::Kind::Counts(v1::CountsQuery { query, time, counts_good }) => Query::Counts(Counts {
+            query,
+            time: from_timestamp(required("task.query_source.time", time)?),
+            counts_good,
+        }),
+        source_query::Kind::Json(json) => {
+            let spec = read_json("task.query_source.json", json)?;
+            Query::Json(Json { method: spec.method.unwrap_or(Method::Get), body: spec.body, path: spec.path })
+        }
+        source_query::Kind::Datadog(body) => Query::Datadog(Datadog(body)),
+    })
 }
 
 impl From<&Request> for v1::HttpTarget {
@@ -103,13 +147,14 @@ fn read_request(target: Option<v1::HttpTarget>, is_for_policy: bool) -> Result<R
         headers: target.headers.into_iter().map(Into::into).collect(),
         is_for_policy,
         ca: target.ca_from.map(Into::into),
+        auth: None,
         timeout: from_duration("task.target.timeout", required("task.target.timeout", target.timeout)?)?,
     })
 }
 
 impl From<Reply> for v1::TaskResult {
     fn from(reply: Reply) -> Self {
-        let mut answer = String::new();
+        let (mut answer, mut retry_after) = (String::new(), None);
         let kind = match reply {
             Reply::Done => task_result::Kind::Done(true),
             Reply::Missing => task_result::Kind::Missing(true),
@@ -123,13 +168,23 @@ impl From<Reply> for v1::TaskResult {
                 task_result::Kind::Status(code.into())
             }
             Reply::Sample(value) => task_result::Kind::Sample(value),
+            Reply::Counts(Sides { new, stable }) => task_result::Kind::Counts(v1::Counts {
+                requests: new.requests,
+                bad: new.bad,
+                stable_requests: stable.requests,
+                stable_bad: stable.bad,
+            }),
+            Reply::Throttled { cause, wait } => {
+                retry_after = Some(to_duration(wait));
+                task_result::Kind::Unanswered(cause)
+            }
             Reply::Completed { rollout, time } => {
                 task_result::Kind::Completed(v1::CompletedRelease { rollout, time: Some(to_timestamp(time)) })
             }
             Reply::Unanswered(cause) | Reply::Struggling { cause, .. } => task_result::Kind::Unanswered(cause),
             Reply::Refused(cause) => task_result::Kind::Refused(cause),
         };
-        Self { kind: Some(kind), answer }
+        Self { kind: Some(kind), answer, retry_after }
     }
 }
 
@@ -148,7 +203,14 @@ impl From<v1::TaskResult> for Reply {
             Some(task_result::Kind::Completed(v1::CompletedRelease { rollout, time })) => {
                 Self::Completed { rollout, time: time.map_or(Timestamp::MAX, from_timestamp) }
             }
-            Some(task_result::Kind::Unanswered(cause)) => Self::Unanswered(cause),
+            Some(task_result::Kind::Counts(v1::Counts { requests, bad, stable_requests, stable_bad })) => {
+                let stable = Tally { requests: stable_requests, bad: stable_bad };
+                Self::Counts(Sides { new: Tally { requests, bad }, stable })
+            }
+            Some(task_result::Kind::Unanswered(cause)) => match result.retry_after {
+                Some(wait) => Self::Throttled { cause, wait: wait.try_into().unwrap_or_default() },
+                None => Self::Unanswered(cause),
+            },
             Some(task_result::Kind::Refused(cause)) => Self::Refused(cause),
             None => Self::Unanswered("the executor's answer is not one that this version knows".to_owned()),
         }

@@ -1,6 +1,8 @@
 //! The CRDs, generated from the core types.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, JSONSchemaProps, JSONSchemaPropsOrArray,
+};
 use kube::{CustomResource, CustomResourceExt, api::ApiResource};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -104,15 +106,36 @@ pub fn rollout_resource() -> ApiResource {
 pub fn crds() -> [CustomResourceDefinition; 3] {
     [
         with_rule(RolloutPlan::crd(), &name_rule()),
-        Rollout::crd(),
+        without_repeated_descriptions(Rollout::crd()),
         with_rule(ClusterRolloutPolicy::crd(), &policy::name_rule()),
     ]
 }
 
+/// Nobody writes a rollout's copy of its plan, and the plan's own CRD describes it. kubectl cannot apply 256 KiB.
+fn without_repeated_descriptions(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    let spec = schemas(&mut crd).filter_map(|schema| schema.properties.as_mut()?.get_mut("spec"));
+    let fields = spec.flat_map(|spec| spec.properties.iter_mut().flatten());
+    fields.filter(|(name, _)| ["plan", "policies"].contains(&name.as_str())).for_each(|(_, copy)| silence_within(copy));
+    crd
+}
+
+fn silence_within(schema: &mut JSONSchemaProps) {
+    let items = schema.items.iter_mut().filter_map(|items| match items {
+        JSONSchemaPropsOrArray::Schema(item) => Some(item.as_mut()),
+        JSONSchemaPropsOrArray::Schemas(_) => None,
+    });
+    for inner in schema.properties.iter_mut().flat_map(|fields| fields.values_mut()).chain(items) {
+        inner.description = None;
+        silence_within(inner);
+    }
+}
+
+fn schemas(crd: &mut CustomResourceDefinition) -> impl Iterator<Item = &mut JSONSchemaProps> {
+    crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut())
+}
+
 fn with_rule(mut crd: CustomResourceDefinition, rule: &Value) -> CustomResourceDefinition {
-    let schemas =
-        crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
-    for schema in schemas {
+    for schema in schemas(&mut crd) {
         schema.x_kubernetes_validations = serde_json::from_value(json!([rule])).ok();
     }
     crd

@@ -15,3 +15,12 @@ fn committed_crds_match_the_types() {
         assert!(fs::read_to_string(&path).unwrap() == generated, "{name}.yaml is out of date; run with UPDATE_CRDS=1");
     }
 }
+
+/// `kubectl apply` keeps the whole object in an annotation.
+#[test]
+fn each_crd_fits_in_an_annotation() {
+    for crd in tranche_resources::crds() {
+        let bytes = serde_json::to_vec(&crd).unwrap().len();
+        assert!(bytes < 256 << 10, "{} has {bytes} bytes", crd.spec.names.plural);
+    }
+}

@@ -101,11 +101,11 @@ impl Executor {
     }
 
     /// Its trials have timeouts of their own.
-    pub(crate) async fn examine(&self, key: &Key, plan: Option<&Plan>) -> Result<Vec<v1::Finding>, Failure> {
+    pub(crate) async fn examine(&self, key: &Key, plan: Option<&Plan>) -> Result<v1::ExamineResponse, Failure> {
         let spec = plan.map(|plan| plan.spec().into());
         let policies = plan.iter().flat_map(|plan| plan.policies.iter()).map(Into::into).collect();
         let request = v1::ExamineRequest { namespace: key.namespace.clone(), plan: key.name.clone(), spec, policies };
-        Ok(self.client.clone().examine(request).await?.into_inner().findings)
+        Ok(self.client.clone().examine(request).await?.into_inner())
     }
 
     pub(crate) async fn follow_log(

@@ -79,6 +79,306 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                           type: object
+                        compare:
+                          description: >-
+                            Compares the new pods' share of bad requests with the stable ones', by
+                            Prometheus's counters.
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              description: How sure a verdict must be. The default is 95%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is the
+                                first that gets requests.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              description: In place of `bad`, such as a histogram's bucket.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: >-
+                                The time that is left out at first, for the new pods to warm up. The default is
+                                30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              description: >-
+                                How long ago a reading's interval ends, so that its samples have arrived. The
+                                default is 10s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              description: >-
+                                It also passes once their own rate is shown to be under this. The default is
+                                0.1%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              description: How long readings may give no numbers before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              description: How long it may read with no verdict before it fails. The default is 1h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              description: >-
+                                It passes once the new pods are shown to be less than this many times as bad.
+                                The default is 2.
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              description: A selector for the counters of all requests.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
                           description: >-
                             Waits until another plan has completed a release of the same images, and fails
@@ -163,10 +463,10 @@ spec:
                           nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
+                              description: The server's URL, without /api/v1/query. With `json`, the whole URL.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -184,6 +484,115 @@ spec:
                                   type: object
                               required:
                               - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
                               type: object
                             caFrom:
                               description: The certificates to trust instead of the system's, as PEM.
@@ -210,6 +619,97 @@ spec:
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              description: >-
+                                Reads one number from Datadog. `address` is the site's API, such as
+                                https://api.datadoghq.com.
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  description: How a query's points become one. The default is avg.
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  description: The API key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  description: The application key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  description: What to make of them, such as errors / hits. One query needs none.
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  description: >-
+                                    How long ago that time ends, since the newest points are incomplete. The
+                                    default is 1m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  description: Metric queries by name. They may use variables such as ${newHash}.
+                                  type: object
+                                window:
+                                  description: How much time a reading covers. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
                               description: The time between readings. The default is 30s.
                               maxLength: 32
@@ -282,6 +782,52 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              description: Reads one number from the JSON that `address` answers with.
+                              nullable: true
+                              properties:
+                                body:
+                                  description: JSON to send, as text. It may use variables such as ${start}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  description: How long ago ${end} is. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  description: The default is GET, or POST with a body.
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  description: A JSONPath (RFC 9535) that gives one number.
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  description: The time from ${start} to ${end}. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
                               description: The highest good value.
                               maxLength: 32
@@ -308,6 +854,7 @@ spec:
                               description: >-
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
@@ -321,12 +868,12 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -677,8 +1224,8 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   batches:
@@ -738,6 +1285,306 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                 type: object
+                              compare:
+                                description: >-
+                                  Compares the new pods' share of bad requests with the stable ones', by
+                                  Prometheus's counters.
+                                nullable: true
+                                properties:
+                                  address:
+                                    description: The server's URL, without /api/v1/query.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  addressFrom:
+                                    description: The address, where that is a secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  auth:
+                                    description: >-
+                                      At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                      with any.
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            description: The password.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            description: In place of `username`.
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        description: A token, without the word Bearer.
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            description: A Secret with the keys tls.crt and tls.key.
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        description: The client credentials grant.
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            description: The client's secret.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
+                                    type: object
+                                  bad:
+                                    description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  confidence:
+                                    description: How sure a verdict must be. The default is 95%.
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  every:
+                                    description: The time between readings. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  fromBatch:
+                                    description: >-
+                                      In `during`, readings begin once this batch is available. The default is the
+                                      first that gets requests.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  good:
+                                    description: In place of `bad`, such as a histogram's bucket.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  headers:
+                                    items:
+                                      description: An HTTP header.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          description: It may use variables such as ${rollout}.
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          description: >-
+                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                            Secret must have the label tranche.dev/secret.
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  initialDelay:
+                                    description: >-
+                                      The time that is left out at first, for the new pods to warm up. The default is
+                                      30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  lag:
+                                    description: >-
+                                      How long ago a reading's interval ends, so that its samples have arrived. The
+                                      default is 10s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  negligible:
+                                    description: >-
+                                      It also passes once their own rate is shown to be under this. The default is
+                                      0.1%.
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  noDataTimeout:
+                                    description: How long readings may give no numbers before the check fails. The default is 5m.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  timeout:
+                                    description: How long it may read with no verdict before it fails. The default is 1h.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  tolerance:
+                                    description: >-
+                                      It passes once the new pods are shown to be less than this many times as bad.
+                                      The default is 2.
+                                    maxLength: 32
+                                    nullable: true
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  total:
+                                    description: A selector for the counters of all requests.
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                required:
+                                - total
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: address, addressFrom"
+                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: bad, good"
+                                  rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                               follows:
                                 description: >-
                                   Waits until another plan has completed a release of the same images, and fails
@@ -822,10 +1669,10 @@ spec:
                                 nullable: true
                                 properties:
                                   address:
-                                    description: The server's URL, without /api/v1/query.
+                                    description: The server's URL, without /api/v1/query. With `json`, the whole URL.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                                     type: string
                                   addressFrom:
                                     description: The address, where that is a secret.
@@ -843,6 +1690,115 @@ spec:
                                         type: object
                                     required:
                                     - secretKeyRef
+                                    type: object
+                                  auth:
+                                    description: >-
+                                      At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                      with any.
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            description: The password.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            description: In place of `username`.
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        description: A token, without the word Bearer.
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            description: A Secret with the keys tls.crt and tls.key.
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        description: The client credentials grant.
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            description: The client's secret.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
                                     type: object
                                   caFrom:
                                     description: The certificates to trust instead of the system's, as PEM.
@@ -869,6 +1825,97 @@ spec:
                                     nullable: true
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
+                                  datadog:
+                                    description: >-
+                                      Reads one number from Datadog. `address` is the site's API, such as
+                                      https://api.datadoghq.com.
+                                    nullable: true
+                                    properties:
+                                      aggregator:
+                                        description: How a query's points become one. The default is avg.
+                                        enum:
+                                        - avg
+                                        - min
+                                        - max
+                                        - sum
+                                        - last
+                                        - percentile
+                                        - mean
+                                        - l2norm
+                                        - area
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      apiKeyFrom:
+                                        description: The API key.
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      applicationKeyFrom:
+                                        description: The application key.
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      formula:
+                                        description: What to make of them, such as errors / hits. One query needs none.
+                                        nullable: true
+                                        type: string
+                                      lag:
+                                        description: >-
+                                          How long ago that time ends, since the newest points are incomplete. The
+                                          default is 1m.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      queries:
+                                        additionalProperties:
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        description: Metric queries by name. They may use variables such as ${newHash}.
+                                        type: object
+                                      window:
+                                        description: How much time a reading covers. The default is 5m.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - apiKeyFrom
+                                    - applicationKeyFrom
+                                    - queries
+                                    type: object
                                   every:
                                     description: The time between readings. The default is 30s.
                                     maxLength: 32
@@ -941,6 +1988,52 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
+                                  json:
+                                    description: Reads one number from the JSON that `address` answers with.
+                                    nullable: true
+                                    properties:
+                                      body:
+                                        description: JSON to send, as text. It may use variables such as ${start}.
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                        type: string
+                                      lag:
+                                        description: How long ago ${end} is. The default is 0s.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      method:
+                                        description: The default is GET, or POST with a body.
+                                        enum:
+                                        - GET
+                                        - POST
+                                        - PUT
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      path:
+                                        description: A JSONPath (RFC 9535) that gives one number.
+                                        maxLength: 256
+                                        type: string
+                                      window:
+                                        description: The time from ${start} to ${end}. The default is 5m.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - path
+                                    type: object
                                   max:
                                     description: The highest good value.
                                     maxLength: 32
@@ -967,6 +2060,7 @@ spec:
                                     description: >-
                                       PromQL that gives a scalar or one series. It may use variables such as
                                       ${newPods}.
+                                    nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
@@ -980,12 +2074,12 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
-                                required:
-                                - query
                                 type: object
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: address, addressFrom"
                                   rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: query, json, datadog"
+                                  rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                               name:
                                 description: A name to show.
                                 maxLength: 63
@@ -1336,8 +2430,8 @@ spec:
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         before:
@@ -1382,6 +2476,306 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                 type: object
+                              compare:
+                                description: >-
+                                  Compares the new pods' share of bad requests with the stable ones', by
+                                  Prometheus's counters.
+                                nullable: true
+                                properties:
+                                  address:
+                                    description: The server's URL, without /api/v1/query.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  addressFrom:
+                                    description: The address, where that is a secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  auth:
+                                    description: >-
+                                      At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                      with any.
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            description: The password.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            description: In place of `username`.
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        description: A token, without the word Bearer.
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            description: A Secret with the keys tls.crt and tls.key.
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        description: The client credentials grant.
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            description: The client's secret.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
+                                    type: object
+                                  bad:
+                                    description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  caFrom:
+                                    description: The certificates to trust instead of the system's, as PEM.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  confidence:
+                                    description: How sure a verdict must be. The default is 95%.
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  every:
+                                    description: The time between readings. The default is 30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  fromBatch:
+                                    description: >-
+                                      In `during`, readings begin once this batch is available. The default is the
+                                      first that gets requests.
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  good:
+                                    description: In place of `bad`, such as a histogram's bucket.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  headers:
+                                    items:
+                                      description: An HTTP header.
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          description: It may use variables such as ${rollout}.
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          description: >-
+                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                            Secret must have the label tranche.dev/secret.
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  initialDelay:
+                                    description: >-
+                                      The time that is left out at first, for the new pods to warm up. The default is
+                                      30s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  lag:
+                                    description: >-
+                                      How long ago a reading's interval ends, so that its samples have arrived. The
+                                      default is 10s.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  negligible:
+                                    description: >-
+                                      It also passes once their own rate is shown to be under this. The default is
+                                      0.1%.
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  noDataTimeout:
+                                    description: How long readings may give no numbers before the check fails. The default is 5m.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  timeout:
+                                    description: How long it may read with no verdict before it fails. The default is 1h.
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  tolerance:
+                                    description: >-
+                                      It passes once the new pods are shown to be less than this many times as bad.
+                                      The default is 2.
+                                    maxLength: 32
+                                    nullable: true
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  total:
+                                    description: A selector for the counters of all requests.
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                required:
+                                - total
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: address, addressFrom"
+                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: bad, good"
+                                  rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                               follows:
                                 description: >-
                                   Waits until another plan has completed a release of the same images, and fails
@@ -1466,10 +2860,10 @@ spec:
                                 nullable: true
                                 properties:
                                   address:
-                                    description: The server's URL, without /api/v1/query.
+                                    description: The server's URL, without /api/v1/query. With `json`, the whole URL.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                                     type: string
                                   addressFrom:
                                     description: The address, where that is a secret.
@@ -1487,6 +2881,115 @@ spec:
                                         type: object
                                     required:
                                     - secretKeyRef
+                                    type: object
+                                  auth:
+                                    description: >-
+                                      At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                      with any.
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            description: The password.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            description: In place of `username`.
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        description: A token, without the word Bearer.
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            description: A Secret with the keys tls.crt and tls.key.
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        description: The client credentials grant.
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            description: The client's secret.
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
                                     type: object
                                   caFrom:
                                     description: The certificates to trust instead of the system's, as PEM.
@@ -1513,6 +3016,97 @@ spec:
                                     nullable: true
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
+                                  datadog:
+                                    description: >-
+                                      Reads one number from Datadog. `address` is the site's API, such as
+                                      https://api.datadoghq.com.
+                                    nullable: true
+                                    properties:
+                                      aggregator:
+                                        description: How a query's points become one. The default is avg.
+                                        enum:
+                                        - avg
+                                        - min
+                                        - max
+                                        - sum
+                                        - last
+                                        - percentile
+                                        - mean
+                                        - l2norm
+                                        - area
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      apiKeyFrom:
+                                        description: The API key.
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      applicationKeyFrom:
+                                        description: The application key.
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      formula:
+                                        description: What to make of them, such as errors / hits. One query needs none.
+                                        nullable: true
+                                        type: string
+                                      lag:
+                                        description: >-
+                                          How long ago that time ends, since the newest points are incomplete. The
+                                          default is 1m.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      queries:
+                                        additionalProperties:
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        description: Metric queries by name. They may use variables such as ${newHash}.
+                                        type: object
+                                      window:
+                                        description: How much time a reading covers. The default is 5m.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - apiKeyFrom
+                                    - applicationKeyFrom
+                                    - queries
+                                    type: object
                                   every:
                                     description: The time between readings. The default is 30s.
                                     maxLength: 32
@@ -1585,6 +3179,52 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
+                                  json:
+                                    description: Reads one number from the JSON that `address` answers with.
+                                    nullable: true
+                                    properties:
+                                      body:
+                                        description: JSON to send, as text. It may use variables such as ${start}.
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                        type: string
+                                      lag:
+                                        description: How long ago ${end} is. The default is 0s.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      method:
+                                        description: The default is GET, or POST with a body.
+                                        enum:
+                                        - GET
+                                        - POST
+                                        - PUT
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      path:
+                                        description: A JSONPath (RFC 9535) that gives one number.
+                                        maxLength: 256
+                                        type: string
+                                      window:
+                                        description: The time from ${start} to ${end}. The default is 5m.
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - path
+                                    type: object
                                   max:
                                     description: The highest good value.
                                     maxLength: 32
@@ -1611,6 +3251,7 @@ spec:
                                     description: >-
                                       PromQL that gives a scalar or one series. It may use variables such as
                                       ${newPods}.
+                                    nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
@@ -1624,12 +3265,12 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
-                                required:
-                                - query
                                 type: object
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: address, addressFrom"
                                   rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: query, json, datadog"
+                                  rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                               name:
                                 description: A name to show.
                                 maxLength: 63
@@ -1980,8 +3621,8 @@ spec:
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         to:
@@ -2102,6 +3743,306 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                           type: object
+                        compare:
+                          description: >-
+                            Compares the new pods' share of bad requests with the stable ones', by
+                            Prometheus's counters.
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              description: How sure a verdict must be. The default is 95%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is the
+                                first that gets requests.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              description: In place of `bad`, such as a histogram's bucket.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: >-
+                                The time that is left out at first, for the new pods to warm up. The default is
+                                30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              description: >-
+                                How long ago a reading's interval ends, so that its samples have arrived. The
+                                default is 10s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              description: >-
+                                It also passes once their own rate is shown to be under this. The default is
+                                0.1%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              description: How long readings may give no numbers before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              description: How long it may read with no verdict before it fails. The default is 1h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              description: >-
+                                It passes once the new pods are shown to be less than this many times as bad.
+                                The default is 2.
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              description: A selector for the counters of all requests.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
                           description: >-
                             Waits until another plan has completed a release of the same images, and fails
@@ -2186,10 +4127,10 @@ spec:
                           nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
+                              description: The server's URL, without /api/v1/query. With `json`, the whole URL.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -2207,6 +4148,115 @@ spec:
                                   type: object
                               required:
                               - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
                               type: object
                             caFrom:
                               description: The certificates to trust instead of the system's, as PEM.
@@ -2233,6 +4283,97 @@ spec:
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              description: >-
+                                Reads one number from Datadog. `address` is the site's API, such as
+                                https://api.datadoghq.com.
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  description: How a query's points become one. The default is avg.
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  description: The API key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  description: The application key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  description: What to make of them, such as errors / hits. One query needs none.
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  description: >-
+                                    How long ago that time ends, since the newest points are incomplete. The
+                                    default is 1m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  description: Metric queries by name. They may use variables such as ${newHash}.
+                                  type: object
+                                window:
+                                  description: How much time a reading covers. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
                               description: The time between readings. The default is 30s.
                               maxLength: 32
@@ -2305,6 +4446,52 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              description: Reads one number from the JSON that `address` answers with.
+                              nullable: true
+                              properties:
+                                body:
+                                  description: JSON to send, as text. It may use variables such as ${start}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  description: How long ago ${end} is. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  description: The default is GET, or POST with a body.
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  description: A JSONPath (RFC 9535) that gives one number.
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  description: The time from ${start} to ${end}. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
                               description: The highest good value.
                               maxLength: 32
@@ -2331,6 +4518,7 @@ spec:
                               description: >-
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
@@ -2344,12 +4532,12 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -2700,8 +4888,8 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   config:
@@ -2732,15 +4920,13 @@ spec:
                     type: object
                   during:
                     items:
-                      description: A metric that is read for as long as the rollout runs.
+                      description: A check that reads for as long as the rollout runs.
                       properties:
-                        metric:
-                          anyOf:
-                          - required:
-                            - min
-                          - required:
-                            - max
-                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                        compare:
+                          description: >-
+                            Compares the new pods' share of bad requests with the stable ones', by
+                            Prometheus's counters.
+                          nullable: true
                           properties:
                             address:
                               description: The server's URL, without /api/v1/query.
@@ -2764,6 +4950,417 @@ spec:
                                   type: object
                               required:
                               - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              description: How sure a verdict must be. The default is 95%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is the
+                                first that gets requests.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              description: In place of `bad`, such as a histogram's bucket.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: >-
+                                The time that is left out at first, for the new pods to warm up. The default is
+                                30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              description: >-
+                                How long ago a reading's interval ends, so that its samples have arrived. The
+                                default is 10s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              description: >-
+                                It also passes once their own rate is shown to be under this. The default is
+                                0.1%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              description: How long readings may give no numbers before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              description: How long it may read with no verdict before it fails. The default is 1h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              description: >-
+                                It passes once the new pods are shown to be less than this many times as bad.
+                                The default is 2.
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              description: A selector for the counters of all requests.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
+                        metric:
+                          anyOf:
+                          - required:
+                            - min
+                          - required:
+                            - max
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query. With `json`, the whole URL.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
                               type: object
                             caFrom:
                               description: The certificates to trust instead of the system's, as PEM.
@@ -2790,6 +5387,97 @@ spec:
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              description: >-
+                                Reads one number from Datadog. `address` is the site's API, such as
+                                https://api.datadoghq.com.
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  description: How a query's points become one. The default is avg.
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  description: The API key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  description: The application key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  description: What to make of them, such as errors / hits. One query needs none.
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  description: >-
+                                    How long ago that time ends, since the newest points are incomplete. The
+                                    default is 1m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  description: Metric queries by name. They may use variables such as ${newHash}.
+                                  type: object
+                                window:
+                                  description: How much time a reading covers. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
                               description: The time between readings. The default is 30s.
                               maxLength: 32
@@ -2862,6 +5550,52 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              description: Reads one number from the JSON that `address` answers with.
+                              nullable: true
+                              properties:
+                                body:
+                                  description: JSON to send, as text. It may use variables such as ${start}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  description: How long ago ${end} is. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  description: The default is GET, or POST with a body.
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  description: A JSONPath (RFC 9535) that gives one number.
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  description: The time from ${start} to ${end}. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
                               description: The highest good value.
                               maxLength: 32
@@ -2888,6 +5622,7 @@ spec:
                               description: >-
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
@@ -2901,20 +5636,21 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
-                      required:
-                      - metric
                       type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: metric, compare"
+                        rule: "[has(self.metric), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   failEarly:
@@ -3168,6 +5904,306 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                           type: object
+                        compare:
+                          description: >-
+                            Compares the new pods' share of bad requests with the stable ones', by
+                            Prometheus's counters.
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              description: How sure a verdict must be. The default is 95%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is the
+                                first that gets requests.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              description: In place of `bad`, such as a histogram's bucket.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: >-
+                                The time that is left out at first, for the new pods to warm up. The default is
+                                30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              description: >-
+                                How long ago a reading's interval ends, so that its samples have arrived. The
+                                default is 10s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              description: >-
+                                It also passes once their own rate is shown to be under this. The default is
+                                0.1%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              description: How long readings may give no numbers before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              description: How long it may read with no verdict before it fails. The default is 1h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              description: >-
+                                It passes once the new pods are shown to be less than this many times as bad.
+                                The default is 2.
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              description: A selector for the counters of all requests.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
                           description: >-
                             Waits until another plan has completed a release of the same images, and fails
@@ -3252,10 +6288,10 @@ spec:
                           nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
+                              description: The server's URL, without /api/v1/query. With `json`, the whole URL.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -3273,6 +6309,115 @@ spec:
                                   type: object
                               required:
                               - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
                               type: object
                             caFrom:
                               description: The certificates to trust instead of the system's, as PEM.
@@ -3299,6 +6444,97 @@ spec:
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              description: >-
+                                Reads one number from Datadog. `address` is the site's API, such as
+                                https://api.datadoghq.com.
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  description: How a query's points become one. The default is avg.
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  description: The API key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  description: The application key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  description: What to make of them, such as errors / hits. One query needs none.
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  description: >-
+                                    How long ago that time ends, since the newest points are incomplete. The
+                                    default is 1m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  description: Metric queries by name. They may use variables such as ${newHash}.
+                                  type: object
+                                window:
+                                  description: How much time a reading covers. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
                               description: The time between readings. The default is 30s.
                               maxLength: 32
@@ -3371,6 +6607,52 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              description: Reads one number from the JSON that `address` answers with.
+                              nullable: true
+                              properties:
+                                body:
+                                  description: JSON to send, as text. It may use variables such as ${start}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  description: How long ago ${end} is. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  description: The default is GET, or POST with a body.
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  description: A JSONPath (RFC 9535) that gives one number.
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  description: The time from ${start} to ${end}. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
                               description: The highest good value.
                               maxLength: 32
@@ -3397,6 +6679,7 @@ spec:
                               description: >-
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
@@ -3410,12 +6693,12 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -3766,8 +7049,8 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   before:
@@ -3812,6 +7095,306 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                           type: object
+                        compare:
+                          description: >-
+                            Compares the new pods' share of bad requests with the stable ones', by
+                            Prometheus's counters.
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              description: How sure a verdict must be. The default is 95%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is the
+                                first that gets requests.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              description: In place of `bad`, such as a histogram's bucket.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: >-
+                                The time that is left out at first, for the new pods to warm up. The default is
+                                30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              description: >-
+                                How long ago a reading's interval ends, so that its samples have arrived. The
+                                default is 10s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              description: >-
+                                It also passes once their own rate is shown to be under this. The default is
+                                0.1%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              description: How long readings may give no numbers before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              description: How long it may read with no verdict before it fails. The default is 1h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              description: >-
+                                It passes once the new pods are shown to be less than this many times as bad.
+                                The default is 2.
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              description: A selector for the counters of all requests.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
                           description: >-
                             Waits until another plan has completed a release of the same images, and fails
@@ -3896,10 +7479,10 @@ spec:
                           nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
+                              description: The server's URL, without /api/v1/query. With `json`, the whole URL.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                               type: string
                             addressFrom:
                               description: The address, where that is a secret.
@@ -3917,6 +7500,115 @@ spec:
                                   type: object
                               required:
                               - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
                               type: object
                             caFrom:
                               description: The certificates to trust instead of the system's, as PEM.
@@ -3943,6 +7635,97 @@ spec:
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              description: >-
+                                Reads one number from Datadog. `address` is the site's API, such as
+                                https://api.datadoghq.com.
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  description: How a query's points become one. The default is avg.
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  description: The API key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  description: The application key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  description: What to make of them, such as errors / hits. One query needs none.
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  description: >-
+                                    How long ago that time ends, since the newest points are incomplete. The
+                                    default is 1m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  description: Metric queries by name. They may use variables such as ${newHash}.
+                                  type: object
+                                window:
+                                  description: How much time a reading covers. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
                               description: The time between readings. The default is 30s.
                               maxLength: 32
@@ -4015,6 +7798,52 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              description: Reads one number from the JSON that `address` answers with.
+                              nullable: true
+                              properties:
+                                body:
+                                  description: JSON to send, as text. It may use variables such as ${start}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  description: How long ago ${end} is. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  description: The default is GET, or POST with a body.
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  description: A JSONPath (RFC 9535) that gives one number.
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  description: The time from ${start} to ${end}. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
                               description: The highest good value.
                               maxLength: 32
@@ -4041,6 +7870,7 @@ spec:
                               description: >-
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
@@ -4054,12 +7884,12 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           description: A name to show.
                           maxLength: 63
@@ -4410,22 +8240,20 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   during:
                     description: They run beside the plan's own `during`.
                     items:
-                      description: A metric that is read for as long as the rollout runs.
+                      description: A check that reads for as long as the rollout runs.
                       properties:
-                        metric:
-                          anyOf:
-                          - required:
-                            - min
-                          - required:
-                            - max
-                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                        compare:
+                          description: >-
+                            Compares the new pods' share of bad requests with the stable ones', by
+                            Prometheus's counters.
+                          nullable: true
                           properties:
                             address:
                               description: The server's URL, without /api/v1/query.
@@ -4449,6 +8277,417 @@ spec:
                                   type: object
                               required:
                               - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              description: A selector for the counters of bad requests. ${pods} is each side in turn.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              description: The certificates to trust instead of the system's, as PEM.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              description: How sure a verdict must be. The default is 95%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              description: The time between readings. The default is 30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is the
+                                first that gets requests.
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              description: In place of `bad`, such as a histogram's bucket.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                description: An HTTP header.
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    description: It may use variables such as ${rollout}.
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    description: >-
+                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
+                                      Secret must have the label tranche.dev/secret.
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              description: >-
+                                The time that is left out at first, for the new pods to warm up. The default is
+                                30s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              description: >-
+                                How long ago a reading's interval ends, so that its samples have arrived. The
+                                default is 10s.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              description: >-
+                                It also passes once their own rate is shown to be under this. The default is
+                                0.1%.
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              description: How long readings may give no numbers before the check fails. The default is 5m.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              description: How long it may read with no verdict before it fails. The default is 1h.
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              description: >-
+                                It passes once the new pods are shown to be less than this many times as bad.
+                                The default is 2.
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              description: A selector for the counters of all requests.
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
+                        metric:
+                          anyOf:
+                          - required:
+                            - min
+                          - required:
+                            - max
+                          nullable: true
+                          properties:
+                            address:
+                              description: The server's URL, without /api/v1/query. With `json`, the whole URL.
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                              type: string
+                            addressFrom:
+                              description: The address, where that is a secret.
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              description: >-
+                                At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes
+                                with any.
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      description: The password.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      description: In place of `username`.
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  description: A token, without the word Bearer.
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      description: A Secret with the keys tls.crt and tls.key.
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  description: The client credentials grant.
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      description: The client's secret.
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
                               type: object
                             caFrom:
                               description: The certificates to trust instead of the system's, as PEM.
@@ -4475,6 +8714,97 @@ spec:
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              description: >-
+                                Reads one number from Datadog. `address` is the site's API, such as
+                                https://api.datadoghq.com.
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  description: How a query's points become one. The default is avg.
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  description: The API key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  description: The application key.
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  description: What to make of them, such as errors / hits. One query needs none.
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  description: >-
+                                    How long ago that time ends, since the newest points are incomplete. The
+                                    default is 1m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  description: Metric queries by name. They may use variables such as ${newHash}.
+                                  type: object
+                                window:
+                                  description: How much time a reading covers. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
                               description: The time between readings. The default is 30s.
                               maxLength: 32
@@ -4547,6 +8877,52 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              description: Reads one number from the JSON that `address` answers with.
+                              nullable: true
+                              properties:
+                                body:
+                                  description: JSON to send, as text. It may use variables such as ${start}.
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  description: How long ago ${end} is. The default is 0s.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  description: The default is GET, or POST with a body.
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  description: A JSONPath (RFC 9535) that gives one number.
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  description: The time from ${start} to ${end}. The default is 5m.
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
                               description: The highest good value.
                               maxLength: 32
@@ -4573,6 +8949,7 @@ spec:
                               description: >-
                                 PromQL that gives a scalar or one series. It may use variables such as
                                 ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
@@ -4586,20 +8963,21 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
-                      required:
-                      - metric
                       type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: metric, compare"
+                        rule: "[has(self.metric), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                 type: object

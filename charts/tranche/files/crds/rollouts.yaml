@@ -68,16 +68,12 @@ spec:
                 description: The plan as it was, with defaults filled in.
                 properties:
                   after:
-                    description: Gates that run after the last batch.
                     items:
-                      description: A check that must pass before the rollout goes on.
                       properties:
                         approval:
-                          description: Waits for `tranche approve`.
                           nullable: true
                           properties:
                             count:
-                              description: How many different users must approve. The default is 1.
                               maxLength: 7
                               maximum: 10.0
                               minimum: 1.0
@@ -85,13 +81,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             excludeReleaser:
-                              description: Whoever made the release may not approve it.
                               nullable: true
                               type: boolean
                             groups:
-                              description: >-
-                                Each must be in one of these Kubernetes groups. Left out, anyone with the verb
-                                approve will do.
                               items:
                                 maxLength: 253
                                 minLength: 1
@@ -99,7 +91,6 @@ spec:
                               maxItems: 10
                               type: array
                             timeout:
-                              description: The gate fails if it has not passed in this time. Left out, it waits for ever.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -109,14 +100,268 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                           type: object
+                        compare:
+                          nullable: true
+                          properties:
+                            address:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              type: string
+                            addressFrom:
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
-                          description: >-
-                            Waits until another plan has completed a release of the same images, and fails
-                            if that release did.
                           nullable: true
                           properties:
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -133,25 +378,21 @@ spec:
                               - secretKeyRef
                               type: object
                             namespace:
-                              description: The other plan's namespace. The default is this one's.
                               maxLength: 63
                               nullable: true
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             plan:
-                              description: Its name. The default is this one's.
                               maxLength: 52
                               nullable: true
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             server:
-                              description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
                               maxLength: 253
                               nullable: true
                               pattern: ^https?://[^/?#@$\s]+/?$
                               type: string
                             soak:
-                              description: How long ago that release must have completed.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -161,7 +402,6 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             tokenFrom:
-                              description: A token of that cluster, which may get the plan.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -193,13 +433,11 @@ spec:
                           nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                               type: string
                             addressFrom:
-                              description: The address, where that is a secret.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -215,8 +453,107 @@ spec:
                               required:
                               - secretKeyRef
                               type: object
+                            auth:
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -233,15 +570,92 @@ spec:
                               - secretKeyRef
                               type: object
                             count:
-                              description: How many good readings it takes to go on. The default is 1.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  type: object
+                                window:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
-                              description: The time between readings. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -251,7 +665,6 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             failureLimit:
-                              description: How many bad readings are put up with. The default is 0.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -259,7 +672,6 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -268,20 +680,15 @@ spec:
                               x-kubernetes-int-or-string: true
                             headers:
                               items:
-                                description: An HTTP header.
                                 properties:
                                   name:
                                     type: string
                                   value:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
-                                    description: >-
-                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -303,7 +710,6 @@ spec:
                               maxItems: 100
                               type: array
                             initialDelay:
-                              description: The time before the first reading. The default is 0s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -312,20 +718,57 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              nullable: true
+                              properties:
+                                body:
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
-                              description: The highest good value.
                               maxLength: 32
                               nullable: true
                               pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                               x-kubernetes-preserve-unknown-fields: true
                             min:
-                              description: The lowest good value.
                               maxLength: 32
                               nullable: true
                               pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                               x-kubernetes-preserve-unknown-fields: true
                             noDataTimeout:
-                              description: How long readings may give no number before the check fails. The default is 5m.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -335,14 +778,11 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             query:
-                              description: >-
-                                PromQL that gives a scalar or one series. It may use variables such as
-                                ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             timeout:
-                              description: How long each query may take. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -351,42 +791,33 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
-                          description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
                         pod:
-                          description: Runs a pod made from the new template. It passes when its container exits 0.
                           nullable: true
                           properties:
                             annotations:
                               additionalProperties:
                                 type: string
-                              description: The pod's annotations. It inherits none.
                               type: object
                             command:
-                              description: What to run. The default is the image's entrypoint.
                               items:
                                 type: string
                               maxItems: 100
                               type: array
                             container:
-                              description: >-
-                                The template's container to take the image, env and resources from. The default
-                                is the first.
                               nullable: true
                               type: string
                             env:
-                              description: Added to the container's env. Values may use variables such as ${rollout}.
                               items:
-                                description: An environment variable, as in a container.
                                 properties:
                                   name:
                                     type: string
@@ -444,9 +875,7 @@ spec:
                               maxItems: 100
                               type: array
                             envFrom:
-                              description: Added to the container's envFrom.
                               items:
-                                description: A ConfigMap or a Secret whose keys become variables.
                                 properties:
                                   configMapRef:
                                     nullable: true
@@ -477,18 +906,13 @@ spec:
                               maxItems: 100
                               type: array
                             image:
-                              description: Another image than that container's.
                               nullable: true
                               type: string
                             labels:
                               additionalProperties:
                                 type: string
-                              description: The pod's labels. It inherits none.
                               type: object
                             onFailure:
-                              description: >-
-                                Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
-                                Ignore goes on.
                               enum:
                               - Abort
                               - Retry
@@ -497,21 +921,14 @@ spec:
                               nullable: true
                               type: string
                             serviceAccountName:
-                              description: Another service account than the template's.
                               nullable: true
                               type: string
                             sidecars:
-                              description: >-
-                                The template's containers to run beside it, such as a database proxy. They
-                                bring their volumes along.
                               items:
                                 type: string
                               maxItems: 100
                               type: array
                             timeout:
-                              description: >-
-                                How long the gate may take in all. Left out, the pod has 10m to start and the
-                                gate 6h to pass.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -521,18 +938,15 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             volumes:
-                              description: The template's volumes to bring along, mounted as the container mounts them.
                               items:
                                 type: string
                               maxItems: 100
                               type: array
                             workload:
-                              description: Which of the plan's `workloads` gives the template. The default is the first.
                               nullable: true
                               type: string
                           type: object
                         wait:
-                          description: Waits this long, such as 90s or 1h30m.
                           maxLength: 32
                           nullable: true
                           type: string
@@ -542,11 +956,9 @@ spec:
                               self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                               duration('720h')
                         webhook:
-                          description: Posts JSON to a URL. It passes on an expected status.
                           nullable: true
                           properties:
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -563,7 +975,6 @@ spec:
                               - secretKeyRef
                               type: object
                             expectedStatus:
-                              description: The status codes that pass. The default is any 2xx.
                               items:
                                 maxLength: 7
                                 maximum: 1000000.0
@@ -574,20 +985,15 @@ spec:
                               type: array
                             headers:
                               items:
-                                description: An HTTP header.
                                 properties:
                                   name:
                                     type: string
                                   value:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
-                                    description: >-
-                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -613,14 +1019,11 @@ spec:
                                 pattern: >-
                                   ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
-                              description: Sent in the body. Values may use variables.
                               type: object
                             poll:
-                              description: Asks again until the answer passes, in place of `retries`.
                               nullable: true
                               properties:
                                 deadline:
-                                  description: How long to go on asking. The default is 24h.
                                   maxLength: 32
                                   nullable: true
                                   type: string
@@ -630,7 +1033,6 @@ spec:
                                       self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                       duration('720h')
                                 every:
-                                  description: The time between calls. The default is 30s.
                                   maxLength: 32
                                   nullable: true
                                   type: string
@@ -640,7 +1042,6 @@ spec:
                                       self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                       duration('720h')
                                 failStatus:
-                                  description: The status codes that fail the gate at once.
                                   items:
                                     maxLength: 7
                                     maximum: 1000000.0
@@ -651,7 +1052,6 @@ spec:
                                   type: array
                               type: object
                             retries:
-                              description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -659,7 +1059,6 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             timeout:
-                              description: How long each attempt may take. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -669,13 +1068,11 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             url:
-                              description: It may use variables such as ${rollout}.
                               nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             urlFrom:
-                              description: The URL, where that is a secret.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -696,9 +1093,6 @@ spec:
                           - message: "needs exactly one of: url, urlFrom"
                             rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                         when:
-                          description: >-
-                            Always (the default), or ImageChanged to skip it when the images are the stable
-                            version's.
                           enum:
                           - Always
                           - ImageChanged
@@ -707,17 +1101,14 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   batches:
-                    description: The steps of a release. Left out, there is one.
                     items:
-                      description: One step of a release.
                       properties:
                         add:
-                          description: "The new pods that this batch adds: a count, or a percentage that rounds up."
                           maxLength: 7
                           maximum: 1000000.0
                           minimum: 0.0
@@ -725,16 +1116,12 @@ spec:
                           pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                           x-kubernetes-int-or-string: true
                         after:
-                          description: Gates that run after this batch.
                           items:
-                            description: A check that must pass before the rollout goes on.
                             properties:
                               approval:
-                                description: Waits for `tranche approve`.
                                 nullable: true
                                 properties:
                                   count:
-                                    description: How many different users must approve. The default is 1.
                                     maxLength: 7
                                     maximum: 10.0
                                     minimum: 1.0
@@ -742,13 +1129,9 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   excludeReleaser:
-                                    description: Whoever made the release may not approve it.
                                     nullable: true
                                     type: boolean
                                   groups:
-                                    description: >-
-                                      Each must be in one of these Kubernetes groups. Left out, anyone with the verb
-                                      approve will do.
                                     items:
                                       maxLength: 253
                                       minLength: 1
@@ -756,7 +1139,6 @@ spec:
                                     maxItems: 10
                                     type: array
                                   timeout:
-                                    description: The gate fails if it has not passed in this time. Left out, it waits for ever.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -766,14 +1148,268 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                 type: object
+                              compare:
+                                nullable: true
+                                properties:
+                                  address:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  addressFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  auth:
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
+                                    type: object
+                                  bad:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  caFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  confidence:
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  every:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  fromBatch:
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  good:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  headers:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  initialDelay:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  lag:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  negligible:
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  noDataTimeout:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  timeout:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  tolerance:
+                                    maxLength: 32
+                                    nullable: true
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  total:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                required:
+                                - total
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: address, addressFrom"
+                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: bad, good"
+                                  rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                               follows:
-                                description: >-
-                                  Waits until another plan has completed a release of the same images, and fails
-                                  if that release did.
                                 nullable: true
                                 properties:
                                   caFrom:
-                                    description: The certificates to trust instead of the system's, as PEM.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -790,25 +1426,21 @@ spec:
                                     - secretKeyRef
                                     type: object
                                   namespace:
-                                    description: The other plan's namespace. The default is this one's.
                                     maxLength: 63
                                     nullable: true
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                     type: string
                                   plan:
-                                    description: Its name. The default is this one's.
                                     maxLength: 52
                                     nullable: true
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                     type: string
                                   server:
-                                    description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
                                     maxLength: 253
                                     nullable: true
                                     pattern: ^https?://[^/?#@$\s]+/?$
                                     type: string
                                   soak:
-                                    description: How long ago that release must have completed.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -818,7 +1450,6 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   tokenFrom:
-                                    description: A token of that cluster, which may get the plan.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -850,13 +1481,11 @@ spec:
                                 nullable: true
                                 properties:
                                   address:
-                                    description: The server's URL, without /api/v1/query.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                                     type: string
                                   addressFrom:
-                                    description: The address, where that is a secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -872,8 +1501,107 @@ spec:
                                     required:
                                     - secretKeyRef
                                     type: object
+                                  auth:
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
+                                    type: object
                                   caFrom:
-                                    description: The certificates to trust instead of the system's, as PEM.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -890,15 +1618,92 @@ spec:
                                     - secretKeyRef
                                     type: object
                                   count:
-                                    description: How many good readings it takes to go on. The default is 1.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
                                     nullable: true
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
+                                  datadog:
+                                    nullable: true
+                                    properties:
+                                      aggregator:
+                                        enum:
+                                        - avg
+                                        - min
+                                        - max
+                                        - sum
+                                        - last
+                                        - percentile
+                                        - mean
+                                        - l2norm
+                                        - area
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      apiKeyFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      applicationKeyFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      formula:
+                                        nullable: true
+                                        type: string
+                                      lag:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      queries:
+                                        additionalProperties:
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        type: object
+                                      window:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - apiKeyFrom
+                                    - applicationKeyFrom
+                                    - queries
+                                    type: object
                                   every:
-                                    description: The time between readings. The default is 30s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -908,7 +1713,6 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   failureLimit:
-                                    description: How many bad readings are put up with. The default is 0.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -916,7 +1720,6 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   fromBatch:
-                                    description: In `during`, readings begin once this batch is available. The default is 1.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -925,20 +1728,15 @@ spec:
                                     x-kubernetes-int-or-string: true
                                   headers:
                                     items:
-                                      description: An HTTP header.
                                       properties:
                                         name:
                                           type: string
                                         value:
-                                          description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
                                             ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
-                                          description: >-
-                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -960,7 +1758,6 @@ spec:
                                     maxItems: 100
                                     type: array
                                   initialDelay:
-                                    description: The time before the first reading. The default is 0s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -969,20 +1766,57 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
+                                  json:
+                                    nullable: true
+                                    properties:
+                                      body:
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                        type: string
+                                      lag:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      method:
+                                        enum:
+                                        - GET
+                                        - POST
+                                        - PUT
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      path:
+                                        maxLength: 256
+                                        type: string
+                                      window:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - path
+                                    type: object
                                   max:
-                                    description: The highest good value.
                                     maxLength: 32
                                     nullable: true
                                     pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                                     x-kubernetes-preserve-unknown-fields: true
                                   min:
-                                    description: The lowest good value.
                                     maxLength: 32
                                     nullable: true
                                     pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                                     x-kubernetes-preserve-unknown-fields: true
                                   noDataTimeout:
-                                    description: How long readings may give no number before the check fails. The default is 5m.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -992,14 +1826,11 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   query:
-                                    description: >-
-                                      PromQL that gives a scalar or one series. It may use variables such as
-                                      ${newPods}.
+                                    nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   timeout:
-                                    description: How long each query may take. The default is 30s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1008,42 +1839,33 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
-                                required:
-                                - query
                                 type: object
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: address, addressFrom"
                                   rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: query, json, datadog"
+                                  rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                               name:
-                                description: A name to show.
                                 maxLength: 63
                                 nullable: true
                                 type: string
                               pod:
-                                description: Runs a pod made from the new template. It passes when its container exits 0.
                                 nullable: true
                                 properties:
                                   annotations:
                                     additionalProperties:
                                       type: string
-                                    description: The pod's annotations. It inherits none.
                                     type: object
                                   command:
-                                    description: What to run. The default is the image's entrypoint.
                                     items:
                                       type: string
                                     maxItems: 100
                                     type: array
                                   container:
-                                    description: >-
-                                      The template's container to take the image, env and resources from. The default
-                                      is the first.
                                     nullable: true
                                     type: string
                                   env:
-                                    description: Added to the container's env. Values may use variables such as ${rollout}.
                                     items:
-                                      description: An environment variable, as in a container.
                                       properties:
                                         name:
                                           type: string
@@ -1101,9 +1923,7 @@ spec:
                                     maxItems: 100
                                     type: array
                                   envFrom:
-                                    description: Added to the container's envFrom.
                                     items:
-                                      description: A ConfigMap or a Secret whose keys become variables.
                                       properties:
                                         configMapRef:
                                           nullable: true
@@ -1134,18 +1954,13 @@ spec:
                                     maxItems: 100
                                     type: array
                                   image:
-                                    description: Another image than that container's.
                                     nullable: true
                                     type: string
                                   labels:
                                     additionalProperties:
                                       type: string
-                                    description: The pod's labels. It inherits none.
                                     type: object
                                   onFailure:
-                                    description: >-
-                                      Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
-                                      Ignore goes on.
                                     enum:
                                     - Abort
                                     - Retry
@@ -1154,21 +1969,14 @@ spec:
                                     nullable: true
                                     type: string
                                   serviceAccountName:
-                                    description: Another service account than the template's.
                                     nullable: true
                                     type: string
                                   sidecars:
-                                    description: >-
-                                      The template's containers to run beside it, such as a database proxy. They
-                                      bring their volumes along.
                                     items:
                                       type: string
                                     maxItems: 100
                                     type: array
                                   timeout:
-                                    description: >-
-                                      How long the gate may take in all. Left out, the pod has 10m to start and the
-                                      gate 6h to pass.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1178,18 +1986,15 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   volumes:
-                                    description: The template's volumes to bring along, mounted as the container mounts them.
                                     items:
                                       type: string
                                     maxItems: 100
                                     type: array
                                   workload:
-                                    description: Which of the plan's `workloads` gives the template. The default is the first.
                                     nullable: true
                                     type: string
                                 type: object
                               wait:
-                                description: Waits this long, such as 90s or 1h30m.
                                 maxLength: 32
                                 nullable: true
                                 type: string
@@ -1199,11 +2004,9 @@ spec:
                                     self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                     duration('720h')
                               webhook:
-                                description: Posts JSON to a URL. It passes on an expected status.
                                 nullable: true
                                 properties:
                                   caFrom:
-                                    description: The certificates to trust instead of the system's, as PEM.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1220,7 +2023,6 @@ spec:
                                     - secretKeyRef
                                     type: object
                                   expectedStatus:
-                                    description: The status codes that pass. The default is any 2xx.
                                     items:
                                       maxLength: 7
                                       maximum: 1000000.0
@@ -1231,20 +2033,15 @@ spec:
                                     type: array
                                   headers:
                                     items:
-                                      description: An HTTP header.
                                       properties:
                                         name:
                                           type: string
                                         value:
-                                          description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
                                             ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
-                                          description: >-
-                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1270,14 +2067,11 @@ spec:
                                       pattern: >-
                                         ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
-                                    description: Sent in the body. Values may use variables.
                                     type: object
                                   poll:
-                                    description: Asks again until the answer passes, in place of `retries`.
                                     nullable: true
                                     properties:
                                       deadline:
-                                        description: How long to go on asking. The default is 24h.
                                         maxLength: 32
                                         nullable: true
                                         type: string
@@ -1287,7 +2081,6 @@ spec:
                                             self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                             duration('720h')
                                       every:
-                                        description: The time between calls. The default is 30s.
                                         maxLength: 32
                                         nullable: true
                                         type: string
@@ -1297,7 +2090,6 @@ spec:
                                             self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                             duration('720h')
                                       failStatus:
-                                        description: The status codes that fail the gate at once.
                                         items:
                                           maxLength: 7
                                           maximum: 1000000.0
@@ -1308,7 +2100,6 @@ spec:
                                         type: array
                                     type: object
                                   retries:
-                                    description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -1316,7 +2107,6 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   timeout:
-                                    description: How long each attempt may take. The default is 30s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1326,13 +2116,11 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   url:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   urlFrom:
-                                    description: The URL, where that is a secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1353,9 +2141,6 @@ spec:
                                 - message: "needs exactly one of: url, urlFrom"
                                   rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                               when:
-                                description: >-
-                                  Always (the default), or ImageChanged to skip it when the images are the stable
-                                  version's.
                                 enum:
                                 - Always
                                 - ImageChanged
@@ -1364,21 +2149,17 @@ spec:
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         before:
-                          description: Gates that run before this batch.
                           items:
-                            description: A check that must pass before the rollout goes on.
                             properties:
                               approval:
-                                description: Waits for `tranche approve`.
                                 nullable: true
                                 properties:
                                   count:
-                                    description: How many different users must approve. The default is 1.
                                     maxLength: 7
                                     maximum: 10.0
                                     minimum: 1.0
@@ -1386,13 +2167,9 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   excludeReleaser:
-                                    description: Whoever made the release may not approve it.
                                     nullable: true
                                     type: boolean
                                   groups:
-                                    description: >-
-                                      Each must be in one of these Kubernetes groups. Left out, anyone with the verb
-                                      approve will do.
                                     items:
                                       maxLength: 253
                                       minLength: 1
@@ -1400,7 +2177,6 @@ spec:
                                     maxItems: 10
                                     type: array
                                   timeout:
-                                    description: The gate fails if it has not passed in this time. Left out, it waits for ever.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1410,14 +2186,268 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                 type: object
+                              compare:
+                                nullable: true
+                                properties:
+                                  address:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  addressFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  auth:
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
+                                    type: object
+                                  bad:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  caFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                  confidence:
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  every:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  fromBatch:
+                                    maxLength: 7
+                                    maximum: 1000000.0
+                                    minimum: 0.0
+                                    nullable: true
+                                    pattern: ^([0-9]{1,6}|1000000)$
+                                    x-kubernetes-int-or-string: true
+                                  good:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                  headers:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                        value:
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        valueFrom:
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                  initialDelay:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  lag:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  negligible:
+                                    nullable: true
+                                    pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                    type: string
+                                  noDataTimeout:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  timeout:
+                                    maxLength: 32
+                                    nullable: true
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                      rule: >-
+                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                        duration('720h')
+                                  tolerance:
+                                    maxLength: 32
+                                    nullable: true
+                                    pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  total:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                    type: string
+                                required:
+                                - total
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "needs exactly one of: address, addressFrom"
+                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: bad, good"
+                                  rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                               follows:
-                                description: >-
-                                  Waits until another plan has completed a release of the same images, and fails
-                                  if that release did.
                                 nullable: true
                                 properties:
                                   caFrom:
-                                    description: The certificates to trust instead of the system's, as PEM.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1434,25 +2464,21 @@ spec:
                                     - secretKeyRef
                                     type: object
                                   namespace:
-                                    description: The other plan's namespace. The default is this one's.
                                     maxLength: 63
                                     nullable: true
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                     type: string
                                   plan:
-                                    description: Its name. The default is this one's.
                                     maxLength: 52
                                     nullable: true
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                     type: string
                                   server:
-                                    description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
                                     maxLength: 253
                                     nullable: true
                                     pattern: ^https?://[^/?#@$\s]+/?$
                                     type: string
                                   soak:
-                                    description: How long ago that release must have completed.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1462,7 +2488,6 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   tokenFrom:
-                                    description: A token of that cluster, which may get the plan.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1494,13 +2519,11 @@ spec:
                                 nullable: true
                                 properties:
                                   address:
-                                    description: The server's URL, without /api/v1/query.
                                     nullable: true
                                     pattern: >-
-                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                                     type: string
                                   addressFrom:
-                                    description: The address, where that is a secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1516,8 +2539,107 @@ spec:
                                     required:
                                     - secretKeyRef
                                     type: object
+                                  auth:
+                                    nullable: true
+                                    properties:
+                                      basic:
+                                        nullable: true
+                                        properties:
+                                          passwordFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          username:
+                                            nullable: true
+                                            type: string
+                                          usernameFrom:
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - passwordFrom
+                                        type: object
+                                      bearerFrom:
+                                        nullable: true
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      clientCertificate:
+                                        nullable: true
+                                        properties:
+                                          secretName:
+                                            type: string
+                                        required:
+                                        - secretName
+                                        type: object
+                                      oauth2:
+                                        nullable: true
+                                        properties:
+                                          clientId:
+                                            type: string
+                                          clientSecretFrom:
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                          scopes:
+                                            items:
+                                              type: string
+                                            maxItems: 100
+                                            type: array
+                                          tokenUrl:
+                                            type: string
+                                        required:
+                                        - clientId
+                                        - clientSecretFrom
+                                        - tokenUrl
+                                        type: object
+                                    type: object
                                   caFrom:
-                                    description: The certificates to trust instead of the system's, as PEM.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1534,15 +2656,92 @@ spec:
                                     - secretKeyRef
                                     type: object
                                   count:
-                                    description: How many good readings it takes to go on. The default is 1.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
                                     nullable: true
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
+                                  datadog:
+                                    nullable: true
+                                    properties:
+                                      aggregator:
+                                        enum:
+                                        - avg
+                                        - min
+                                        - max
+                                        - sum
+                                        - last
+                                        - percentile
+                                        - mean
+                                        - l2norm
+                                        - area
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      apiKeyFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      applicationKeyFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                            required:
+                                            - key
+                                            - name
+                                            type: object
+                                        required:
+                                        - secretKeyRef
+                                        type: object
+                                      formula:
+                                        nullable: true
+                                        type: string
+                                      lag:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      queries:
+                                        additionalProperties:
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                          type: string
+                                        type: object
+                                      window:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - apiKeyFrom
+                                    - applicationKeyFrom
+                                    - queries
+                                    type: object
                                   every:
-                                    description: The time between readings. The default is 30s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1552,7 +2751,6 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   failureLimit:
-                                    description: How many bad readings are put up with. The default is 0.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -1560,7 +2758,6 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   fromBatch:
-                                    description: In `during`, readings begin once this batch is available. The default is 1.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -1569,20 +2766,15 @@ spec:
                                     x-kubernetes-int-or-string: true
                                   headers:
                                     items:
-                                      description: An HTTP header.
                                       properties:
                                         name:
                                           type: string
                                         value:
-                                          description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
                                             ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
-                                          description: >-
-                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1604,7 +2796,6 @@ spec:
                                     maxItems: 100
                                     type: array
                                   initialDelay:
-                                    description: The time before the first reading. The default is 0s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1613,20 +2804,57 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
+                                  json:
+                                    nullable: true
+                                    properties:
+                                      body:
+                                        nullable: true
+                                        pattern: >-
+                                          ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                        type: string
+                                      lag:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                      method:
+                                        enum:
+                                        - GET
+                                        - POST
+                                        - PUT
+                                        - null
+                                        nullable: true
+                                        type: string
+                                      path:
+                                        maxLength: 256
+                                        type: string
+                                      window:
+                                        maxLength: 32
+                                        nullable: true
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                          rule: >-
+                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                            duration('720h')
+                                    required:
+                                    - path
+                                    type: object
                                   max:
-                                    description: The highest good value.
                                     maxLength: 32
                                     nullable: true
                                     pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                                     x-kubernetes-preserve-unknown-fields: true
                                   min:
-                                    description: The lowest good value.
                                     maxLength: 32
                                     nullable: true
                                     pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                                     x-kubernetes-preserve-unknown-fields: true
                                   noDataTimeout:
-                                    description: How long readings may give no number before the check fails. The default is 5m.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1636,14 +2864,11 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   query:
-                                    description: >-
-                                      PromQL that gives a scalar or one series. It may use variables such as
-                                      ${newPods}.
+                                    nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   timeout:
-                                    description: How long each query may take. The default is 30s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1652,42 +2877,33 @@ spec:
                                       rule: >-
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
-                                required:
-                                - query
                                 type: object
                                 x-kubernetes-validations:
                                 - message: "needs exactly one of: address, addressFrom"
                                   rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                - message: "needs exactly one of: query, json, datadog"
+                                  rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                               name:
-                                description: A name to show.
                                 maxLength: 63
                                 nullable: true
                                 type: string
                               pod:
-                                description: Runs a pod made from the new template. It passes when its container exits 0.
                                 nullable: true
                                 properties:
                                   annotations:
                                     additionalProperties:
                                       type: string
-                                    description: The pod's annotations. It inherits none.
                                     type: object
                                   command:
-                                    description: What to run. The default is the image's entrypoint.
                                     items:
                                       type: string
                                     maxItems: 100
                                     type: array
                                   container:
-                                    description: >-
-                                      The template's container to take the image, env and resources from. The default
-                                      is the first.
                                     nullable: true
                                     type: string
                                   env:
-                                    description: Added to the container's env. Values may use variables such as ${rollout}.
                                     items:
-                                      description: An environment variable, as in a container.
                                       properties:
                                         name:
                                           type: string
@@ -1745,9 +2961,7 @@ spec:
                                     maxItems: 100
                                     type: array
                                   envFrom:
-                                    description: Added to the container's envFrom.
                                     items:
-                                      description: A ConfigMap or a Secret whose keys become variables.
                                       properties:
                                         configMapRef:
                                           nullable: true
@@ -1778,18 +2992,13 @@ spec:
                                     maxItems: 100
                                     type: array
                                   image:
-                                    description: Another image than that container's.
                                     nullable: true
                                     type: string
                                   labels:
                                     additionalProperties:
                                       type: string
-                                    description: The pod's labels. It inherits none.
                                     type: object
                                   onFailure:
-                                    description: >-
-                                      Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
-                                      Ignore goes on.
                                     enum:
                                     - Abort
                                     - Retry
@@ -1798,21 +3007,14 @@ spec:
                                     nullable: true
                                     type: string
                                   serviceAccountName:
-                                    description: Another service account than the template's.
                                     nullable: true
                                     type: string
                                   sidecars:
-                                    description: >-
-                                      The template's containers to run beside it, such as a database proxy. They
-                                      bring their volumes along.
                                     items:
                                       type: string
                                     maxItems: 100
                                     type: array
                                   timeout:
-                                    description: >-
-                                      How long the gate may take in all. Left out, the pod has 10m to start and the
-                                      gate 6h to pass.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1822,18 +3024,15 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   volumes:
-                                    description: The template's volumes to bring along, mounted as the container mounts them.
                                     items:
                                       type: string
                                     maxItems: 100
                                     type: array
                                   workload:
-                                    description: Which of the plan's `workloads` gives the template. The default is the first.
                                     nullable: true
                                     type: string
                                 type: object
                               wait:
-                                description: Waits this long, such as 90s or 1h30m.
                                 maxLength: 32
                                 nullable: true
                                 type: string
@@ -1843,11 +3042,9 @@ spec:
                                     self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                     duration('720h')
                               webhook:
-                                description: Posts JSON to a URL. It passes on an expected status.
                                 nullable: true
                                 properties:
                                   caFrom:
-                                    description: The certificates to trust instead of the system's, as PEM.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1864,7 +3061,6 @@ spec:
                                     - secretKeyRef
                                     type: object
                                   expectedStatus:
-                                    description: The status codes that pass. The default is any 2xx.
                                     items:
                                       maxLength: 7
                                       maximum: 1000000.0
@@ -1875,20 +3071,15 @@ spec:
                                     type: array
                                   headers:
                                     items:
-                                      description: An HTTP header.
                                       properties:
                                         name:
                                           type: string
                                         value:
-                                          description: It may use variables such as ${rollout}.
                                           nullable: true
                                           pattern: >-
                                             ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                           type: string
                                         valueFrom:
-                                          description: >-
-                                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                            Secret must have the label tranche.dev/secret.
                                           nullable: true
                                           properties:
                                             secretKeyRef:
@@ -1914,14 +3105,11 @@ spec:
                                       pattern: >-
                                         ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
-                                    description: Sent in the body. Values may use variables.
                                     type: object
                                   poll:
-                                    description: Asks again until the answer passes, in place of `retries`.
                                     nullable: true
                                     properties:
                                       deadline:
-                                        description: How long to go on asking. The default is 24h.
                                         maxLength: 32
                                         nullable: true
                                         type: string
@@ -1931,7 +3119,6 @@ spec:
                                             self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                             duration('720h')
                                       every:
-                                        description: The time between calls. The default is 30s.
                                         maxLength: 32
                                         nullable: true
                                         type: string
@@ -1941,7 +3128,6 @@ spec:
                                             self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                             duration('720h')
                                       failStatus:
-                                        description: The status codes that fail the gate at once.
                                         items:
                                           maxLength: 7
                                           maximum: 1000000.0
@@ -1952,7 +3138,6 @@ spec:
                                         type: array
                                     type: object
                                   retries:
-                                    description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -1960,7 +3145,6 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   timeout:
-                                    description: How long each attempt may take. The default is 30s.
                                     maxLength: 32
                                     nullable: true
                                     type: string
@@ -1970,13 +3154,11 @@ spec:
                                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                         duration('720h')
                                   url:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   urlFrom:
-                                    description: The URL, where that is a secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -1997,9 +3179,6 @@ spec:
                                 - message: "needs exactly one of: url, urlFrom"
                                   rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                               when:
-                                description: >-
-                                  Always (the default), or ImageChanged to skip it when the images are the stable
-                                  version's.
                                 enum:
                                 - Always
                                 - ImageChanged
@@ -2008,12 +3187,11 @@ spec:
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         to:
-                          description: "The running total of new pods: a count, or a percentage that rounds up."
                           maxLength: 7
                           maximum: 1000000.0
                           minimum: 0.0
@@ -2021,7 +3199,6 @@ spec:
                           pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                           x-kubernetes-int-or-string: true
                         tolerate:
-                          description: How many of the new pods so far may be unready. The default is 0.
                           maxLength: 7
                           maximum: 1000000.0
                           minimum: 0.0
@@ -2029,22 +3206,17 @@ spec:
                           pattern: ^([0-9]{1,6}|1000000|(100|[0-9]{1,2})%)$
                           x-kubernetes-int-or-string: true
                         traffic:
-                          description: Which requests this batch's pods get. They run on top of the stable pods.
                           nullable: true
                           properties:
                             headers:
-                              description: They get every request that has all of these headers.
                               items:
-                                description: A header that a request must have.
                                 properties:
                                   name:
-                                    description: Its name, in any case.
                                     maxLength: 256
                                     minLength: 1
                                     pattern: ^[-A-Za-z0-9!#$%&'*+.^_`|~]+$
                                     type: string
                                   type:
-                                    description: Exact (the default), or RegularExpression if the router supports that.
                                     enum:
                                     - Exact
                                     - RegularExpression
@@ -2052,7 +3224,6 @@ spec:
                                     nullable: true
                                     type: string
                                   value:
-                                    description: Its value.
                                     maxLength: 1024
                                     minLength: 1
                                     type: string
@@ -2063,7 +3234,6 @@ spec:
                               maxItems: 8
                               type: array
                             weight:
-                              description: Their share of the routes' requests, such as 10% or 0.5%.
                               maxLength: 6
                               nullable: true
                               pattern: ^(100([.]0)?|[0-9]{1,2}([.][0-9])?)%$
@@ -2090,16 +3260,12 @@ spec:
                     - message: the percentages add up to more than 100%
                       rule: "self.map(b, has(b.add) && (type(b.add) == string && b.add.endsWith('%')), size(b.add) == 2 ? int(b.add.charAt(0)) : size(b.add) == 3 ? int(b.add.charAt(0)) * 10 + int(b.add.charAt(1)) : 100).sum() <= 100"
                   before:
-                    description: Gates that run before any pod changes.
                     items:
-                      description: A check that must pass before the rollout goes on.
                       properties:
                         approval:
-                          description: Waits for `tranche approve`.
                           nullable: true
                           properties:
                             count:
-                              description: How many different users must approve. The default is 1.
                               maxLength: 7
                               maximum: 10.0
                               minimum: 1.0
@@ -2107,13 +3273,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             excludeReleaser:
-                              description: Whoever made the release may not approve it.
                               nullable: true
                               type: boolean
                             groups:
-                              description: >-
-                                Each must be in one of these Kubernetes groups. Left out, anyone with the verb
-                                approve will do.
                               items:
                                 maxLength: 253
                                 minLength: 1
@@ -2121,7 +3283,6 @@ spec:
                               maxItems: 10
                               type: array
                             timeout:
-                              description: The gate fails if it has not passed in this time. Left out, it waits for ever.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2131,14 +3292,268 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                           type: object
+                        compare:
+                          nullable: true
+                          properties:
+                            address:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                              type: string
+                            addressFrom:
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            caFrom:
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            confidence:
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            every:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            fromBatch:
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            good:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                            headers:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            lag:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
-                          description: >-
-                            Waits until another plan has completed a release of the same images, and fails
-                            if that release did.
                           nullable: true
                           properties:
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2155,25 +3570,21 @@ spec:
                               - secretKeyRef
                               type: object
                             namespace:
-                              description: The other plan's namespace. The default is this one's.
                               maxLength: 63
                               nullable: true
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             plan:
-                              description: Its name. The default is this one's.
                               maxLength: 52
                               nullable: true
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             server:
-                              description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
                               maxLength: 253
                               nullable: true
                               pattern: ^https?://[^/?#@$\s]+/?$
                               type: string
                             soak:
-                              description: How long ago that release must have completed.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2183,7 +3594,6 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             tokenFrom:
-                              description: A token of that cluster, which may get the plan.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2215,13 +3625,11 @@ spec:
                           nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
                               nullable: true
                               pattern: >-
-                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                               type: string
                             addressFrom:
-                              description: The address, where that is a secret.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2237,8 +3645,107 @@ spec:
                               required:
                               - secretKeyRef
                               type: object
+                            auth:
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2255,15 +3762,92 @@ spec:
                               - secretKeyRef
                               type: object
                             count:
-                              description: How many good readings it takes to go on. The default is 1.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            datadog:
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  type: object
+                                window:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
                             every:
-                              description: The time between readings. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2273,7 +3857,6 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             failureLimit:
-                              description: How many bad readings are put up with. The default is 0.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -2281,7 +3864,6 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -2290,20 +3872,15 @@ spec:
                               x-kubernetes-int-or-string: true
                             headers:
                               items:
-                                description: An HTTP header.
                                 properties:
                                   name:
                                     type: string
                                   value:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
-                                    description: >-
-                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -2325,7 +3902,6 @@ spec:
                               maxItems: 100
                               type: array
                             initialDelay:
-                              description: The time before the first reading. The default is 0s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2334,20 +3910,57 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            json:
+                              nullable: true
+                              properties:
+                                body:
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
-                              description: The highest good value.
                               maxLength: 32
                               nullable: true
                               pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                               x-kubernetes-preserve-unknown-fields: true
                             min:
-                              description: The lowest good value.
                               maxLength: 32
                               nullable: true
                               pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                               x-kubernetes-preserve-unknown-fields: true
                             noDataTimeout:
-                              description: How long readings may give no number before the check fails. The default is 5m.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2357,14 +3970,11 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             query:
-                              description: >-
-                                PromQL that gives a scalar or one series. It may use variables such as
-                                ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             timeout:
-                              description: How long each query may take. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2373,42 +3983,33 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
-                          description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
                         pod:
-                          description: Runs a pod made from the new template. It passes when its container exits 0.
                           nullable: true
                           properties:
                             annotations:
                               additionalProperties:
                                 type: string
-                              description: The pod's annotations. It inherits none.
                               type: object
                             command:
-                              description: What to run. The default is the image's entrypoint.
                               items:
                                 type: string
                               maxItems: 100
                               type: array
                             container:
-                              description: >-
-                                The template's container to take the image, env and resources from. The default
-                                is the first.
                               nullable: true
                               type: string
                             env:
-                              description: Added to the container's env. Values may use variables such as ${rollout}.
                               items:
-                                description: An environment variable, as in a container.
                                 properties:
                                   name:
                                     type: string
@@ -2466,9 +4067,7 @@ spec:
                               maxItems: 100
                               type: array
                             envFrom:
-                              description: Added to the container's envFrom.
                               items:
-                                description: A ConfigMap or a Secret whose keys become variables.
                                 properties:
                                   configMapRef:
                                     nullable: true
@@ -2499,18 +4098,13 @@ spec:
                               maxItems: 100
                               type: array
                             image:
-                              description: Another image than that container's.
                               nullable: true
                               type: string
                             labels:
                               additionalProperties:
                                 type: string
-                              description: The pod's labels. It inherits none.
                               type: object
                             onFailure:
-                              description: >-
-                                Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
-                                Ignore goes on.
                               enum:
                               - Abort
                               - Retry
@@ -2519,21 +4113,14 @@ spec:
                               nullable: true
                               type: string
                             serviceAccountName:
-                              description: Another service account than the template's.
                               nullable: true
                               type: string
                             sidecars:
-                              description: >-
-                                The template's containers to run beside it, such as a database proxy. They
-                                bring their volumes along.
                               items:
                                 type: string
                               maxItems: 100
                               type: array
                             timeout:
-                              description: >-
-                                How long the gate may take in all. Left out, the pod has 10m to start and the
-                                gate 6h to pass.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2543,18 +4130,15 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             volumes:
-                              description: The template's volumes to bring along, mounted as the container mounts them.
                               items:
                                 type: string
                               maxItems: 100
                               type: array
                             workload:
-                              description: Which of the plan's `workloads` gives the template. The default is the first.
                               nullable: true
                               type: string
                           type: object
                         wait:
-                          description: Waits this long, such as 90s or 1h30m.
                           maxLength: 32
                           nullable: true
                           type: string
@@ -2564,11 +4148,9 @@ spec:
                               self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                               duration('720h')
                         webhook:
-                          description: Posts JSON to a URL. It passes on an expected status.
                           nullable: true
                           properties:
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2585,7 +4167,6 @@ spec:
                               - secretKeyRef
                               type: object
                             expectedStatus:
-                              description: The status codes that pass. The default is any 2xx.
                               items:
                                 maxLength: 7
                                 maximum: 1000000.0
@@ -2596,20 +4177,15 @@ spec:
                               type: array
                             headers:
                               items:
-                                description: An HTTP header.
                                 properties:
                                   name:
                                     type: string
                                   value:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
-                                    description: >-
-                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -2635,14 +4211,11 @@ spec:
                                 pattern: >-
                                   ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                 type: string
-                              description: Sent in the body. Values may use variables.
                               type: object
                             poll:
-                              description: Asks again until the answer passes, in place of `retries`.
                               nullable: true
                               properties:
                                 deadline:
-                                  description: How long to go on asking. The default is 24h.
                                   maxLength: 32
                                   nullable: true
                                   type: string
@@ -2652,7 +4225,6 @@ spec:
                                       self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                       duration('720h')
                                 every:
-                                  description: The time between calls. The default is 30s.
                                   maxLength: 32
                                   nullable: true
                                   type: string
@@ -2662,7 +4234,6 @@ spec:
                                       self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                       duration('720h')
                                 failStatus:
-                                  description: The status codes that fail the gate at once.
                                   items:
                                     maxLength: 7
                                     maximum: 1000000.0
@@ -2673,7 +4244,6 @@ spec:
                                   type: array
                               type: object
                             retries:
-                              description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -2681,7 +4251,6 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             timeout:
-                              description: How long each attempt may take. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2691,13 +4260,11 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             url:
-                              description: It may use variables such as ${rollout}.
                               nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             urlFrom:
-                              description: The URL, where that is a secret.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2718,9 +4285,6 @@ spec:
                           - message: "needs exactly one of: url, urlFrom"
                             rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                         when:
-                          description: >-
-                            Always (the default), or ImageChanged to skip it when the images are the stable
-                            version's.
                           enum:
                           - Always
                           - ImageChanged
@@ -2729,18 +4293,14 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   budget:
-                    description: For a StatefulSet or a DaemonSet, how many pods may be unavailable.
                     nullable: true
                     properties:
                       maxUnavailable:
-                        description: >-
-                          A count, or a percentage that rounds down to at least 1. The default is the
-                          workload's own, or 1.
                         maxLength: 7
                         maximum: 1000000.0
                         minimum: 0.0
@@ -2750,13 +4310,9 @@ spec:
                     - maxUnavailable
                     type: object
                   config:
-                    description: What a change to a ConfigMap or a Secret that the pods use leads to.
                     nullable: true
                     properties:
                       configMaps:
-                        description: >-
-                          Ignore is the default. With Restart, a change starts a release. Versioned also
-                          keeps copies for stable pods.
                         enum:
                         - Ignore
                         - Restart
@@ -2765,9 +4321,6 @@ spec:
                         nullable: true
                         type: string
                       secrets:
-                        description: >-
-                          Ignore is the default. With Restart, a change starts a release. Secrets are
-                          never copied.
                         enum:
                         - Ignore
                         - Restart
@@ -2776,24 +4329,18 @@ spec:
                         type: string
                     type: object
                   deployer:
-                    description: A pod that sets the pace in place of batches.
                     nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
-                        description: The pod's annotations.
                         type: object
                       command:
-                        description: >-
-                          What to run. The default is the image's entrypoint, or `tranche deploy` if no
-                          image is given.
                         items:
                           type: string
                         maxItems: 100
                         type: array
                       deadline:
-                        description: How long the pod may run. The default is 6h.
                         maxLength: 32
                         nullable: true
                         type: string
@@ -2803,11 +4350,7 @@ spec:
                             self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                             duration('720h')
                       env:
-                        description: >-
-                          Wins over the installation's defaults. Values may use variables such as
-                          ${rollout}.
                         items:
-                          description: An environment variable, as in a container.
                           properties:
                             name:
                               type: string
@@ -2865,28 +4408,19 @@ spec:
                         maxItems: 100
                         type: array
                       external:
-                        description: >-
-                          Something else creates the pod, with the expected name and the rollout's UID in
-                          an annotation.
                         nullable: true
                         type: boolean
                       image:
-                        description: The default is the installation's deployer image.
                         nullable: true
                         type: string
                       inheritSecurityContext:
-                        description: >-
-                          Takes the security contexts of the template and its first container, for a
-                          namespace that demands them.
                         nullable: true
                         type: boolean
                       labels:
                         additionalProperties:
                           type: string
-                        description: The pod's labels.
                         type: object
                       resources:
-                        description: The container's resources.
                         nullable: true
                         properties:
                           limits:
@@ -2901,11 +4435,9 @@ spec:
                             type: object
                         type: object
                       serviceAccountName:
-                        description: The default is the installation's.
                         nullable: true
                         type: string
                       timeout:
-                        description: How long the pod has to start. The default is 10m.
                         maxLength: 32
                         nullable: true
                         type: string
@@ -2916,26 +4448,17 @@ spec:
                             duration('720h')
                     type: object
                   during:
-                    description: Checks that run all along. A failure stops the rollout.
                     items:
-                      description: A metric that is read for as long as the rollout runs.
                       properties:
-                        metric:
-                          anyOf:
-                          - required:
-                            - min
-                          - required:
-                            - max
-                          description: Reads one number from the Prometheus HTTP API, and holds it to bounds.
+                        compare:
+                          nullable: true
                           properties:
                             address:
-                              description: The server's URL, without /api/v1/query.
                               nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             addressFrom:
-                              description: The address, where that is a secret.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2951,8 +4474,112 @@ spec:
                               required:
                               - secretKeyRef
                               type: object
+                            auth:
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            bad:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
                             caFrom:
-                              description: The certificates to trust instead of the system's, as PEM.
                               nullable: true
                               properties:
                                 secretKeyRef:
@@ -2968,16 +4595,11 @@ spec:
                               required:
                               - secretKeyRef
                               type: object
-                            count:
-                              description: How many good readings it takes to go on. The default is 1.
-                              maxLength: 7
-                              maximum: 1000000.0
-                              minimum: 0.0
+                            confidence:
                               nullable: true
-                              pattern: ^([0-9]{1,6}|1000000)$
-                              x-kubernetes-int-or-string: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
                             every:
-                              description: The time between readings. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -2986,38 +4608,29 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                            failureLimit:
-                              description: How many bad readings are put up with. The default is 0.
-                              maxLength: 7
-                              maximum: 1000000.0
-                              minimum: 0.0
-                              nullable: true
-                              pattern: ^([0-9]{1,6}|1000000)$
-                              x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
                               nullable: true
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
+                            good:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
                             headers:
                               items:
-                                description: An HTTP header.
                                 properties:
                                   name:
                                     type: string
                                   value:
-                                    description: It may use variables such as ${rollout}.
                                     nullable: true
                                     pattern: >-
                                       ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                     type: string
                                   valueFrom:
-                                    description: >-
-                                      A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                      Secret must have the label tranche.dev/secret.
                                     nullable: true
                                     properties:
                                       secretKeyRef:
@@ -3039,7 +4652,6 @@ spec:
                               maxItems: 100
                               type: array
                             initialDelay:
-                              description: The time before the first reading. The default is 0s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -3048,20 +4660,399 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
+                            lag:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            negligible:
+                              nullable: true
+                              pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                              type: string
+                            noDataTimeout:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            timeout:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            tolerance:
+                              maxLength: 32
+                              nullable: true
+                              pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                              x-kubernetes-preserve-unknown-fields: true
+                            total:
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                              type: string
+                          required:
+                          - total
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "needs exactly one of: address, addressFrom"
+                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: bad, good"
+                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
+                        metric:
+                          anyOf:
+                          - required:
+                            - min
+                          - required:
+                            - max
+                          nullable: true
+                          properties:
+                            address:
+                              nullable: true
+                              pattern: >-
+                                ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                              type: string
+                            addressFrom:
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            auth:
+                              nullable: true
+                              properties:
+                                basic:
+                                  nullable: true
+                                  properties:
+                                    passwordFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    username:
+                                      nullable: true
+                                      type: string
+                                    usernameFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                  required:
+                                  - passwordFrom
+                                  type: object
+                                bearerFrom:
+                                  nullable: true
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                clientCertificate:
+                                  nullable: true
+                                  properties:
+                                    secretName:
+                                      type: string
+                                  required:
+                                  - secretName
+                                  type: object
+                                oauth2:
+                                  nullable: true
+                                  properties:
+                                    clientId:
+                                      type: string
+                                    clientSecretFrom:
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    scopes:
+                                      items:
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    tokenUrl:
+                                      type: string
+                                  required:
+                                  - clientId
+                                  - clientSecretFrom
+                                  - tokenUrl
+                                  type: object
+                              type: object
+                            caFrom:
+                              nullable: true
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              required:
+                              - secretKeyRef
+                              type: object
+                            count:
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            datadog:
+                              nullable: true
+                              properties:
+                                aggregator:
+                                  enum:
+                                  - avg
+                                  - min
+                                  - max
+                                  - sum
+                                  - last
+                                  - percentile
+                                  - mean
+                                  - l2norm
+                                  - area
+                                  - null
+                                  nullable: true
+                                  type: string
+                                apiKeyFrom:
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                applicationKeyFrom:
+                                  properties:
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      type: object
+                                  required:
+                                  - secretKeyRef
+                                  type: object
+                                formula:
+                                  nullable: true
+                                  type: string
+                                lag:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                queries:
+                                  additionalProperties:
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  type: object
+                                window:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - apiKeyFrom
+                              - applicationKeyFrom
+                              - queries
+                              type: object
+                            every:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            failureLimit:
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            fromBatch:
+                              maxLength: 7
+                              maximum: 1000000.0
+                              minimum: 0.0
+                              nullable: true
+                              pattern: ^([0-9]{1,6}|1000000)$
+                              x-kubernetes-int-or-string: true
+                            headers:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    nullable: true
+                                    pattern: >-
+                                      ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                    type: string
+                                  valueFrom:
+                                    nullable: true
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                        required:
+                                        - key
+                                        - name
+                                        type: object
+                                    required:
+                                    - secretKeyRef
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 100
+                              type: array
+                            initialDelay:
+                              maxLength: 32
+                              nullable: true
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                rule: >-
+                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                  duration('720h')
+                            json:
+                              nullable: true
+                              properties:
+                                body:
+                                  nullable: true
+                                  pattern: >-
+                                    ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                  type: string
+                                lag:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                                method:
+                                  enum:
+                                  - GET
+                                  - POST
+                                  - PUT
+                                  - null
+                                  nullable: true
+                                  type: string
+                                path:
+                                  maxLength: 256
+                                  type: string
+                                window:
+                                  maxLength: 32
+                                  nullable: true
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                    rule: >-
+                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                      duration('720h')
+                              required:
+                              - path
+                              type: object
                             max:
-                              description: The highest good value.
                               maxLength: 32
                               nullable: true
                               pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                               x-kubernetes-preserve-unknown-fields: true
                             min:
-                              description: The lowest good value.
                               maxLength: 32
                               nullable: true
                               pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                               x-kubernetes-preserve-unknown-fields: true
                             noDataTimeout:
-                              description: How long readings may give no number before the check fails. The default is 5m.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -3071,14 +5062,11 @@ spec:
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
                             query:
-                              description: >-
-                                PromQL that gives a scalar or one series. It may use variables such as
-                                ${newPods}.
+                              nullable: true
                               pattern: >-
                                 ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                               type: string
                             timeout:
-                              description: How long each query may take. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -3087,28 +5075,26 @@ spec:
                                 rule: >-
                                   self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                   duration('720h')
-                          required:
-                          - query
                           type: object
                           x-kubernetes-validations:
                           - message: "needs exactly one of: address, addressFrom"
                             rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                          - message: "needs exactly one of: query, json, datadog"
+                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
-                          description: A name to show.
                           maxLength: 63
                           nullable: true
                           type: string
-                      required:
-                      - metric
                       type: object
+                      x-kubernetes-validations:
+                      - message: "needs exactly one of: metric, compare"
+                        rule: "[has(self.metric), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   failEarly:
-                    description: When crashing or unpullable pods fail the rollout ahead of the deadline.
                     nullable: true
                     properties:
                       after:
-                        description: How long the trouble must last. The default is 1m.
                         maxLength: 32
                         nullable: true
                         type: string
@@ -3118,14 +5104,10 @@ spec:
                             self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                             duration('720h')
                       enabled:
-                        description: The default is true.
                         nullable: true
                         type: boolean
                     type: object
                   gather:
-                    description: >-
-                      How long nothing may change before a rollout starts. The default is 5s with
-                      `config`, or several workloads and no `release`.
                     maxLength: 32
                     nullable: true
                     type: string
@@ -3135,7 +5117,6 @@ spec:
                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                         duration('720h')
                   historyDays:
-                    description: Also keeps every rollout that is younger than this many days, up to 500.
                     maxLength: 7
                     maximum: 3650.0
                     minimum: 0.0
@@ -3143,9 +5124,6 @@ spec:
                     pattern: ^([0-9]{1,6}|1000000)$
                     x-kubernetes-int-or-string: true
                   historyLimit:
-                    description: >-
-                      How many rollouts to keep, and apart from those, how many successful ones. The
-                      default is 10.
                     maxLength: 7
                     maximum: 1000000.0
                     minimum: 0.0
@@ -3153,14 +5131,9 @@ spec:
                     pattern: ^([0-9]{1,6}|1000000)$
                     x-kubernetes-int-or-string: true
                   notify:
-                    description: >-
-                      Where to send messages on failure, on a need for approval, on completion, or at
-                      every step.
                     items:
-                      description: Where to send messages about rollouts, and which.
                       properties:
                         events:
-                          description: Left out, all but Step, which sends every step of every rollout.
                           items:
                             enum:
                             - Failed
@@ -3171,7 +5144,6 @@ spec:
                           maxItems: 10
                           type: array
                         format:
-                          description: The default is json.
                           enum:
                           - json
                           - slack
@@ -3179,9 +5151,6 @@ spec:
                           nullable: true
                           type: string
                         urlFrom:
-                          description: >-
-                            A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                            Secret must have the label tranche.dev/secret.
                           properties:
                             secretKeyRef:
                               properties:
@@ -3202,9 +5171,6 @@ spec:
                     maxItems: 10
                     type: array
                   onFailure:
-                    description: >-
-                      Revert (the default) takes a failed version back. Hold leaves its pods until
-                      someone aborts.
                     enum:
                     - Revert
                     - Hold
@@ -3212,9 +5178,6 @@ spec:
                     nullable: true
                     type: string
                   onOverlap:
-                    description: >-
-                      Hold (the default) waits while an older workload's selector overlaps. Warn goes
-                      on.
                     enum:
                     - Hold
                     - Warn
@@ -3222,11 +5185,9 @@ spec:
                     nullable: true
                     type: string
                   paused:
-                    description: Holds the rollout in flight and any new one.
                     nullable: true
                     type: boolean
                   progressDeadline:
-                    description: How long pods may make no progress before the rollout fails. The default is 10m.
                     maxLength: 32
                     nullable: true
                     type: string
@@ -3236,24 +5197,16 @@ spec:
                         self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                         duration('720h')
                   release:
-                    description: >-
-                      Nothing starts, and the plan is not Ready, until the workload's
-                      tranche.dev/release annotation has this text.
                     maxLength: 253
                     nullable: true
                     x-kubernetes-int-or-string: true
                   strategy:
-                    description: How pods are replaced. Left out, it follows the workload's own strategy.
                     nullable: true
                     properties:
                       blueGreen:
-                        description: On top of the stable pods, with no live requests until the Service switches.
                         nullable: true
                         properties:
                           keepOld:
-                            description: >-
-                              How long the old pods stay after the last gate, so that an abort is only a
-                              switch. Left out, they go then.
                             maxLength: 32
                             nullable: true
                             type: string
@@ -3264,13 +5217,9 @@ spec:
                                 duration('720h')
                         type: object
                       pair:
-                        description: From a source Deployment to the workload.
                         nullable: true
                         properties:
                           order:
-                            description: >-
-                              IncreaseFirst (the default) starts new pods before old ones stop. DecreaseFirst
-                              does the reverse.
                             enum:
                             - IncreaseFirst
                             - DecreaseFirst
@@ -3278,7 +5227,6 @@ spec:
                             nullable: true
                             type: string
                           replicas:
-                            description: The size to end at. The default is the source's when the rollout starts.
                             maxLength: 7
                             maximum: 1000000.0
                             minimum: 0.0
@@ -3286,7 +5234,6 @@ spec:
                             pattern: ^([0-9]{1,6}|1000000)$
                             x-kubernetes-int-or-string: true
                           source:
-                            description: The Deployment that gives up its replicas.
                             maxLength: 253
                             minLength: 1
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -3295,20 +5242,15 @@ spec:
                         - source
                         type: object
                       recreate:
-                        description: In place, with no pod running between the versions.
                         nullable: true
                         properties:
                           between:
-                            description: Gates that run while no pod does.
                             items:
-                              description: A check that must pass before the rollout goes on.
                               properties:
                                 approval:
-                                  description: Waits for `tranche approve`.
                                   nullable: true
                                   properties:
                                     count:
-                                      description: How many different users must approve. The default is 1.
                                       maxLength: 7
                                       maximum: 10.0
                                       minimum: 1.0
@@ -3316,13 +5258,9 @@ spec:
                                       pattern: ^([0-9]{1,6}|1000000)$
                                       x-kubernetes-int-or-string: true
                                     excludeReleaser:
-                                      description: Whoever made the release may not approve it.
                                       nullable: true
                                       type: boolean
                                     groups:
-                                      description: >-
-                                        Each must be in one of these Kubernetes groups. Left out, anyone with the verb
-                                        approve will do.
                                       items:
                                         maxLength: 253
                                         minLength: 1
@@ -3330,7 +5268,6 @@ spec:
                                       maxItems: 10
                                       type: array
                                     timeout:
-                                      description: The gate fails if it has not passed in this time. Left out, it waits for ever.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3340,14 +5277,268 @@ spec:
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
                                   type: object
+                                compare:
+                                  nullable: true
+                                  properties:
+                                    address:
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                      type: string
+                                    addressFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    auth:
+                                      nullable: true
+                                      properties:
+                                        basic:
+                                          nullable: true
+                                          properties:
+                                            passwordFrom:
+                                              properties:
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              required:
+                                              - secretKeyRef
+                                              type: object
+                                            username:
+                                              nullable: true
+                                              type: string
+                                            usernameFrom:
+                                              nullable: true
+                                              properties:
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              required:
+                                              - secretKeyRef
+                                              type: object
+                                          required:
+                                          - passwordFrom
+                                          type: object
+                                        bearerFrom:
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                        clientCertificate:
+                                          nullable: true
+                                          properties:
+                                            secretName:
+                                              type: string
+                                          required:
+                                          - secretName
+                                          type: object
+                                        oauth2:
+                                          nullable: true
+                                          properties:
+                                            clientId:
+                                              type: string
+                                            clientSecretFrom:
+                                              properties:
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              required:
+                                              - secretKeyRef
+                                              type: object
+                                            scopes:
+                                              items:
+                                                type: string
+                                              maxItems: 100
+                                              type: array
+                                            tokenUrl:
+                                              type: string
+                                          required:
+                                          - clientId
+                                          - clientSecretFrom
+                                          - tokenUrl
+                                          type: object
+                                      type: object
+                                    bad:
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                      type: string
+                                    caFrom:
+                                      nullable: true
+                                      properties:
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - key
+                                          - name
+                                          type: object
+                                      required:
+                                      - secretKeyRef
+                                      type: object
+                                    confidence:
+                                      nullable: true
+                                      pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                      type: string
+                                    every:
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    fromBatch:
+                                      maxLength: 7
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      nullable: true
+                                      pattern: ^([0-9]{1,6}|1000000)$
+                                      x-kubernetes-int-or-string: true
+                                    good:
+                                      nullable: true
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                      type: string
+                                    headers:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                          value:
+                                            nullable: true
+                                            pattern: >-
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            type: string
+                                          valueFrom:
+                                            nullable: true
+                                            properties:
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - key
+                                                - name
+                                                type: object
+                                            required:
+                                            - secretKeyRef
+                                            type: object
+                                        required:
+                                        - name
+                                        type: object
+                                      maxItems: 100
+                                      type: array
+                                    initialDelay:
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    lag:
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    negligible:
+                                      nullable: true
+                                      pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
+                                      type: string
+                                    noDataTimeout:
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    timeout:
+                                      maxLength: 32
+                                      nullable: true
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                        rule: >-
+                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                          duration('720h')
+                                    tolerance:
+                                      maxLength: 32
+                                      nullable: true
+                                      pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    total:
+                                      pattern: >-
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|pods)\})*\$*$
+                                      type: string
+                                  required:
+                                  - total
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: "needs exactly one of: address, addressFrom"
+                                    rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                  - message: "needs exactly one of: bad, good"
+                                    rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                                 follows:
-                                  description: >-
-                                    Waits until another plan has completed a release of the same images, and fails
-                                    if that release did.
                                   nullable: true
                                   properties:
                                     caFrom:
-                                      description: The certificates to trust instead of the system's, as PEM.
                                       nullable: true
                                       properties:
                                         secretKeyRef:
@@ -3364,25 +5555,21 @@ spec:
                                       - secretKeyRef
                                       type: object
                                     namespace:
-                                      description: The other plan's namespace. The default is this one's.
                                       maxLength: 63
                                       nullable: true
                                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                       type: string
                                     plan:
-                                      description: Its name. The default is this one's.
                                       maxLength: 52
                                       nullable: true
                                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                       type: string
                                     server:
-                                      description: The scheduler of another cluster, as in https://tranche.eu-1.example:7470.
                                       maxLength: 253
                                       nullable: true
                                       pattern: ^https?://[^/?#@$\s]+/?$
                                       type: string
                                     soak:
-                                      description: How long ago that release must have completed.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3392,7 +5579,6 @@ spec:
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
                                     tokenFrom:
-                                      description: A token of that cluster, which may get the plan.
                                       nullable: true
                                       properties:
                                         secretKeyRef:
@@ -3424,13 +5610,11 @@ spec:
                                   nullable: true
                                   properties:
                                     address:
-                                      description: The server's URL, without /api/v1/query.
                                       nullable: true
                                       pattern: >-
-                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                        ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
                                       type: string
                                     addressFrom:
-                                      description: The address, where that is a secret.
                                       nullable: true
                                       properties:
                                         secretKeyRef:
@@ -3446,8 +5630,107 @@ spec:
                                       required:
                                       - secretKeyRef
                                       type: object
+                                    auth:
+                                      nullable: true
+                                      properties:
+                                        basic:
+                                          nullable: true
+                                          properties:
+                                            passwordFrom:
+                                              properties:
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              required:
+                                              - secretKeyRef
+                                              type: object
+                                            username:
+                                              nullable: true
+                                              type: string
+                                            usernameFrom:
+                                              nullable: true
+                                              properties:
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              required:
+                                              - secretKeyRef
+                                              type: object
+                                          required:
+                                          - passwordFrom
+                                          type: object
+                                        bearerFrom:
+                                          nullable: true
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                        clientCertificate:
+                                          nullable: true
+                                          properties:
+                                            secretName:
+                                              type: string
+                                          required:
+                                          - secretName
+                                          type: object
+                                        oauth2:
+                                          nullable: true
+                                          properties:
+                                            clientId:
+                                              type: string
+                                            clientSecretFrom:
+                                              properties:
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              required:
+                                              - secretKeyRef
+                                              type: object
+                                            scopes:
+                                              items:
+                                                type: string
+                                              maxItems: 100
+                                              type: array
+                                            tokenUrl:
+                                              type: string
+                                          required:
+                                          - clientId
+                                          - clientSecretFrom
+                                          - tokenUrl
+                                          type: object
+                                      type: object
                                     caFrom:
-                                      description: The certificates to trust instead of the system's, as PEM.
                                       nullable: true
                                       properties:
                                         secretKeyRef:
@@ -3464,15 +5747,92 @@ spec:
                                       - secretKeyRef
                                       type: object
                                     count:
-                                      description: How many good readings it takes to go on. The default is 1.
                                       maxLength: 7
                                       maximum: 1000000.0
                                       minimum: 0.0
                                       nullable: true
                                       pattern: ^([0-9]{1,6}|1000000)$
                                       x-kubernetes-int-or-string: true
+                                    datadog:
+                                      nullable: true
+                                      properties:
+                                        aggregator:
+                                          enum:
+                                          - avg
+                                          - min
+                                          - max
+                                          - sum
+                                          - last
+                                          - percentile
+                                          - mean
+                                          - l2norm
+                                          - area
+                                          - null
+                                          nullable: true
+                                          type: string
+                                        apiKeyFrom:
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                        applicationKeyFrom:
+                                          properties:
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                              required:
+                                              - key
+                                              - name
+                                              type: object
+                                          required:
+                                          - secretKeyRef
+                                          type: object
+                                        formula:
+                                          nullable: true
+                                          type: string
+                                        lag:
+                                          maxLength: 32
+                                          nullable: true
+                                          type: string
+                                          x-kubernetes-validations:
+                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                            rule: >-
+                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                              duration('720h')
+                                        queries:
+                                          additionalProperties:
+                                            pattern: >-
+                                              ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
+                                            type: string
+                                          type: object
+                                        window:
+                                          maxLength: 32
+                                          nullable: true
+                                          type: string
+                                          x-kubernetes-validations:
+                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                            rule: >-
+                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                              duration('720h')
+                                      required:
+                                      - apiKeyFrom
+                                      - applicationKeyFrom
+                                      - queries
+                                      type: object
                                     every:
-                                      description: The time between readings. The default is 30s.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3482,7 +5842,6 @@ spec:
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
                                     failureLimit:
-                                      description: How many bad readings are put up with. The default is 0.
                                       maxLength: 7
                                       maximum: 1000000.0
                                       minimum: 0.0
@@ -3490,7 +5849,6 @@ spec:
                                       pattern: ^([0-9]{1,6}|1000000)$
                                       x-kubernetes-int-or-string: true
                                     fromBatch:
-                                      description: In `during`, readings begin once this batch is available. The default is 1.
                                       maxLength: 7
                                       maximum: 1000000.0
                                       minimum: 0.0
@@ -3499,20 +5857,15 @@ spec:
                                       x-kubernetes-int-or-string: true
                                     headers:
                                       items:
-                                        description: An HTTP header.
                                         properties:
                                           name:
                                             type: string
                                           value:
-                                            description: It may use variables such as ${rollout}.
                                             nullable: true
                                             pattern: >-
                                               ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                             type: string
                                           valueFrom:
-                                            description: >-
-                                              A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                              Secret must have the label tranche.dev/secret.
                                             nullable: true
                                             properties:
                                               secretKeyRef:
@@ -3534,7 +5887,6 @@ spec:
                                       maxItems: 100
                                       type: array
                                     initialDelay:
-                                      description: The time before the first reading. The default is 0s.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3543,20 +5895,57 @@ spec:
                                         rule: >-
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
+                                    json:
+                                      nullable: true
+                                      properties:
+                                        body:
+                                          nullable: true
+                                          pattern: >-
+                                            ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService|start|end|startSeconds|endSeconds|startMillis|endMillis)\})*\$*$
+                                          type: string
+                                        lag:
+                                          maxLength: 32
+                                          nullable: true
+                                          type: string
+                                          x-kubernetes-validations:
+                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                            rule: >-
+                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                              duration('720h')
+                                        method:
+                                          enum:
+                                          - GET
+                                          - POST
+                                          - PUT
+                                          - null
+                                          nullable: true
+                                          type: string
+                                        path:
+                                          maxLength: 256
+                                          type: string
+                                        window:
+                                          maxLength: 32
+                                          nullable: true
+                                          type: string
+                                          x-kubernetes-validations:
+                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
+                                            rule: >-
+                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
+                                              duration('720h')
+                                      required:
+                                      - path
+                                      type: object
                                     max:
-                                      description: The highest good value.
                                       maxLength: 32
                                       nullable: true
                                       pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                                       x-kubernetes-preserve-unknown-fields: true
                                     min:
-                                      description: The lowest good value.
                                       maxLength: 32
                                       nullable: true
                                       pattern: ^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$
                                       x-kubernetes-preserve-unknown-fields: true
                                     noDataTimeout:
-                                      description: How long readings may give no number before the check fails. The default is 5m.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3566,14 +5955,11 @@ spec:
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
                                     query:
-                                      description: >-
-                                        PromQL that gives a scalar or one series. It may use variables such as
-                                        ${newPods}.
+                                      nullable: true
                                       pattern: >-
                                         ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     timeout:
-                                      description: How long each query may take. The default is 30s.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3582,42 +5968,33 @@ spec:
                                         rule: >-
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
-                                  required:
-                                  - query
                                   type: object
                                   x-kubernetes-validations:
                                   - message: "needs exactly one of: address, addressFrom"
                                     rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
+                                  - message: "needs exactly one of: query, json, datadog"
+                                    rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                                 name:
-                                  description: A name to show.
                                   maxLength: 63
                                   nullable: true
                                   type: string
                                 pod:
-                                  description: Runs a pod made from the new template. It passes when its container exits 0.
                                   nullable: true
                                   properties:
                                     annotations:
                                       additionalProperties:
                                         type: string
-                                      description: The pod's annotations. It inherits none.
                                       type: object
                                     command:
-                                      description: What to run. The default is the image's entrypoint.
                                       items:
                                         type: string
                                       maxItems: 100
                                       type: array
                                     container:
-                                      description: >-
-                                        The template's container to take the image, env and resources from. The default
-                                        is the first.
                                       nullable: true
                                       type: string
                                     env:
-                                      description: Added to the container's env. Values may use variables such as ${rollout}.
                                       items:
-                                        description: An environment variable, as in a container.
                                         properties:
                                           name:
                                             type: string
@@ -3675,9 +6052,7 @@ spec:
                                       maxItems: 100
                                       type: array
                                     envFrom:
-                                      description: Added to the container's envFrom.
                                       items:
-                                        description: A ConfigMap or a Secret whose keys become variables.
                                         properties:
                                           configMapRef:
                                             nullable: true
@@ -3708,18 +6083,13 @@ spec:
                                       maxItems: 100
                                       type: array
                                     image:
-                                      description: Another image than that container's.
                                       nullable: true
                                       type: string
                                     labels:
                                       additionalProperties:
                                         type: string
-                                      description: The pod's labels. It inherits none.
                                       type: object
                                     onFailure:
-                                      description: >-
-                                        Abort (the default) fails the rollout. Retry runs a new pod until the timeout.
-                                        Ignore goes on.
                                       enum:
                                       - Abort
                                       - Retry
@@ -3728,21 +6098,14 @@ spec:
                                       nullable: true
                                       type: string
                                     serviceAccountName:
-                                      description: Another service account than the template's.
                                       nullable: true
                                       type: string
                                     sidecars:
-                                      description: >-
-                                        The template's containers to run beside it, such as a database proxy. They
-                                        bring their volumes along.
                                       items:
                                         type: string
                                       maxItems: 100
                                       type: array
                                     timeout:
-                                      description: >-
-                                        How long the gate may take in all. Left out, the pod has 10m to start and the
-                                        gate 6h to pass.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3752,18 +6115,15 @@ spec:
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
                                     volumes:
-                                      description: The template's volumes to bring along, mounted as the container mounts them.
                                       items:
                                         type: string
                                       maxItems: 100
                                       type: array
                                     workload:
-                                      description: Which of the plan's `workloads` gives the template. The default is the first.
                                       nullable: true
                                       type: string
                                   type: object
                                 wait:
-                                  description: Waits this long, such as 90s or 1h30m.
                                   maxLength: 32
                                   nullable: true
                                   type: string
@@ -3773,11 +6133,9 @@ spec:
                                       self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                       duration('720h')
                                 webhook:
-                                  description: Posts JSON to a URL. It passes on an expected status.
                                   nullable: true
                                   properties:
                                     caFrom:
-                                      description: The certificates to trust instead of the system's, as PEM.
                                       nullable: true
                                       properties:
                                         secretKeyRef:
@@ -3794,7 +6152,6 @@ spec:
                                       - secretKeyRef
                                       type: object
                                     expectedStatus:
-                                      description: The status codes that pass. The default is any 2xx.
                                       items:
                                         maxLength: 7
                                         maximum: 1000000.0
@@ -3805,20 +6162,15 @@ spec:
                                       type: array
                                     headers:
                                       items:
-                                        description: An HTTP header.
                                         properties:
                                           name:
                                             type: string
                                           value:
-                                            description: It may use variables such as ${rollout}.
                                             nullable: true
                                             pattern: >-
                                               ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                             type: string
                                           valueFrom:
-                                            description: >-
-                                              A key of a Secret in the plan's namespace, or for a policy in Tranche's. The
-                                              Secret must have the label tranche.dev/secret.
                                             nullable: true
                                             properties:
                                               secretKeyRef:
@@ -3844,14 +6196,11 @@ spec:
                                         pattern: >-
                                           ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                         type: string
-                                      description: Sent in the body. Values may use variables.
                                       type: object
                                     poll:
-                                      description: Asks again until the answer passes, in place of `retries`.
                                       nullable: true
                                       properties:
                                         deadline:
-                                          description: How long to go on asking. The default is 24h.
                                           maxLength: 32
                                           nullable: true
                                           type: string
@@ -3861,7 +6210,6 @@ spec:
                                               self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                               duration('720h')
                                         every:
-                                          description: The time between calls. The default is 30s.
                                           maxLength: 32
                                           nullable: true
                                           type: string
@@ -3871,7 +6219,6 @@ spec:
                                               self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                               duration('720h')
                                         failStatus:
-                                          description: The status codes that fail the gate at once.
                                           items:
                                             maxLength: 7
                                             maximum: 1000000.0
@@ -3882,7 +6229,6 @@ spec:
                                           type: array
                                       type: object
                                     retries:
-                                      description: How often to try again after no answer, 408, 429 or 5xx. The default is 3.
                                       maxLength: 7
                                       maximum: 1000000.0
                                       minimum: 0.0
@@ -3890,7 +6236,6 @@ spec:
                                       pattern: ^([0-9]{1,6}|1000000)$
                                       x-kubernetes-int-or-string: true
                                     timeout:
-                                      description: How long each attempt may take. The default is 30s.
                                       maxLength: 32
                                       nullable: true
                                       type: string
@@ -3900,13 +6245,11 @@ spec:
                                           self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
                                           duration('720h')
                                     url:
-                                      description: It may use variables such as ${rollout}.
                                       nullable: true
                                       pattern: >-
                                         ^([^$]|\$+[^${]|\$\$+\{|\$\{([-a-z0-9.]+\.)?(namespace|workload|rollout|newHash|stableHash|newPods|previewService)\})*\$*$
                                       type: string
                                     urlFrom:
-                                      description: The URL, where that is a secret.
                                       nullable: true
                                       properties:
                                         secretKeyRef:
@@ -3927,9 +6270,6 @@ spec:
                                   - message: "needs exactly one of: url, urlFrom"
                                     rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                                 when:
-                                  description: >-
-                                    Always (the default), or ImageChanged to skip it when the images are the stable
-                                    version's.
                                   enum:
                                   - Always
                                   - ImageChanged
@@ -3938,19 +6278,15 @@ spec:
                                   type: string
                               type: object
                               x-kubernetes-validations:
-                              - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows"
-                                rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows)].exists_one(given, given)"
+                              - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
+                                rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                             maxItems: 10
                             type: array
                         type: object
                       rolling:
-                        description: In place, within the workload's maxSurge and maxUnavailable.
                         nullable: true
                         properties:
                           canaryOwner:
-                            description: >-
-                              Who controls a Deployment's first new pods. The default is Deployment under a
-                              disruption budget, or else Rollout.
                             enum:
                             - Rollout
                             - Deployment
@@ -3963,29 +6299,21 @@ spec:
                     - message: "needs exactly one of: rolling, recreate, pair, blueGreen"
                       rule: "[has(self.rolling), has(self.recreate), has(self.pair), has(self.blueGreen)].exists_one(given, given)"
                   test:
-                    description: Takes the new version down again at the end, whatever the result.
                     nullable: true
                     type: boolean
                   traffic:
-                    description: "For batches with `traffic`, and for blue-green: where the Deployment's requests come from."
                     nullable: true
                     properties:
                       previewService:
-                        description: >-
-                          A Service of your own, to point at the new pods. Left out, Tranche keeps one
-                          named SERVICE-preview.
                         maxLength: 63
                         minLength: 1
                         nullable: true
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         type: string
                       routes:
-                        description: The Gateway API routes that lead to it. Blue-green needs none.
                         items:
-                          description: A route in the plan's namespace.
                           properties:
                             kind:
-                              description: HTTPRoute (the default) or GRPCRoute.
                               enum:
                               - HTTPRoute
                               - GRPCRoute
@@ -3993,7 +6321,6 @@ spec:
                               nullable: true
                               type: string
                             name:
-                              description: The route's name.
                               maxLength: 253
                               minLength: 1
                               type: string
@@ -4003,13 +6330,11 @@ spec:
                         maxItems: 8
                         type: array
                       service:
-                        description: The Service that selects the Deployment's pods.
                         maxLength: 63
                         minLength: 1
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         type: string
                       settle:
-                        description: How long routers get to act on a change. The default is 30s.
                         maxLength: 32
                         nullable: true
                         type: string
@@ -4022,17 +6347,12 @@ spec:
                     - service
                     type: object
                   windows:
-                    description: >-
-                      When rollouts may go forward, by the clock on the wall. An abort, a revert and
-                      an undo always may.
                     nullable: true
                     properties:
                       allow:
-                        description: The open times of each week. Left out, all are.
                         items:
                           properties:
                             days:
-                              description: The days on which it opens. Left out, all.
                               items:
                                 enum:
                                 - Mon
@@ -4047,15 +6367,11 @@ spec:
                               minItems: 1
                               type: array
                             from:
-                              description: When it opens, as in 09:00. The default is 00:00.
                               maxLength: 5
                               nullable: true
                               pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
                               type: string
                             to:
-                              description: >-
-                                When it closes. The default is 24:00, and a time before `from` is on the next
-                                day.
                               maxLength: 5
                               nullable: true
                               pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
@@ -4068,21 +6384,17 @@ spec:
                         maxItems: 50
                         type: array
                       deny:
-                        description: Times that are closed, whatever `allow` says.
                         items:
                           properties:
                             end:
-                              description: When it opens again.
                               maxLength: 19
                               pattern: ^20[0-9]{2}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$
                               type: string
                             name:
-                              description: A name to show.
                               maxLength: 63
                               nullable: true
                               type: string
                             start:
-                              description: When it closes, as in 2026-12-20T00:00.
                               maxLength: 19
                               pattern: ^20[0-9]{2}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$
                               type: string
@@ -4097,7 +6409,6 @@ spec:
                         maxItems: 50
                         type: array
                       timeZone:
-                        description: An IANA name, such as Europe/Berlin.
                         maxLength: 63
                         type: string
                         x-kubernetes-validations:
@@ -4112,11 +6423,9 @@ spec:
                     - message: needs `allow` or `deny`
                       rule: has(self.allow) && size(self.allow) > 0 || has(self.deny) && size(self.deny) > 0
                   workload:
-                    description: The workload to release. For a pair, the one that gains the replicas.
                     nullable: true
                     properties:
                       apiVersion:
-                        description: The default is apps/v1.
                         maxLength: 63
                         nullable: true
                         type: string
@@ -4124,7 +6433,6 @@ spec:
                         - message: only apps/v1 is supported
                           rule: self == 'apps/v1'
                       kind:
-                        description: Deployment (the default), StatefulSet or DaemonSet.
                         maxLength: 63
                         nullable: true
                         type: string
@@ -4132,7 +6440,6 @@ spec:
                         - message: "must be one of: Deployment, StatefulSet, DaemonSet"
                           rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
                       name:
-                        description: The workload's name.
                         maxLength: 253
                         minLength: 1
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -4141,12 +6448,9 @@ spec:
                     - name
                     type: object
                   workloads:
-                    description: "In place of `workload`: several, which go out and come back together."
                     items:
-                      description: One of several workloads in the plan's namespace.
                       properties:
                         apiVersion:
-                          description: The default is apps/v1.
                           maxLength: 63
                           nullable: true
                           type: string
@@ -4154,13 +6458,9 @@ spec:
                           - message: only apps/v1 is supported
                             rule: self == 'apps/v1'
                         budget:
-                          description: For a StatefulSet or a DaemonSet, how many pods may be unavailable.
                           nullable: true
                           properties:
                             maxUnavailable:
-                              description: >-
-                                A count, or a percentage that rounds down to at least 1. The default is the
-                                workload's own, or 1.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -4170,7 +6470,6 @@ spec:
                           - maxUnavailable
                           type: object
                         kind:
-                          description: Deployment (the default), StatefulSet or DaemonSet.
                           maxLength: 63
                           nullable: true
                           type: string
@@ -4178,37 +6477,26 @@ spec:
                           - message: "must be one of: Deployment, StatefulSet, DaemonSet"
                             rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
                         name:
-                          description: The workload's name.
                           maxLength: 253
                           minLength: 1
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         recreate:
-                          description: >-
-                            For a Deployment, all its old pods stop before a new one starts. Left out, it
-                            follows the plan's strategy, or its own.
                           nullable: true
                           type: boolean
                         traffic:
-                          description: "For batches with `traffic`, and for blue-green: where the Deployment's requests come from."
                           nullable: true
                           properties:
                             previewService:
-                              description: >-
-                                A Service of your own, to point at the new pods. Left out, Tranche keeps one
-                                named SERVICE-preview.
                               maxLength: 63
                               minLength: 1
                               nullable: true
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             routes:
-                              description: The Gateway API routes that lead to it. Blue-green needs none.
                               items:
-                                description: A route in the plan's namespace.
                                 properties:
                                   kind:
-                                    description: HTTPRoute (the default) or GRPCRoute.
                                     enum:
                                     - HTTPRoute
                                     - GRPCRoute
@@ -4216,7 +6504,6 @@ spec:
                                     nullable: true
                                     type: string
                                   name:
-                                    description: The route's name.
                                     maxLength: 253
                                     minLength: 1
                                     type: string
@@ -4226,13 +6513,11 @@ spec:
                               maxItems: 8
                               type: array
                             service:
-                              description: The Service that selects the Deployment's pods.
                               maxLength: 63
                               minLength: 1
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             settle:
-                              description: How long routers get to act on a change. The default is 30s.
                               maxLength: 32
                               nullable: true
                               type: string
@@ -4245,9 +6530,6 @@ spec:
                           - service
                           type: object
                         wave:
-                          description: >-
-                            It goes through the batches once those with a lower number have. The default is
-                            1.
                           maxLength: 7
                           maximum: 20.0
                           minimum: 1.0
@@ -4363,10 +6645,8 @@ spec:
               policies:
                 description: The policies that covered the plan, with what each gave and required.
                 items:
-                  description: What one policy gave.
                   properties:
                     defaults:
-                      description: The plan's fields that came from it.
                       items:
                         enum:
                         - before
@@ -4384,12 +6664,10 @@ spec:
                         type: string
                       type: array
                     enforced:
-                      description: Skipping what it requires takes the verb override.
                       type: boolean
                     name:
                       type: string
                     require:
-                      description: The gates that it added.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                   required:
@@ -4702,7 +6980,7 @@ spec:
                 items:
                   properties:
                     answer:
-                      description: The text of a webhook's latest answer.
+                      description: The text of a webhook's latest answer, or what a comparison has found so far.
                       nullable: true
                       type: string
                     approvals:
@@ -4724,6 +7002,137 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       type: array
+                    comparison:
+                      description: Where a comparison stands.
+                      nullable: true
+                      properties:
+                        againstPast:
+                          description: >-
+                            No stable pod was in service, so the new ones are compared with the time before
+                            the rollout.
+                          type: boolean
+                        evidence:
+                          description: What the readings so far add up to.
+                          properties:
+                            all:
+                              properties:
+                                bad:
+                                  format: double
+                                  type: number
+                                expectedBad:
+                                  description: How many of those would have been bad at the stable pods' rate of the time.
+                                  format: double
+                                  type: number
+                                pairedRequests:
+                                  description: The new pods' requests in readings when the stable ones had some too.
+                                  format: double
+                                  type: number
+                                requests:
+                                  format: double
+                                  type: number
+                                stableRequests:
+                                  format: double
+                                  type: number
+                              required:
+                              - bad
+                              - expectedBad
+                              - pairedRequests
+                              - requests
+                              - stableRequests
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            contests:
+                              description: Those in which both sides had requests, and one had an error.
+                              format: uint32
+                              minimum: 0.0
+                              type: integer
+                            ifIntolerable:
+                              description: The same if they are as bad as the tolerance.
+                              items:
+                                format: double
+                                type: number
+                              type: array
+                            ifTolerable:
+                              description: >-
+                                For each size of burst, the log of the readings' likelihood if the new pods are
+                                as they seem, or no worse than halfway.
+                              items:
+                                format: double
+                                type: number
+                              type: array
+                            lately:
+                              description: Of the readings in which both sides had requests, with the older ones fading.
+                              properties:
+                                bad:
+                                  format: double
+                                  type: number
+                                expectedBad:
+                                  description: How many of those would have been bad at the stable pods' rate of the time.
+                                  format: double
+                                  type: number
+                                pairedRequests:
+                                  description: The new pods' requests in readings when the stable ones had some too.
+                                  format: double
+                                  type: number
+                                requests:
+                                  format: double
+                                  type: number
+                                stableRequests:
+                                  format: double
+                                  type: number
+                              required:
+                              - bad
+                              - expectedBad
+                              - pairedRequests
+                              - requests
+                              - stableRequests
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            quiet:
+                              description: The wealth against "not negligible".
+                              format: double
+                              type: number
+                            readings:
+                              format: uint32
+                              minimum: 0.0
+                              type: integer
+                            worse:
+                              description: The wealth against "no worse", for each stake.
+                              items:
+                                format: double
+                                type: number
+                              type: array
+                          required:
+                          - all
+                          - contests
+                          - ifIntolerable
+                          - ifTolerable
+                          - lately
+                          - quiet
+                          - readings
+                          - worse
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        passed:
+                          description: The new pods have been shown to be good enough.
+                          type: boolean
+                        rounds:
+                          description: How many readings with data the rollout has waited for.
+                          format: uint32
+                          minimum: 0.0
+                          type: integer
+                        until:
+                          description: Requests up to this time have been counted.
+                          format: date-time
+                          type: string
+                      required:
+                      - againstPast
+                      - evidence
+                      - passed
+                      - rounds
+                      - until
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     failures:
                       description: >-
                         How many pods or webhook calls have not passed, or how many readings were out
@@ -4822,6 +7231,12 @@ spec:
                           good:
                             description: There was a number, and it was within bounds.
                             type: boolean
+                          stable:
+                            description: >-
+                              In a comparison, the stable pods' share of bad requests. `value` is the new
+                              pods'.
+                            nullable: true
+                            type: string
                           time:
                             format: date-time
                             type: string
@@ -4851,7 +7266,7 @@ spec:
                       - Ignored
                       type: string
                     successes:
-                      description: How many readings were within bounds.
+                      description: How many readings were within bounds, or were weighed in a comparison.
                       format: uint32
                       minimum: 0.0
                       type: integer

@@ -12,7 +12,8 @@ use crate::{
 
 pub(super) async fn run(client: &Client, plan: Option<String>, format: Option<Format>) -> Result<Exit> {
     let request = v1::DiagnoseRequest { namespace: client.namespace.clone(), plan: plan.clone().unwrap_or_default() };
-    let mut findings = client.scheduler.call(async |stub| stub.diagnose(request).await).await?.findings;
+    let v1::DiagnoseResponse { mut findings, readings } =
+        client.scheduler.call(async |stub| stub.diagnose(request).await).await?;
     findings.extend(status_fault(client).await.map(|fault| Finding::NotChecked(fault).into()));
     let problems = findings.iter().filter(|finding| finding.severity() != v1::Severity::Warning).count();
     let subject = plan.map(|plan| format!(" of {plan}")).unwrap_or_default();
@@ -21,8 +22,14 @@ pub(super) async fn run(client: &Client, plan: Option<String>, format: Option<Fo
         all => format!("found {} and {}", counted(problems, "problem"), counted(all - problems, "warning")),
     };
     let lines = findings.iter().flat_map(|finding| text::finding(&finding.severity().label().to_lowercase(), finding));
-    output::answer(format, &data::items(findings.iter().map(data::finding)), lines.chain([verdict]))?;
+    let mut answer = data::items(findings.iter().map(data::finding));
+    answer["readings"] = readings.iter().map(data::trial_reading).collect();
+    output::answer(format, &answer, readings.iter().flat_map(reading).chain(lines).chain([verdict]))?;
     Ok(if problems == 0 { Exit::Success } else { Exit::Failed })
+}
+
+fn reading(v1::TrialReading { check, query, result }: &v1::TrialReading) -> [String; 2] {
+    [format!("read: {check} gives {result}"), format!("  {}", Vec::from_iter(query.split_whitespace()).join(" "))]
 }
 
 async fn status_fault(client: &Client) -> Option<String> {

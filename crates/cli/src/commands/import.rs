@@ -19,7 +19,7 @@ pub(crate) struct Args {
     /// YAML or JSON files, or - for standard input. May be repeated
     #[arg(short = 'f', long = "filename", required = true, num_args = 1.., value_name = "FILE")]
     paths: Vec<PathBuf>,
-    /// The value of a Template's parameter or an Argo argument, or a KubeVela revision's Deployment. May be repeated
+    /// The value of a Template's parameter, an Argo argument, a KubeVela revision's Deployment, or a setting that a Flagger Canary lacks. May be repeated
     #[arg(short = 'p', long = "param", value_name = "NAME=VALUE", value_parser = assignment)]
     parameters: Vec<(String, String)>,
     /// A container's image. WORKLOAD/CONTAINER names one of several. May be repeated

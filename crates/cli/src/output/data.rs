@@ -34,6 +34,10 @@ pub(crate) fn finding(finding: &v1::Finding) -> Value {
     json!({"severity": finding.severity().label(), "reason": reason, "message": message, "advice": advice})
 }
 
+pub(crate) fn trial_reading(v1::TrialReading { check, query, result }: &v1::TrialReading) -> Value {
+    json!({"check": check, "query": query, "result": result})
+}
+
 pub(crate) fn comparison(found: &v1::GetRolloutResponse) -> Value {
     json!({
         "rollout": found.rollout.as_ref().map(|rollout| &rollout.name),
@@ -282,9 +286,19 @@ fn gate(gate: &v1::GateStatus) -> Value {
     data["answer"] = json!(given(&gate.answer));
     data["message"] = json!(given(&gate.message));
     data["pod"] = json!(gate.pod.as_ref().map(pod_run));
-    data["readings"] =
-        each(&gate.readings, |it| json!({"time": it.time.map(from_timestamp), "value": it.value, "good": it.good}));
+    data["readings"] = each(&gate.readings, reading);
+    data["comparison"] = json!(gate.comparison.map(|it| json!({
+        "requests": it.requests,
+        "rate": it.rate,
+        "stableRate": it.stable_rate,
+        "againstPast": it.against_past,
+        "passed": it.passed,
+    })));
     data
+}
+
+fn reading(v1::Reading { time, value, stable, good }: &v1::Reading) -> Value {
+    json!({"time": time.map(from_timestamp), "value": value, "stable": stable, "good": good})
 }
 
 fn act(act: &v1::Act) -> Value {

@@ -1,13 +1,13 @@
 //! What checks need done outside. `proto/tranche/v1/check.proto` describes each field.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::{
     requests::{Request, SecretSource},
-    sources::Query,
+    sources::{Measure, Query, Sides},
     workload::ObjectId,
 };
 
@@ -96,6 +96,12 @@ pub enum Reply {
     /// With the text of the answer, which may be empty.
     Status(u16, String),
     Sample(f64),
+    Counts(Sides),
+    /// A source wants fewer requests, and none for this long.
+    Throttled {
+        cause: String,
+        wait: Duration,
+    },
     /// Another plan has released the images, and has not gone back on them.
     Completed {
         rollout: String,
@@ -110,4 +116,13 @@ pub enum Reply {
         cause: String,
         failures: u32,
     },
+}
+
+impl From<Measure> for Reply {
+    fn from(measure: Measure) -> Self {
+        match measure {
+            Measure::Number(value) => Self::Sample(value),
+            Measure::Counts { sides, .. } => Self::Counts(sides),
+        }
+    }
 }

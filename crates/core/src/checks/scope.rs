@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use jiff::Timestamp;
+
 use super::{Call, CheckPod, Reply, Task};
 use crate::{
     clock::Clock,
     fields::Variables,
     milestones::Milestones,
-    workload::{Kind, ObjectId, Revision, RevisionPods, Template, WorkloadRef},
+    workload::{Kind, ObjectId, Observation, Revision, RevisionPods, Template, WorkloadRef},
 };
 
 pub(crate) struct Scope<'a> {
@@ -54,8 +56,12 @@ pub(crate) struct Subject<'a> {
     pub(crate) revision: &'a Revision,
     pub(crate) template: &'a Template,
     pub(crate) stable: Option<&'a Revision>,
-    /// The revision of a pair's source.
-    pub(crate) source: Option<&'a Revision>,
+    /// A pair's source.
+    pub(crate) source: Option<&'a Observation>,
+    /// When the rollout was made.
+    pub(crate) began: Timestamp,
+    /// Its Service or its routes send no request to the stable pods.
+    pub(crate) has_all_requests: bool,
     pub(crate) preview_service: Option<&'a str>,
     /// The workload's pods.
     pub(crate) running: &'a [RevisionPods],
@@ -73,29 +79,68 @@ impl Subject<'_> {
     }
 
     pub(crate) fn variables(&self) -> Variables {
-        // Kubernetes may have given the pods another hash than the one that the rollout recorded.
-        let hash = |revision: &Revision| {
-            let mut running = self.running.iter().map(|pods| &pods.revision);
-            running.find(|running| running.is(revision)).unwrap_or(revision).hash.clone()
-        };
-        let new = self.running.iter().filter(|pods| pods.revision.is(self.revision));
-        let names: Vec<String> = new.flat_map(|pods| &pods.names).map(|name| name.replace('.', "[.]")).collect();
-        let (name, new_hash) = (&self.workload.name, hash(self.revision));
+        let stable_hash = self.source.map(|source| source.template.hash.clone());
         Variables {
             namespace: self.namespace.to_owned(),
             rollout: self.rollout.name.clone(),
-            new_pods: match self.workload.kind {
-                _ if !names.is_empty() => format!("({})", names.join("|")),
-                Kind::StatefulSet if self.is_idle => format!("{}-[0-9]+", name.replace('.', "[.]")),
-                Kind::DaemonSet if self.is_idle => pod_pattern(&format!("{name}-")),
-                Kind::Deployment | Kind::StatefulSet | Kind::DaemonSet => pod_pattern(&format!("{name}-{new_hash}-")),
-            },
-            stable_hash: self.source.map(|source| source.hash.clone()).or(self.stable.map(hash)).unwrap_or_default(),
-            workload: name.clone(),
+            new_pods: self.new_pods(),
+            new_hash: self.hash_of(self.revision),
+            stable_hash: stable_hash.or(self.stable.map(|stable| self.hash_of(stable))).unwrap_or_default(),
+            workload: self.workload.name.clone(),
             preview_service: self.preview_service.map(str::to_owned),
-            new_hash,
+            special: Vec::new(),
             members: self.members.iter().map(Self::variables).collect(),
         }
+    }
+
+    /// A regular expression for their names, as are the next two.
+    pub(crate) fn new_pods(&self) -> String {
+        self.pods_of(self.revision, self.is_idle)
+    }
+
+    pub(crate) fn stable_pods(&self) -> String {
+        self.old_pods(false)
+    }
+
+    /// The stable pods as they were before the rollout, when there were no others.
+    pub(crate) fn earlier_pods(&self) -> String {
+        self.old_pods(true)
+    }
+
+    pub(crate) fn has_stable_pods_in_service(&self) -> bool {
+        let is_stable = |pods: &&RevisionPods| self.stable.is_some_and(|stable| pods.revision.is(stable));
+        let own = self.running.iter().filter(is_stable).any(|stable| stable.pods.desired > 0);
+        !self.has_all_requests && self.source.map_or(own, |source| source.size > 0)
+    }
+
+    fn old_pods(&self, are_all: bool) -> String {
+        match self.source {
+            Some(source) => {
+                let serving = source.revisions.iter().max_by_key(|each| each.pods.desired);
+                let revision = serving.map_or(&source.template, |each| &each.revision);
+                pod_pattern(&format!("{}-{}-", source.workload.name, revision.hash))
+            }
+            None => self.pods_of(self.stable.unwrap_or(self.revision), are_all),
+        }
+    }
+
+    /// Only a Deployment's pods have their revision in their names, so the others are listed, unless they `are_all`.
+    fn pods_of(&self, revision: &Revision, are_all: bool) -> String {
+        let name = &self.workload.name;
+        let listed = self.running.iter().filter(|pods| pods.revision.is(revision)).flat_map(|pods| &pods.names);
+        let names = Vec::from_iter(listed.map(|name| name.replace('.', "[.]")));
+        match self.workload.kind {
+            Kind::StatefulSet if are_all => format!("{}-[0-9]+", name.replace('.', "[.]")),
+            Kind::DaemonSet if are_all => pod_pattern(&format!("{name}-")),
+            _ if names.is_empty() => pod_pattern(&format!("{name}-{}-", self.hash_of(revision))),
+            _ => format!("({})", names.join("|")),
+        }
+    }
+
+    /// Kubernetes may have given the pods another hash than the one that the rollout recorded.
+    fn hash_of(&self, revision: &Revision) -> String {
+        let mut running = self.running.iter().map(|pods| &pods.revision);
+        running.find(|running| running.is(revision)).unwrap_or(revision).hash.clone()
     }
 }
 

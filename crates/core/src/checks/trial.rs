@@ -6,8 +6,8 @@ use crate::{requests::Request, sources::Query};
 pub enum Trial {
     /// The address takes connections. Nothing is sent, since a webhook may act on it.
     Connect(Request),
-    /// The query gives a number.
-    Query { request: Request, query: Query },
+    /// The query gives a number. People are shown `asked`, and the number with `remark` after it.
+    Query { request: Request, query: Query, asked: String, remark: String },
     /// A Secret of this name exists.
     Secret(String),
 }

@@ -92,7 +92,7 @@ impl Finding {
                 "See that it runs. Write a Service as NAME.NAMESPACE, and let Tranche's namespace through any NetworkPolicy or firewall."
             }
             Self::QueryFailed { .. } => {
-                "Try it in Prometheus, where it must give one series. For a counter that may not exist yet, add `or vector(0)`."
+                "Try it at its source, where it must give one number. In PromQL, add `or vector(0)` for a counter that may not exist yet."
             }
             Self::NoRoomToSurge { may_stop_pods: true, .. } => {
                 "Raise the quota. Until then, a release stops old pods before it starts new ones."

@@ -4,6 +4,8 @@ mod finding;
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 pub use self::finding::Finding;
 use crate::{
     checks::{Subject, Trial},
@@ -26,6 +28,14 @@ pub struct Checkup<'a> {
     pub members: &'a [(Observation, Template)],
 }
 
+/// What a check's query gives for the running version.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrialReading {
+    pub check: String,
+    pub query: String,
+    pub result: String,
+}
+
 /// What stands around a workload.
 #[derive(Default)]
 pub struct Surroundings {
@@ -43,7 +53,7 @@ pub struct Surroundings {
 
 impl Checkup<'_> {
     /// What is to be tried, each with the name of the check that relies on it. The running version stands in for a new one.
-    pub fn trials(self) -> Vec<Result<(String, Trial), Finding>> {
+    pub fn trials(self, now: Timestamp) -> Vec<Result<(String, Trial), Finding>> {
         let (Self { name, plan, members }, rollout) =
             (self, ObjectId { name: format!("{}-0", self.name), uid: String::new() });
         let subjects = members.iter().zip(plan.members.iter()).map(|((seen, template), part)| {
@@ -57,6 +67,8 @@ impl Checkup<'_> {
                 template,
                 stable: revision,
                 source: None,
+                began: now,
+                has_all_requests: false,
                 preview_service: part.traffic.as_ref().map(|traffic| traffic.preview.as_str()),
                 running: &seen.revisions,
                 is_idle: true,

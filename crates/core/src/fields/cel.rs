@@ -27,6 +27,11 @@ pub(crate) fn exactly_one(fields: &[&str]) -> Value {
 
 /// Refuses an unknown variable. `variables.rs` has the same grammar.
 pub(crate) fn known_variables() -> String {
-    let names = super::variables::NAMES.join("|");
+    known_variables_and(&[])
+}
+
+/// For a field that has some variables of its own.
+pub(crate) fn known_variables_and(own: &[&str]) -> String {
+    let names = [&super::variables::NAMES[..], own].concat().join("|");
     format!(r"^([^$]|\$+[^${{]|\$\$+\{{|\$\{{([-a-z0-9.]+\.)?({names})\}})*\$*$")
 }

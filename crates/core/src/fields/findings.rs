@@ -1,6 +1,6 @@
 //! Gathers all that is wrong with a plan, so that its author hears of it at once.
 
-use super::{Period, Quoting, Variables, Violation, limits::MAX_LIST};
+use super::{Count, Period, Quoting, Variables, Violation, limits::MAX_LIST, uses};
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -25,12 +25,25 @@ impl Findings {
                 stable_hash,
                 new_pods,
                 preview_service,
-                members: Vec::new(),
+                ..Variables::default()
             }
         };
         let members: Vec<Variables> = members.map(stand_ins).collect();
         let lead = members.first().cloned().unwrap_or_else(|| stand_ins(("x", false)));
         Self { violations: Vec::new(), variables: Variables { members, ..lead }, is_of_policy: false }
+    }
+
+    /// Checks fields that have some variables of their own. `special` has a stand-in for each.
+    pub(crate) fn with_variables(&mut self, special: &[(&'static str, String)], check: impl FnOnce(&mut Self)) {
+        self.variables = self.variables.with(special);
+        check(self);
+        self.variables = self.variables.with(&[]);
+    }
+
+    /// How many of the plan's members `text` names the variable of. The first need not be named.
+    pub(crate) fn members_named(&self, text: &str, variable: &str) -> usize {
+        let members = self.variables.members.iter().enumerate();
+        members.filter(|(index, member)| uses(text, variable, &member.workload, *index == 0)).count()
     }
 
     pub(crate) fn member(&mut self, field: &str, name: &str) {
@@ -52,6 +65,12 @@ impl Findings {
         if fields.iter().filter(|(_, is_given)| *is_given).count() != 1 {
             let names: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
             self.add(path, format!("needs exactly one of: {}", names.join(", ")));
+        }
+    }
+
+    pub(crate) fn at_least_one(&mut self, field: &str, count: Option<Count>) {
+        if count == Some(Count(0)) {
+            self.add(field, "must be at least 1");
         }
     }
 

@@ -37,6 +37,8 @@ pub(crate) const MAX_LIST: usize = 100;
 pub(crate) const MAX_IMAGE: usize = 512;
 pub(crate) const MAX_RETRIES: u32 = 20;
 pub(crate) const MAX_REQUEST_TIME: Period = Period::from_secs(3600);
+pub(crate) const MAX_JSON_PATH: usize = 256;
+pub(crate) const MAX_DATADOG_QUERIES: usize = 10;
 /// A `Rollout` holds a copy, a pod template and every gate's result, and etcd takes 1.5 MiB.
 pub(crate) const MAX_SPEC_BYTES: usize = 128 * 1024;
 

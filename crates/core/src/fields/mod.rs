@@ -9,12 +9,12 @@ mod violation;
 
 pub(crate) use self::{
     findings::Findings,
-    variables::{Quoting, Variables, speaks_of_new_pods},
+    variables::{Quoting, Variables, speaks_of_new_pods, uses},
     violation::decode,
 };
 pub use self::{
     limits::MAX_MEMBERS,
-    scalar::{Amount, Count, Number, Period, Text},
+    scalar::{Amount, Count, Number, Percentage, Period, Text},
     violation::{
         Violation, check_namespace, check_object_name, check_plan_name, check_policy_name, check_service_name,
         check_text,

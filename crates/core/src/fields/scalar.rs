@@ -188,6 +188,50 @@ impl<'de> Deserialize<'de> for Number {
     }
 }
 
+/// A percentage that need not be whole, such as `0.1%`.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Percentage(pub f64);
+
+impl Percentage {
+    pub fn fraction(self) -> f64 {
+        self.0 / 100.0
+    }
+}
+
+impl FromStr for Percentage {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_plain = |digits: &&str| {
+            let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "0"));
+            whole.len() <= 2 && fraction.len() <= 6 && whole_number(whole).and(whole_number(fraction)).is_some()
+        };
+        let number = text.strip_suffix('%').filter(is_plain).and_then(|digits| digits.parse().ok());
+        number
+            .map(Self)
+            .ok_or_else(|| format!("{text} is not a percentage under 100, such as 0.1%, with at most 6 decimals"))
+    }
+}
+
+impl fmt::Display for Percentage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}%", self.0)
+    }
+}
+
+impl Serialize for Percentage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Percentage {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        value.as_str().map_or_else(|| value.to_string().parse(), str::parse).map_err(D::Error::custom)
+    }
+}
+
 fn number_or_text<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
@@ -270,4 +314,5 @@ schema!(Number, {
     "maxLength": 32,
     "pattern": "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$",
 });
+schema!(Percentage, { "type": "string", "pattern": "^[0-9]{1,2}([.][0-9]{1,6})?%$" });
 scalar!(Text, { "x-kubernetes-int-or-string": true, "maxLength": MAX_RELEASE });

@@ -4,12 +4,16 @@ pub(super) const NAMES: [&str; 7] =
     ["namespace", "workload", "rollout", "newHash", "stableHash", "newPods", "previewService"];
 
 /// Those that mean nothing until a member has new pods.
-const OF_NEW_PODS: [&str; 3] = ["newHash", "newPods", "previewService"];
+const OF_NEW_PODS: [&str; 4] = ["newHash", "newPods", "previewService", "pods"];
 
 /// Whether `text` speaks of a member's new pods. `is_lead` says that it need not be named for that.
 pub(crate) fn speaks_of_new_pods(text: &str, member: &str, is_lead: bool) -> bool {
+    OF_NEW_PODS.iter().any(|name| uses(text, name, member, is_lead))
+}
+
+pub(crate) fn uses(text: &str, variable: &str, member: &str, is_lead: bool) -> bool {
     let is_used = |name: &str| text.contains(&format!("${{{name}}}"));
-    OF_NEW_PODS.iter().any(|name| is_used(&format!("{member}.{name}")) || is_lead && is_used(name))
+    is_used(&format!("{member}.{variable}")) || is_lead && is_used(variable)
 }
 
 /// The variables' values for one rollout.
@@ -23,6 +27,8 @@ pub(crate) struct Variables {
     pub(crate) new_pods: String,
     /// `None` for a plan with no `traffic`.
     pub(crate) preview_service: Option<String>,
+    /// Those that only some fields have, by name.
+    pub(crate) special: Vec<(&'static str, String)>,
     /// Those of each of a plan's `workloads`, for `${worker.newPods}`.
     pub(crate) members: Vec<Self>,
 }
@@ -33,7 +39,7 @@ pub(crate) enum Quoting {
     /// A header, or a string that is serialized afterwards.
     Text,
     Url,
-    /// A quoted string in PromQL.
+    /// A quoted string in PromQL or JSON.
     Query,
     /// A container's env, where Kubernetes expands `$(NAME)`.
     Env,
@@ -53,6 +59,12 @@ impl Quoting {
 }
 
 impl Variables {
+    /// The same with these besides, under any member's name too.
+    pub(crate) fn with(&self, special: &[(&'static str, String)]) -> Self {
+        let members = self.members.iter().map(|member| member.with(special)).collect();
+        Self { special: special.to_vec(), members, ..self.clone() }
+    }
+
     /// Fails, with the cause, on a variable that is not known. `$${` stands for a literal `${`.
     pub(crate) fn try_expand(&self, text: &str, quoting: Quoting) -> Result<String, String> {
         let (mut expanded, mut rest) = (String::new(), text);
@@ -76,11 +88,15 @@ impl Variables {
                 .ok_or_else(|| format!("the variable {name:?} names none of the plan's `workloads`"))?
                 .value_of(own);
         }
+        if let Some((_, value)) = self.special.iter().find(|(known, _)| *known == name) {
+            return Ok(value);
+        }
         let Self { namespace, workload, rollout, new_hash, stable_hash, new_pods, preview_service, .. } = self;
         let values = [namespace, workload, rollout, new_hash, stable_hash, new_pods].map(Some);
         let mut known = NAMES.iter().zip(values.into_iter().chain([preview_service.as_ref()]));
         let (_, value) = known.find(|(known, _)| **known == name).ok_or_else(|| {
-            format!("the variable {name:?} is not one of {}; write `$${{` for a literal `${{`", NAMES.join(", "))
+            let names = Vec::from_iter(NAMES.into_iter().chain(self.special.iter().map(|(name, _)| *name)));
+            format!("the variable {name:?} is not one of {}; write `$${{` for a literal `${{`", names.join(", "))
         })?;
         value.map(String::as_str).ok_or_else(|| format!("the variable {name:?} needs the workload to have `traffic`"))
     }

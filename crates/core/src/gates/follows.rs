@@ -92,6 +92,8 @@ impl FollowsSpec {
             url_from: None,
             headers: &[],
             ca_from: self.ca_from.as_ref(),
+            auth: None,
+            keys: Vec::new(),
             timeout: REMOTE_TIMEOUT,
         })
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Check, GateRecord, GateSpec, GateState, GateWait, Monitor, OnInstall, OnPromote, Visit};
-use crate::fields::{Findings, check_text, limits::MAX_GATE_NAME};
+use crate::fields::{Count, Findings, check_text, limits::MAX_GATE_NAME};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gate {
@@ -115,6 +115,7 @@ impl Gate {
             batches_before: self.batches_before,
             since: record.started_at,
             state: record.state,
+            is_awaited: true,
         }
     }
 
@@ -152,6 +153,11 @@ impl GateSpec {
     pub fn check(&self) -> Option<Check> {
         let mut checks = self.checks();
         checks.next().filter(|_| checks.next().is_none())
+    }
+
+    /// The batch from which it is to read in `during`, if it says.
+    pub(crate) fn first_batch(&self) -> Option<Count> {
+        self.metric.as_ref().and_then(|it| it.from_batch).or(self.compare.as_ref().and_then(|it| it.from_batch))
     }
 
     pub(crate) fn validate(&self, path: &str, found: &mut Findings) {

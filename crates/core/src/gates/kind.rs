@@ -106,6 +106,8 @@ pub(crate) struct Visit<'a> {
     pub(crate) batches_before: usize,
     pub(crate) since: Timestamp,
     pub(crate) state: GateState,
+    /// Nothing but this gate keeps the rollout from going on.
+    pub(crate) is_awaited: bool,
 }
 
 pub(crate) enum Verdict {

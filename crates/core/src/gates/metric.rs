@@ -1,42 +1,41 @@
 //! The gate that holds a number to bounds. The spec's doc comments become the CRD's descriptions.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    GateKind, GateRecord, Memory, Monitor, OnInstall, OnPromote, Reading, Verdict, Visit,
+    GateKind, GateRecord, Monitor, OnInstall, OnPromote, Reading, Verdict, Visit,
     kind::{remembering, with_trouble},
+    readings::{Answer, Pace, Readings},
 };
 use crate::{
     checks::{Reply, Scope, Subject, Task, Trial},
-    clock::later,
-    fields::{Count, Findings, Number, Period, cel, defaults, limits::MAX_LIST},
+    fields::{Count, Findings, Number, Period, Variables, cel, defaults, limits::MAX_LIST},
+    figures::{EXACT_DIGITS, rounded},
     milestones::clipped,
-    requests::{DEFAULT_TIMEOUT, Endpoint, Header, Request, SecretSource},
+    requests::{Auth, DEFAULT_TIMEOUT, Endpoint, Header, Request, SecretSource},
     rights::AuthorRight,
-    sources::{Prometheus, Query},
+    sources::{DatadogSpec, JsonSpec, Prometheus, Query, WINDOW_VARIABLES, Window},
 };
 
-const KEPT_READINGS: usize = 20;
-/// What follows these is the error of binary arithmetic, which would put 0.1 + 0.2 above a maximum of 0.3.
-const EXACT_DIGITS: usize = 15;
 const SHOWN_DIGITS: usize = 6;
-/// How late a reading may be, so that an ordinary query does not stop the rollout each time it is made.
-const LEEWAY: Duration = Duration::from_secs(2);
 
-/// Reads one number from the Prometheus HTTP API, and holds it to bounds.
+/// Reads one number from Prometheus, Datadog or any JSON, and holds it to bounds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a metric with an address, a query and a bound")]
-#[schemars(extend("x-kubernetes-validations" = cel::one_of(&["address", "addressFrom"])))]
+#[schemars(extend("x-kubernetes-validations" = [
+    cel::exactly_one(&["address", "addressFrom"]),
+    cel::exactly_one(&["query", "json", "datadog"]),
+]))]
 // A rule cannot see a field that may be a number or text.
 #[schemars(extend("anyOf" = [{"required": ["min"]}, {"required": ["max"]}]))]
 pub struct MetricSpec {
-    /// The server's URL, without /api/v1/query.
+    /// The server's URL, without /api/v1/query. With `json`, the whole URL.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(pattern(cel::known_variables()))]
+    #[schemars(pattern(cel::known_variables_and(&WINDOW_VARIABLES)))]
     pub address: Option<String>,
     /// The address, where that is a secret.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,9 +46,16 @@ pub struct MetricSpec {
     /// The certificates to trust instead of the system's, as PEM.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ca_from: Option<SecretSource>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auth: Option<Arc<Auth>>,
     /// PromQL that gives a scalar or one series. It may use variables such as ${newPods}.
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(pattern(cel::known_variables()))]
-    pub query: String,
+    pub query: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub json: Option<JsonSpec>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub datadog: Option<DatadogSpec>,
     /// The lowest good value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min: Option<Number>,
@@ -88,33 +94,6 @@ defaults!(MetricSpec {
     timeout: Period = DEFAULT_TIMEOUT,
 });
 
-pub(crate) struct Readings {
-    latest: Vec<Reading>,
-    good: u32,
-    bad: u32,
-    next_at: Option<Timestamp>,
-    no_data_since: Option<Timestamp>,
-    last_fault: Option<String>,
-}
-
-impl Memory for Readings {
-    fn load(record: &GateRecord) -> Self {
-        Self {
-            latest: record.readings.clone(),
-            good: record.successes,
-            bad: record.failures,
-            next_at: record.next_at,
-            no_data_since: record.no_data_since,
-            last_fault: record.message.clone(),
-        }
-    }
-
-    fn store(self, record: &mut GateRecord) {
-        (record.readings, record.successes, record.failures) = (self.latest, self.good, self.bad);
-        (record.next_at, record.no_data_since, record.message) = (self.next_at, self.no_data_since, self.last_fault);
-    }
-}
-
 impl GateKind for MetricSpec {
     const NAME: &'static str = "metric";
     const REASON: &'static str = "AwaitingMetric";
@@ -124,8 +103,7 @@ impl GateKind for MetricSpec {
     type Memory = Readings;
 
     fn validate(&self, path: &str, found: &mut Findings) {
-        self.endpoint().validate(path, found);
-        Prometheus::validate(path, self.address.as_deref(), &self.query, found);
+        self.validate_source(path, found);
         match (self.min.map(Number::get), self.max.map(Number::get)) {
             (None, None) => found.add(path, "needs `min`, `max` or both"),
             (min, max) if !min.into_iter().chain(max).all(f64::is_finite) => {
@@ -137,15 +115,14 @@ impl GateKind for MetricSpec {
             _ => {}
         }
         found.at_least_a_second(&format!("{path}.every"), self.every);
-        for (field, count) in [("count", self.count), ("fromBatch", self.from_batch)] {
-            if count == Some(Count(0)) {
-                found.add(format!("{path}.{field}"), "must be at least 1");
-            }
-        }
+        found.at_least_one(&format!("{path}.count"), self.count);
+        found.at_least_one(&format!("{path}.fromBatch"), self.from_batch);
     }
 
     fn spell_out(&mut self) {
         self.fill_in_defaults();
+        self.json.iter_mut().for_each(JsonSpec::fill_in_defaults);
+        self.datadog.iter_mut().for_each(DatadogSpec::fill_in_defaults);
     }
 
     fn rights(&self) -> Vec<AuthorRight> {
@@ -168,8 +145,15 @@ impl GateKind for MetricSpec {
     }
 
     fn trials(&self, subject: Subject) -> Result<Vec<Trial>, String> {
-        let (request, query) = self.question(subject);
-        Ok(vec![Trial::Query { request, query }])
+        let variables = subject.variables();
+        let (request, query) = self.question(&variables, subject.began);
+        let asked = match (&query, &self.datadog) {
+            (Query::Prometheus(Prometheus(query)), _) => query.clone(),
+            (Query::Json(json), _) => json.path.clone(),
+            (_, datadog) => datadog.as_ref().map(|datadog| datadog.describe(&variables)).unwrap_or_default(),
+        };
+        let remark = format!(", and must be {}", self.summary().unwrap_or_default());
+        Ok(vec![Trial::Query { request, query, asked, remark }])
     }
 
     fn least_time(&self) -> Option<Duration> {
@@ -193,8 +177,7 @@ impl Monitor for MetricSpec {
     }
 
     fn sight_ends(&self, record: &GateRecord) -> Option<Timestamp> {
-        let last = record.readings.last()?;
-        Some(if last.value.is_some() { later(last.time, self.every().get() + LEEWAY) } else { last.time })
+        self.pace().sight_ends(record)
     }
 
     fn describe(&self, title: &str, record: Option<&GateRecord>, trouble: Option<&str>) -> String {
@@ -210,45 +193,56 @@ impl MetricSpec {
             url_from: self.address_from.as_ref(),
             headers: &self.headers,
             ca_from: self.ca_from.as_ref(),
+            auth: self.auth.as_ref(),
+            keys: self.datadog.as_ref().map(DatadogSpec::keys).unwrap_or_default(),
             timeout: self.timeout(),
+        }
+    }
+
+    fn validate_source(&self, path: &str, found: &mut Findings) {
+        let Self { query, json, datadog, .. } = self;
+        found.one_of(path, &[("query", query.is_some()), ("json", json.is_some()), ("datadog", datadog.is_some())]);
+        let window = json.as_ref().map(|_| Window::default().variables()).unwrap_or_default();
+        found.with_variables(&window, |found| {
+            self.endpoint().validate_url(path, found);
+            json.iter().for_each(|json| json.validate(&format!("{path}.json"), found));
+        });
+        self.endpoint().validate_rest(path, found);
+        if let Some(query) = query {
+            Prometheus::validate_address(path, self.address.as_deref(), found);
+            Prometheus::validate(&format!("{path}.query"), query, found);
+        }
+        datadog.iter().for_each(|datadog| datadog.validate(path, self.address.as_deref(), found));
+    }
+
+    fn pace(&self) -> Pace {
+        Pace {
+            first_after: self.initial_delay().get(),
+            every: self.every().get(),
+            query_timeout: self.timeout().get(),
+            no_data_timeout: self.no_data_timeout(),
         }
     }
 
     /// Takes a reading if one is due. An error is why the check has failed.
     fn read(&self, visit: &Visit, readings: &mut Readings, scope: &mut Scope) -> Result<(), String> {
-        let now = scope.clock.now;
-        let due = *readings.next_at.get_or_insert(later(visit.since, self.initial_delay().get()));
-        // An answer that has sat out an outage says nothing of the present, so the query is made again.
-        let purpose = format!("{}/{}", visit.id, due.max(scope.clock.observed_since));
-        let may_be_old = now > later(due, self.timeout().get() + LEEWAY);
-        let reply = if scope.clock.has_reached(due) { scope.call(&purpose, self.task(scope.subject)) } else { None };
-        let sample = match reply {
-            Some(Reply::Sample(value)) if may_be_old && self.out_of_bounds(rounded(*value, EXACT_DIGITS)).is_none() => {
-                readings.next_at = Some(now);
-                return Ok(());
+        let (pace, now) = (self.pace(), scope.clock.now);
+        let Some(time) = readings.due(pace, visit, scope.clock) else { return Ok(()) };
+        let (request, query) = self.question(&scope.subject.variables(), time);
+        let answer = readings.ask(pace, (time, Task::Query { request, query }), visit, scope)?;
+        let Some(answer @ Answer { reply: Reply::Sample(value), .. }) = answer else { return Ok(()) };
+        let value = rounded(*value, EXACT_DIGITS);
+        let reading = |good: bool| Reading { time: now, value: Some(value.to_string()), stable: None, good };
+        match self.out_of_bounds(value) {
+            None if answer.may_be_old => readings.ask_again(now),
+            None => {
+                readings.keep(pace, &answer, reading(true));
+                readings.good = readings.good.saturating_add(1);
             }
-            Some(Reply::Sample(value)) => Ok(rounded(*value, EXACT_DIGITS)),
-            Some(Reply::Refused(cause)) => return Err(cause.clone()),
-            Some(Reply::Unanswered(cause) | Reply::Struggling { cause, .. }) => Err(cause.clone()),
-            _ => return Ok(()),
-        };
-        let fault = sample.clone().map_or_else(Some, |value| self.out_of_bounds(value));
-        let value = sample.as_ref().ok().map(f64::to_string);
-        // An old number that is out of bounds counts against the version, and is still no sight of the present.
-        let is_old = may_be_old && sample.is_ok();
-        readings.latest.push(Reading { time: if is_old { due } else { now }, value, good: fault.is_none() });
-        readings.latest.drain(..readings.latest.len().saturating_sub(KEPT_READINGS));
-        readings.next_at = Some(if is_old { now } else { later(now, self.every().get()) });
-        readings.last_fault = fault.clone().map(clipped);
-        readings.no_data_since = sample.is_err().then(|| readings.no_data_since.unwrap_or(now));
-        match (fault, readings.no_data_since) {
-            (None, _) => readings.good = readings.good.saturating_add(1),
-            (Some(cause), Some(since)) if scope.clock.has_lasted(since, self.no_data_timeout().get()) => {
-                return Err(format!("no data for {}: {cause}", self.no_data_timeout()));
-            }
-            (Some(_), Some(_)) => {}
-            (Some(cause), None) => {
-                readings.bad += 1;
+            // It counts against the version, however old it is.
+            Some(cause) => {
+                readings.keep(pace, &answer, reading(false));
+                (readings.bad, readings.last_fault) = (readings.bad + 1, Some(clipped(cause.clone())));
                 if readings.bad > self.failure_limit().0 {
                     return Err(cause);
                 }
@@ -257,14 +251,15 @@ impl MetricSpec {
         Ok(())
     }
 
-    fn task(&self, subject: Subject) -> Task {
-        let (request, query) = self.question(subject);
-        Task::Query { request, query }
-    }
-
-    fn question(&self, subject: Subject) -> (Request, Query) {
-        let variables = subject.variables();
-        (self.endpoint().request(&variables), Query::Prometheus(Prometheus::new(&self.query, &variables)))
+    fn question(&self, variables: &Variables, time: Timestamp) -> (Request, Query) {
+        let window = self.json.as_ref().map(|json| json.window_at(time).variables()).unwrap_or_default();
+        let variables = variables.with(&window);
+        let query = match (&self.json, &self.datadog) {
+            (Some(json), _) => Query::Json(json.query(&variables)),
+            (_, Some(datadog)) => Query::Datadog(datadog.query(&variables, time)),
+            _ => Query::Prometheus(Prometheus::new(self.query.as_deref().unwrap_or_default(), &variables)),
+        };
+        (self.endpoint().request(&variables), query)
     }
 
     fn out_of_bounds(&self, value: f64) -> Option<String> {
@@ -291,9 +286,4 @@ impl MetricSpec {
         let Count(count) = self.count();
         with_trouble(format!("check {title} has {} of {count} good readings", good.min(count)), trouble)
     }
-}
-
-/// To this many significant digits.
-fn rounded(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }

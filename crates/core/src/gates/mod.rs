@@ -3,11 +3,13 @@
 //! A new kind implements `GateKind`, and gets a line in the list below.
 
 mod approval;
+mod compare;
 mod follows;
 mod gate;
 mod kind;
 mod metric;
 mod pod;
+mod readings;
 mod record;
 mod registry;
 mod wait;
@@ -16,6 +18,7 @@ mod webhook;
 pub(crate) use self::kind::{GateKind, Memory, Monitor, OnInstall, OnPromote, Verdict, Visit};
 pub use self::{
     approval::Approval,
+    compare::{CompareSpec, Comparison, Totals},
     follows::FollowsSpec,
     gate::{Duty, Gate, GateOrigin, Place, When},
     kind::GateWait,
@@ -37,4 +40,5 @@ registry::gate_kinds! {
     webhook: Webhook(WebhookSpec),
     metric: Metric(MetricSpec),
     follows: Follows(FollowsSpec),
+    compare: Compare(CompareSpec),
 }

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Comparison;
 use crate::{act::Act, checks::PodRun};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,7 +25,7 @@ pub struct GateRecord {
     /// Each approval so far, for a gate that needs several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub approvals: Vec<Act>,
-    /// The text of a webhook's latest answer.
+    /// The text of a webhook's latest answer, or what a comparison has found so far.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
     /// What last went wrong.
@@ -39,7 +40,7 @@ pub struct GateRecord {
     /// A pod gate's latest pod.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pod: Option<PodRun>,
-    /// How many readings were within bounds.
+    /// How many readings were within bounds, or were weighed in a comparison.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub successes: u32,
     /// Since when readings have given no number.
@@ -48,6 +49,8 @@ pub struct GateRecord {
     /// The last 20 readings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<Reading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Box<Comparison>>,
 }
 
 fn is_zero(count: &u32) -> bool {
@@ -72,6 +75,7 @@ impl GateRecord {
             successes: 0,
             no_data_since: None,
             readings: Vec::new(),
+            comparison: None,
         }
     }
 
@@ -107,6 +111,9 @@ pub struct Reading {
     /// The number, as text. Left out when there was none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// In a comparison, the stable pods' share of bad requests. `value` is the new pods'.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stable: Option<String>,
     /// There was a number, and it was within bounds.
     pub good: bool,
 }

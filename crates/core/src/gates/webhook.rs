@@ -220,6 +220,8 @@ impl WebhookSpec {
             url_from: self.url_from.as_ref(),
             headers: &self.headers,
             ca_from: self.ca_from.as_ref(),
+            auth: None,
+            keys: Vec::new(),
             timeout: self.timeout(),
         }
     }
@@ -244,6 +246,10 @@ impl WebhookSpec {
             "gateName": visit.name,
             "idempotencyKey": idempotency_key,
             "metadata": metadata,
+            // What a receiver that was written for Flagger reads.
+            "name": subject.plan,
+            "phase": "Progressing",
+            "checksum": variables.new_hash,
         });
         // A server that goes by the header would otherwise replay its first "not yet".
         let idempotency_key =

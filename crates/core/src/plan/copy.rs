@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    FailEarlySpec, MemberSpec, Part, Plan, PlanSpec, RecreateSpec, RequireSpec, RollingSpec, Strategy, StrategySpec,
-    WorkloadSpec, batches,
+    DuringSpec, FailEarlySpec, MemberSpec, Part, Plan, PlanSpec, RecreateSpec, RequireSpec, RollingSpec, Strategy,
+    StrategySpec, WorkloadSpec, batches,
     resolve::{DEFAULT_DEADLINE, DEFAULT_FAIL_EARLY},
 };
 use crate::{
@@ -85,11 +85,11 @@ fn spell_out_checks(spec: &mut PlanSpec) {
     let between = spec.strategy.iter_mut().flat_map(|it| &mut it.recreate).flat_map(|it| &mut it.between);
     let around = spec.batches.iter_mut().flat_map(|batch| batch.before.iter_mut().chain(&mut batch.after));
     spec.before.iter_mut().chain(between).chain(around).chain(&mut spec.after).for_each(GateSpec::spell_out);
-    spec.during.iter_mut().for_each(|check| Arc::make_mut(&mut check.metric).fill_in_defaults());
+    spec.during.iter_mut().for_each(DuringSpec::spell_out);
     spec.deployer.iter_mut().for_each(|deployer| Arc::make_mut(deployer).fill_in_defaults());
 }
 
 fn spell_out_required(RequireSpec { before, during, after }: &mut RequireSpec) {
     before.iter_mut().chain(after).for_each(GateSpec::spell_out);
-    during.iter_mut().for_each(|check| Arc::make_mut(&mut check.metric).fill_in_defaults());
+    during.iter_mut().for_each(DuringSpec::spell_out);
 }

@@ -15,7 +15,7 @@ use crate::{
             MAX_WORKLOAD_NAME,
         },
     },
-    gates::{Check, GateSpec, MetricSpec},
+    gates::{CompareSpec, GateSpec, MetricSpec},
     traffic::{ShiftSpec, TrafficSpec},
     windows::WindowsSpec,
 };
@@ -280,20 +280,31 @@ pub struct BatchSpec {
     pub after: Vec<GateSpec>,
 }
 
-/// A metric that is read for as long as the rollout runs.
+/// A check that reads for as long as the rollout runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a check such as {metric: {...}}")]
+#[serde(deny_unknown_fields, expecting = "a check such as {metric: {...}} or {compare: {...}}")]
+#[schemars(extend("x-kubernetes-validations" = cel::one_of(&["metric", "compare"])))]
 pub struct DuringSpec {
     /// A name to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = MAX_GATE_NAME))]
     pub name: Option<String>,
-    pub metric: Arc<MetricSpec>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Arc<MetricSpec>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compare: Option<Arc<CompareSpec>>,
 }
 
 impl DuringSpec {
     pub fn to_gate(&self) -> GateSpec {
-        GateSpec::new(self.name.clone(), Check::Metric(self.metric.clone()))
+        let Self { name, metric, compare } = self.clone();
+        GateSpec { name, metric, compare, ..GateSpec::default() }
+    }
+
+    pub(super) fn spell_out(&mut self) {
+        let mut gate = self.to_gate();
+        gate.spell_out();
+        (self.metric, self.compare) = (gate.metric, gate.compare);
     }
 }
 

@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::{AppliedPolicy, BatchSpec, DuringSpec, Field, Part, PlanSpec, RequireSpec};
 use crate::{
-    fields::{Period, Violation, speaks_of_new_pods},
+    fields::{Amount, Period, Violation, speaks_of_new_pods},
     gates::{Check, Duty, Gate, GateSpec, Place, Wait},
     members::Members,
+    traffic::Weight,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,14 +115,11 @@ impl Layout<'_> {
             steps.extend(self.gates_in(wave, Place::BeforeBatch(number), &batch.before, done - 1)?);
             steps.push(Step::Batch(done - 1));
             steps.extend(self.gates_in(wave, Place::AfterBatch(number), &batch.after, done)?);
-            let verdicts = during.iter().filter(|check| check.batches_before == done).cloned().map(Step::Verdict);
+            let checks = during.iter().filter(|check| check.batches_before == done).cloned();
+            let (late, early): (Vec<Gate>, Vec<Gate>) = checks.partition(|check| self.needs_switch(check));
             let switch =
                 (number == self.batches.len() && self.parts(wave).any(Part::switches)).then_some(Step::Switch(wave));
-            // A blue-green's new pods have no requests to be judged by until the switch.
-            match self.spec.blue_green() {
-                Some(_) => steps.extend(switch.into_iter().chain(verdicts)),
-                None => steps.extend(verdicts.chain(switch)),
-            }
+            steps.extend(early.into_iter().map(Step::Verdict).chain(switch).chain(late.into_iter().map(Step::Verdict)));
             steps.extend(self.deployer_after(done));
         }
         Ok(steps)
@@ -148,12 +146,28 @@ impl Layout<'_> {
         self.members.iter().enumerate().filter(is_named).filter_map(|(_, part)| part.waves_before).max().unwrap_or(0)
     }
 
+    /// Whether the new pods have no requests for this check to judge until the switch.
+    fn needs_switch(&self, check: &Gate) -> bool {
+        let wants_a_share = matches!(&check.check, Check::Compare(spec) if spec.from_batch.is_none());
+        self.spec.blue_green().is_some() || wants_a_share && self.first_with_requests() > self.batches.len()
+    }
+
+    /// The number of the first batch whose new pods get their share of everyone's requests.
+    fn first_with_requests(&self) -> usize {
+        let has_none = |batch: &&BatchSpec| {
+            matches!(batch.to.or(batch.add), Some(Amount::Count(0) | Amount::Percent(0)))
+                || batch.traffic.as_ref().is_some_and(|shift| shift.weight.is_none_or(|weight| weight == Weight::NONE))
+        };
+        self.batches.iter().take_while(has_none).count() + 1
+    }
+
     /// A check whose batch does not exist begins at the last one, so that it cannot be left out.
     fn during(&self) -> Result<Vec<Gate>, Violation> {
         let check = |(index, check): (usize, &DuringSpec)| {
             let (spec, count) = (check.to_gate(), self.batches.len());
+            let default = if spec.compare.is_some() { self.first_with_requests() } else { 1 };
             let (wave, from_batch) =
-                (self.first_wave_for(&spec), check.metric.from_batch.map_or(1, |it| it.0 as usize));
+                (self.first_wave_for(&spec), spec.first_batch().map_or(default, |it| it.0 as usize));
             let first = if self.parts(wave).any(Part::is_blue_green) { count } else { from_batch.min(count) };
             gate(Place::During, index, &spec, wave * count + first)
         };

@@ -73,6 +73,7 @@ impl Review {
         self.found.check(resolve::strategy(strategy).map(drop));
         if let Some(recreate) = &strategy.recreate {
             self.gates("spec.strategy.recreate.between", &recreate.between);
+            self.without_comparisons("spec.strategy.recreate.between", &recreate.between);
         }
         let Some(pair) = &strategy.pair else { return };
         self.found.check(check_object_name("spec.strategy.pair.source", &pair.source));
@@ -110,6 +111,9 @@ impl Review {
                 _ => self.found.add(&path, "needs exactly one of `to` and `add`"),
             }
             self.gates(&format!("{path}.before"), &batch.before);
+            if earlier.is_empty() {
+                self.without_comparisons(&format!("{path}.before"), &batch.before);
+            }
             self.gates(&format!("{path}.after"), &batch.after);
         }
     }
@@ -138,13 +142,18 @@ impl Review {
     }
 
     fn gates(&mut self, path: &str, gates: &[GateSpec]) {
-        self.opening_gates(path, gates);
+        self.any_gates(path, gates);
         for (index, _) in gates.iter().enumerate().filter(|(_, gate)| gate.follows.is_some()) {
             self.found.add(format!("{path}[{index}].follows"), FOLLOWS_FIRST);
         }
     }
 
     fn opening_gates(&mut self, path: &str, gates: &[GateSpec]) {
+        self.any_gates(path, gates);
+        self.without_comparisons(path, gates);
+    }
+
+    fn any_gates(&mut self, path: &str, gates: &[GateSpec]) {
         self.gates += gates.len();
         if gates.len() > MAX_GATES_IN_LIST {
             return self.found.add(path, format!("has {} gates, and the limit is {MAX_GATES_IN_LIST}", gates.len()));
@@ -152,9 +161,17 @@ impl Review {
         for (index, gate) in gates.iter().enumerate() {
             let path = format!("{path}[{index}]");
             gate.validate(&path, &mut self.found);
-            if gate.metric.as_ref().is_some_and(|metric| metric.from_batch.is_some()) {
-                self.found.add(format!("{path}.metric.fromBatch"), "applies only in `during`");
+            if let (Some(_), Some(check)) = (gate.first_batch(), gate.check()) {
+                self.found.add(format!("{path}.{}.fromBatch", check.kind()), "applies only in `during`");
             }
+        }
+    }
+
+    /// For gates that come before any new pod.
+    fn without_comparisons(&mut self, path: &str, gates: &[GateSpec]) {
+        for (index, _) in gates.iter().enumerate().filter(|(_, gate)| gate.compare.is_some()) {
+            let cause = "has no new pods to judge here; put it after a batch, or in `during`";
+            self.found.add(format!("{path}[{index}].compare"), cause);
         }
     }
 
@@ -164,7 +181,11 @@ impl Review {
             return self.found.add(path, format!("has {} checks, and the limit is {MAX_GATES_IN_LIST}", checks.len()));
         }
         for (index, check) in checks.iter().enumerate() {
-            check.to_gate().validate(&format!("{path}[{index}]"), &mut self.found);
+            let (path, gate) = (format!("{path}[{index}]"), check.to_gate());
+            match gate.check() {
+                Some(_) => gate.validate(&path, &mut self.found),
+                None => self.found.add(path, "needs exactly one of: metric, compare"),
+            }
         }
     }
 

@@ -9,7 +9,8 @@ use crate::{
     gates::Gate,
     goal::Change,
     plan::Part,
-    rollout::{Cause, Member, Outcome, Progress, Rollout},
+    rollout::{Cause, Member, Outcome, Progress, Rollout, TrafficStage},
+    traffic::Weight,
     waiting::Waiting,
 };
 
@@ -43,7 +44,7 @@ impl<'a> Turn<'a> {
 
     /// What its checks work with.
     pub(super) fn scope(&mut self) -> Scope<'_> {
-        let (situation, rollout) = (self.situation, self.rollout);
+        let (situation, rollout, progress) = (self.situation, self.rollout, &self.progress);
         let subject = |(member, part): (&'a Member, &'a Part)| Subject {
             namespace: situation.namespace,
             plan: &rollout.plan_id.name,
@@ -52,7 +53,16 @@ impl<'a> Turn<'a> {
             revision: &member.revision,
             template: &member.template,
             stable: member.replaces.as_ref(),
-            source: rollout.plan.pair().and_then(|pair| situation.observation(&pair.source)).map(|seen| &seen.template),
+            source: rollout.plan.pair().and_then(|pair| situation.observation(&pair.source)),
+            began: rollout.created,
+            has_all_requests: match progress.traffic_of(&member.workload) {
+                Some(TrafficStage::Switched) => true,
+                Some(TrafficStage::OnTop) => {
+                    let last = part.batches_among(progress.batches_done as usize).checked_sub(1);
+                    last.and_then(|last| part.shift_of(last)).is_some_and(|shift| shift.weight == Weight::ALL)
+                }
+                Some(TrafficStage::InPlace) | None => false,
+            },
             preview_service: part.traffic.as_ref().map(|traffic| traffic.preview.as_str()),
             running: situation.observation(&member.workload).map_or(&[], |seen| &seen.revisions),
             is_idle: member.idle.is_some(),
@@ -61,11 +71,9 @@ impl<'a> Turn<'a> {
         if self.subjects.is_empty() {
             self.subjects.extend(rollout.members.iter().zip(rollout.plan.members.iter()).map(subject));
         }
+        let lead = subject((rollout.members.lead(), rollout.plan.members.lead()));
         Scope {
-            subject: Subject {
-                members: &self.subjects,
-                ..subject((rollout.members.lead(), rollout.plan.members.lead()))
-            },
+            subject: Subject { members: &self.subjects, ..lead },
             need: self.progress.need_for_checks(),
             is_for_policy: false,
             is_releaser_known: rollout.is_releaser_known(),

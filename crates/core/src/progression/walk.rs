@@ -84,7 +84,7 @@ impl Turn<'_> {
         let cancelling = self.cancel().transpose()?;
         while let Some(step) = self.rollout.next_step(&self.progress) {
             if cancelling.is_none() {
-                self.supervise()?;
+                self.supervise(pause.is_none().then_some(step))?;
             }
             if self.rollout.next_step(&self.progress) != Some(step) {
                 continue;

@@ -1,12 +1,14 @@
 //! The HTTP requests of gates and notifications.
 
+mod auth;
 mod reach;
 mod spec;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 pub(crate) use self::spec::{DEFAULT_TIMEOUT, Endpoint};
 pub use self::{
+    auth::{Auth, BasicAuth, ClientCertificate, OAuth2},
     reach::{Destination, Reach},
     spec::{Header, SecretKey, SecretSource, url_fault},
 };
@@ -18,6 +20,7 @@ pub struct Request {
     pub url: Url,
     pub headers: Vec<Header>,
     pub ca: Option<SecretSource>,
+    pub auth: Option<Arc<Auth>>,
     pub timeout: Duration,
     /// A policy gave it, so its Secrets are in Tranche's namespace and not the plan's.
     pub is_for_policy: bool,
@@ -25,7 +28,7 @@ pub struct Request {
 
 impl Request {
     pub fn notification(url: SecretSource, timeout: Duration, is_for_policy: bool) -> Self {
-        Self { url: Url::Secret(url), headers: Vec::new(), ca: None, timeout, is_for_policy }
+        Self { url: Url::Secret(url), headers: Vec::new(), ca: None, auth: None, timeout, is_for_policy }
     }
 }
 
@@ -45,7 +48,19 @@ impl Endpoint<'_> {
             Some(secret) => Url::Secret(secret.clone()),
             None => Url::Plain(variables.expand(self.url.unwrap_or_default(), Quoting::Url)),
         };
-        let headers = self.headers.iter().map(header).collect();
-        Request { url, headers, ca: self.ca_from.cloned(), timeout: self.timeout.get(), is_for_policy: false }
+        let key = |(name, key): &(&str, &SecretSource)| Header {
+            name: (*name).to_owned(),
+            value: None,
+            value_from: Some((*key).clone()),
+        };
+        let headers = self.headers.iter().map(header).chain(self.keys.iter().map(key)).collect();
+        Request {
+            url,
+            headers,
+            ca: self.ca_from.cloned(),
+            auth: self.auth.cloned(),
+            timeout: self.timeout.get(),
+            is_for_policy: false,
+        }
     }
 }

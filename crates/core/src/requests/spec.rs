@@ -1,9 +1,12 @@
 //! Where a request goes, as people write it. The doc comments here become the CRD's descriptions.
 
+use std::sync::Arc;
+
 use http::{HeaderName, HeaderValue, Uri};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Auth;
 use crate::fields::{Findings, Period, cel, check_object_name, limits::MAX_REQUEST_TIME};
 
 pub(crate) const DEFAULT_TIMEOUT: Period = Period::from_secs(30);
@@ -68,12 +71,20 @@ pub(crate) struct Endpoint<'a> {
     pub(crate) url_from: Option<&'a SecretSource>,
     pub(crate) headers: &'a [Header],
     pub(crate) ca_from: Option<&'a SecretSource>,
+    pub(crate) auth: Option<&'a Arc<Auth>>,
+    /// Further headers, in which a source wants its keys.
+    pub(crate) keys: Vec<(&'static str, &'a SecretSource)>,
     pub(crate) timeout: Period,
 }
 
 impl Endpoint<'_> {
     pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
         self.validate_url(path, found);
+        self.validate_rest(path, found);
+    }
+
+    /// All but the URL.
+    pub(crate) fn validate_rest(&self, path: &str, found: &mut Findings) {
         self.ca_from.inspect(|secret| secret.validate(&format!("{path}.caFrom"), found));
         if self.timeout.get().is_zero() || self.timeout > MAX_REQUEST_TIME {
             found.add(format!("{path}.timeout"), format!("must be above 0s and at most {MAX_REQUEST_TIME}"));
@@ -82,10 +93,15 @@ impl Endpoint<'_> {
         for (index, header) in self.headers.iter().enumerate() {
             header.validate(&format!("{path}.headers[{index}]"), found);
         }
-        if found.is_of_policy && self.headers.iter().any(|header| header.value_from.is_some()) && self.host_varies() {
+        self.auth.inspect(|auth| auth.validate(&format!("{path}.auth"), self.headers, found));
+        if found.is_of_policy && self.sends_a_secret() && self.host_varies() {
             let cause = "sends a Secret, so its host may have no variable, which a plan's author could choose";
             found.add(format!("{path}.{}", self.field), cause);
         }
+    }
+
+    fn sends_a_secret(&self) -> bool {
+        self.auth.is_some() || !self.keys.is_empty() || self.headers.iter().any(|header| header.value_from.is_some())
     }
 
     fn host_varies(&self) -> bool {
@@ -95,18 +111,22 @@ impl Endpoint<'_> {
         in_url.chain(in_header).any(|host| host.contains("${"))
     }
 
-    fn validate_url(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate_url(&self, path: &str, found: &mut Findings) {
         let field = self.field;
         found.one_of(path, &[(field, self.url.is_some()), (&format!("{field}From"), self.url_from.is_some())]);
         self.url_from.inspect(|secret| secret.validate(&format!("{path}.{field}From"), found));
         let Some(url) = self.url.and_then(|url| found.expanded(&format!("{path}.{field}"), url)) else { return };
-        let has_login = url.parse::<Uri>().is_ok_and(|uri| uri.authority().is_some_and(|it| it.as_str().contains('@')));
-        if let Some(fault) = url_fault(&url) {
-            found.add(format!("{path}.{field}"), fault);
-        } else if has_login {
-            found
-                .add(format!("{path}.{field}"), format!("has credentials, which status would show; use `{field}From`"));
-        }
+        check_plain_url(&format!("{path}.{field}"), &url, &format!("{field}From"), found);
+    }
+}
+
+/// `secret_field` is where credentials belong.
+pub(super) fn check_plain_url(field: &str, url: &str, secret_field: &str, found: &mut Findings) {
+    let has_login = url.parse::<Uri>().is_ok_and(|uri| uri.authority().is_some_and(|it| it.as_str().contains('@')));
+    if let Some(fault) = url_fault(url) {
+        found.add(field, fault);
+    } else if has_login {
+        found.add(field, format!("has credentials, which status would show; use `{secret_field}`"));
     }
 }
 

@@ -1,19 +1,41 @@
-//! Sources of a number. Each says how to ask and how to read the answer, and the executor makes the request.
+//! Sources of numbers. Each says how to ask and how to read the answer, and the executor makes the request.
 
+mod counts;
+mod datadog;
+mod json;
 mod prometheus;
+mod window;
 
-pub use self::prometheus::Prometheus;
+use std::fmt;
+
+pub use self::{
+    counts::{Counts, Sides, Tally},
+    datadog::{Aggregator, Datadog, DatadogSpec},
+    json::{Json, JsonSpec, Method},
+    prometheus::Prometheus,
+};
+pub(crate) use self::{
+    counts::{SILENCE, Side},
+    window::{WINDOW_VARIABLES, Window},
+};
+use crate::figures;
 
 /// A question for one source.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Query {
     Prometheus(Prometheus),
+    Counts(Counts),
+    Json(Json),
+    Datadog(Datadog),
 }
 
 impl Query {
     pub fn provider(&self) -> &dyn Provider {
         match self {
             Self::Prometheus(provider) => provider,
+            Self::Counts(provider) => provider,
+            Self::Json(provider) => provider,
+            Self::Datadog(provider) => provider,
         }
     }
 }
@@ -21,13 +43,75 @@ impl Query {
 pub trait Provider {
     fn question(&self) -> Question<'_>;
 
-    /// The one finite number in an answer, or why there is none.
-    fn read(&self, status: u16, body: &[u8]) -> Result<f64, String>;
+    /// What a whole answer says, or why there is none.
+    fn read(&self, status: u16, body: &[u8]) -> Result<Measure, String>;
 }
 
 /// What to send to a source.
 #[derive(Debug, PartialEq)]
-pub enum Question<'a> {
-    /// A POST of these fields, to this path under the source's address.
-    Form { path: &'static str, fields: Vec<(&'static str, &'a str)> },
+pub struct Question<'a> {
+    pub method: Method,
+    /// What is added to the source's address.
+    pub path: Option<&'static str>,
+    pub body: Option<Body<'a>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Body<'a> {
+    Form(Vec<(&'static str, String)>),
+    Json(&'a str),
+}
+
+/// What a source has answered. Every number in it is finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    Number(f64),
+    /// `has_part` says that `bad` or `good` matched a series of the new pods.
+    Counts {
+        sides: Sides,
+        has_part: bool,
+    },
+}
+
+impl Measure {
+    fn of_number(value: f64) -> Result<Self, String> {
+        if value.is_finite() { Ok(Self::Number(value)) } else { Err(format!("the query gave {value}")) }
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(value) => figures::rounded(*value, figures::EXACT_DIGITS).fmt(f),
+            Self::Counts { sides, has_part: false } => {
+                write!(f, "no series for `bad`, and {} requests", figures::count(sides.new.requests))
+            }
+            Self::Counts { sides: Sides { new, .. }, .. } => {
+                write!(f, "{} bad of {} requests", figures::count(new.bad), figures::count(new.requests))
+            }
+        }
+    }
+}
+
+/// Only a 200 has a whole answer. `error` is what the body says went wrong, whatever the status.
+fn check_status(status: u16, error: Option<&str>) -> Result<(), String> {
+    match (status, error) {
+        (200, None) => Ok(()),
+        (_, None) => Err(format!("the query got status {status}")),
+        (_, Some(error)) => Err(format!("the query failed with status {status}: {error}")),
+    }
+}
+
+/// A query with its quoted strings left out. PromQL and JSONPath quote alike.
+pub(crate) fn outside_quotes(text: &str) -> String {
+    let (mut bare, mut quote, mut characters) = (String::new(), None, text.chars());
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (None, '"' | '\'' | '`') => quote = Some(character),
+            (None, _) => bare.push(character),
+            (Some('"' | '\''), '\\') => drop(characters.next()),
+            (Some(_), _) => quote = quote.filter(|quote| *quote != character),
+        }
+    }
+    bare
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Provider, Question};
+use super::{Body, Measure, Method, Provider, Question, check_status};
 use crate::fields::{Findings, Quoting, Variables};
 
 const PATH: &str = "/api/v1/query";
@@ -16,52 +16,67 @@ impl Prometheus {
         Self(variables.expand(query, Quoting::Query))
     }
 
-    pub(crate) fn validate(path: &str, address: Option<&str>, query: &str, found: &mut Findings) {
-        if address.is_some_and(|address| address.trim_end_matches('/').ends_with(PATH)) {
-            found.add(format!("{path}.address"), format!("must leave off {PATH}, which is added"));
+    pub(crate) fn validate(path: &str, query: &str, found: &mut Findings) {
+        if found.expanded(path, query).is_some_and(|query| query.trim().is_empty()) {
+            found.add(path, "is required");
         }
-        if found.expanded(&format!("{path}.query"), query).is_some_and(|query| query.trim().is_empty()) {
-            found.add(format!("{path}.query"), "is required");
-        }
+    }
+
+    pub(crate) fn validate_address(path: &str, address: Option<&str>, found: &mut Findings) {
+        check_base(path, address, PATH, found);
+    }
+}
+
+/// `added` is what goes after the address.
+pub(super) fn check_base(path: &str, address: Option<&str>, added: &str, found: &mut Findings) {
+    if address.is_some_and(|address| address.trim_end_matches('/').ends_with(added)) {
+        found.add(format!("{path}.address"), format!("must leave off {added}, which is added"));
     }
 }
 
 impl Provider for Prometheus {
     fn question(&self) -> Question<'_> {
-        Question::Form { path: PATH, fields: vec![("query", &self.0)] }
+        instant_query(vec![("query", self.0.clone())])
     }
 
-    fn read(&self, status: u16, body: &[u8]) -> Result<f64, String> {
-        read_sample(status, body)
+    fn read(&self, status: u16, body: &[u8]) -> Result<Measure, String> {
+        read_sample(status, body).map(Measure::Number)
+    }
+}
+
+pub(super) fn instant_query<'a>(fields: Vec<(&'static str, String)>) -> Question<'a> {
+    Question { method: Method::Post, path: Some(PATH), body: Some(Body::Form(fields)) }
+}
+
+/// The `data` of an answer that is whole.
+pub(super) fn data_in(status: u16, body: &[u8]) -> Result<Value, String> {
+    let mut answer: Value = serde_json::from_slice(body).unwrap_or_default();
+    check_status(status, answer["error"].as_str())?;
+    if let Some(cause) = incompleteness(&answer) {
+        return Err(format!("the answer may be incomplete: {cause}"));
+    }
+    if answer["status"] != "success" || !answer["data"]["resultType"].is_string() {
+        return Err("the answer is not that of the Prometheus API".to_owned());
+    }
+    Ok(answer["data"].take())
+}
+
+/// Of a pair of a time and a value.
+pub(super) fn number_in(sample: &Value) -> Result<f64, String> {
+    match sample[1].as_str().and_then(|text| text.parse::<f64>().ok()) {
+        Some(value) => Measure::of_number(value).map(|_| value),
+        None => Err("the query gave no number".to_owned()),
     }
 }
 
 fn read_sample(status: u16, body: &[u8]) -> Result<f64, String> {
-    let answer: Value = serde_json::from_slice(body).unwrap_or_default();
-    if let Some(error) = answer["error"].as_str() {
-        return Err(format!("the query failed with status {status}: {error}"));
-    }
-    if status != 200 {
-        return Err(format!("the query got status {status}"));
-    }
-    if let Some(cause) = incompleteness(&answer) {
-        return Err(format!("the answer may be incomplete: {cause}"));
-    }
-    let result = &answer["data"]["result"];
-    let sample = match answer["data"]["resultType"].as_str().filter(|_| answer["status"] == "success") {
-        Some("scalar") => result,
-        Some("vector") => match result.as_array().map(Vec::as_slice).unwrap_or_default() {
-            [] => return Err("the query matched no series".to_owned()),
-            [series] => &series["value"],
-            several => return Err(format!("the query gave {} series; aggregate them to one", several.len())),
-        },
-        Some(_) => return Err("the query gave neither a scalar nor an instant vector".to_owned()),
-        None => return Err("the answer is not that of the Prometheus API".to_owned()),
-    };
-    match sample[1].as_str().and_then(|text| text.parse::<f64>().ok()) {
-        Some(value) if value.is_finite() => Ok(value),
-        Some(value) => Err(format!("the query gave {value}")),
-        None => Err("the query gave no number".to_owned()),
+    let data = data_in(status, body)?;
+    match (data["resultType"].as_str(), data["result"].as_array().map(Vec::as_slice).unwrap_or_default()) {
+        (Some("scalar"), _) => number_in(&data["result"]),
+        (Some("vector"), []) => Err("the query matched no series".to_owned()),
+        (Some("vector"), [series]) => number_in(&series["value"]),
+        (Some("vector"), several) => Err(format!("the query gave {} series; aggregate them to one", several.len())),
+        _ => Err("the query gave neither a scalar nor an instant vector".to_owned()),
     }
 }
 

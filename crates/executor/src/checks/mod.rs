@@ -5,11 +5,7 @@ mod pods;
 
 use std::sync::Arc;
 
-use tranche_core::{
-    checks::{Inquiry, Release, Reply, Task},
-    requests::Request,
-    sources::{Query, Question},
-};
+use tranche_core::checks::{Inquiry, Release, Reply, Task};
 use tranche_runtime::{Outbound, OutboundError};
 
 pub(crate) use self::{logs::follow_log, pods::Pods};
@@ -41,11 +37,12 @@ pub(crate) async fn perform(cluster: &Arc<Cluster>, outbound: &Outbound, namespa
             };
             post.await
         }
-        Task::Query { request, query } => ask(outbound, namespace, &request, &query).await.map(Reply::Sample),
+        Task::Query { request, query } => outbound.measure(namespace, &request, &query).await.map(Reply::from),
         Task::Inquire(inquiry) => inquire(outbound, namespace, &inquiry).await,
     };
     Ok(answer.unwrap_or_else(|error| match error {
         OutboundError::Refused(cause) => Reply::Refused(cause),
+        OutboundError::Throttled(cause, wait) => Reply::Throttled { cause, wait },
         OutboundError::Unanswered(cause) | OutboundError::SecretMissing(cause) => Reply::Unanswered(cause),
     }))
 }
@@ -54,17 +51,4 @@ async fn inquire(outbound: &Outbound, namespace: &str, inquiry: &Inquiry) -> Res
     let server = inquiry.server.as_ref().ok_or_else(|| OutboundError::Refused("it names no server".to_owned()))?;
     let rollouts = outbound.list_rollouts(namespace, server, inquiry).await?;
     Ok(inquiry.answer(&Vec::from_iter(rollouts.iter().map(Release::from))))
-}
-
-pub(crate) async fn ask(
-    outbound: &Outbound,
-    namespace: &str,
-    request: &Request,
-    query: &Query,
-) -> Result<f64, OutboundError> {
-    let exchange = outbound.prepare(namespace, request).await?;
-    let (status, body) = match query.provider().question() {
-        Question::Form { path, fields } => exchange.post_form(path, &fields).await?,
-    };
-    query.provider().read(status, &body).map_err(|cause| OutboundError::Unanswered(exchange.redact(&cause)))
 }

@@ -4,6 +4,7 @@ mod surroundings;
 mod trials;
 
 use futures::future::join_all;
+use jiff::Timestamp;
 use k8s_openapi::api::apps::v1::ReplicaSet;
 use kube::{
     ResourceExt,
@@ -11,7 +12,7 @@ use kube::{
 };
 use serde_json::json;
 use tranche_core::{
-    diagnosis::{Checkup, Finding},
+    diagnosis::{Checkup, Finding, TrialReading},
     fields::Violation,
     plan::Plan,
     waiting::Waiting,
@@ -25,6 +26,18 @@ use crate::{
     error::{Error, Result},
     workload::Workload,
 };
+
+#[derive(Default)]
+pub(crate) struct Examination {
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) readings: Vec<TrialReading>,
+}
+
+impl From<Vec<Finding>> for Examination {
+    fn from(findings: Vec<Finding>) -> Self {
+        Self { findings, readings: Vec::new() }
+    }
+}
 
 /// The hold marks an ownerless ReplicaSet as restored, so that shows it at work with no workload to try it on.
 pub(crate) async fn hold(cluster: &Cluster, namespace: &str) -> Option<Finding> {
@@ -56,7 +69,7 @@ pub(crate) async fn plan(
     namespace: &str,
     name: &str,
     plan: &Plan,
-) -> Result<Vec<Finding>> {
+) -> Result<Examination> {
     let mut findings = Vec::new();
     let read = async |reference: &WorkloadRef| match (Workload { cluster, namespace, reference }).read().await {
         Err(error) if error.is_not_found() => Ok(None),
@@ -77,17 +90,18 @@ pub(crate) async fn plan(
             None => findings.push(Finding::WorkloadMissing(part.workload.clone())),
         }
     }
-    let Some(size) = members.iter().map(|(seen, _)| seen.size).max() else { return Ok(findings) };
+    let Some(size) = members.iter().map(|(seen, _)| seen.size).max() else { return Ok(findings.into()) };
     let copy =
         plan.for_rollout(size, |member| members.iter().any(|(seen, _)| seen.workload == *member && seen.recreates));
     let checkup = match &copy {
         Ok(copy) => Checkup { name, plan: copy, members: &members },
-        Err(found) => return Ok(vec![Finding::Stopped(Waiting::InvalidPlan(Violation::join(found)))]),
+        Err(found) => return Ok(vec![Finding::Stopped(Waiting::InvalidPlan(Violation::join(found)))].into()),
     };
     let surroundings =
         join_all(members.iter().zip(&objects).map(|((seen, _), it)| surroundings::of(cluster, seen, it)));
-    let (tried, surroundings) = tokio::join!(trials::run(cluster, outbound, namespace, checkup.trials()), surroundings);
-    findings.extend(tried);
+    let (tried, surroundings) =
+        tokio::join!(trials::run(cluster, outbound, namespace, checkup.trials(Timestamp::now())), surroundings);
+    findings.extend(tried.findings);
     for (member, mut around) in members.iter().zip(surroundings) {
         if let Some(steering) = plan.part_of(&member.0.workload).and_then(|part| part.steering(name)) {
             around.routing = Some(cluster.examine_routing(namespace, &steering).await);
@@ -95,5 +109,5 @@ pub(crate) async fn plan(
         let fresh = Vec::from_iter(checkup.findings(member, &around).into_iter().filter(|it| !findings.contains(it)));
         findings.extend(fresh);
     }
-    Ok(findings)
+    Ok(Examination { findings, readings: tried.readings })
 }

@@ -1,11 +1,13 @@
 //! AnalysisTemplates as gates, one for each metric.
 
-use tranche_core::gates::GateSpec;
+use std::{collections::VecDeque, ptr};
 
-use super::{arguments::Arguments, job, prometheus};
+use tranche_core::gates::{GateSpec, MetricSpec};
+
+use super::{arguments::Arguments, job, metric, providers};
 use crate::{
-    input::{Field, Inputs},
-    output::plan,
+    input::{Field, Inputs, Source},
+    output::plan::{self, unsupported},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,25 +29,31 @@ pub(super) fn gates(analysis: &Field, timing: Timing, inputs: &Inputs) -> Vec<Ga
     if references.is_empty() {
         analysis.get("templates").error("needs at least one template");
     }
-    let templates: Vec<Field> = references.iter().filter_map(|reference| template(reference, inputs)).collect();
+    let templates = with_nested(references, inputs);
     let arguments = Arguments::new(analysis, &templates, inputs);
-    let mut gates = Vec::new();
-    for spec in &templates {
-        for nested in spec.get("templates").items() {
-            let name = nested.get("templateName").text().unwrap_or_default();
-            nested.lose(format!("a template inside a template is not read, so an approval takes the place of {name}"));
-            gates.push(approval_for(name));
+    let metrics = templates.iter().flat_map(|spec| spec.get("metrics").items());
+    metrics.map(|metric| gate(&metric, timing, &arguments, inputs)).collect()
+}
+
+/// The templates, and those that they name in turn. Each is taken once, so a circle ends.
+fn with_nested<'a>(references: Vec<Field<'a>>, inputs: &'a Inputs) -> Vec<Field<'a>> {
+    let (mut templates, mut waiting) = (Vec::<Field>::new(), VecDeque::from(references));
+    let Some(rollout) = waiting.front().map(|reference| reference.source) else { return templates };
+    while let Some(reference) = waiting.pop_front() {
+        let Some(spec) = template(&reference, rollout, inputs) else { continue };
+        if !templates.iter().any(|known| ptr::eq(known.source, spec.source)) {
+            waiting.extend(spec.get("templates").items());
+            templates.push(spec);
         }
-        gates.extend(spec.get("metrics").items().iter().map(|metric| gate(metric, timing, &arguments)));
     }
-    gates
+    templates
 }
 
 /// The `spec` of the template that is meant.
-fn template<'a>(reference: &Field, inputs: &'a Inputs) -> Option<Field<'a>> {
+fn template<'a>(reference: &Field, rollout: &Source, inputs: &'a Inputs) -> Option<Field<'a>> {
     let kind = if reference.get("clusterScope").is_true() { "ClusterAnalysisTemplate" } else { "AnalysisTemplate" };
     let name = reference.get("templateName").required()?.text()?;
-    let Some(source) = inputs.find(kind, name, reference.source) else {
+    let Some(source) = inputs.find(kind, name, rollout) else {
         return reference.fail(format!("{kind} {name} is not in the files; add it with another -f FILE"));
     };
     inputs.expand_by(source.value.to_string().len(), reference)?;
@@ -59,30 +67,24 @@ fn template<'a>(reference: &Field, inputs: &'a Inputs) -> Option<Field<'a>> {
     Some(spec)
 }
 
-fn gate(metric: &Field, timing: Timing, arguments: &Arguments) -> GateSpec {
+fn gate(metric: &Field, timing: Timing, arguments: &Arguments, inputs: &Inputs) -> GateSpec {
     let name = metric.get("name").text().unwrap_or("analysis");
     let provider = metric.get("provider");
+    let reading = |source: Option<MetricSpec>| {
+        let spec = metric::convert(metric, source, timing, arguments)?;
+        Some(GateSpec { metric: Some(spec.into()), ..plan::named(name) })
+    };
     let check = match provider.entries().as_slice() {
-        [("prometheus", settings)] => prometheus::convert(metric, settings, timing, arguments)
-            .map(|spec| GateSpec { metric: Some(spec.into()), ..plan::named(name) }),
+        [("prometheus", settings)] => reading(providers::prometheus(settings, arguments)),
+        [("web", settings)] => reading(providers::web(settings, arguments)),
+        [("datadog", settings)] => reading(providers::datadog(settings, arguments, inputs)),
         [("job", settings)] => job::convert(metric, settings, timing, arguments)
             .map(|spec| GateSpec { pod: Some(spec.into()), ..plan::named(name) }),
-        [(_, settings)] => unsupported(settings, "only the prometheus and job providers are supported"),
+        [(_, settings)] => unsupported(settings, "only the prometheus, web, datadog and job providers are supported"),
         _ => provider.fail("needs exactly one provider"),
     };
-    // A check that cannot run has not passed, so someone has to make it.
     check.unwrap_or_else(|| {
         metric.take();
-        approval_for(name)
+        plan::approval_for(name)
     })
-}
-
-fn approval_for(name: &str) -> GateSpec {
-    GateSpec { name: plan::named(name).name, ..plan::approval() }
-}
-
-/// Gives up the metric that `field` is part of.
-pub(super) fn unsupported<T>(field: &Field, cause: &str) -> Option<T> {
-    field.lose(format!("{cause}, so an approval takes the place of this metric"));
-    None
 }

@@ -2,16 +2,20 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
 use tranche_core::{
     fields::{Count, Period},
     requests::{SecretKey, SecretSource},
 };
 
-use super::analysis::unsupported;
 use crate::{
     input::{Field, Inputs},
-    output::plan,
+    output::plan::{self, unsupported},
 };
+
+/// Argo's label for a revision and Kubernetes's, as a label's name and as Prometheus spells it.
+const HASH_LABELS: [(&str, &str); 2] =
+    [("rollouts-pod-template-hash", "pod-template-hash"), ("rollouts_pod_template_hash", "pod_template_hash")];
 
 enum Argument<'a> {
     Text(&'a str),
@@ -36,8 +40,24 @@ impl<'a> Arguments<'a> {
 
     /// For a field in which a plan expands its variables.
     pub(super) fn with_variables(&self, field: &Field) -> Option<String> {
+        self.fill_in(field, &field.scalar()?)
+    }
+
+    /// The same for each text in a JSON value, which is `field`'s or a part of that.
+    pub(super) fn in_json(&self, field: &Field, value: &Value) -> Option<Value> {
+        match value {
+            Value::String(text) => self.fill_in(field, text).map(Value::String),
+            Value::Array(items) => items.iter().map(|item| self.in_json(field, item)).collect(),
+            Value::Object(fields) => {
+                fields.iter().map(|(key, item)| Some((plan::literal(key), self.in_json(field, item)?))).collect()
+            }
+            other => Some(other.clone()),
+        }
+    }
+
+    fn fill_in(&self, field: &Field, text: &str) -> Option<String> {
         let (mut done, mut pending) = (String::new(), String::new());
-        for piece in self.pieces(field, &field.scalar()?)? {
+        for piece in self.pieces(field, text)? {
             match piece {
                 Argument::Text(text) => pending.push_str(text),
                 // `$${` would be read as an escape.
@@ -48,7 +68,12 @@ impl<'a> Arguments<'a> {
                 Argument::Secret(_) => return unsupported(field, "a Secret can only be a whole address or header"),
             }
         }
-        Some(done + &plan::literal(&pending))
+        let mut text = done + &plan::literal(&pending);
+        for (argos, own) in HASH_LABELS.into_iter().filter(|(argos, _)| text.contains(argos)).collect::<Vec<_>>() {
+            field.note(format!("only Argo's pods have {argos}, so it becomes {own}; see that your metrics have that"));
+            text = text.replace(argos, own);
+        }
+        Some(text)
     }
 
     /// For any other field. `None` where it is absent, too.
@@ -71,14 +96,20 @@ impl<'a> Arguments<'a> {
 
     /// A field's text, or else the Secret that all of it comes from.
     pub(super) fn text_or_secret(&self, field: &Field) -> Option<(Option<String>, Option<SecretSource>)> {
-        let written = field.required()?.scalar()?;
-        if let [Argument::Text(""), Argument::Secret(key), Argument::Text("")] =
-            self.pieces(field, &written)?.as_slice()
-        {
-            field.note(format!("Tranche reads Secret {} only once it has the label tranche.dev/secret", key.name));
-            return Some((None, Some(SecretSource { secret_key_ref: key.clone() })));
+        match self.secret_after("", field.required()?) {
+            Some(secret) => Some((None, Some(secret))),
+            None => Some((Some(self.with_variables(field)?), None)),
         }
-        Some((Some(self.with_variables(field)?), None))
+    }
+
+    /// The Secret that a field comes from, if it has nothing else but this prefix.
+    pub(super) fn secret_after(&self, prefix: &str, field: &Field) -> Option<SecretSource> {
+        match self.pieces(field, &field.scalar()?)?.as_slice() {
+            [Argument::Text(before), Argument::Secret(it), Argument::Text("")] if *before == prefix => {
+                Some(plan::secret(field, &it.name, &it.key))
+            }
+            _ => None,
+        }
     }
 
     /// Written text and arguments in turn. Other braces stay, as in a Go template that a command prints.

@@ -1,5 +1,7 @@
 //! `successCondition` and `failureCondition` as a range of good values.
 
+use std::collections::BTreeSet;
+
 /// Both ends are included.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Bounds {
@@ -26,7 +28,7 @@ const OPERATORS: [(&str, Operator); 6] = [
     (">", Operator::Above),
     ("<", Operator::Below),
 ];
-const RESULT: [&str; 4] = ["result", "result[0]", "asFloat(result)", "asFloat(result[0])"];
+const RESULT: [&str; 5] = ["result", "result[0]", "asFloat(result)", "asFloat(result[0])", "asInt(result)"];
 const HAS_DATA: [&str; 5] =
     ["len(result)>0", "len(result)!=0", "len(result)==1", "!isNaN(result)", "!isNaN(result[0])"];
 const HAS_NO_DATA: [&str; 3] = ["len(result)==0", "isNaN(result)", "isNaN(result[0])"];
@@ -34,16 +36,17 @@ const HAS_NO_DATA: [&str; 3] = ["len(result)==0", "isNaN(result)", "isNaN(result
 impl Bounds {
     /// The values for which a condition holds, and whether it also holds when there is no data.
     pub(super) fn of_success(condition: &str) -> Option<(Self, bool)> {
-        let condition = compact(condition);
+        let (condition, default) = without_default(&compact(condition));
         let (guards, ranges): (Vec<&str>, Vec<&str>) = terms(&condition, "||").partition(|it| HAS_NO_DATA.contains(it));
         let [range] = ranges[..] else { return None };
         let comparisons = terms(range, "&&").filter(|term| !HAS_DATA.contains(term));
-        Some((Self::common(comparisons.map(comparison))?, !guards.is_empty()))
+        let bounds = Self::common(comparisons.map(comparison))?;
+        Some((bounds, !guards.is_empty() || default.is_some_and(|default| bounds.contains(default))))
     }
 
     /// The values for which a condition does not hold.
     pub(super) fn of_failure(condition: &str) -> Option<Self> {
-        let condition = compact(condition);
+        let (condition, _) = without_default(&compact(condition));
         let comparisons = terms(&condition, "||").filter(|term| !HAS_NO_DATA.contains(term)).map(comparison);
         Self::common(comparisons.map(|parsed| parsed.map(|(operator, number)| (operator.negated(), number))))
     }
@@ -53,6 +56,10 @@ impl Bounds {
             min: self.min.into_iter().chain(other.min).reduce(f64::max),
             max: self.max.into_iter().chain(other.max).reduce(f64::min),
         }
+    }
+
+    fn contains(self, value: f64) -> bool {
+        self.min.is_none_or(|min| value >= min) && self.max.is_none_or(|max| value <= max)
     }
 
     fn common(mut comparisons: impl Iterator<Item = Option<(Operator, f64)>>) -> Option<Self> {
@@ -96,6 +103,25 @@ impl Operator {
     }
 }
 
+/// If the conditions speak of only one field of the result, it gives that as a path, and has them say `result` for it.
+pub(super) fn take_subject(conditions: &mut [String]) -> String {
+    let is_in_path = |it: char| it.is_ascii_alphanumeric() || "_.[]".contains(it);
+    let uses = conditions.iter().flat_map(|condition| condition.split(|it| !is_in_path(it)));
+    let subjects = BTreeSet::from_iter(uses.filter_map(|word| word.strip_prefix("result")).map(String::from));
+    let Some(subject) = subjects.first().filter(|_| subjects.len() == 1) else { return String::new() };
+    conditions.iter_mut().for_each(|condition| *condition = condition.replace(&format!("result{subject}"), "result"));
+    subject.clone()
+}
+
+/// `default(result, 0)` as `result`, and the number that stood in for no data.
+fn without_default(condition: &str) -> (String, Option<f64>) {
+    let default = condition.split_once("default(result,").and_then(|(_, rest)| rest.split_once(')'));
+    match default.and_then(|(text, _)| Some((text, text.parse().ok()?))) {
+        Some((text, number)) => (condition.replace(&format!("default(result,{text})"), "result"), Some(number)),
+        None => (condition.to_owned(), None),
+    }
+}
+
 fn compact(condition: &str) -> String {
     let symbol = |word| match word {
         "and" => "&&",
@@ -113,7 +139,13 @@ fn terms<'a>(expression: &'a str, separator: &'a str) -> impl Iterator<Item = &'
     })
 }
 
+/// A `json` source reads true as 1, and false as 0.
 fn comparison(term: &str) -> Option<(Operator, f64)> {
+    match term {
+        "result" | "result==true" | "result!=false" => return Some((Operator::AtLeast, 1.0)),
+        "!result" | "result==false" | "result!=true" => return Some((Operator::Below, 1.0)),
+        _ => {}
+    }
     let (operator, (left, right)) =
         OPERATORS.iter().find_map(|(text, operator)| Some((*operator, term.split_once(text)?)))?;
     let (operator, number) = match (RESULT.contains(&left), RESULT.contains(&right)) {

@@ -5,11 +5,11 @@ use tranche_core::{
     gates::PodGateSpec,
 };
 
-use super::{
-    analysis::{Timing, unsupported},
-    arguments::Arguments,
+use super::{analysis::Timing, arguments::Arguments};
+use crate::{
+    input::Field,
+    output::{plan::unsupported, pod},
 };
-use crate::{input::Field, output::pod};
 
 pub(super) fn convert(metric: &Field, job: &Field, timing: Timing, arguments: &Arguments) -> Option<PodGateSpec> {
     let spec = job.get("spec");

@@ -100,8 +100,8 @@ fn watch_from(batch: usize, gates: Vec<GateSpec>, plan: &mut PlanSpec) {
     for gate in gates {
         match gate.metric.as_deref() {
             Some(metric) => {
-                plan.during
-                    .push(DuringSpec { metric: MetricSpec { from_batch, ..metric.clone() }.into(), name: gate.name });
+                let metric = Some(MetricSpec { from_batch, ..metric.clone() }.into());
+                plan.during.push(DuringSpec { name: gate.name, metric, compare: None });
             }
             None => plan.batches.get_mut(batch - 1).map_or(&mut plan.after, |batch| &mut batch.after).push(gate),
         }

@@ -74,9 +74,13 @@ impl Inputs {
 
     /// An object that `from` refers to. One with no namespace goes wherever it is applied, so it matches any.
     pub(crate) fn find(&self, kind: &str, name: &str, from: &Source) -> Option<&Source> {
+        self.find_in(from.namespace(), kind, name)
+    }
+
+    pub(crate) fn find_in(&self, namespace: Option<&str>, kind: &str, name: &str) -> Option<&Source> {
         let named = || self.sources.iter().filter(|source| source.kind() == kind && source.name() == name);
-        let is_open = |source: &&Source| source.namespace().is_none() || from.namespace().is_none();
-        named().find(|source| source.namespace() == from.namespace()).or_else(|| named().find(is_open))
+        let is_open = |source: &&Source| source.namespace().is_none() || namespace.is_none();
+        named().find(|source| source.namespace() == namespace).or_else(|| named().find(is_open))
     }
 
     /// Accounts for text that is about to be made. `None`, with an error at `field`, once there is too much.

@@ -58,7 +58,7 @@ impl Metadata {
         Self { annotations: BTreeMap::new(), ..self.clone() }
     }
 
-    pub(super) fn to_json(&self) -> Value {
+    pub(crate) fn to_json(&self) -> Value {
         let mut metadata = json!({"name": self.name});
         if let Some(namespace) = &self.namespace {
             metadata["namespace"] = json!(namespace);

@@ -1,5 +1,6 @@
 //! The objects that an import makes, and their text.
 
+pub(crate) mod datadog;
 mod deployment;
 mod metadata;
 mod others;

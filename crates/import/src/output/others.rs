@@ -67,6 +67,9 @@ pub(crate) fn pass_through(source: &Source, replaced: &[&Replaced]) -> Value {
         "AnalysisTemplate" | "ClusterAnalysisTemplate" => {
             source.report(Severity::Note, "", "no Rollout here uses it, so it passes through and needs Argo Rollouts");
         }
+        _ if source.api_version().starts_with("flagger.app/") => {
+            source.report(Severity::Note, "", "no Canary here uses it, so it passes through and needs Flagger");
+        }
         // It may be a misspelt Rollout.
         _ if ["argoproj.io/", "rollouts.kruise.io/"].iter().any(|group| source.api_version().starts_with(group)) => {
             source.report(Severity::Note, "kind", "is not `Rollout`, so the object passes through as it is");

@@ -5,6 +5,7 @@ use tranche_core::{
     fields::{Amount, Count, Period},
     gates::{Approval, GateSpec, Wait},
     plan::{BatchSpec, Plan, PlanSpec, WorkloadSpec},
+    requests::SecretSource,
 };
 
 use super::Metadata;
@@ -90,6 +91,17 @@ pub(crate) fn approval() -> GateSpec {
     GateSpec { approval: Some(Approval::default().into()), ..GateSpec::default() }
 }
 
+/// A check that cannot run has not passed, so someone has to make it.
+pub(crate) fn approval_for(name: &str) -> GateSpec {
+    GateSpec { name: named(name).name, ..approval() }
+}
+
+/// Gives up the metric that `field` is part of.
+pub(crate) fn unsupported<T>(field: &Field, cause: &str) -> Option<T> {
+    field.lose(format!("{cause}, so an approval takes the place of this metric"));
+    None
+}
+
 /// `None` where there is nothing to wait for.
 pub(crate) fn wait(period: Period) -> Option<GateSpec> {
     (!period.get().is_zero()).then(|| GateSpec { wait: Some(Wait(period).into()), ..GateSpec::default() })
@@ -98,4 +110,12 @@ pub(crate) fn wait(period: Period) -> Option<GateSpec> {
 /// Text for a field in which a plan expands `${...}`.
 pub(crate) fn literal(text: &str) -> String {
     text.replace("${", "$${")
+}
+
+/// A key of a Secret, with a note at `origin` on what Tranche needs of that.
+pub(crate) fn secret(origin: &Field, name: &str, key: &str) -> SecretSource {
+    origin.note(format!(
+        "Tranche reads Secret {name} only in the plan's namespace, once it has the label tranche.dev/secret"
+    ));
+    SecretSource::new(name, key)
 }

@@ -6,6 +6,8 @@ use crate::{
 };
 
 const PROMETHEUS: &str = "provider: {prometheus: {address: 'http://prom', query: up}}";
+const WEB: &str = "provider: {web: {url: 'http://stats', jsonPath: '{.data}'}}";
+const SECRET: &str = "{name: a, valueFrom: {secretKeyRef: {name: s, key: k}}}";
 const USE: &str = "templates: [{templateName: check}]";
 
 fn template(metric: &str) -> String {
@@ -63,7 +65,7 @@ fn arguments_are_filled_in() {
 fn a_secret_stays_a_reference() {
     let metric = "successCondition: result >= 1, \
         provider: {prometheus: {address: 'http://prom', query: up, headers: [{key: X-Key, value: '{{args.a}}'}]}}";
-    let imported = imported(&[&step("{name: a, valueFrom: {secretKeyRef: {name: s, key: k}}}"), &template(metric)], "");
+    let imported = imported(&[&step(SECRET), &template(metric)], "");
     let expected = yaml("[{name: X-Key, valueFrom: {secretKeyRef: {name: s, key: k}}}]");
     assert_eq!(plan(&imported)["before"][0]["metric"]["headers"], expected);
 }
@@ -91,7 +93,9 @@ fn a_job_becomes_a_pod_gate() {
 #[test]
 fn a_check_that_cannot_be_made_becomes_an_approval() {
     for (metric, path, is_approval) in [
-        ("provider: {datadog: {query: q}}".to_owned(), ".provider.datadog", true),
+        ("provider: {newRelic: {query: q}}".to_owned(), ".provider.newRelic", true),
+        (format!("successCondition: result.ok && result.rate > 1, {WEB}"), ".successCondition", true),
+        (format!("successCondition: 'default(result, 0) < 1', {PROMETHEUS}"), ".successCondition", false),
         (PROMETHEUS.to_owned(), "", true),
         (format!("successCondition: 'result < 1 || result > 5', {PROMETHEUS}"), ".successCondition", true),
         (format!("successCondition: 'all(result, # > 1)', {PROMETHEUS}"), ".successCondition", true),
@@ -114,4 +118,98 @@ fn a_missing_template_is_named() {
     let wants_cluster = step("").replace("check", "check, clusterScope: true");
     refused(&[wants_cluster, job("")], "", "ClusterAnalysisTemplate check is not in the files");
     refused(&[job("")], "", "found only AnalysisTemplate");
+}
+
+#[test]
+fn a_web_metric_reads_the_field_that_its_conditions_name() {
+    for (condition, expected) in [
+        ("successCondition: result >= 0.9", "{json: {path: $.data}, min: 0.9}"),
+        ("successCondition: result == true", "{json: {path: $.data}, min: 1.0}"),
+        ("failureCondition: '!result.ok'", "{json: {path: $.data.ok}, min: 1.0}"),
+        (
+            "successCondition: 'result[0].n >= 1 && result[0].n <= 2'",
+            "{json: {path: '$.data[0].n'}, min: 1.0, max: 2.0}",
+        ),
+    ] {
+        let mut expected = yaml(expected);
+        expected["address"] = "http://stats".into();
+        let imported = imported(&[&step(""), &template(&format!("{condition}, {WEB}"))], "");
+        assert_eq!(plan(&imported)["before"][0]["metric"], expected, "{condition}");
+    }
+}
+
+#[test]
+fn a_web_metric_keeps_its_body_and_its_token() {
+    let metric = r#"successCondition: result >= 1, provider: {web: {url: 'http://stats', method: PUT, timeoutSeconds: 20,
+        jsonBody: {of: ['{{args.b}}', 1]},
+        headers: [{key: Authorization, value: 'Bearer {{args.a}}'}, {key: Content-Type, value: application/json}]}}"#;
+    let args = format!(r#"{SECRET}, {{name: b, value: 'say "${{x}}"'}}"#);
+    let expected = r#"{address: 'http://stats', auth: {bearerFrom: {secretKeyRef: {name: s, key: k}}}, min: 1.0, timeout: 20s,
+        json: {path: $, method: PUT, body: '{"of":["say \"$${x}\"",1]}'}}"#;
+    assert_eq!(plan(&imported(&[&step(&args), &template(metric)], ""))["before"][0]["metric"], yaml(expected));
+}
+
+#[test]
+fn credentials_carry_over_only_from_a_secret() {
+    let from = "{secretKeyRef: {name: s, key: k}}";
+    for (given, expected) in [
+        (
+            "basicAuth: {username: me, password: '{{args.a}}'}",
+            format!("{{basic: {{username: me, passwordFrom: {from}}}}}"),
+        ),
+        (
+            "oauth2: {tokenUrl: 'https://id/token', clientId: me, clientSecret: '{{args.a}}', scopes: [read]}",
+            format!(
+                "{{oauth2: {{tokenUrl: 'https://id/token', clientId: me, clientSecretFrom: {from}, scopes: [read]}}}}"
+            ),
+        ),
+    ] {
+        let provider =
+            format!("provider: {{prometheus: {{address: 'http://prom', query: up, authentication: {{{given}}}}}}}");
+        let metric = template(&format!("successCondition: result >= 1, {provider}"));
+        assert_eq!(plan(&imported(&[&step(SECRET), &metric], ""))["before"][0]["metric"]["auth"], yaml(&expected));
+        refused(&[step("{name: a, value: hunter2}"), metric], "", "a plan holds no password");
+    }
+}
+
+#[test]
+fn a_datadog_query_has_its_arithmetic_moved_to_a_formula() {
+    let hash = "{name: a, valueFrom: {podTemplateHashValue: Latest}}";
+    for (given, expected) in [
+        (
+            "query: 'avg:lag{rollouts_pod_template_hash:{{args.a}}}'",
+            "queries: {query1: 'avg:lag{pod_template_hash:${newHash}}'}, aggregator: last",
+        ),
+        (
+            "interval: 1m, query: '100 * sum:bad{rs:{{args.a}}}.as_count() / sum:all{*}.rollup(sum, 60)'",
+            "queries: {query1: 'sum:bad{rs:${newHash}}.as_count()', query2: 'sum:all{*}.rollup(sum, 60)'}, \
+             formula: 100 * query1 / query2, aggregator: last, window: 1m",
+        ),
+        (
+            "apiVersion: v2, aggregator: sum, queries: {a: 'sum:bad{*}', b: 'sum:all{*}'}, formula: a / b",
+            "queries: {a: 'sum:bad{*}', b: 'sum:all{*}'}, formula: a / b, aggregator: sum",
+        ),
+    ] {
+        let metric =
+            template(&format!("successCondition: 'default(result, 9) <= 1', provider: {{datadog: {{{given}}}}}"));
+        let imported = imported(&[&step(hash), &metric], "-p datadogAddress=https://api.datadoghq.eu");
+        let keys = "apiKeyFrom: {secretKeyRef: {name: datadog, key: api-key}}, \
+            applicationKeyFrom: {secretKeyRef: {name: datadog, key: app-key}}, lag: 0s";
+        let expected = format!("{{address: 'https://api.datadoghq.eu', max: 1.0, datadog: {{{keys}, {expected}}}}}");
+        assert_eq!(plan(&imported)["before"][0]["metric"], yaml(&expected), "{given}");
+    }
+}
+
+#[test]
+fn cluster_templates_and_nested_ones_carry_over_once_each() {
+    let metric = format!("successCondition: result >= 1, {PROMETHEUS}");
+    let names_shared =
+        |text: String| text.replace("metrics:", "templates: [{templateName: shared, clusterScope: true}], metrics:");
+    let shared = template(&metric)
+        .replace("kind: ", "kind: Cluster")
+        .replace("check", "shared")
+        .replace("name: m,", "name: other,");
+    let imported = imported(&[&step(""), &names_shared(template(&metric)), &names_shared(shared)], "");
+    let names = Vec::from_iter(plan(&imported)["before"].as_array().unwrap().iter().map(|gate| gate["name"].clone()));
+    assert_eq!((names, imported.objects.len()), (vec!["m".into(), "other".into()], 2));
 }

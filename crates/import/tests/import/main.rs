@@ -5,6 +5,7 @@
 mod analysis;
 mod argo;
 mod files;
+mod flagger;
 mod harness;
 mod kruise;
 mod kubevela;

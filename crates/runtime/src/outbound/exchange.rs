@@ -1,11 +1,14 @@
 //! One request that is ready to be made, and its answer.
 
-use std::{error::Error, time::Duration};
+use std::{cmp::Reverse, error::Error, time::Duration};
 
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use tokio::time::timeout;
-use tranche_core::milestones::{clipped, one_line};
+use tranche_core::{
+    milestones::{clipped, one_line},
+    sources::{Body, Method, Question},
+};
 
 use super::guard::FORBIDDEN;
 
@@ -25,6 +28,9 @@ pub enum OutboundError {
     /// A Secret that the request needs cannot be had. Someone may yet mend that.
     #[error("{0}")]
     SecretMissing(String),
+    /// The other side wants fewer requests, and none for this long.
+    #[error("{0}")]
+    Throttled(String, Duration),
 }
 
 /// One request, with its secrets read.
@@ -34,6 +40,13 @@ pub struct Exchange {
     pub(super) headers: http::HeaderMap,
     pub(super) timeout: Duration,
     pub(super) secrets: Vec<String>,
+}
+
+/// An answer that has been read to its end.
+pub(super) struct Whole {
+    pub(super) status: u16,
+    pub(super) headers: http::HeaderMap,
+    pub(super) body: Vec<u8>,
 }
 
 /// An answer whose body has not been read.
@@ -77,12 +90,22 @@ impl Exchange {
         response.map(Answer).map_err(|error| self.explain(&error, error.is_timeout()))
     }
 
-    /// Posts to a path under the URL, and gives the status and the body.
-    pub async fn post_form(&self, path: &str, form: &[(&str, &str)]) -> Result<(u16, Vec<u8>), OutboundError> {
+    pub(super) async fn ask(&self, Question { method, path, body }: Question<'_>) -> Result<Whole, OutboundError> {
         let mut url = self.url.clone();
-        url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
-        let mut response =
-            self.post(url).form(form).send().await.map_err(|error| self.explain(&error, error.is_timeout()))?;
+        if let Some(path) = path {
+            url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
+        }
+        let request = match method {
+            Method::Get => self.request(http::Method::GET, url),
+            Method::Post => self.post(url),
+            Method::Put => self.request(http::Method::PUT, url),
+        };
+        let request = match body {
+            None => request,
+            Some(Body::Form(fields)) => request.form(&fields),
+            Some(Body::Json(text)) => request.header("content-type", "application/json").body(text.to_owned()),
+        };
+        let mut response = request.send().await.map_err(|error| self.explain(&error, error.is_timeout()))?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.explain(&error, error.is_timeout()))? {
             if body.len() + chunk.len() > MAX_BODY_BYTES {
@@ -90,17 +113,23 @@ impl Exchange {
             }
             body.extend_from_slice(&chunk);
         }
-        Ok((response.status().as_u16(), body))
+        Ok(Whole { status: response.status().as_u16(), headers: std::mem::take(response.headers_mut()), body })
     }
 
     /// Text from the other side, made fit for a status.
     pub fn redact(&self, text: &str) -> String {
-        let secrets = self.secrets.iter().filter(|secret| !secret.is_empty());
-        clipped(secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]")))
+        let mut secrets = Vec::from_iter(self.secrets.iter().filter(|secret| !secret.is_empty()));
+        // One may be a part of another, whose rest would then show.
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        clipped(secrets.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]")))
     }
 
     pub(super) fn post(&self, url: reqwest::Url) -> RequestBuilder {
-        self.client.post(url).headers(self.headers.clone()).timeout(self.timeout)
+        self.request(http::Method::POST, url)
+    }
+
+    fn request(&self, method: http::Method, url: reqwest::Url) -> RequestBuilder {
+        self.client.request(method, url).headers(self.headers.clone()).timeout(self.timeout)
     }
 
     pub(super) fn explain(&self, error: &(dyn Error + 'static), is_timeout: bool) -> OutboundError {

@@ -1,27 +1,30 @@
 //! HTTP requests that plans ask for: to permitted addresses only, with no redirects, and with secrets kept out of errors.
 
+mod auth;
 mod exchange;
 mod guard;
 mod own_services;
 mod rollouts;
 mod secrets;
+mod sources;
 
 use std::sync::OnceLock;
 
 use http::{HeaderName, HeaderValue};
-use reqwest::{Certificate, Proxy, redirect::Policy};
+use reqwest::{Certificate, Identity, Proxy, redirect::Policy};
 use tokio::{net::TcpStream, time::timeout};
 use tranche_core::requests::{Destination, Reach, Request, SecretSource, Url, url_fault};
 use tranche_resources::names::DEFAULT_LEASE_NAMESPACE;
 
 pub use self::exchange::{Answer, Exchange, OutboundError};
 use self::{
+    auth::{Grant, Token},
     exchange::root_cause,
     guard::{FORBIDDEN, Guard},
     own_services::OwnServices,
     secrets::Secrets,
 };
-use crate::{environment::Environment, proxy, tasks::Tasks};
+use crate::{collections::cache::Cache, environment::Environment, proxy, tasks::Tasks};
 
 const SHORTEST_TOKEN: usize = 6;
 
@@ -47,11 +50,12 @@ enum Protocol {
 
 pub struct Outbound {
     secrets: Secrets,
+    tokens: Cache<Grant, Token>,
     /// Where policies' Secrets are.
     own_namespace: String,
     guard: Guard,
     args: OutboundArgs,
-    /// These two are for requests with no CA of their own. Each is made on first use, since it holds the system's certificates.
+    /// These two are for requests with no CA or certificate of their own. Each is made on first use, since it holds the system's certificates.
     direct: OnceLock<reqwest::Client>,
     proxied: OnceLock<reqwest::Client>,
 }
@@ -63,6 +67,7 @@ impl Outbound {
         let guard = Guard::new(Reach(args.allow_address.clone()), own);
         Self {
             secrets: Secrets::new(client.clone()),
+            tokens: auth::tokens(),
             own_namespace: environment
                 .installation
                 .as_ref()
@@ -135,13 +140,14 @@ impl Outbound {
             value.set_sensitive(true);
             headers.append(name, value);
         }
+        let identity = self.identity(namespace, request).await?;
         let client = match &request.ca {
-            None if protocol == Protocol::Http => self.shared_client(proxy)?,
-            None => self.client(protocol, None, proxy)?,
+            None if protocol == Protocol::Http && identity.is_none() => self.shared_client(proxy)?,
+            None => self.client(protocol, None, identity, proxy)?,
             Some(source) => {
                 let roots = Certificate::from_pem_bundle(self.secret(namespace, source).await?.as_bytes()).ok();
                 let roots = roots.filter(|roots| !roots.is_empty()).ok_or_else(|| refused("its CA is not PEM"))?;
-                self.client(protocol, Some(roots), proxy)?
+                self.client(protocol, Some(roots), identity, proxy)?
             }
         };
         Ok(Exchange { client, url, headers, timeout: request.timeout, secrets })
@@ -175,7 +181,7 @@ impl Outbound {
         if let Some(client) = shared.get() {
             return Ok(client.clone());
         }
-        let client = self.client(Protocol::Http, None, proxy)?;
+        let client = self.client(Protocol::Http, None, None, proxy)?;
         Ok(shared.get_or_init(|| client).clone())
     }
 
@@ -183,6 +189,7 @@ impl Outbound {
         &self,
         protocol: Protocol,
         roots: Option<Vec<Certificate>>,
+        identity: Option<Identity>,
         proxy: Option<&reqwest::Url>,
     ) -> Result<reqwest::Client, OutboundError> {
         let proxy = proxy.cloned().map(Proxy::all).transpose();
@@ -192,6 +199,7 @@ impl Outbound {
             let builder = builder.user_agent(concat!("tranche/", env!("CARGO_PKG_VERSION")));
             let builder =
                 if protocol == Protocol::Grpc { builder.http2_prior_knowledge() } else { builder.http1_only() };
+            let builder = identity.clone().into_iter().fold(builder, reqwest::ClientBuilder::identity);
             match &proxy {
                 // The only name that this client resolves is the proxy's, which is no plan's choice.
                 Some(proxy) => builder.proxy(proxy.clone()),

@@ -1,7 +1,6 @@
 //! Asking another cluster's scheduler about a plan. The call goes where a webhook's may, and through the same proxy.
 
 use axum::body::{Body, to_bytes};
-use http::{HeaderValue, header::AUTHORIZATION};
 use tonic::Status;
 use tower::service_fn;
 use tranche_core::{checks::Inquiry, requests::Request};
@@ -23,13 +22,7 @@ impl Outbound {
     ) -> Result<Vec<v1::Rollout>, OutboundError> {
         let mut exchange = self.prepare_for(Protocol::Grpc, namespace, server).await?;
         if let Some(source) = &inquiry.token {
-            let token = self.secret(self.home_of(namespace, server), source).await?;
-            let value = HeaderValue::try_from(format!("Bearer {token}"));
-            let mut value =
-                value.map_err(|_| OutboundError::SecretMissing("the token is not one line of text".to_owned()))?;
-            value.set_sensitive(true);
-            exchange.headers.insert(AUTHORIZATION, value);
-            exchange.secrets.push(token);
+            exchange.bear(&self.secret(self.home_of(namespace, server), source).await?)?;
         }
         let request = v1::ListRolloutsRequest {
             namespace: inquiry.namespace.clone(),

@@ -11,10 +11,13 @@ use tranche_runtime::Key;
 use super::{no_plan, plan_key};
 use crate::leader::Scheduler;
 
-pub(super) async fn diagnose(scheduler: &Scheduler, request: &v1::DiagnoseRequest) -> Result<Vec<v1::Finding>, Status> {
+pub(super) async fn diagnose(
+    scheduler: &Scheduler,
+    request: &v1::DiagnoseRequest,
+) -> Result<v1::DiagnoseResponse, Status> {
     check_namespace("namespace", &request.namespace).map_err(invalid_field)?;
     if !scheduler.environment.covers(&request.namespace) {
-        return Ok(vec![Finding::NamespaceNotCovered(request.namespace.clone()).into()]);
+        return Ok(only(Finding::NamespaceNotCovered(request.namespace.clone())));
     }
     if request.plan.is_empty() {
         return Ok(examine(scheduler, &Key::new(&request.namespace, ""), None).await);
@@ -24,7 +27,7 @@ pub(super) async fn diagnose(scheduler: &Scheduler, request: &v1::DiagnoseReques
     let stored = scheduler.plans(&key.namespace).get_opt(&key.name).await.map_err(tranche_runtime::kube_status)?;
     scheduler.learn_plan(&stored.ok_or_else(|| no_plan(scheduler, &key))?);
     let snapshot = scheduler.store.lock().snapshot(&key);
-    let mut findings = examine(scheduler, &key, snapshot.valid_plan()).await;
+    let v1::DiagnoseResponse { mut findings, readings } = examine(scheduler, &key, snapshot.valid_plan()).await;
     // The others are either found above, or a release's own news.
     let stop = snapshot.decide().waiting.filter(|waiting| {
         use Waiting::{InvalidPlan, InvalidRollout, SelectingAll, SelectorOverlap, VerifyFailed};
@@ -35,7 +38,7 @@ pub(super) async fn diagnose(scheduler: &Scheduler, request: &v1::DiagnoseReques
     });
     findings.extend(stop.map(|waiting| Finding::Stopped(waiting).into()).filter(|stop| !findings.contains(stop)));
     findings.extend(snapshot.rules.coverage.fault.map(|fault| Finding::Stopped(fault).into()));
-    Ok(findings)
+    Ok(v1::DiagnoseResponse { findings, readings })
 }
 
 /// As its policies would have it.
@@ -43,16 +46,21 @@ pub(super) async fn examine_unstored(scheduler: &Scheduler, key: &Key, named: &N
     let policy = policy_named_in(&named.annotations);
     let mut coverage = scheduler.store.lock().governance.coverage_by(&key.namespace, &named.labels, policy.as_deref());
     let resolved = coverage.resolve(&named.plan);
-    let mut findings = examine(scheduler, key, resolved.as_ref().or(Some(&named.plan))).await;
+    let mut findings = examine(scheduler, key, resolved.as_ref().or(Some(&named.plan))).await.findings;
     findings.extend(coverage.fault.map(|fault| Finding::Stopped(fault).into()));
     findings
 }
 
-async fn examine(scheduler: &Scheduler, key: &Key, plan: Option<&Plan>) -> Vec<v1::Finding> {
-    let unchecked = |cause: &str| vec![Finding::NotChecked(format!("the executor could not check it: {cause}")).into()];
-    let mut findings =
-        scheduler.executor.examine(key, plan).await.unwrap_or_else(|failure| unchecked(failure.message()));
+async fn examine(scheduler: &Scheduler, key: &Key, plan: Option<&Plan>) -> v1::DiagnoseResponse {
+    let mut found = match scheduler.executor.examine(key, plan).await {
+        Ok(v1::ExamineResponse { findings, readings }) => v1::DiagnoseResponse { findings, readings },
+        Err(failure) => only(Finding::NotChecked(format!("the executor could not check it: {}", failure.message()))),
+    };
     let rival = plan.and_then(|plan| scheduler.store.lock().rival_of(key, plan));
-    findings.extend(rival.map(|(workload, other)| Finding::SecondPlan { workload, other }.into()));
-    findings
+    found.findings.extend(rival.map(|(workload, other)| Finding::SecondPlan { workload, other }.into()));
+    found
+}
+
+fn only(finding: Finding) -> v1::DiagnoseResponse {
+    v1::DiagnoseResponse { findings: vec![finding.into()], readings: Vec::new() }
 }

@@ -184,8 +184,7 @@ impl SchedulerService for Api {
     }
 
     async fn diagnose(&self, request: Request<v1::DiagnoseRequest>) -> Reply<v1::DiagnoseResponse> {
-        let findings = diagnose::diagnose(self.leader()?, request.get_ref()).await?;
-        Ok(Response::new(v1::DiagnoseResponse { findings }))
+        Ok(Response::new(diagnose::diagnose(self.leader()?, request.get_ref()).await?))
     }
 
     async fn watch_progress(&self, request: Request<v1::WatchProgressRequest>) -> Reply<Self::WatchProgressStream> {

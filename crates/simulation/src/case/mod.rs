@@ -365,7 +365,10 @@ impl Case {
 
     fn gate_specs(&self, place: Place, are_required: bool) -> Vec<Value> {
         let chosen = self.gates.iter().filter(|gate| gate.place == place && gate.is_required == are_required);
-        let mut specs: Vec<Value> = chosen.map(|gate| gate.check.spec()).collect();
+        let compares =
+            self.seed.is_multiple_of(3) && !self.has_members() && !matches!(place, Place::Before | Place::Between);
+        let spec = |gate: &Gate| if gate.check == Check::Metric && compares { comparison() } else { gate.check.spec() };
+        let mut specs: Vec<Value> = chosen.map(spec).collect();
         if self.gates_only_images && place != Place::During {
             specs.iter_mut().for_each(|spec| spec["when"] = json!("ImageChanged"));
         }
@@ -423,6 +426,14 @@ impl Case {
         let most = if is_on_top || size == 1 && can_surge { size } else { size.saturating_sub(1) };
         totals.iter().map(|total| total.of(size)).max().unwrap_or(0).min(most)
     }
+}
+
+/// To the checker it is a metric: it may pass only on good readings, and nothing goes on while it is blind.
+fn comparison() -> Value {
+    json!({"compare": {
+        "address": "http://metrics.example", "bad": r#"errors{pod=~"${pods}"}"#, "total": r#"requests{pod=~"${pods}"}"#,
+        "every": format!("{READ_EVERY}ms"), "initialDelay": "0s", "lag": "0s", "timeout": "4m",
+    }})
 }
 
 impl Check {

@@ -6,6 +6,7 @@ use tranche_core::{
     checks::{Call, CheckPod, DEPLOYER_SUFFIX, PodPhase, ROLLOUT_LABEL, ROLLOUT_UID_ANNOTATION, Reply, Task},
     requests::Url,
     rollout::Command,
+    sources::{Query, Sides, Tally},
     workload::ObjectId,
 };
 
@@ -73,9 +74,14 @@ impl World<'_> {
                 self.at_each(|world| world.checker.on_post(call, &idempotency_key, !is_bad));
                 return Reply::Status(if is_bad { 400 } else { 200 }, String::new());
             }
-            Task::Query { .. } => {
+            Task::Query { query, .. } => {
                 self.at_each(|world| world.checker.on_reading(call, !is_bad, world.cluster.now));
-                return Reply::Sample(if is_bad { 2.0 } else { 0.0 });
+                let stable = Tally { requests: 9000.0, bad: 0.0 };
+                let new = Tally { requests: 1000.0, bad: if is_bad { 500.0 } else { 0.0 } };
+                return match query {
+                    Query::Counts(_) => Reply::Counts(Sides { new, stable }),
+                    _ => Reply::Sample(if is_bad { 2.0 } else { 0.0 }),
+                };
             }
             Task::FindPod(_) | Task::AdoptPod { .. } | Task::Inquire(_) => {}
         }

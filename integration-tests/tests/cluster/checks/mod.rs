@@ -2,11 +2,14 @@
 
 mod aborts;
 mod blind;
+pub(crate) mod compare;
 mod deployer;
 mod install;
 mod metric;
 mod pod_faults;
 mod pods;
+mod sources;
+mod vendors;
 mod webhook;
 
 use serde_json::{Value, json};

@@ -29,6 +29,7 @@ fn the_body_is_as_documented_and_every_attempt_has_the_same_key() {
             "images": {"app": "localhost/app:v2"}, "batch": 1, "gate": "batch-1-after-1", "gateName": "smoke",
             "workloads": [{"name": "web", "revision": hash, "images": {"app": "localhost/app:v2"}}],
             "idempotencyKey": key, "metadata": {"note": "\"web-2\""},
+            "name": "web", "phase": "Progressing", "checksum": hash,
         });
         assert_eq!(server.received().len(), 2);
         for request in server.received() {

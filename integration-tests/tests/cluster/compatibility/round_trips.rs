@@ -44,6 +44,7 @@ fn sample(schema: &Value, name: &str, rng: &mut StdRng) -> Value {
         _ => match name {
             "weight" => any(rng, json!(["0%", "0.1%", "25%", "100%"])),
             "url" | "address" => "https://example.com/a".into(),
+            "negligible" | "confidence" => any(rng, json!(["0%", "0.01%", "99.9%"])),
             "server" => "https://example.com".into(),
             "timeZone" => any(rng, json!(["UTC", "Europe/Berlin"])),
             "from" | "to" => any(rng, json!(["00:00", "09:30", "24:00"])),
@@ -80,6 +81,17 @@ fn plans(count: u64) -> Vec<Plan> {
         if seed % 2 == 1 {
             spec["before"] =
                 json!([{"webhook": {"url": "https://example.com"}}, {"follows": {"plan": "api"}}, {"approval": {}}]);
+        }
+        if seed % 4 == 2 {
+            let (address, from) = ("https://example.com", json!({"secretKeyRef": {"name": "a", "key": "b"}}));
+            let datadog = json!({"apiKeyFrom": from, "applicationKeyFrom": from, "queries": {"a": "b"}});
+            let oauth2 = json!({"tokenUrl": address, "clientId": "a", "clientSecretFrom": from, "scopes": ["b"]});
+            let basic = json!({"usernameFrom": from, "passwordFrom": from});
+            spec["after"] = json!([
+                {"compare": {"address": address, "good": "a{p='${pods}'}", "total": "b{p='${pods}'}", "tolerance": 1.5, "auth": {"basic": basic}}},
+                {"metric": {"address": address, "max": 1.0, "json": {"path": "$.a"}, "auth": {"oauth2": oauth2}}},
+                {"metric": {"address": address, "max": 1.0, "datadog": datadog}},
+            ]);
         }
         for _ in 0..150 {
             let mut grown = spec.clone();
@@ -125,7 +137,17 @@ fn plans_survive_protobuf() {
     }
     let all = json!(plans.iter().map(Plan::spec).collect::<Vec<_>>()).to_string();
     let fields = ["pair", "recreate", "deployer", "webhook", "metric", "pod", "notify", "batches", "env", "headers"];
-    for field in fields.into_iter().chain(["blueGreen", "routes", "weight", "soak", "groups", "allow", "deny"]) {
+    for field in fields.into_iter().chain([
+        "blueGreen",
+        "routes",
+        "weight",
+        "soak",
+        "groups",
+        "allow",
+        "deny",
+        "tolerance",
+        "lag",
+    ]) {
         assert!(all.contains(&format!("\"{field}\":")), "no plan has {field}");
     }
 }

@@ -4,7 +4,10 @@ use serde_json::json;
 
 use super::{Browser, MARKUP, open_plan};
 use crate::{
-    checks::SUCCEEDS,
+    checks::{
+        SUCCEEDS,
+        compare::{comparison, counts},
+    },
     harness::{Answer, App, Server, in_namespace},
     in_place::{GATE, adopt},
     pair::{self, HALFWAY, HALVES},
@@ -139,6 +142,26 @@ fn a_plan_at_rest_shows_its_rules_and_a_freeze() {
         scope.tranche(&["freeze", "--reason", MARKUP]).await.ok();
         browser.until_text(&format!("by admin: {MARKUP}")).await;
         browser.screenshot("rules").await;
+        browser.close().await;
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium: scripts/test runs it"]
+fn a_comparison_plots_both_sides() {
+    in_namespace(async |scope| {
+        let readings = [counts([5, 1000, 12, 3000]), counts([31, 1000, 12, 3000]), counts([310, 1000, 15, 3000])];
+        let (server, app) = (Server::start(&readings).await, App::new("web", 4));
+        adopt(&scope, &app, &json!({"batches": [{"to": 1}], "during": [comparison(&server)]}).to_string()).await;
+        scope.apply(&app.version("v2").0).await;
+        scope.until_settled("web-2").await;
+        let (_dashboard, browser) = open_plan(&scope, "web").await;
+        browser.until_text("of requests and stable ones 0.4").await;
+        let plot = "const all = (selector) => [...document.querySelectorAll(`.plot ${selector}`)];
+            const [stable, fresh] = ['stable', 'new'].map(side => all(`polyline.${side}-side`)[0].getBBox());
+            return [fresh.y + 50 < stable.y, fresh.width == stable.width, all('.tick, line + text').map(it => it.textContent)]";
+        assert_eq!(browser.eval(plot).await, json!([true, true, ["new", "stable", "0%", "31%"]]));
+        assert_readable(&browser, "comparison").await;
         browser.close().await;
     });
 }

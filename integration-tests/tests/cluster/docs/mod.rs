@@ -1,5 +1,6 @@
 //! The commands of the README and docs/, run as they are written, by the least privileged user that each page names.
 
+mod flagger;
 mod importing;
 mod pages;
 mod pipelines;

@@ -24,7 +24,7 @@ pub(crate) use self::{
     router::Router,
     scope::{Ran, Scope},
     seeded::{Share, seeds},
-    server::{Answer, Server},
+    server::{Answer, Received, Server},
     services::{Service, binary, free_address},
     tinyproxy::Tinyproxy,
     waits::{PATIENCE, eventually, same},

@@ -9,7 +9,13 @@ use tokio::{
     net::TcpListener,
     task::{JoinHandle, JoinSet},
 };
-use tokio_rustls::{TlsAcceptor, rustls};
+use tokio_rustls::{
+    TlsAcceptor,
+    rustls::{
+        self,
+        server::{WebPkiClientVerifier, danger::ClientCertVerifier},
+    },
+};
 
 use super::eventually;
 
@@ -39,6 +45,14 @@ pub(crate) struct Received {
     pub(crate) body: String,
 }
 
+impl Received {
+    /// A field of its form.
+    pub(crate) fn field(&self, name: &str) -> Option<String> {
+        let form = reqwest::Url::parse(&format!("http://form/?{}", self.body)).unwrap();
+        form.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+}
+
 #[derive(Default)]
 struct State {
     answers: Vec<Answer>,
@@ -59,13 +73,29 @@ impl Server {
 
     /// The same over TLS. Also returns its certificate.
     pub(crate) async fn start_tls(answers: &[Answer]) -> (Self, String) {
+        Self::start_tls_for(answers, WebPkiClientVerifier::no_client_auth()).await
+    }
+
+    /// The same, for a client that shows this certificate.
+    pub(crate) async fn start_mutual_tls(answers: &[Answer], client: &rcgen::Certificate) -> (Self, String) {
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add(client.der().clone()).unwrap();
+        let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+        Self::start_tls_for(
+            answers,
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider).build().unwrap(),
+        )
+        .await
+    }
+
+    async fn start_tls_for(answers: &[Answer], clients: Arc<dyn ClientCertVerifier>) -> (Self, String) {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = made.signing_key.serialize_der().try_into().unwrap();
         let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
         let config = builder
             .with_safe_default_protocol_versions()
             .unwrap()
-            .with_no_client_auth()
+            .with_client_cert_verifier(clients)
             .with_single_cert(vec![made.cert.der().clone()], key);
         (Self::listen(answers, Some(Arc::new(config.unwrap()).into())).await, made.cert.pem())
     }

@@ -87,6 +87,7 @@ fn plans() -> Vec<Value> {
         "webhook": {"url": "https://ci.example"},
         "metric": {"address": "https://prometheus.example", "query": "errors", "max": 1},
         "follows": {"plan": "staging"},
+        "compare": {"address": "https://prometheus.example", "bad": "bad{pod='${pods}'}", "total": "all{pod='${pods}'}"},
     });
     let mut specs = vec![
         json!({"deployer": {}}),
@@ -132,6 +133,8 @@ fn plans() -> Vec<Value> {
     }
     // Not every kind may stand in every list.
     specs.retain(|spec| spec["before"].is_array() || !spec.to_string().contains("follows"));
+    let is_after_pods = |spec: &Value| spec["after"].is_array() || spec["batches"][0]["after"].is_array();
+    specs.retain(|spec| is_after_pods(spec) || !spec.to_string().contains("compare"));
     specs
 }
 

@@ -1,5 +1,7 @@
 //! The chart's alert rules and Grafana dashboard, with promtool and a real Prometheus.
 
+mod counters;
+
 use std::{fs, net::SocketAddr, path::Path, process::Stdio};
 
 use serde_json::{Value, json};

@@ -4,6 +4,7 @@ mod application;
 mod causes;
 mod checks;
 pub(crate) mod client;
+mod comparing;
 mod failures;
 mod imported;
 mod in_place;
@@ -11,9 +12,11 @@ mod kinds;
 mod pair;
 mod prometheus;
 mod traffic;
+mod under_kills;
 
 use std::{env, process::Command, sync::Once};
 
+use parking_lot::RwLock;
 use serde_json::{Value, json};
 
 use crate::{
@@ -21,8 +24,21 @@ use crate::{
     traffic::PORT,
 };
 
-/// Elsewhere, a Service's address could be some other machine's.
+static SERVICES: RwLock<()> = RwLock::new(());
+
 fn on_node(test: impl AsyncFnOnce(Scope<'static>)) {
+    let _shared = SERVICES.read();
+    enter_node(test);
+}
+
+/// For a test that restarts a service. It holds the others up, so its name should come last.
+fn alone_on_node(test: impl AsyncFnOnce(Scope<'static>)) {
+    let _own = SERVICES.write();
+    enter_node(test);
+}
+
+/// Elsewhere, a Service's address could be some other machine's.
+fn enter_node(test: impl AsyncFnOnce(Scope<'static>)) {
     assert!(env::var_os("TRANCHE_NODE").is_some(), "this test needs the real node: scripts/test runs it");
     in_namespace(test);
 }

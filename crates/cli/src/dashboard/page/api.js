@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{size: number, upgraded: number, upgradedReady: number, old: number, oldReady: number}} Pods
- * @typedef {{time: string, value: number | null, good: boolean}} Reading
+ * @typedef {{time: string, value: number | null, stable: number | null, good: boolean}} Reading
  * @typedef {{name: string, phase: string, message: string | null, logTail: string}} PodRun
  * @typedef {{id: string, name: string | null, kind: string, wait: string | null, when: string | null, state: string,
  *   batchesBefore: number, user: string | null, reason: string | null, answer: string | null, message: string | null,

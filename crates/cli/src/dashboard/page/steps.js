@@ -56,7 +56,7 @@ function gateStep(gate, hasEnded) {
   /** @type {Record<string, string>} */
   const states = hasEnded
     ? { Waiting: "Stopped", Pending: "Not run" }
-    : { Waiting: gate.kind === "metric" ? "Reading" : "Waiting" };
+    : { Waiting: ["metric", "compare"].includes(gate.kind) ? "Reading" : "Waiting" };
   const detail = gate.readings.length ? plot(gate) : gate.pod && podLog(gate.pod);
   return step(states[gate.state] ?? gate.state, gate.name ?? gate.id, facts.filter(Boolean).join(" · "), detail);
 }

@@ -166,8 +166,7 @@ impl PodSet {
                 pods.delay
                     .get_or_insert_with(|| stopping.map_or_else(|| NOT_CREATED.to_owned(), Member::delay_to_stop));
             }
-            let is_listed = self.held().is_some() && slot.revision.is(&self.template);
-            names.extend(slot.pod.filter(|_| is_listed).map(|pod| pod.id.name.clone()));
+            names.extend(slot.pod.filter(|_| self.held().is_some()).map(|pod| pod.id.name.clone()));
         }
         // These include the pods that have no slot: those that are stopping, and those that surge.
         for pod in &self.pods {

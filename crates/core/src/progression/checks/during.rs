@@ -1,13 +1,11 @@
 //! The `during` checks. A rollout stands still while one of them is blind.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 
 use crate::{
-    clock::later,
-    gates::{Gate, GateRecord, GateState},
-    plan::Strategy,
+    clock::{between, later},
+    gates::{Gate, GateRecord, GateState, Visit},
+    plan::Step,
     progression::turn::{Failure, Turn},
     waiting::Waiting,
 };
@@ -21,20 +19,25 @@ struct Sight {
 }
 
 impl<'a> Turn<'a> {
-    /// Lets each check that has begun take a reading.
-    pub(super) fn watch(&mut self) -> Result<(), Failure> {
+    /// Lets each check that has begun take a reading. `awaited` is the step that the rollout is at, unless it is paused.
+    pub(super) fn watch(&mut self, awaited: Option<&Step>) -> Result<(), Failure> {
         let (done, sight) = (self.progress.batches_done as usize, self.sight());
         let rollout = self.rollout;
         for gate in rollout.during().filter(|gate| gate.batches_before <= done) {
             let (wave, _) = rollout.plan.place_of_batch(gate.batches_before.saturating_sub(1));
-            if rollout.plan.strategy == Strategy::BlueGreen && rollout.is_on_top(wave, &self.progress) {
+            if rollout.is_on_top(wave, &self.progress) && rollout.follows_switch(gate) {
                 continue;
             }
             let mut record = self.record_of(gate);
             match gate.monitor() {
                 _ if record.state != GateState::Waiting => {}
                 Some(monitor) if self.progress.commands.promotion_past(gate.is_enforced()).is_none() => {
-                    let verdict = monitor.watch(&gate.visit(&record), &mut record, &mut self.scope_of(gate));
+                    let is_awaited = awaited.and_then(Step::gate).is_some_and(|awaited| awaited.id == gate.id);
+                    let verdict = monitor.watch(
+                        &Visit { is_awaited, ..gate.visit(&record) },
+                        &mut record,
+                        &mut self.scope_of(gate),
+                    );
                     self.accept(gate, record, verdict)?;
                 }
                 _ => drop(self.pass(gate)?),
@@ -87,7 +90,7 @@ impl<'a> Turn<'a> {
         let has_news = self.sight().last_reading != before.last_reading;
         if let (Some(mark), Some(ends), true) = (&mut self.progress.timers.last_progress, before.ends, has_news) {
             let since = ends.max(mark.time).max(before.last_reading.unwrap_or(ends));
-            mark.time = later(mark.time, Duration::try_from(self.clock.now.duration_since(since)).unwrap_or_default());
+            mark.time = later(mark.time, between(since, self.clock.now));
         }
     }
 }

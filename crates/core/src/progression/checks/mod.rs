@@ -10,6 +10,7 @@ use crate::{
     checks::{DeployerSpec, PodFailure, PodPhase, PodRun},
     gates::{Gate, GateRecord, GateState, Verdict, When},
     milestones::clipped,
+    plan::Step,
     rollout::{Act, Outcome},
     waiting::Waiting,
 };
@@ -88,7 +89,7 @@ impl Turn<'_> {
     }
 
     /// Looks at what runs beside the steps: the deployer, and the `during` checks that have begun.
-    pub(super) fn supervise(&mut self) -> Result<(), Failure> {
+    pub(super) fn supervise(&mut self, awaited: Option<&Step>) -> Result<(), Failure> {
         match self.progress.deployer.clone() {
             Some(PodRun { phase: PodPhase::Failed, reason, message, .. }) => {
                 let is_late = reason == Some(PodFailure::RolloutTimeout);
@@ -98,6 +99,6 @@ impl Turn<'_> {
             Some(PodRun { phase: PodPhase::Running | PodPhase::Succeeded, .. }) => self.progress.begin(self.clock.now),
             _ => {}
         }
-        self.watch()
+        self.watch(awaited)
     }
 }

@@ -57,7 +57,8 @@ fn each_kind_has_its_reason_and_its_part_in_a_promotion_and_an_install() {
         ("metric", "AwaitingMetric", false, false),
         ("follows", "AwaitingRelease", false, false),
     ];
-    assert_eq!(table.map(|row| row.0), Check::KINDS);
+    // A comparison cannot come before the pods, so `comparing` has its row.
+    assert_eq!([&table.map(|row| row.0)[..], &["compare"]].concat(), Check::KINDS);
     for (kind, reason, survives_promotion, runs_in_install) in table {
         let reason_if = |runs: bool| if runs { reason } else { "BatchInProgress" };
         let mut bench = Bench::new(plan(kind, &json!({})));
@@ -228,4 +229,17 @@ fn following_passes_only_on_an_answer_from_after_the_soak() {
     );
     let mut own = Bench::new(plan("follows", &json!({"namespace": "shop"})));
     assert!(own.ship("v2").settle().waiting.unwrap().to_string().contains("a plan cannot follow itself"));
+}
+
+#[test]
+fn a_source_that_wants_fewer_requests_is_left_alone_for_as_long_as_it_says_and_then_longer() {
+    let throttled =
+        |seconds| Reply::Throttled { cause: "429".to_owned(), wait: std::time::Duration::from_secs(seconds) };
+    let mut bench = Bench::new(plan("metric", &json!({"every": "10s"})));
+    bench.ship("v2");
+    for (asked, pause) in [(0, 10), (45, 45), (0, 55), (0, 110), (9999, 300)] {
+        assert_eq!(bench.read(&throttled(asked)).after(pause - 1).settle().calls, [], "{pause}");
+        assert_eq!(bench.after(1).settle().calls.len(), 1, "{pause}");
+    }
+    assert_eq!(bench.read(&throttled(0)).newest().gates[0].state, Failed);
 }

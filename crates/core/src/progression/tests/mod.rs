@@ -3,6 +3,7 @@
 mod admission;
 mod approvals;
 mod bench;
+mod comparing;
 mod endings;
 mod gates;
 mod members;

@@ -58,7 +58,8 @@ fn a_required_gate_runs_in_an_install_and_is_skipped_by_the_right_promotion() {
         ("metric", true, false),
         ("follows", true, true),
     ];
-    assert_eq!(table.map(|row| row.0), Check::KINDS);
+    // A comparison cannot come before the pods.
+    assert_eq!([&table.map(|row| row.0)[..], &["compare"]].concat(), Check::KINDS);
     for ((kind, can_skip, runs_in_install), enforce) in table.into_iter().flat_map(|row| [(row, false), (row, true)]) {
         let policy = json!({"require": plan(kind, &json!({})), "enforce": enforce});
         let is_at_gate = |bench: &mut Bench| {
