@@ -32,6 +32,8 @@ pub enum Finding {
     Unreachable { check: String, cause: String },
     #[error("{check} gives no number for the running version: {cause}")]
     QueryFailed { check: String, cause: String },
+    #[error("{check}: {cause}")]
+    DoubtfulCounts { check: String, cause: &'static str },
     #[error("{workload} has no room for another pod: {cause}")]
     NoRoomToSurge { workload: WorkloadRef, cause: String, may_stop_pods: bool },
     #[error("{workload} has no room for a pod on top of its own: {cause}")]
@@ -61,7 +63,11 @@ impl Finding {
     pub fn is_problem(&self) -> bool {
         match self {
             Self::NoRoomToSurge { may_stop_pods, .. } => !may_stop_pods,
-            Self::VerticalAutoscaler(_) | Self::SecondService(_) | Self::Linkerd | Self::GitOpsTimeout { .. } => false,
+            Self::DoubtfulCounts { .. }
+            | Self::VerticalAutoscaler(_)
+            | Self::SecondService(_)
+            | Self::Linkerd
+            | Self::GitOpsTimeout { .. } => false,
             _ => true,
         }
     }
@@ -92,7 +98,10 @@ impl Finding {
                 "See that it runs. Write a Service as NAME.NAMESPACE, and let Tranche's namespace through any NetworkPolicy or firewall."
             }
             Self::QueryFailed { .. } => {
-                "Try it at its source, where it must give one number. In PromQL, add `or vector(0)` for a counter that may not exist yet."
+                "Check its credentials, and try it at its source. A metric's `query` can add `or vector(0)` for a counter that may not exist yet."
+            }
+            Self::DoubtfulCounts { .. } => {
+                "Try its selectors in Prometheus, and correct them if they count the wrong thing."
             }
             Self::NoRoomToSurge { may_stop_pods: true, .. } => {
                 "Raise the quota. Until then, a release stops old pods before it starts new ones."

@@ -184,7 +184,7 @@ impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
         let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
-        number.map(Self).ok_or_else(|| D::Error::custom(format!("{value} is not a number such as 0.01")))
+        number.map(Self).ok_or_else(|| D::Error::custom(format!("{value} is not a number such as 0.01 or 2")))
     }
 }
 
@@ -207,9 +207,9 @@ impl FromStr for Percentage {
             whole.len() <= 2 && fraction.len() <= 6 && whole_number(whole).and(whole_number(fraction)).is_some()
         };
         let number = text.strip_suffix('%').filter(is_plain).and_then(|digits| digits.parse().ok());
-        number
-            .map(Self)
-            .ok_or_else(|| format!("{text} is not a percentage under 100, such as 0.1%, with at most 6 decimals"))
+        number.map(Self).ok_or_else(|| {
+            format!("{text} is not a percentage under 100, such as 0.1% or 95%, with at most 6 decimals")
+        })
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
     fields::{Count, Findings, Number, Period, Variables, cel, defaults, limits::MAX_LIST},
     figures::{EXACT_DIGITS, rounded},
     milestones::clipped,
-    requests::{Auth, DEFAULT_TIMEOUT, Endpoint, Header, Request, SecretSource},
+    requests::{Auth, DEFAULT_TIMEOUT, Endpoint, Header, Request, SecretSource, Url},
     rights::AuthorRight,
     sources::{DatadogSpec, JsonSpec, Prometheus, Query, WINDOW_VARIABLES, Window},
 };
@@ -149,7 +149,10 @@ impl GateKind for MetricSpec {
         let (request, query) = self.question(&variables, subject.began);
         let asked = match (&query, &self.datadog) {
             (Query::Prometheus(Prometheus(query)), _) => query.clone(),
-            (Query::Json(json), _) => json.path.clone(),
+            (Query::Json(json), _) => match &request.url {
+                Url::Plain(url) => format!("{} of {} {url}", json.path, json.method),
+                Url::Secret(_) => json.path.clone(),
+            },
             (_, datadog) => datadog.as_ref().map(|datadog| datadog.describe(&variables)).unwrap_or_default(),
         };
         let remark = format!(", and must be {}", self.summary().unwrap_or_default());

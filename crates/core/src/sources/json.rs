@@ -118,10 +118,11 @@ impl Provider for Json {
             [Value::Number(number)] => number.as_f64(),
             [Value::String(text)] => text.parse().ok(),
             [Value::Bool(is_true)] => Some(f64::from(u8::from(*is_true))),
-            [_] => None,
+            [Value::Null] => return Err(format!("{path} matched null")),
+            [Value::Array(_) | Value::Object(_)] => return Err(format!("{path} matched a list or an object")),
             ref several => return Err(format!("{path} matched {} values, and must match one", several.len())),
         };
-        Measure::of_number(number.ok_or_else(|| format!("{path} matched a value that is not a number"))?)
+        Measure::of_number(number.ok_or_else(|| format!("{path} matched text that is not a number"))?)
     }
 }
 
@@ -139,8 +140,8 @@ mod tests {
             ("$[?@.name == 'a,$..'].n", 200, r#"[{"name": "a,$..", "n": 2}, {"name": "b", "n": 3}]"#, Ok(2.0)),
             ("$[?length(@.name) == 1].n", 200, r#"[{"name": "ab", "n": 2}, {"name": "b", "n": 3}]"#, Ok(3.0)),
             ("$.a", 200, "{}", Err("$.a matched nothing in the answer")),
-            ("$.a", 200, r#"{"a": null}"#, Err("$.a matched a value that is not a number")),
-            ("$.a", 200, r#"{"a": "hunter2"}"#, Err("$.a matched a value that is not a number")),
+            ("$.a", 200, r#"{"a": null}"#, Err("$.a matched null")),
+            ("$.a", 200, r#"{"a": "hunter2"}"#, Err("$.a matched text that is not a number")),
             ("$.a", 200, r#"{"a": "NaN"}"#, Err("the query gave NaN")),
             ("$[*]", 200, "[1, 1]", Err("$[*] matched 2 values, and must match one")),
             ("$.a", 200, r#"{"a": 0"#, Err("the answer is not JSON")),

@@ -74,6 +74,19 @@ pub enum Measure {
 }
 
 impl Measure {
+    /// What suggests that a comparison's selectors are wrong, if this is of a healthy version.
+    pub fn doubt(self) -> Option<&'static str> {
+        match self {
+            Self::Number(_) => None,
+            Self::Counts { has_part: false, .. } => Some(
+                "`bad` matches no series. There may have been no error yet, but if it is misspelt, any version passes",
+            ),
+            Self::Counts { sides, .. } => (sides.new.rate() >= Some(0.5)).then_some(
+                "most requests count as bad, so no version would pass. See whether `good` and `bad` are swapped",
+            ),
+        }
+    }
+
     fn of_number(value: f64) -> Result<Self, String> {
         if value.is_finite() { Ok(Self::Number(value)) } else { Err(format!("the query gave {value}")) }
     }
@@ -83,9 +96,6 @@ impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(value) => figures::rounded(*value, figures::EXACT_DIGITS).fmt(f),
-            Self::Counts { sides, has_part: false } => {
-                write!(f, "no series for `bad`, and {} requests", figures::count(sides.new.requests))
-            }
             Self::Counts { sides: Sides { new, .. }, .. } => {
                 write!(f, "{} bad of {} requests", figures::count(new.bad), figures::count(new.requests))
             }

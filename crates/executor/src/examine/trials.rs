@@ -19,7 +19,8 @@ use crate::cluster::Cluster;
 const PATIENCE: Duration = Duration::from_secs(5);
 const AT_ONCE: usize = 32;
 
-type Outcome = Result<Option<TrialReading>, Finding>;
+/// A query's reading may come with a warning.
+type Outcome = Result<Option<(TrialReading, Option<Finding>)>, Finding>;
 
 pub(super) async fn run(
     cluster: &Cluster,
@@ -32,8 +33,9 @@ pub(super) async fn run(
         run_one(cluster, outbound, namespace, check, trial).await
     };
     let results: Vec<Outcome> = stream::iter(trials).map(attempt).buffered(AT_ONCE).collect().await;
-    let readings = results.iter().flatten().flatten().cloned().collect();
-    Examination { findings: results.into_iter().filter_map(Result::err).collect(), readings }
+    let (readings, warnings): (Vec<_>, Vec<_>) = results.iter().flatten().flatten().cloned().unzip();
+    let findings = results.into_iter().filter_map(Result::err).chain(warnings.into_iter().flatten());
+    Examination { findings: findings.collect(), readings }
 }
 
 async fn run_one(cluster: &Cluster, outbound: &Outbound, namespace: &str, check: String, trial: Trial) -> Outcome {
@@ -53,7 +55,10 @@ async fn run_one(cluster: &Cluster, outbound: &Outbound, namespace: &str, check:
             let request = hurried(request);
             connect(&request).await?;
             match outbound.measure(namespace, &request, &query).await {
-                Ok(measure) => Ok(Some(TrialReading { check, query: asked, result: format!("{measure}{remark}") })),
+                Ok(measure) => {
+                    let warning = measure.doubt().map(|cause| Finding::DoubtfulCounts { check: check.clone(), cause });
+                    Ok(Some((TrialReading { check, query: asked, result: format!("{measure}{remark}") }, warning)))
+                }
                 Err(OutboundError::SecretMissing(cause)) => Err(Finding::SecretMissing { check, cause }),
                 Err(OutboundError::Refused(cause)) => Err(Finding::AddressRefused { check, cause }),
                 Err(error) => Err(Finding::QueryFailed { check, cause: format!("{error}; it asked for {asked}") }),

@@ -56,7 +56,13 @@ impl Model<'_> {
             );
         }
         if !["${newPods}", "${newHash}", "-canary"].iter().any(|mark| text.contains(mark)) {
-            field.note("does not name the new pods; if it should read them alone, select by ${newPods}");
+            let selector = match language {
+                Language::Promql => "${newPods}",
+                Language::Datadog => "kube_replica_set:${workload}-${newHash}",
+            };
+            field.note(format!("does not name the new pods; if it should read them alone, select by {selector}"));
+        } else if self.has_wide_selector(&text) {
+            return unsupported(field, "one part of it would read the new pods, and another the stable ones too");
         }
         Some(text.trim().to_owned())
     }
@@ -68,6 +74,16 @@ impl Model<'_> {
             label
         });
         format!("{}=~\"${{newPods}}\"", plan::literal(label))
+    }
+
+    /// Whether some `{...}` names the workload, and does not keep to its new pods.
+    fn has_wide_selector(&self, text: &str) -> bool {
+        let text = text
+            .replace("${newPods}", "-canary")
+            .replace("${workload}-${newHash}", "-canary")
+            .replace("${namespace}", "");
+        let mut selectors = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        selectors.any(|selector| selector.contains(self.canary.target) && !selector.contains("-canary"))
     }
 
     fn select_new_pods(&self, field: &Field, text: &str, target: &str) -> Option<String> {

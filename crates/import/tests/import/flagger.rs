@@ -177,6 +177,7 @@ fn the_target_in_a_query_is_narrowed_to_the_new_pods_or_refused() {
         r#"e{deployment="{{ target }}-primary"}"#,
         r#"e{pod=~"web-primary-.*"}"#,
         r#"e{reporter="source",destination_workload="web"}"#,
+        r#"e{pod=~"{{ target }}-.*"} / all{deployment=~"web.*"}"#,
         "{{ if x }}",
     ] {
         let imported = lossy(&[&with_template(), DEPLOYMENT, &source(query)], "spec.query");

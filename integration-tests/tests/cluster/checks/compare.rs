@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 use tranche_proto::v1::Outcome;
 
-use super::{release, until_failed};
+use super::{release, until_failed, web};
 use crate::{
-    cli::assert_has,
+    cli::{assert_exit, assert_has},
     harness::{Answer, Server, in_namespace},
-    kinds::{STATEFUL, adopt},
+    in_place::adopt,
+    kinds::{self, STATEFUL},
 };
 
 /// The new pods' bad requests and all of them, and then the stable ones'.
@@ -41,10 +42,27 @@ fn its_findings_show_in_status_and_in_the_api_and_end_a_worse_version() {
 }
 
 #[test]
+fn doctor_warns_of_selectors_that_may_count_the_wrong_thing() {
+    in_namespace(async |scope| {
+        let result = json!([{"metric": {"sum": "new total"}, "value": [1, "100"]}]);
+        let only_total = json!({"status": "success", "data": {"resultType": "vector", "result": result}});
+        let answers = [Answer::Body(200, only_total.to_string()), counts([99, 100, 99, 100]), counts([0, 100, 0, 100])];
+        let server = Server::start(&answers).await;
+        adopt(&scope, &web(), &json!({"during": [comparison(&server)]}).to_string()).await;
+        for said in
+            ["warning: gate during-1 (errors): `bad` matches no series", "most requests count as bad", "found nothing"]
+        {
+            assert_exit(&scope.tranche(&["doctor", "web"]).await, 0, said);
+        }
+    });
+}
+
+#[test]
 fn the_sides_of_a_stateful_set_are_told_apart_by_their_names() {
     in_namespace(async |scope| {
         let server = Server::start(&[counts([0, 5000, 0, 5000])]).await;
-        let app = adopt(&scope, STATEFUL, 3, &format!("batches: [{{to: 1, after: [{}]}}]", comparison(&server))).await;
+        let app =
+            kinds::adopt(&scope, STATEFUL, 3, &format!("batches: [{{to: 1, after: [{}]}}]", comparison(&server))).await;
         scope.apply(&app.version("v2").0).await;
         scope.until_ready("web-2").await;
         let query = server.received()[0].field("query").unwrap();

@@ -88,7 +88,7 @@ fn plans(count: u64) -> Vec<Plan> {
             let oauth2 = json!({"tokenUrl": address, "clientId": "a", "clientSecretFrom": from, "scopes": ["b"]});
             let basic = json!({"usernameFrom": from, "passwordFrom": from});
             spec["after"] = json!([
-                {"compare": {"address": address, "good": "a{p='${pods}'}", "total": "b{p='${pods}'}", "tolerance": 1.5, "auth": {"basic": basic}}},
+                {"compare": {"address": address, "good": "a{p=~'${pods}'}", "total": "b{p=~'${pods}'}", "tolerance": 1.5, "auth": {"basic": basic}}},
                 {"metric": {"address": address, "max": 1.0, "json": {"path": "$.a"}, "auth": {"oauth2": oauth2}}},
                 {"metric": {"address": address, "max": 1.0, "datadog": datadog}},
             ]);

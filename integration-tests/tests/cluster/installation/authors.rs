@@ -87,7 +87,7 @@ fn plans() -> Vec<Value> {
         "webhook": {"url": "https://ci.example"},
         "metric": {"address": "https://prometheus.example", "query": "errors", "max": 1},
         "follows": {"plan": "staging"},
-        "compare": {"address": "https://prometheus.example", "bad": "bad{pod='${pods}'}", "total": "all{pod='${pods}'}"},
+        "compare": {"address": "https://prometheus.example", "bad": "bad{pod=~'${pods}'}", "total": "all{pod=~'${pods}'}"},
     });
     let mut specs = vec![
         json!({"deployer": {}}),

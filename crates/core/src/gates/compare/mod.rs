@@ -242,8 +242,7 @@ impl CompareSpec {
     }
 
     fn words(&self, comparison: &Comparison) -> Words {
-        let is_of_latency = self.good.as_ref().is_some_and(|selector| selector.contains("_bucket"));
-        Words { is_of_latency, is_against_past: comparison.against_past }
+        Words { is_of_latency: self.is_of_latency(), is_against_past: comparison.against_past }
     }
 
     fn pending(&self, visit: &Visit, case: &Case) -> Verdict {

@@ -111,7 +111,7 @@ impl CompareSpec {
             }
         });
         if self.part().trim() == self.total.trim() {
-            found.add(field("total"), "must count more than the requests that are bad, or good");
+            found.add(field("total"), "is the same as `bad` or `good`, and must count all requests");
         } else if found.members_named(&[self.part(), &self.total].concat(), PODS) > 1 {
             found.add(path, "compares the pods of one workload, so write a check for each");
         }
@@ -140,7 +140,16 @@ impl CompareSpec {
     }
 
     pub(super) fn in_short(&self) -> String {
-        format!("less than {} times the stable pods' rate, or under {}", self.tolerance(), self.negligible())
+        let what = if self.is_of_latency() { "slow" } else { "bad" };
+        format!(
+            "{what} requests: less than {} times the stable pods' share, or under {}",
+            self.tolerance(),
+            self.negligible()
+        )
+    }
+
+    pub(super) fn is_of_latency(&self) -> bool {
+        self.good.as_ref().is_some_and(|selector| selector.contains("_bucket"))
     }
 
     pub(super) fn times(&self) -> Times {
@@ -175,9 +184,17 @@ fn check_selector(field: &str, selector: &str, found: &mut Findings) {
     let is_plain = !bare.contains(['(', '[', '#']) && bare.matches('{').count() == 1 && bare.trim_end().ends_with('}');
     if found.members_named(selector, PODS) == 0 {
         found.add(field, r#"must select by ${pods}, as in http_requests_total{pod=~"${pods}"}"#);
+    } else if is_compared_as_text(selector) {
+        found.add(field, "must match ${pods} with =~, since it is a regular expression");
     } else if !is_plain {
         found.add(field, "must be one selector of counters, with no function, range or arithmetic: those are added");
     } else if selector.contains("newPods}") || selector.contains("newHash}") || selector.contains("stableHash}") {
         found.add(field, "is asked of both sides, so only ${pods} may tell them apart");
     }
+}
+
+/// As in `pod="${pods}"`, which no pod's name would equal.
+fn is_compared_as_text(selector: &str) -> bool {
+    let mut leads = selector.match_indices("pods}").filter_map(|(at, _)| selector[..at].rsplit_once(['"', '\'', '`']));
+    leads.any(|(before, _)| before.trim_end().ends_with('='))
 }
