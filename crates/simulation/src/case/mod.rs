@@ -365,8 +365,10 @@ impl Case {
 
     fn gate_specs(&self, place: Place, are_required: bool) -> Vec<Value> {
         let chosen = self.gates.iter().filter(|gate| gate.place == place && gate.is_required == are_required);
-        let compares =
-            self.seed.is_multiple_of(3) && !self.has_members() && !matches!(place, Place::Before | Place::Between);
+        // Behind a weight of 0%, a comparison would begin at a later batch than the checker's metric.
+        let has_requests = self.method != Method::Canary || self.traffic.is_some_and(|traffic| traffic.step > 0);
+        let follows_pods = !matches!(place, Place::Before | Place::Between);
+        let compares = self.seed.is_multiple_of(3) && !self.has_members() && has_requests && follows_pods;
         let spec = |gate: &Gate| if gate.check == Check::Metric && compares { comparison() } else { gate.check.spec() };
         let mut specs: Vec<Value> = chosen.map(spec).collect();
         if self.gates_only_images && place != Place::During {

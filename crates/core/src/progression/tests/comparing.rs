@@ -7,6 +7,7 @@ use crate::{
     checks::{Reply, Task},
     fields::Violation,
     plan::{Plan, Step},
+    policy::Policy,
     rollout::Command,
     sources::{Counts, Query, Sides, Tally},
 };
@@ -65,6 +66,18 @@ fn it_has_its_reason_and_is_skipped_by_a_promotion_and_an_install() {
     install.ship("v1").pods(&[]).settle();
     install.pods(&[("v1", 10, 10)]).settle();
     assert_eq!(install.newest().gates, []);
+}
+
+#[test]
+fn a_policy_can_require_it_with_credentials_that_a_plans_author_cannot_divert() {
+    let auth = json!({"bearerFrom": {"secretKeyRef": {"name": "s", "key": "k"}}});
+    let policy = |address: &str| json!({"require": {"during": [check(json!({"address": address, "auth": auth}))]}});
+    let mut bench = Bench::new(json!({"batches": [{"to": 2}]})).under(&policy("http://prom"));
+    bench.ship("v2").pods(HALFWAY).settle();
+    assert!(bench.after(70).settle().calls[0].task.request().unwrap().is_for_policy);
+    assert!(failure(read_often(&mut bench, 4, &counts(40, 1300, 21, 5200))).contains("policy-org-during-1 failed"));
+    let diverted = format!("{:?}", Policy::read("org", &policy("http://${workload}.example")));
+    assert!(diverted.contains("sends a Secret, so its host may have no variable"), "{diverted}");
 }
 
 #[test]

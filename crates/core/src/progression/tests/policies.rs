@@ -30,7 +30,7 @@ fn three_batches() -> Value {
 }
 
 impl Bench {
-    fn under(mut self, policy: &Value) -> Self {
+    pub(super) fn under(mut self, policy: &Value) -> Self {
         self.rules.coverage = Coverage { policies: vec![Arc::new(Policy::read("org", policy))], fault: None };
         self.plan = self.rules.coverage.resolve(&self.plan).unwrap();
         self
