@@ -106,27 +106,28 @@ pub fn rollout_resource() -> ApiResource {
 pub fn crds() -> [CustomResourceDefinition; 3] {
     [
         with_rule(RolloutPlan::crd(), &name_rule()),
-        without_repeated_descriptions(Rollout::crd()),
+        with_bare_copy(Rollout::crd()),
         with_rule(ClusterRolloutPolicy::crd(), &policy::name_rule()),
     ]
 }
 
-/// Nobody writes a rollout's copy of its plan, and the plan's own CRD describes it. kubectl cannot apply 256 KiB.
-fn without_repeated_descriptions(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+/// A rollout's copy of its plan is written by the scheduler, which checks it again when it reads it. Descriptions and
+/// rules there would only cost the API server time.
+fn with_bare_copy(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
     let spec = schemas(&mut crd).filter_map(|schema| schema.properties.as_mut()?.get_mut("spec"));
     let fields = spec.flat_map(|spec| spec.properties.iter_mut().flatten());
-    fields.filter(|(name, _)| ["plan", "policies"].contains(&name.as_str())).for_each(|(_, copy)| silence_within(copy));
+    fields.filter(|(name, _)| ["plan", "policies"].contains(&name.as_str())).for_each(|(_, copy)| strip_within(copy));
     crd
 }
 
-fn silence_within(schema: &mut JSONSchemaProps) {
+fn strip_within(schema: &mut JSONSchemaProps) {
     let items = schema.items.iter_mut().filter_map(|items| match items {
         JSONSchemaPropsOrArray::Schema(item) => Some(item.as_mut()),
         JSONSchemaPropsOrArray::Schemas(_) => None,
     });
     for inner in schema.properties.iter_mut().flat_map(|fields| fields.values_mut()).chain(items) {
-        inner.description = None;
-        silence_within(inner);
+        (inner.description, inner.x_kubernetes_validations) = (None, None);
+        strip_within(inner);
     }
 }
 

@@ -94,11 +94,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                           type: object
                         compare:
                           nullable: true
@@ -253,11 +248,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             fromBatch:
                               maxLength: 7
                               maximum: 1000000.0
@@ -305,20 +295,10 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             lag:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             negligible:
                               nullable: true
                               pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
@@ -327,20 +307,10 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             timeout:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             tolerance:
                               maxLength: 32
                               nullable: true
@@ -353,11 +323,6 @@ spec:
                           required:
                           - total
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: address, addressFrom"
-                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: "needs exactly one of: bad, good"
-                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
                           nullable: true
                           properties:
@@ -396,11 +361,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             tokenFrom:
                               nullable: true
                               properties:
@@ -418,12 +378,6 @@ spec:
                               - secretKeyRef
                               type: object
                           type: object
-                          x-kubernetes-validations:
-                          - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
-                            rule: has(self.__namespace__) || has(self.plan) || has(self.server)
-                          - fieldPath: .server
-                            message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
-                            rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                         metric:
                           anyOf:
                           - required:
@@ -630,11 +584,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 queries:
                                   additionalProperties:
                                     pattern: >-
@@ -645,11 +594,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                               required:
                               - apiKeyFrom
                               - applicationKeyFrom
@@ -659,11 +603,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             failureLimit:
                               maxLength: 7
                               maximum: 1000000.0
@@ -713,11 +652,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             json:
                               nullable: true
                               properties:
@@ -730,11 +664,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 method:
                                   enum:
                                   - GET
@@ -750,11 +679,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                               required:
                               - path
                               type: object
@@ -772,11 +696,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             query:
                               nullable: true
                               pattern: >-
@@ -786,17 +705,7 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: address, addressFrom"
-                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: "needs exactly one of: query, json, datadog"
-                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           maxLength: 63
                           nullable: true
@@ -932,11 +841,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             volumes:
                               items:
                                 type: string
@@ -950,11 +854,6 @@ spec:
                           maxLength: 32
                           nullable: true
                           type: string
-                          x-kubernetes-validations:
-                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                            rule: >-
-                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                              duration('720h')
                         webhook:
                           nullable: true
                           properties:
@@ -1027,20 +926,10 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 every:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 failStatus:
                                   items:
                                     maxLength: 7
@@ -1062,11 +951,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             url:
                               nullable: true
                               pattern: >-
@@ -1089,9 +973,6 @@ spec:
                               - secretKeyRef
                               type: object
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: url, urlFrom"
-                            rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                         when:
                           enum:
                           - Always
@@ -1100,9 +981,6 @@ spec:
                           nullable: true
                           type: string
                       type: object
-                      x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   batches:
@@ -1142,11 +1020,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                 type: object
                               compare:
                                 nullable: true
@@ -1301,11 +1174,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   fromBatch:
                                     maxLength: 7
                                     maximum: 1000000.0
@@ -1353,20 +1221,10 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   lag:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   negligible:
                                     nullable: true
                                     pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
@@ -1375,20 +1233,10 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   timeout:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   tolerance:
                                     maxLength: 32
                                     nullable: true
@@ -1401,11 +1249,6 @@ spec:
                                 required:
                                 - total
                                 type: object
-                                x-kubernetes-validations:
-                                - message: "needs exactly one of: address, addressFrom"
-                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                - message: "needs exactly one of: bad, good"
-                                  rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                               follows:
                                 nullable: true
                                 properties:
@@ -1444,11 +1287,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   tokenFrom:
                                     nullable: true
                                     properties:
@@ -1466,12 +1304,6 @@ spec:
                                     - secretKeyRef
                                     type: object
                                 type: object
-                                x-kubernetes-validations:
-                                - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
-                                  rule: has(self.__namespace__) || has(self.plan) || has(self.server)
-                                - fieldPath: .server
-                                  message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
-                                  rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                               metric:
                                 anyOf:
                                 - required:
@@ -1678,11 +1510,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       queries:
                                         additionalProperties:
                                           pattern: >-
@@ -1693,11 +1520,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                     required:
                                     - apiKeyFrom
                                     - applicationKeyFrom
@@ -1707,11 +1529,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   failureLimit:
                                     maxLength: 7
                                     maximum: 1000000.0
@@ -1761,11 +1578,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   json:
                                     nullable: true
                                     properties:
@@ -1778,11 +1590,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       method:
                                         enum:
                                         - GET
@@ -1798,11 +1605,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                     required:
                                     - path
                                     type: object
@@ -1820,11 +1622,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   query:
                                     nullable: true
                                     pattern: >-
@@ -1834,17 +1631,7 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                 type: object
-                                x-kubernetes-validations:
-                                - message: "needs exactly one of: address, addressFrom"
-                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                - message: "needs exactly one of: query, json, datadog"
-                                  rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                               name:
                                 maxLength: 63
                                 nullable: true
@@ -1980,11 +1767,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   volumes:
                                     items:
                                       type: string
@@ -1998,11 +1780,6 @@ spec:
                                 maxLength: 32
                                 nullable: true
                                 type: string
-                                x-kubernetes-validations:
-                                - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                  rule: >-
-                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                    duration('720h')
                               webhook:
                                 nullable: true
                                 properties:
@@ -2075,20 +1852,10 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       every:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       failStatus:
                                         items:
                                           maxLength: 7
@@ -2110,11 +1877,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   url:
                                     nullable: true
                                     pattern: >-
@@ -2137,9 +1899,6 @@ spec:
                                     - secretKeyRef
                                     type: object
                                 type: object
-                                x-kubernetes-validations:
-                                - message: "needs exactly one of: url, urlFrom"
-                                  rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                               when:
                                 enum:
                                 - Always
@@ -2148,9 +1907,6 @@ spec:
                                 nullable: true
                                 type: string
                             type: object
-                            x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         before:
@@ -2180,11 +1936,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                 type: object
                               compare:
                                 nullable: true
@@ -2339,11 +2090,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   fromBatch:
                                     maxLength: 7
                                     maximum: 1000000.0
@@ -2391,20 +2137,10 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   lag:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   negligible:
                                     nullable: true
                                     pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
@@ -2413,20 +2149,10 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   timeout:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   tolerance:
                                     maxLength: 32
                                     nullable: true
@@ -2439,11 +2165,6 @@ spec:
                                 required:
                                 - total
                                 type: object
-                                x-kubernetes-validations:
-                                - message: "needs exactly one of: address, addressFrom"
-                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                - message: "needs exactly one of: bad, good"
-                                  rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                               follows:
                                 nullable: true
                                 properties:
@@ -2482,11 +2203,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   tokenFrom:
                                     nullable: true
                                     properties:
@@ -2504,12 +2220,6 @@ spec:
                                     - secretKeyRef
                                     type: object
                                 type: object
-                                x-kubernetes-validations:
-                                - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
-                                  rule: has(self.__namespace__) || has(self.plan) || has(self.server)
-                                - fieldPath: .server
-                                  message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
-                                  rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                               metric:
                                 anyOf:
                                 - required:
@@ -2716,11 +2426,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       queries:
                                         additionalProperties:
                                           pattern: >-
@@ -2731,11 +2436,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                     required:
                                     - apiKeyFrom
                                     - applicationKeyFrom
@@ -2745,11 +2445,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   failureLimit:
                                     maxLength: 7
                                     maximum: 1000000.0
@@ -2799,11 +2494,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   json:
                                     nullable: true
                                     properties:
@@ -2816,11 +2506,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       method:
                                         enum:
                                         - GET
@@ -2836,11 +2521,6 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                     required:
                                     - path
                                     type: object
@@ -2858,11 +2538,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   query:
                                     nullable: true
                                     pattern: >-
@@ -2872,17 +2547,7 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                 type: object
-                                x-kubernetes-validations:
-                                - message: "needs exactly one of: address, addressFrom"
-                                  rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                - message: "needs exactly one of: query, json, datadog"
-                                  rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                               name:
                                 maxLength: 63
                                 nullable: true
@@ -3018,11 +2683,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   volumes:
                                     items:
                                       type: string
@@ -3036,11 +2696,6 @@ spec:
                                 maxLength: 32
                                 nullable: true
                                 type: string
-                                x-kubernetes-validations:
-                                - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                  rule: >-
-                                    self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                    duration('720h')
                               webhook:
                                 nullable: true
                                 properties:
@@ -3113,20 +2768,10 @@ spec:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       every:
                                         maxLength: 32
                                         nullable: true
                                         type: string
-                                        x-kubernetes-validations:
-                                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                          rule: >-
-                                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                            duration('720h')
                                       failStatus:
                                         items:
                                           maxLength: 7
@@ -3148,11 +2793,6 @@ spec:
                                     maxLength: 32
                                     nullable: true
                                     type: string
-                                    x-kubernetes-validations:
-                                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                      rule: >-
-                                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                        duration('720h')
                                   url:
                                     nullable: true
                                     pattern: >-
@@ -3175,9 +2815,6 @@ spec:
                                     - secretKeyRef
                                     type: object
                                 type: object
-                                x-kubernetes-validations:
-                                - message: "needs exactly one of: url, urlFrom"
-                                  rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                               when:
                                 enum:
                                 - Always
@@ -3186,9 +2823,6 @@ spec:
                                 nullable: true
                                 type: string
                             type: object
-                            x-kubernetes-validations:
-                            - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
-                              rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                           maxItems: 10
                           type: array
                         to:
@@ -3239,26 +2873,9 @@ spec:
                               pattern: ^(100([.]0)?|[0-9]{1,2}([.][0-9])?)%$
                               type: string
                           type: object
-                          x-kubernetes-validations:
-                          - message: needs a weight, headers, or both
-                            rule: has(self.weight) || has(self.headers) && size(self.headers) > 0
                       type: object
-                      x-kubernetes-validations:
-                      - message: "needs exactly one of: to, add"
-                        rule: "[has(self.to), has(self.add)].exists_one(given, given)"
                     maxItems: 50
                     type: array
-                    x-kubernetes-validations:
-                    - message: with 50 batches, the last `to` must be 100%
-                      rule: >-
-                        size(self) < 50 || !has(self[49].to) || type(self[49].to) == string &&
-                        self[49].to == '100%'
-                    - message: a plan uses `to` or `add`, not both
-                      rule: self.all(b, has(b.to)) || self.all(b, has(b.add))
-                    - message: "`to` is a running total, so it cannot fall"
-                      rule: "self.map(b, has(b.to) && !(type(b.to) == string && b.to.endsWith('%')), int(b.to)).isSorted() && self.map(b, has(b.to) && (type(b.to) == string && b.to.endsWith('%')), size(b.to) == 2 ? int(b.to.charAt(0)) : size(b.to) == 3 ? int(b.to.charAt(0)) * 10 + int(b.to.charAt(1)) : 100).isSorted()"
-                    - message: the percentages add up to more than 100%
-                      rule: "self.map(b, has(b.add) && (type(b.add) == string && b.add.endsWith('%')), size(b.add) == 2 ? int(b.add.charAt(0)) : size(b.add) == 3 ? int(b.add.charAt(0)) * 10 + int(b.add.charAt(1)) : 100).sum() <= 100"
                   before:
                     items:
                       properties:
@@ -3286,11 +2903,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                           type: object
                         compare:
                           nullable: true
@@ -3445,11 +3057,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             fromBatch:
                               maxLength: 7
                               maximum: 1000000.0
@@ -3497,20 +3104,10 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             lag:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             negligible:
                               nullable: true
                               pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
@@ -3519,20 +3116,10 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             timeout:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             tolerance:
                               maxLength: 32
                               nullable: true
@@ -3545,11 +3132,6 @@ spec:
                           required:
                           - total
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: address, addressFrom"
-                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: "needs exactly one of: bad, good"
-                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         follows:
                           nullable: true
                           properties:
@@ -3588,11 +3170,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             tokenFrom:
                               nullable: true
                               properties:
@@ -3610,12 +3187,6 @@ spec:
                               - secretKeyRef
                               type: object
                           type: object
-                          x-kubernetes-validations:
-                          - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
-                            rule: has(self.__namespace__) || has(self.plan) || has(self.server)
-                          - fieldPath: .server
-                            message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
-                            rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                         metric:
                           anyOf:
                           - required:
@@ -3822,11 +3393,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 queries:
                                   additionalProperties:
                                     pattern: >-
@@ -3837,11 +3403,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                               required:
                               - apiKeyFrom
                               - applicationKeyFrom
@@ -3851,11 +3412,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             failureLimit:
                               maxLength: 7
                               maximum: 1000000.0
@@ -3905,11 +3461,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             json:
                               nullable: true
                               properties:
@@ -3922,11 +3473,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 method:
                                   enum:
                                   - GET
@@ -3942,11 +3488,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                               required:
                               - path
                               type: object
@@ -3964,11 +3505,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             query:
                               nullable: true
                               pattern: >-
@@ -3978,17 +3514,7 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: address, addressFrom"
-                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: "needs exactly one of: query, json, datadog"
-                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           maxLength: 63
                           nullable: true
@@ -4124,11 +3650,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             volumes:
                               items:
                                 type: string
@@ -4142,11 +3663,6 @@ spec:
                           maxLength: 32
                           nullable: true
                           type: string
-                          x-kubernetes-validations:
-                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                            rule: >-
-                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                              duration('720h')
                         webhook:
                           nullable: true
                           properties:
@@ -4219,20 +3735,10 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 every:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 failStatus:
                                   items:
                                     maxLength: 7
@@ -4254,11 +3760,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             url:
                               nullable: true
                               pattern: >-
@@ -4281,9 +3782,6 @@ spec:
                               - secretKeyRef
                               type: object
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: url, urlFrom"
-                            rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                         when:
                           enum:
                           - Always
@@ -4292,9 +3790,6 @@ spec:
                           nullable: true
                           type: string
                       type: object
-                      x-kubernetes-validations:
-                      - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
-                        rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   budget:
@@ -4344,11 +3839,6 @@ spec:
                         maxLength: 32
                         nullable: true
                         type: string
-                        x-kubernetes-validations:
-                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                          rule: >-
-                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                            duration('720h')
                       env:
                         items:
                           properties:
@@ -4441,11 +3931,6 @@ spec:
                         maxLength: 32
                         nullable: true
                         type: string
-                        x-kubernetes-validations:
-                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                          rule: >-
-                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                            duration('720h')
                     type: object
                   during:
                     items:
@@ -4603,11 +4088,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             fromBatch:
                               maxLength: 7
                               maximum: 1000000.0
@@ -4655,20 +4135,10 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             lag:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             negligible:
                               nullable: true
                               pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
@@ -4677,20 +4147,10 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             timeout:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             tolerance:
                               maxLength: 32
                               nullable: true
@@ -4703,11 +4163,6 @@ spec:
                           required:
                           - total
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: address, addressFrom"
-                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: "needs exactly one of: bad, good"
-                            rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                         metric:
                           anyOf:
                           - required:
@@ -4914,11 +4369,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 queries:
                                   additionalProperties:
                                     pattern: >-
@@ -4929,11 +4379,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                               required:
                               - apiKeyFrom
                               - applicationKeyFrom
@@ -4943,11 +4388,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             failureLimit:
                               maxLength: 7
                               maximum: 1000000.0
@@ -4997,11 +4437,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             json:
                               nullable: true
                               properties:
@@ -5014,11 +4449,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 method:
                                   enum:
                                   - GET
@@ -5034,11 +4464,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                               required:
                               - path
                               type: object
@@ -5056,11 +4481,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                             query:
                               nullable: true
                               pattern: >-
@@ -5070,25 +4490,12 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                           type: object
-                          x-kubernetes-validations:
-                          - message: "needs exactly one of: address, addressFrom"
-                            rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                          - message: "needs exactly one of: query, json, datadog"
-                            rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                         name:
                           maxLength: 63
                           nullable: true
                           type: string
                       type: object
-                      x-kubernetes-validations:
-                      - message: "needs exactly one of: metric, compare"
-                        rule: "[has(self.metric), has(self.compare)].exists_one(given, given)"
                     maxItems: 10
                     type: array
                   failEarly:
@@ -5098,11 +4505,6 @@ spec:
                         maxLength: 32
                         nullable: true
                         type: string
-                        x-kubernetes-validations:
-                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                          rule: >-
-                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                            duration('720h')
                       enabled:
                         nullable: true
                         type: boolean
@@ -5111,11 +4513,6 @@ spec:
                     maxLength: 32
                     nullable: true
                     type: string
-                    x-kubernetes-validations:
-                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                      rule: >-
-                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                        duration('720h')
                   historyDays:
                     maxLength: 7
                     maximum: 3650.0
@@ -5191,11 +4588,6 @@ spec:
                     maxLength: 32
                     nullable: true
                     type: string
-                    x-kubernetes-validations:
-                    - message: must be a duration such as 90s or 1h30m, of at most 720h
-                      rule: >-
-                        self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                        duration('720h')
                   release:
                     maxLength: 253
                     nullable: true
@@ -5210,11 +4602,6 @@ spec:
                             maxLength: 32
                             nullable: true
                             type: string
-                            x-kubernetes-validations:
-                            - message: must be a duration such as 90s or 1h30m, of at most 720h
-                              rule: >-
-                                self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                duration('720h')
                         type: object
                       pair:
                         nullable: true
@@ -5271,11 +4658,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                   type: object
                                 compare:
                                   nullable: true
@@ -5430,11 +4812,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     fromBatch:
                                       maxLength: 7
                                       maximum: 1000000.0
@@ -5482,20 +4859,10 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     lag:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     negligible:
                                       nullable: true
                                       pattern: ^[0-9]{1,2}([.][0-9]{1,6})?%$
@@ -5504,20 +4871,10 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     timeout:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     tolerance:
                                       maxLength: 32
                                       nullable: true
@@ -5530,11 +4887,6 @@ spec:
                                   required:
                                   - total
                                   type: object
-                                  x-kubernetes-validations:
-                                  - message: "needs exactly one of: address, addressFrom"
-                                    rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                  - message: "needs exactly one of: bad, good"
-                                    rule: "[has(self.bad), has(self.good)].exists_one(given, given)"
                                 follows:
                                   nullable: true
                                   properties:
@@ -5573,11 +4925,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     tokenFrom:
                                       nullable: true
                                       properties:
@@ -5595,12 +4942,6 @@ spec:
                                       - secretKeyRef
                                       type: object
                                   type: object
-                                  x-kubernetes-validations:
-                                  - message: needs a `namespace`, a `plan` or a `server`, or the plan would follow itself
-                                    rule: has(self.__namespace__) || has(self.plan) || has(self.server)
-                                  - fieldPath: .server
-                                    message: "`tokenFrom` and `caFrom` need a `server` that starts with https://"
-                                    rule: "!has(self.tokenFrom) && !has(self.caFrom) || has(self.server) && self.server.startsWith('https://')"
                                 metric:
                                   anyOf:
                                   - required:
@@ -5807,11 +5148,6 @@ spec:
                                           maxLength: 32
                                           nullable: true
                                           type: string
-                                          x-kubernetes-validations:
-                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                            rule: >-
-                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                              duration('720h')
                                         queries:
                                           additionalProperties:
                                             pattern: >-
@@ -5822,11 +5158,6 @@ spec:
                                           maxLength: 32
                                           nullable: true
                                           type: string
-                                          x-kubernetes-validations:
-                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                            rule: >-
-                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                              duration('720h')
                                       required:
                                       - apiKeyFrom
                                       - applicationKeyFrom
@@ -5836,11 +5167,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     failureLimit:
                                       maxLength: 7
                                       maximum: 1000000.0
@@ -5890,11 +5216,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     json:
                                       nullable: true
                                       properties:
@@ -5907,11 +5228,6 @@ spec:
                                           maxLength: 32
                                           nullable: true
                                           type: string
-                                          x-kubernetes-validations:
-                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                            rule: >-
-                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                              duration('720h')
                                         method:
                                           enum:
                                           - GET
@@ -5927,11 +5243,6 @@ spec:
                                           maxLength: 32
                                           nullable: true
                                           type: string
-                                          x-kubernetes-validations:
-                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                            rule: >-
-                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                              duration('720h')
                                       required:
                                       - path
                                       type: object
@@ -5949,11 +5260,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     query:
                                       nullable: true
                                       pattern: >-
@@ -5963,17 +5269,7 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                   type: object
-                                  x-kubernetes-validations:
-                                  - message: "needs exactly one of: address, addressFrom"
-                                    rule: "[has(self.address), has(self.addressFrom)].exists_one(given, given)"
-                                  - message: "needs exactly one of: query, json, datadog"
-                                    rule: "[has(self.query), has(self.json), has(self.datadog)].exists_one(given, given)"
                                 name:
                                   maxLength: 63
                                   nullable: true
@@ -6109,11 +5405,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     volumes:
                                       items:
                                         type: string
@@ -6127,11 +5418,6 @@ spec:
                                   maxLength: 32
                                   nullable: true
                                   type: string
-                                  x-kubernetes-validations:
-                                  - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                    rule: >-
-                                      self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                      duration('720h')
                                 webhook:
                                   nullable: true
                                   properties:
@@ -6204,20 +5490,10 @@ spec:
                                           maxLength: 32
                                           nullable: true
                                           type: string
-                                          x-kubernetes-validations:
-                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                            rule: >-
-                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                              duration('720h')
                                         every:
                                           maxLength: 32
                                           nullable: true
                                           type: string
-                                          x-kubernetes-validations:
-                                          - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                            rule: >-
-                                              self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                              duration('720h')
                                         failStatus:
                                           items:
                                             maxLength: 7
@@ -6239,11 +5515,6 @@ spec:
                                       maxLength: 32
                                       nullable: true
                                       type: string
-                                      x-kubernetes-validations:
-                                      - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                        rule: >-
-                                          self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                          duration('720h')
                                     url:
                                       nullable: true
                                       pattern: >-
@@ -6266,9 +5537,6 @@ spec:
                                       - secretKeyRef
                                       type: object
                                   type: object
-                                  x-kubernetes-validations:
-                                  - message: "needs exactly one of: url, urlFrom"
-                                    rule: "[has(self.url), has(self.urlFrom)].exists_one(given, given)"
                                 when:
                                   enum:
                                   - Always
@@ -6277,9 +5545,6 @@ spec:
                                   nullable: true
                                   type: string
                               type: object
-                              x-kubernetes-validations:
-                              - message: "needs exactly one of: approval, wait, pod, webhook, metric, follows, compare"
-                                rule: "[has(self.approval), has(self.wait), has(self.pod), has(self.webhook), has(self.metric), has(self.follows), has(self.compare)].exists_one(given, given)"
                             maxItems: 10
                             type: array
                         type: object
@@ -6295,9 +5560,6 @@ spec:
                             type: string
                         type: object
                     type: object
-                    x-kubernetes-validations:
-                    - message: "needs exactly one of: rolling, recreate, pair, blueGreen"
-                      rule: "[has(self.rolling), has(self.recreate), has(self.pair), has(self.blueGreen)].exists_one(given, given)"
                   test:
                     nullable: true
                     type: boolean
@@ -6338,11 +5600,6 @@ spec:
                         maxLength: 32
                         nullable: true
                         type: string
-                        x-kubernetes-validations:
-                        - message: must be a duration such as 90s or 1h30m, of at most 720h
-                          rule: >-
-                            self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                            duration('720h')
                     required:
                     - service
                     type: object
@@ -6377,10 +5634,6 @@ spec:
                               pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
                               type: string
                           type: object
-                          x-kubernetes-validations:
-                          - fieldPath: .to
-                            message: must differ from `from`; leave both out for the whole day
-                            rule: "!has(self.to) || self.to != (has(self.from) ? self.from : '00:00')"
                         maxItems: 50
                         type: array
                       deny:
@@ -6402,26 +5655,14 @@ spec:
                           - end
                           - start
                           type: object
-                          x-kubernetes-validations:
-                          - fieldPath: .end
-                            message: must be later than `start`
-                            rule: "timestamp(self.start + (size(self.start) == 16 ? ':00Z' : 'Z')) < timestamp(self.end + (size(self.end) == 16 ? ':00Z' : 'Z'))"
                         maxItems: 50
                         type: array
                       timeZone:
                         maxLength: 63
                         type: string
-                        x-kubernetes-validations:
-                        - message: must be an IANA time zone, such as Europe/Berlin or UTC
-                          rule: >-
-                            self.matches('^[A-Z]') && self != 'Local' &&
-                            timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0
                     required:
                     - timeZone
                     type: object
-                    x-kubernetes-validations:
-                    - message: needs `allow` or `deny`
-                      rule: has(self.allow) && size(self.allow) > 0 || has(self.deny) && size(self.deny) > 0
                   workload:
                     nullable: true
                     properties:
@@ -6429,16 +5670,10 @@ spec:
                         maxLength: 63
                         nullable: true
                         type: string
-                        x-kubernetes-validations:
-                        - message: only apps/v1 is supported
-                          rule: self == 'apps/v1'
                       kind:
                         maxLength: 63
                         nullable: true
                         type: string
-                        x-kubernetes-validations:
-                        - message: "must be one of: Deployment, StatefulSet, DaemonSet"
-                          rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
                       name:
                         maxLength: 253
                         minLength: 1
@@ -6454,9 +5689,6 @@ spec:
                           maxLength: 63
                           nullable: true
                           type: string
-                          x-kubernetes-validations:
-                          - message: only apps/v1 is supported
-                            rule: self == 'apps/v1'
                         budget:
                           nullable: true
                           properties:
@@ -6473,9 +5705,6 @@ spec:
                           maxLength: 63
                           nullable: true
                           type: string
-                          x-kubernetes-validations:
-                          - message: "must be one of: Deployment, StatefulSet, DaemonSet"
-                            rule: self in ["Deployment", "StatefulSet", "DaemonSet"]
                         name:
                           maxLength: 253
                           minLength: 1
@@ -6521,11 +5750,6 @@ spec:
                               maxLength: 32
                               nullable: true
                               type: string
-                              x-kubernetes-validations:
-                              - message: must be a duration such as 90s or 1h30m, of at most 720h
-                                rule: >-
-                                  self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms|us|ns))+$') && duration(self) <=
-                                  duration('720h')
                           required:
                           - service
                           type: object
@@ -6539,18 +5763,6 @@ spec:
                       required:
                       - name
                       type: object
-                      x-kubernetes-validations:
-                      - fieldPath: .budget
-                        message: a Deployment has its own maxSurge and maxUnavailable; set those
-                        rule: "!(self.?kind.orValue('Deployment') == 'Deployment' && has(self.budget))"
-                      - fieldPath: .recreate
-                        message: only a Deployment can be recreated, or be one of a pair
-                        rule: >-
-                          self.?kind.orValue('Deployment') == 'Deployment' ||
-                          !self.?recreate.orValue(false)
-                      - fieldPath: .traffic
-                        message: only a Deployment's traffic can be steered
-                        rule: self.?kind.orValue('Deployment') == 'Deployment' || !has(self.traffic)
                     maxItems: 20
                     minItems: 1
                     type: array

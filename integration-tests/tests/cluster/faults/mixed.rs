@@ -76,7 +76,7 @@ fn releases_keep_every_rule_under_mixed_faults() {
         }
 
         // The test's own requests are not meant to fail, so the API server restarts only between them.
-        let api_server = RwLock::new(());
+        let api_server = RwLock::new(0);
         let rounds = wanted.div_ceil(ROUND.iter().map(|(_, releases)| releases).sum());
         let workloads = (0..rounds).flat_map(|round| ROUND.map(|(method, releases)| (round, method, releases)));
         let attempt = |(round, method, releases): (u64, Method, u64)| {
@@ -127,10 +127,11 @@ async fn disturb(world: &World, links: &Links) {
     }
 }
 
-async fn restart_api_server(world: &World, in_use: &RwLock<()>) {
+async fn restart_api_server(world: &World, in_use: &RwLock<u32>) {
     for (restarts, pause) in (1..).zip([12].into_iter().chain(std::iter::repeat(120))) {
         sleep(Duration::from_secs(pause)).await;
-        let _exclusive = in_use.write().await;
+        let mut count = in_use.write().await;
+        *count = restarts;
         world.sandbox.as_ref().unwrap().restart_api_server().await.unwrap();
         println!("API server restarts: {restarts}");
     }
@@ -143,7 +144,8 @@ fn with_token(mut object: Value, token: &str) -> Value {
 
 struct Lane<'a> {
     scope: Scope<'a>,
-    api_server: &'a RwLock<()>,
+    /// How often it has restarted.
+    api_server: &'a RwLock<u32>,
     method: Method,
 }
 
@@ -165,6 +167,7 @@ impl Lane<'_> {
         for release in 0..releases {
             let tag = format!("v{}", release + 2);
             let name = format!("web-{}", release + if self.method == Method::Pair { 1 } else { 2 });
+            let restarts = *self.api_server.read().await;
             let pods = self.directly(scope.log_pods()).await.with_gaps();
             if self.method == Method::Versioned {
                 self.directly(scope.apply(&with_token(settings("settings", &tag), &tag))).await;
@@ -180,7 +183,12 @@ impl Lane<'_> {
                 _ => {}
             }
             scope.until_gate(&name, GATE).await;
-            assert_eq!(self.directly(pods.most_of(&tag)).await, 2 * self.method.width(), "the gate was overshot");
+            let (most, wanted) = (self.directly(pods.most_of(&tag)).await, 2 * self.method.width());
+            // A ReplicaSet's controller makes a pod again if the API server died before it answered.
+            let is_repeated = most > wanted
+                && *self.api_server.read().await > restarts
+                && self.directly(self.has_asked_for_two(&tag)).await;
+            assert!(most == wanted || is_repeated, "the gate was overshot, with {most} pods");
 
             let outcome = if (round + release) % 3 == 1 {
                 insist(async || scope.abort(&name).await).await;
@@ -205,6 +213,16 @@ impl Lane<'_> {
                 other => other.map(drop),
             };
         insist(reap).await;
+    }
+
+    /// Whether the version's ReplicaSet has 2 replicas, and has been scaled too seldom to have had more and come back.
+    async fn has_asked_for_two(&self, tag: &str) -> bool {
+        let is_of_version =
+            |set: &&Value| set["spec"]["template"]["spec"]["containers"][0]["image"] == format!("localhost/app:{tag}");
+        let sets = self.scope.list("ReplicaSet").await;
+        sets.iter()
+            .find(is_of_version)
+            .is_some_and(|set| set["spec"]["replicas"] == 2 && set["metadata"]["generation"].as_u64() <= Some(2))
     }
 
     /// Watches may lag for longer than any `gather`, so a release of several objects goes by a token.
