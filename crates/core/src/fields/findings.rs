@@ -85,6 +85,12 @@ impl Findings {
         self.variables.try_expand(text, Quoting::Text).map_err(|cause| self.add(field, cause)).ok()
     }
 
+    pub(crate) fn query(&mut self, field: &str, text: &str) {
+        if self.expanded(field, text).is_some_and(|query| query.trim().is_empty()) {
+            self.add(field, "is required");
+        }
+    }
+
     pub(crate) fn list(&mut self, field: &str, length: usize) {
         if length > MAX_LIST {
             self.add(field, format!("has {length} entries, and the limit is {MAX_LIST}"));

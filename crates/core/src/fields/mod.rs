@@ -25,7 +25,7 @@ pub use self::{
 macro_rules! defaults {
     ($spec:ty { $($field:ident: $type:ty = $value:expr),* $(,)? }) => {
         impl $spec {
-            $(fn $field(&self) -> $type {
+            $(pub(super) fn $field(&self) -> $type {
                 self.$field.unwrap_or($value)
             })*
 

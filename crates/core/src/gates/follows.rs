@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{GateKind, GateRecord, Memory, OnInstall, OnPromote, Verdict, Visit};
 use crate::{
     checks::{Inquiry, Reply, Scope, Subject, Task, Trial},
-    clock::later,
+    clock::{between, later},
     fields::{
         Findings, Period, Variables,
         cel::{field_rule, rule},
@@ -163,7 +163,7 @@ impl GateKind for FollowsSpec {
         }
         // Rounds go by the clock, so that asking again takes no write.
         let interval = if self.server.is_some() { REMOTE_INTERVAL } else { LOCAL_INTERVAL };
-        let round = scope.clock.now.duration_since(visit.since).as_secs().max(0).unsigned_abs() / interval.as_secs();
+        let round = between(visit.since, scope.clock.now).as_secs() / interval.as_secs();
         let asked_at = later(visit.since, Duration::from_secs(round * interval.as_secs()));
         scope.clock.has_reached(later(asked_at, interval));
         match scope.call(&format!("{}/{round}", visit.id), Task::Inquire(inquiry.into())) {

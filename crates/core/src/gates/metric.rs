@@ -213,7 +213,7 @@ impl MetricSpec {
         self.endpoint().validate_rest(path, found);
         if let Some(query) = query {
             Prometheus::validate_address(path, self.address.as_deref(), found);
-            Prometheus::validate(&format!("{path}.query"), query, found);
+            found.query(&format!("{path}.query"), query);
         }
         datadog.iter().for_each(|datadog| datadog.validate(path, self.address.as_deref(), found));
     }

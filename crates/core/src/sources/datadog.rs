@@ -84,8 +84,8 @@ impl DatadogSpec {
             let field = format!("{path}.queries.{name}");
             if query.contains("newPods}") {
                 found.add(field, "Datadog has no regular expressions; use kube_replica_set:${workload}-${newHash}");
-            } else if found.expanded(&field, query).is_some_and(|query| query.trim().is_empty()) {
-                found.add(field, "is required");
+            } else {
+                found.query(&field, query);
             }
         }
     }

@@ -16,12 +16,6 @@ impl Prometheus {
         Self(variables.expand(query, Quoting::Query))
     }
 
-    pub(crate) fn validate(path: &str, query: &str, found: &mut Findings) {
-        if found.expanded(path, query).is_some_and(|query| query.trim().is_empty()) {
-            found.add(path, "is required");
-        }
-    }
-
     pub(crate) fn validate_address(path: &str, address: Option<&str>, found: &mut Findings) {
         check_base(path, address, PATH, found);
     }

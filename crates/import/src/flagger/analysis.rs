@@ -55,24 +55,36 @@ pub(super) fn convert(canary: &Canary, traffic: Option<TrafficSpec>, plan: &mut 
         None => checks = plan::wait(patience.interval).into_iter().chain(checks).collect(),
     }
 
-    let rounds = rounds(canary, &analysis, traffic, plan);
-    let goes_by_weight = analysis.get("iterations").count().unwrap_or_default() == 0 && canary.provider != "kubernetes";
+    let iterations = iterations(canary, &analysis);
+    let rounds = rounds(canary, &analysis, iterations, traffic, plan);
     plan.before = hooks.before_all;
     if let Some(first) = rounds.first().filter(|_| !hooks.before_requests.is_empty()) {
         let traffic = first.traffic.as_ref().map(|_| ShiftSpec { weight: Some(Weight::NONE), headers: Vec::new() });
         plan.batches.push(BatchSpec { traffic, after: hooks.before_requests, ..first.clone() });
     }
     for round in rounds {
-        let before = if goes_by_weight { hooks.before_increase.clone() } else { Vec::new() };
+        let before = if iterations.is_none() { hooks.before_increase.clone() } else { Vec::new() };
         plan.batches.push(BatchSpec { before, after: [&hooks.each_round[..], &checks].concat(), ..round });
     }
     plan::then(plan, hooks.before_promotion);
     plan.batches.iter_mut().for_each(|batch| batch.tolerate = tolerate.map(|ready| Amount::Percent(100 - ready)));
 }
 
+/// `None` for a release that goes by weights.
+fn iterations(canary: &Canary, analysis: &Field) -> Option<u32> {
+    let given = analysis.get("iterations").count().filter(|count| *count > 0);
+    given.or((canary.provider == "kubernetes").then_some(DEFAULT_ITERATIONS))
+}
+
 /// Also gives the plan its traffic, and its strategy.
-fn rounds(canary: &Canary, analysis: &Field, traffic: Option<TrafficSpec>, plan: &mut PlanSpec) -> Vec<BatchSpec> {
-    let (iterations, matches) = (analysis.get("iterations").count().unwrap_or_default(), analysis.get("match"));
+fn rounds(
+    canary: &Canary,
+    analysis: &Field,
+    iterations: Option<u32>,
+    traffic: Option<TrafficSpec>,
+    plan: &mut PlanSpec,
+) -> Vec<BatchSpec> {
+    let matches = analysis.get("match");
     let can_route = traffic.as_ref().is_some_and(|traffic| !traffic.routes.is_empty());
     let batch =
         |to: Amount, shift: Option<ShiftSpec>| BatchSpec { to: Some(to), traffic: shift, ..BatchSpec::default() };
@@ -85,7 +97,7 @@ fn rounds(canary: &Canary, analysis: &Field, traffic: Option<TrafficSpec>, plan:
         canary.spec.get("provider").lose(cause);
         canary.spec.skip(&["ingressRef", "routeRef", "upstreamRef"]);
     }
-    if iterations == 0 && canary.provider != "kubernetes" {
+    let Some(iterations) = iterations else {
         plan.traffic = traffic.filter(|_| can_route).map(Into::into);
         let step = |percent: u32| {
             let shift = ShiftSpec { weight: Weight::from_permille(percent * 10), headers: Vec::new() };
@@ -93,11 +105,10 @@ fn rounds(canary: &Canary, analysis: &Field, traffic: Option<TrafficSpec>, plan:
         };
         matches.drop_if_used("has no effect without `iterations`, and is left out");
         return weights(analysis).into_iter().map(step).collect();
-    }
+    };
     for key in ["stepWeight", "stepWeights", "maxWeight"] {
         analysis.get(key).drop_if_used("has no effect on a release that goes by iterations, and is left out");
     }
-    let iterations = if iterations == 0 { DEFAULT_ITERATIONS } else { iterations };
     let Some(traffic) = traffic else { return repeated(iterations, batch(Amount::Count(1), None)) };
     if matches.has_content() && can_route {
         plan.traffic = Some(traffic.into());

@@ -51,7 +51,7 @@ impl Standard {
     }
 
     /// Halfway from equal to the tolerance.
-    fn middle(self) -> f64 {
+    pub(super) fn middle(self) -> f64 {
         self.tolerance.sqrt()
     }
 

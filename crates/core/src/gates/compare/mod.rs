@@ -156,7 +156,7 @@ impl Monitor for CompareSpec {
 impl CompareSpec {
     /// Takes a reading if one is due. An error is why the check has failed.
     fn read(&self, visit: &Visit, case: &mut Case, scope: &mut Scope) -> Result<(), String> {
-        let (pace, times, member) = (self.pace(), self.times(), self.member(scope.subject));
+        let (pace, member) = (self.pace(), self.member(scope.subject));
         if member.is_idle || member.stable.is_none() && member.source.is_none() {
             case.comparison = Some(Comparison { passed: true, ..Comparison::default() }.into());
             case.finding = Some(ONE_VERSION.to_owned());
@@ -167,11 +167,12 @@ impl CompareSpec {
             return Err(NAME_TOO_LONG.to_owned());
         }
         let comparison = case.comparison.get_or_insert_with(|| {
-            let (until, against_past) = (later(visit.since, times.warm_up.get()), !member.has_stable_pods_in_service());
+            let (until, against_past) =
+                (later(visit.since, self.initial_delay().get()), !member.has_stable_pods_in_service());
             Comparison { until, against_past, ..Comparison::default() }.into()
         });
         // It begins where the last ended, and that is stored with what it found. So no request counts twice.
-        let window = Window::new(comparison.until, earlier(time, times.lag.get()).max(comparison.until));
+        let window = Window::new(comparison.until, earlier(time, self.lag().get()).max(comparison.until));
         let task = self.task(scope.subject, window, comparison.against_past.then_some(visit.since));
         let answer = case.readings.ask(pace, (time, task), visit, scope)?;
         let Some(answer @ Answer { reply: Reply::Counts(sides), .. }) = answer else { return Ok(()) };
@@ -193,7 +194,7 @@ impl CompareSpec {
 
     /// The timeout is counted in readings, so that no pause, outage or other gate uses it up.
     fn judge(&self, comparison: &mut Comparison, may_be_old: bool) -> Result<(), String> {
-        let (standard, words, timeout) = (self.standard(), self.words(comparison), self.times().timeout);
+        let (standard, words, timeout) = (self.standard(), self.words(comparison), self.timeout());
         if comparison.evidence.shows_worse(standard) {
             return Err(words.failure(&comparison.evidence, standard));
         }

@@ -90,13 +90,6 @@ defaults!(CompareSpec {
     timeout: Period = Period::from_secs(3600),
 });
 
-/// How a comparison's time is laid out, apart from its readings' pace.
-pub(super) struct Times {
-    pub(super) warm_up: Period,
-    pub(super) lag: Period,
-    pub(super) timeout: Period,
-}
-
 impl CompareSpec {
     pub(super) fn check(&self, path: &str, found: &mut Findings) {
         let field = |name: &str| format!("{path}.{name}");
@@ -150,10 +143,6 @@ impl CompareSpec {
 
     pub(super) fn is_of_latency(&self) -> bool {
         self.good.as_ref().is_some_and(|selector| selector.contains("_bucket"))
-    }
-
-    pub(super) fn times(&self) -> Times {
-        Times { warm_up: self.initial_delay(), lag: self.lag(), timeout: self.timeout() }
     }
 
     pub(super) fn pace(&self) -> Pace {

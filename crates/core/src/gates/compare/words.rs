@@ -24,7 +24,7 @@ impl Words {
 
     /// A long good start would hide a late turn for the worse.
     pub(super) fn failure(self, evidence: &Evidence, standard: Standard) -> String {
-        if evidence.all.reaches(standard.tolerance.sqrt(), standard.negligible) {
+        if evidence.all.reaches(standard.middle(), standard.negligible) {
             self.finding(evidence.all)
         } else {
             format!("lately {}", self.finding(evidence.lately))
