@@ -4,6 +4,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The reason of the milestone for a batch that is done.
+pub const BATCH_AVAILABLE: &str = "BatchAvailable";
+
 const MAX_MILESTONES: usize = 100;
 /// What Kubernetes allows an Event's note.
 const MAX_MESSAGE_BYTES: usize = 1024;
@@ -34,10 +37,6 @@ impl Milestones {
     pub fn since(&self, earlier: &Self) -> impl Iterator<Item = &Milestone> {
         let last = earlier.last_sequence();
         self.iter().filter(move |milestone| milestone.sequence > last)
-    }
-
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.0.shrink_to_fit();
     }
 
     pub(crate) fn note(&mut self, now: Timestamp, reason: &str, message: impl Into<String>) {

@@ -67,7 +67,7 @@ impl From<v1::ObjectId> for ObjectId {
 
 impl From<&Version> for v1::Version {
     fn from(version: &Version) -> Self {
-        let template_json = version.template.as_ref().map(Template::text).unwrap_or_default().into_owned();
+        let template_json = version.template.as_ref().map(Template::text).unwrap_or_default().to_owned();
         Self { revision: Some((&version.revision).into()), template_json }
     }
 }

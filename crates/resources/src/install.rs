@@ -63,6 +63,12 @@ pub async fn install(client: &Client, lease_namespace: &str) -> Result<bool, Ins
             return Err(InstallError::NotEstablished(name));
         }
     }
+    install_hold(client, lease_namespace).await
+}
+
+/// The same, on a cluster that has the CRDs.
+pub async fn install_hold(client: &Client, lease_namespace: &str) -> Result<bool, InstallError> {
+    let params = PatchParams::apply(MANAGER).force();
     let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": lease_namespace}});
     Api::<Namespace>::all(client.clone()).patch(lease_namespace, &params, &Patch::Apply(namespace)).await?;
 

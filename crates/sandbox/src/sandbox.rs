@@ -80,8 +80,10 @@ impl Sandbox {
         self.directory().join(AUDIT_LOG)
     }
 
-    pub async fn controller_manager_pid(&self) -> u32 {
-        self.processes.lock().await[2].id()
+    /// Those of etcd, the API server and the controller manager.
+    pub async fn pids(&self) -> [u32; 3] {
+        let processes = self.processes.lock().await;
+        [0, 1, 2].map(|index| processes[index].id())
     }
 
     /// Adds the real scheduler. It places the pods whose `schedulerName` is [`crate::REAL_SCHEDULER`], on nodes that

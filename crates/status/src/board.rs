@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, LazyLock},
+    time::Duration,
 };
 
 use jiff::Timestamp;
@@ -20,7 +21,7 @@ use tranche_proto::v1::{
 };
 use tranche_resources::plan_resource;
 use tranche_runtime::{
-    Connection, Environment, Feed, Key, Mirror, Outages, Packed, Queue, WorkloadKey, Workloads, follow,
+    Connection, Environment, Feed, Key, Mirror, Outages, Packed, Queue, Urgency, WorkloadKey, Workloads, follow,
     metrics::{Gauges, register},
 };
 
@@ -30,6 +31,9 @@ use crate::{
     since::since,
     stored::{StoredPlan, StoredStatus, Summary},
 };
+
+/// Details change with every pod, so they wait this long for more, and longer under load.
+pub(crate) const DETAIL_DELAY: Duration = Duration::from_secs(1);
 
 /// Something to write to the cluster.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,8 +55,8 @@ pub(crate) struct Board {
     pub(crate) state: Mutex<State>,
     pub(crate) feed: Feed<Key, Packed<v1::PlanStatus>>,
     pub(crate) queue: Queue<Job>,
-    /// The plans whose stored status lacks only details.
-    pub(crate) details: Queue<Key>,
+    /// What nobody waits on: a status that lacks only details, or a batch's event.
+    pub(crate) details: Queue<Job>,
     pub(crate) notifications: Queue<Key>,
     /// True once there is a status for every plan.
     pub(crate) ready: Sender<bool>,
@@ -102,7 +106,7 @@ impl Board {
             state: Mutex::default(),
             feed: Feed::new(0),
             queue: Queue::fair(Job::namespace),
-            details: Queue::fair(|plan| &plan.namespace),
+            details: Queue::fair(Job::namespace),
             notifications: Queue::fair(|plan| &plan.namespace),
             ready: Sender::new(false),
         }
@@ -124,7 +128,12 @@ impl Board {
                     Vec::new()
                 }
             };
-            state.outbox.due().for_each(|subject| self.queue.push(Job::Events(subject)));
+            for (subject, urgency) in state.outbox.due() {
+                match urgency {
+                    Urgency::Now => self.queue.push(Job::Events(subject)),
+                    Urgency::Soon => self.details.push_within(Job::Events(subject), DETAIL_DELAY),
+                }
+            }
             let is_for_all = before != (state.is_scheduler_synced, state.should_publish);
             self.refresh(&state, affected, is_for_all);
         })

@@ -3,7 +3,7 @@
 //! kube's recorder would fold "batch 2" into "batch 1", so each event is made here, with a fixed name.
 
 use std::{
-    collections::{BTreeSet, HashMap, VecDeque},
+    collections::{BTreeMap, HashMap, VecDeque},
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
@@ -14,9 +14,10 @@ use k8s_openapi::{
     apimachinery::pkg::apis::meta::v1::MicroTime,
 };
 use kube::api::ObjectMeta;
+use tranche_core::milestones::{BATCH_AVAILABLE, clipped};
 use tranche_proto::{from_timestamp, to_timestamp, v1};
 use tranche_resources::names::{API_VERSION, PLAN_KIND};
-use tranche_runtime::Key;
+use tranche_runtime::{Key, Urgency};
 
 /// Kubernetes drops events after an hour. Ones older than this are not sent, or a restart would bring them back.
 const MAX_AGE: SignedDuration = SignedDuration::from_mins(30);
@@ -26,7 +27,7 @@ const MAX_QUEUED: usize = 200;
 #[derive(Default)]
 pub(crate) struct Outbox {
     queued: HashMap<Key, VecDeque<Queued>>,
-    due: BTreeSet<Key>,
+    due: BTreeMap<Key, Urgency>,
 }
 
 /// A tenth the size of an `Event`, since a restart may queue some for every plan.
@@ -44,7 +45,7 @@ impl Queued {
             event_time: time.map(from_timestamp).map(MicroTime),
             type_: Some(if warning { "Warning" } else { "Normal" }.to_owned()),
             reason: Some(reason),
-            note: Some(tranche_core::milestones::clipped(message)),
+            note: Some(clipped(message)),
             action: Some("Release".to_owned()),
             regarding: Some(ObjectReference::clone(&self.regarding)),
             reporting_controller: Some("tranche.dev/status".to_owned()),
@@ -127,15 +128,21 @@ impl Outbox {
             name: regarding.name.clone().unwrap_or_default(),
         };
         let queue = self.queued.entry(subject.clone()).or_insert_with(|| VecDeque::with_capacity(1));
+        // A batch's event waits a moment, and the next batch's says all that it would have.
+        let is_batch = milestone.reason == BATCH_AVAILABLE;
+        queue.pop_back_if(|last| is_batch && last.milestone.reason == BATCH_AVAILABLE);
         if queue.len() == MAX_QUEUED {
             queue.pop_front();
         }
         queue.push_back(Queued { name, regarding: regarding.clone(), milestone: milestone.clone() });
-        self.due.insert(subject);
+        let urgency = self.due.entry(subject).or_insert(Urgency::Soon);
+        if !is_batch {
+            *urgency = Urgency::Now;
+        }
     }
 
     /// The objects that have had events queued since the last call.
-    pub(crate) fn due(&mut self) -> impl Iterator<Item = Key> + use<> {
+    pub(crate) fn due(&mut self) -> impl Iterator<Item = (Key, Urgency)> + use<> {
         std::mem::take(&mut self.due).into_iter()
     }
 
@@ -163,4 +170,39 @@ fn fingerprint(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish() >> 16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How urgent these milestones' events are, and the numbers of those that are sent.
+    fn sent(reasons: &[&str]) -> (Urgency, Vec<String>) {
+        let milestone = |(sequence, reason): (u32, &&str)| v1::Milestone {
+            sequence,
+            time: Some(to_timestamp(Timestamp::now())),
+            reason: (*reason).to_owned(),
+            message: sequence.to_string(),
+            ..Default::default()
+        };
+        let rollout = v1::Rollout { milestones: (1..).zip(reasons).map(milestone).collect(), ..Default::default() };
+        let mut outbox = Outbox::default();
+        outbox.add_progress(&v1::PlanProgress { rollout: Some(rollout), ..Default::default() }, None);
+        let (subject, urgency) = outbox.due().next().unwrap();
+        let next = || outbox.first(&subject).inspect(|event| outbox.remove(&subject, event));
+        (urgency, std::iter::from_fn(next).map(|event| event.note.unwrap().replace(": ", "")).collect())
+    }
+
+    #[test]
+    fn of_batches_that_wait_together_only_the_last_has_an_event() {
+        const BATCH: &str = BATCH_AVAILABLE;
+        for (reasons, urgency, numbers) in [
+            (&[BATCH][..], Urgency::Soon, &["1"][..]),
+            (&[BATCH, BATCH, BATCH], Urgency::Soon, &["3"]),
+            (&[BATCH, BATCH, "Released"], Urgency::Now, &["2", "3"]),
+            (&[BATCH, "GatePassed", "GatePassed", BATCH], Urgency::Now, &["1", "2", "3", "4"]),
+        ] {
+            assert_eq!(sent(reasons), (urgency, numbers.iter().map(ToString::to_string).collect()), "{reasons:?}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Writes plans' statuses and events to the cluster.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use k8s_openapi::api::events::v1::Event;
 use kube::{
@@ -12,13 +12,11 @@ use tranche_resources::names::MANAGER;
 use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found};
 
 use crate::{
-    board::{Board, Job},
+    board::{Board, DETAIL_DELAY, Job},
     stored::{StoredPlan, Summary},
 };
 
 const CONCURRENCY: usize = 8;
-/// Details change with every pod, so they wait this long for more, and longer under load.
-const DETAIL_DELAY: Duration = Duration::from_secs(1);
 
 fn conclude(key: &Key, result: Result<Outcome, kube::Error>) -> Outcome {
     result.unwrap_or_else(|error| {
@@ -36,12 +34,14 @@ fn conclude(key: &Key, result: Result<Outcome, kube::Error>) -> Outcome {
 
 impl Board {
     pub(crate) async fn publish(self: Arc<Self>) {
-        let work = async |job: Job| match job {
-            Job::Status(key) => conclude(&key, self.write_status(&key, false).await),
+        let work = async |job: Job, are_details_due: bool| match job {
+            Job::Status(key) => conclude(&key, self.write_status(&key, are_details_due).await),
             Job::Events(key) => conclude(&key, self.send_events(&key).await),
         };
-        let detail = async |key: Key| conclude(&key, self.write_status(&key, true).await);
-        tokio::join!(self.queue.run(CONCURRENCY, &work), self.details.run_gently(&detail));
+        tokio::join!(
+            self.queue.run(CONCURRENCY, |job| work(job, false)),
+            self.details.run_gently(|job| work(job, true))
+        );
     }
 
     async fn write_status(&self, key: &Key, are_details_due: bool) -> Result<Outcome, kube::Error> {
@@ -57,7 +57,7 @@ impl Board {
                 return Ok(Outcome::Done);
             }
             if !are_details_due && wanted.clone().outline() == stored.outline() {
-                self.details.push_within(key.clone(), DETAIL_DELAY);
+                self.details.push_within(Job::Status(key.clone()), DETAIL_DELAY);
                 return Ok(Outcome::Done);
             }
             // Without the watch the latest version is never learnt, and the conditions would stay as they last were.

@@ -6,7 +6,7 @@ use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{
     Resource, ResourceExt,
-    api::{ApiResource, ObjectMeta},
+    api::{ApiResource, ObjectMeta, Patch},
 };
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -24,6 +24,7 @@ use crate::{
 };
 
 pub(crate) const FIVE_BATCHES: &str = "batches: [{add: 20%}, {add: 20%}, {add: 20%}, {add: 20%}, {add: 20%}]";
+pub(crate) const REPLICAS: u32 = 10;
 const AT_ONCE: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(3600);
 
@@ -88,14 +89,21 @@ impl Drop for Census {
 
 pub(crate) struct Fleet<'a> {
     world: &'a World,
-    name: &'static str,
-    members: Vec<(Scope<'a>, String)>,
+    name: String,
+    pub(crate) members: Vec<(Scope<'a>, String)>,
     replicas: u32,
     releases: u32,
+    /// What a release changes in a workload's template besides a label, given the workload's name.
+    pub(crate) change: fn(&str) -> Value,
+}
+
+/// The `traffic` of a plan, once [`Fleet::route`] has run. Simulated pods get no requests, so nothing has to settle.
+pub(crate) fn traffic_of(name: &str) -> String {
+    format!("traffic: {{service: {name}, routes: [{{name: {name}}}], settle: 0s}}")
 }
 
 impl<'a> Fleet<'a> {
-    pub(crate) async fn new(world: &'a World, name: &'static str, size: usize, per_namespace: usize) -> Self {
+    pub(crate) async fn new(world: &'a World, name: &str, size: usize, per_namespace: usize) -> Self {
         let mut members = Vec::new();
         for index in 0..size {
             let namespace = format!("{name}-{}", index / per_namespace);
@@ -106,14 +114,18 @@ impl<'a> Fleet<'a> {
             };
             members.push((scope, format!("app-{index}")));
         }
-        Self { world, name, members, replicas: 0, releases: 0 }
+        Self { world, name: name.to_owned(), members, replicas: 0, releases: 0, change: |_| json!({}) }
+    }
+
+    pub(crate) fn lead(&self) -> &Scope<'a> {
+        &self.members[0].0
     }
 
     fn label(&self) -> String {
         format!("{}-{}", self.name, self.releases)
     }
 
-    async fn for_each(&self, act: impl AsyncFn(&Scope<'a>, &str)) {
+    pub(crate) async fn for_each(&self, act: impl AsyncFn(&Scope<'a>, &str)) {
         stream::iter(&self.members).for_each_concurrent(AT_ONCE, |(scope, name)| act(scope, name)).await;
     }
 
@@ -126,6 +138,24 @@ impl<'a> Fleet<'a> {
         until_quiet(self.world).await;
     }
 
+    /// Puts each behind a Service and a route of its name, which a real Traefik reports on.
+    pub(crate) async fn route(&self) {
+        self.world.router().await;
+        self.for_each(async |scope, name| {
+            let (metadata, ports) = (json!({"name": name}), json!([{"port": 80}]));
+            let spec = json!({"selector": {"app": name}, "ports": ports});
+            scope.apply(&json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec})).await;
+            let spec = json!({
+                "parentRefs": [{"name": "edge", "namespace": "gateway"}],
+                "hostnames": [format!("{name}.{}.test", scope.namespace)],
+                "rules": [{"backendRefs": [{"name": name, "port": 80}]}],
+            });
+            let version = "gateway.networking.k8s.io/v1";
+            scope.apply(&json!({"apiVersion": version, "kind": "HTTPRoute", "metadata": metadata, "spec": spec})).await;
+        })
+        .await;
+    }
+
     pub(crate) async fn plan(&self, spec: &str) {
         self.for_each(async |scope, name| scope.plan(name, spec).await).await;
         self.until_ready().await;
@@ -136,13 +166,21 @@ impl<'a> Fleet<'a> {
         until_quiet(self.world).await;
     }
 
+    pub(crate) async fn change_templates(&mut self) {
+        self.releases += 1;
+        self.for_each(async |scope, name| {
+            let mut template = (self.change)(name);
+            template["metadata"]["labels"]["release"] = self.label().into();
+            let patch = Patch::Strategic(json!({"spec": {"template": template}}));
+            scope.api("Deployment").patch(name, &Default::default(), &patch).await.unwrap();
+        })
+        .await;
+    }
+
     /// Returns the seconds from the first change of a template until the last old pod is gone.
     pub(crate) async fn release(&mut self, census: &Census) -> f64 {
-        let old = self.label();
-        self.releases += 1;
-        let change: Value = json!({"spec": {"template": {"metadata": {"labels": {"release": self.label()}}}}});
-        let began = Instant::now();
-        self.for_each(async |scope, name| drop(scope.patch("Deployment", name, change.clone()).await)).await;
+        let (old, began) = (self.label(), Instant::now());
+        self.change_templates().await;
         census.until(&old, 0).await;
         let seconds = began.elapsed().as_secs_f64();
         census.until(&self.label(), self.replicas * self.members.len() as u32).await;

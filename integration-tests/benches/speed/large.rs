@@ -4,76 +4,47 @@ use std::time::Duration;
 
 use kube::{api::ListParams, core::Request};
 use rustix::process::Signal;
-use serde_json::{Value, json};
 use tokio::{task::block_in_place, time::Instant};
 use tranche_proto::v1;
 
 use crate::{
     fleet::{Census, FIVE_BATCHES, Fleet},
-    harness::{App, World},
-    meters::{memory, until_quiet},
-    releases::Twins,
+    harness::{Scope, World},
+    meters::{Cpu, Memory, until_quiet},
+    realistic::realistic,
     spread::Spread,
+    twins::Twins,
 };
 
 const FEW: usize = 10;
-const ROUNDS: usize = 12;
+const ROUNDS: usize = 24;
 const RESTARTS: usize = 3;
-
-/// A template of 4 KB as stored, whose values differ between workloads.
-fn realistic(app: App) -> App {
-    let name = app.0["metadata"]["name"].as_str().unwrap().to_owned();
-    let hex = || format!("{:032x}", rand::random::<u128>());
-    let topics = ["DATABASE", "CACHE", "QUEUE", "SEARCH", "BILLING", "TRACING", "MAIL", "STORAGE"];
-    let variables = topics.iter().flat_map(|topic| {
-        let host = topic.to_lowercase();
-        [
-            json!({"name": format!("{topic}_URL"), "value": format!("https://{host}.{name}.svc.cluster.local:8443/v1")}),
-            json!({"name": format!("{topic}_CLIENT_ID"), "value": hex()}),
-            json!({"name": format!("{topic}_TOKEN"), "valueFrom": {"secretKeyRef": {"name": format!("{name}-{host}"), "key": "token"}}}),
-        ]
-    });
-    let probe = |path: &str| json!({"httpGet": {"path": path, "port": "http"}, "initialDelaySeconds": 5});
-    let container = |role: &str, env: Value| {
-        json!({
-            "name": role, "image": format!("registry.example/{name}/{role}@sha256:{}{}", hex(), hex()), "env": env,
-            "ports": [{"name": "http", "containerPort": 8080}],
-            "resources": {"requests": {"cpu": "250m", "memory": "256Mi"}, "limits": {"memory": "512Mi"}},
-            "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
-            "volumeMounts": [{"name": "config", "mountPath": format!("/etc/{role}"), "readOnly": true}],
-        })
-    };
-    let mut main = container("app", variables.collect());
-    (main["readinessProbe"], main["livenessProbe"]) = (probe("/readyz"), probe("/livez"));
-    let spec = json!({
-        "containers": [main, container("proxy", json!([]))],
-        "volumes": [{"name": "config", "configMap": {"name": format!("{name}-config")}}],
-        "serviceAccountName": name,
-    });
-    let annotations = json!({"checksum/config": hex() + &hex(), "prometheus.io/scrape": "true"});
-    app.with(&["spec", "template", "spec"], spec).with(&["spec", "template", "metadata", "annotations"], annotations)
-}
+const IDLE_MINUTE: Duration = Duration::from_secs(60);
 
 pub(crate) async fn run(world: &World, plans: usize) {
     let census = Census::start(world);
-    let idle = async |name: &'static str, size: usize| {
+    let idle = async |name: &str, size: usize| {
         let mut fleet = Fleet::new(world, name, size, 100).await;
         fleet.deploy(&census, 0, realistic).await;
         fleet.plan(FIVE_BATCHES).await;
     };
     idle("few", FEW).await;
-    let sample = crate::harness::Scope { world, namespace: "few-0".to_owned() }.get("Deployment", "app-0").await;
+    let sample = Scope { world, namespace: "few-0".to_owned() }.get("Deployment", "app-0").await;
     println!("a template has {} bytes", sample["spec"]["template"].to_string().len());
-    let mut twins = Twins::new(world, &census).await;
+    let mut twins = Twins::plain(world, &census).await;
     let among_few = twins.measure(&census, ROUNDS).await;
 
     idle("many", plans - FEW).await;
-    println!("memory: {}", memory(world));
+    println!("memory: {}", Memory::of(world));
     let among_many = twins.measure(&census, ROUNDS).await;
     for (among, figures) in [(FEW, &among_few), (plans, &among_many)] {
         println!("among {among}, ms: ours {}\n               native {}", figures.our_time, figures.native_time);
     }
     println!("one release, among {plans} over among {FEW}: {}", among_many.our_time.over(&among_few.our_time));
+
+    let before = Cpu::so_far(world).await;
+    tokio::time::sleep(IDLE_MINUTE).await;
+    println!("CPU in an idle minute: {:.0} ms", before.since(world).await.all_ours());
 
     let (mut listing, mut restarting) = (Spread::default(), Spread::default());
     for _ in 0..RESTARTS {
@@ -82,7 +53,7 @@ pub(crate) async fn run(world: &World, plans: usize) {
         until_quiet(world).await;
     }
     println!("listing, s: {listing}\nrestart, s: {restarting}\nrestart over listing: {}", restarting.over(&listing));
-    println!("memory after a restart: {}", memory(world));
+    println!("memory after a restart: {}", Memory::of(world));
 }
 
 /// The seconds that it takes to fetch each kind once, in pages of 500, with nothing parsed but the next page's token.
@@ -104,7 +75,7 @@ async fn list_everything(world: &World) -> f64 {
 }
 
 /// The seconds from starting all three services until every plan reads Ready again.
-async fn restart(world: &World, plans: usize) -> f64 {
+pub(crate) async fn restart(world: &World, plans: usize) -> f64 {
     let services = [&world.executor, &world.scheduler, &world.status];
     for service in services {
         service.lock().stop(Signal::KILL);

@@ -8,7 +8,7 @@ use tranche_resources::rollout_resource;
 use crate::{
     fleet::{Census, Fleet},
     harness::World,
-    meters::memory,
+    meters::Memory,
 };
 
 const PLANS: usize = 25;
@@ -38,7 +38,7 @@ pub(crate) async fn run(world: &World, releases: usize) {
             }
             let rollouts = Api::<DynamicObject>::all_with(world.client.clone(), &rollout_resource());
             let stored = rollouts.list_metadata(&Default::default()).await.unwrap().items.len();
-            println!("after {done}: {}, {series} metric series, {stored} Rollouts", memory(world));
+            println!("after {done}: {}, {series} metric series, {stored} Rollouts", Memory::of(world));
         }
     }
 }

@@ -1,11 +1,17 @@
-//! Processor time and memory from `/proc`, and requests from the API server's audit log.
+//! Processor time and memory from `/proc`, and what the API server counts and stores.
 
-use std::{collections::BTreeMap, fs, time::Duration};
+use std::{collections::BTreeMap, fmt, fs, time::Duration};
 
-use serde_json::Value;
+use kube::{
+    api::{GetParams, ListParams},
+    core::Request,
+};
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use tokio::time::sleep;
 
-use crate::harness::{SYSTEM, World};
+use crate::harness::World;
 
 /// Those of the scheduler, the executor and the status service.
 fn pids(world: &World) -> [u32; 3] {
@@ -19,65 +25,104 @@ fn cpu_of(pid: u32) -> f64 {
     stats.map(|stat| stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e6).sum()
 }
 
-pub(crate) fn our_cpu(world: &World) -> [f64; 3] {
-    pids(world).map(cpu_of)
+/// Processor time in milliseconds.
+#[derive(Clone, Copy)]
+pub(crate) struct Cpu {
+    /// The scheduler's, the executor's and the status service's.
+    pub(crate) ours: [f64; 3],
+    pub(crate) etcd: f64,
+    pub(crate) api_server: f64,
+    pub(crate) controllers: f64,
 }
 
-pub(crate) async fn controller_cpu(world: &World) -> f64 {
-    cpu_of(world.sandbox.as_ref().unwrap().controller_manager_pid().await)
+impl Cpu {
+    /// On the real node, only ours is known.
+    pub(crate) async fn so_far(world: &World) -> Self {
+        let [etcd, api_server, controllers] = match &world.sandbox {
+            Some(sandbox) => sandbox.pids().await.map(cpu_of),
+            None => [0.0; 3],
+        };
+        Self { ours: pids(world).map(cpu_of), etcd, api_server, controllers }
+    }
+
+    /// What has been used since then.
+    pub(crate) async fn since(self, world: &World) -> Self {
+        let now = Self::so_far(world).await;
+        Self {
+            ours: [0, 1, 2].map(|index| now.ours[index] - self.ours[index]),
+            etcd: now.etcd - self.etcd,
+            api_server: now.api_server - self.api_server,
+            controllers: now.controllers - self.controllers,
+        }
+    }
+
+    pub(crate) fn all_ours(self) -> f64 {
+        self.ours.iter().sum()
+    }
 }
 
-/// Resident memory, the programs' own pages included.
-pub(crate) fn memory(world: &World) -> String {
-    let read = |field: &str| {
-        pids(world).map(|pid| {
-            let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-            let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
-            line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
-        })
-    };
-    let (resident, files) = (read("VmRSS:"), read("RssFile:").iter().sum::<f64>());
-    format!("{:.1} MiB, {resident:.1?} by service, of which {files:.1} is code", resident.iter().sum::<f64>())
+/// Resident memory in MiB, by service.
+pub(crate) struct Memory {
+    resident: [f64; 3],
+    code: f64,
+}
+
+impl Memory {
+    pub(crate) fn of(world: &World) -> Self {
+        let read = |field: &str| {
+            pids(world).map(|pid| {
+                let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+                let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+                line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+            })
+        };
+        Self { resident: read("VmRSS:"), code: read("RssFile:").iter().sum() }
+    }
+
+    /// The kernel may drop idle pages of code, so only this can be compared from one moment to another.
+    pub(crate) fn without_code(&self) -> f64 {
+        self.resident.iter().sum::<f64>() - self.code
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (all, data) = (self.resident.iter().sum::<f64>(), self.without_code());
+        write!(f, "{all:.1} MiB, {:.1?} by service, and {data:.1} without code", self.resident)
+    }
 }
 
 /// Returns once the services and the controller manager have all but stopped working.
 pub(crate) async fn until_quiet(world: &World) {
-    let busy = async || our_cpu(world).iter().sum::<f64>() + controller_cpu(world).await;
     loop {
-        let before = busy().await;
+        let before = Cpu::so_far(world).await;
         sleep(Duration::from_millis(250)).await;
-        if busy().await - before < 5.0 {
+        let used = before.since(world).await;
+        if used.all_ours() + used.controllers < 5.0 {
             return;
         }
     }
 }
 
-/// Reads the audit log from where it last stopped.
-pub(crate) struct Audit<'a> {
-    world: &'a World,
-    lines_read: usize,
+/// Everyone's writes so far, by resource.
+pub(crate) async fn all_writes(world: &World) -> BTreeMap<String, f64> {
+    let request = Request::new("").get("metrics", &GetParams::default()).unwrap();
+    let text = world.client.request_text(request).await.unwrap();
+    let counter = r#"(?m)^apiserver_request_total.*,resource="(\w+)".*subresource="(\w*)",verb="(?:POST|PUT|PATCH|DELETE)".* (\S+)$"#;
+    let mut writes = BTreeMap::new();
+    for (_, [resource, part, count]) in Regex::new(counter).unwrap().captures_iter(&text).map(|it| it.extract()) {
+        *writes.entry(format!("{resource} {part}")).or_default() += count.parse::<f64>().unwrap();
+    }
+    writes
 }
 
-impl<'a> Audit<'a> {
-    pub(crate) fn from_now(world: &'a World) -> Self {
-        let mut audit = Self { world, lines_read: 0 };
-        audit.requests();
-        audit
+/// The bytes of each of our objects, which etcd holds as the same JSON.
+pub(crate) async fn stored_sizes(world: &World, plural: &str) -> Vec<f64> {
+    #[derive(Deserialize)]
+    struct List {
+        items: Vec<Box<RawValue>>,
     }
-
-    /// Counts our requests by verb and resource, refused ones included.
-    pub(crate) fn requests(&mut self) -> BTreeMap<String, u32> {
-        let log = fs::read_to_string(self.world.sandbox.as_ref().unwrap().audit_log()).unwrap();
-        let mut counts = BTreeMap::new();
-        for line in log.split_inclusive('\n').skip(self.lines_read).filter(|line| line.ends_with('\n')) {
-            self.lines_read += 1;
-            let event: Value = serde_json::from_str(line).unwrap();
-            let is_ours = event["user"]["username"].as_str().unwrap().contains(SYSTEM);
-            if is_ours && (event["stage"] == "ResponseStarted" || event["verb"] != "watch") {
-                let (verb, resource) = (event["verb"].as_str().unwrap(), event["objectRef"]["resource"].as_str());
-                *counts.entry(format!("{verb} {}", resource.unwrap_or_default())).or_default() += 1;
-            }
-        }
-        counts
-    }
+    let request = Request::new(format!("/apis/tranche.dev/v1/{plural}")).list(&ListParams::default().limit(500));
+    let list: List = world.client.request(request.unwrap()).await.unwrap();
+    list.items.iter().map(|item| item.get().len() as f64).collect()
 }

@@ -1,108 +1,84 @@
-//! The time, requests and processor time of releases, each beside a native one.
+//! The time, requests and processor time of plain releases.
 
 use std::{collections::BTreeMap, time::Duration};
 
+use serde_json::json;
+
 use crate::{
-    fleet::{Census, FIVE_BATCHES, Fleet},
-    harness::World,
-    meters::{Audit, controller_cpu, memory, our_cpu, until_quiet},
+    audit::{Audit, print_counts},
+    fleet::{Census, FIVE_BATCHES, Fleet, REPLICAS},
+    harness::{App, World},
+    meters::{Cpu, Memory, all_writes, until_quiet},
     spread::Spread,
+    twins::Twins,
 };
-
-const REPLICAS: u32 = 10;
-/// Enough to fill both histories, so that each release also prunes.
-const WARM_UP: usize = 12;
-
-/// One workload with a plan, and one without.
-pub(crate) struct Twins<'a> {
-    world: &'a World,
-    ours: Fleet<'a>,
-    native: Fleet<'a>,
-}
-
-#[derive(Default)]
-pub(crate) struct Figures {
-    pub(crate) our_time: Spread,
-    pub(crate) native_time: Spread,
-    our_cpu: Spread,
-    cpu_by_service: [Spread; 3],
-    controller_cpu: Spread,
-    writes: Spread,
-    requests: BTreeMap<String, u32>,
-}
-
-impl<'a> Twins<'a> {
-    pub(crate) async fn new(world: &'a World, census: &Census) -> Self {
-        let (mut ours, mut native) = (Fleet::new(world, "ours", 1, 1).await, Fleet::new(world, "native", 1, 1).await);
-        ours.deploy(census, REPLICAS, |app| app).await;
-        native.deploy(census, REPLICAS, |app| app).await;
-        ours.plan(FIVE_BATCHES).await;
-        for _ in 0..WARM_UP {
-            tokio::join!(ours.release(census), native.release(census));
-            until_quiet(world).await;
-        }
-        Self { world, ours, native }
-    }
-
-    pub(crate) async fn measure(&mut self, census: &Census, rounds: usize) -> Figures {
-        let (world, mut figures) = (self.world, Figures::default());
-        for is_ours in (0..rounds).flat_map(|round| [round % 2 == 0, round % 2 == 1]) {
-            let (mut audit, cpu, controller) = (Audit::from_now(world), our_cpu(world), controller_cpu(world).await);
-            let seconds = if is_ours { &mut self.ours } else { &mut self.native }.release(census).await;
-            until_quiet(world).await;
-            if !is_ours {
-                figures.native_time.push(seconds * 1000.0);
-                figures.controller_cpu.push(controller_cpu(world).await - controller);
-                continue;
-            }
-            // Some writes are put off for a second.
-            tokio::time::sleep(Duration::from_secs(1)).await;
-            let used: Vec<f64> = our_cpu(world).iter().zip(cpu).map(|(after, before)| after - before).collect();
-            figures.cpu_by_service.iter_mut().zip(&used).for_each(|(spread, used)| spread.push(*used));
-            figures.our_cpu.push(used.iter().sum());
-            figures.our_time.push(seconds * 1000.0);
-            let requests = audit.requests();
-            let is_write =
-                |request: &str| !["get", "list", "watch", "update leases"].iter().any(|it| request.starts_with(it));
-            figures.writes.push(
-                requests.iter().filter(|(request, _)| is_write(request)).map(|(_, count)| f64::from(*count)).sum(),
-            );
-            requests.into_iter().for_each(|(request, count)| *figures.requests.entry(request).or_default() += count);
-        }
-        figures
-    }
-}
 
 pub(crate) async fn one(world: &World, rounds: usize) {
     until_quiet(world).await;
-    println!("memory, empty: {}", memory(world));
+    println!("memory, empty: {}", Memory::of(world));
     let census = Census::start(world);
-    let figures = Twins::new(world, &census).await.measure(&census, rounds).await;
-    println!("time, ms: ours {}\n          native {}", figures.our_time, figures.native_time);
-    println!("time, ours over native: {}", figures.our_time.over(&figures.native_time));
-    println!("writes: {}", figures.writes);
-    for (request, count) in &figures.requests {
-        println!("  {:5.2} {request}", f64::from(*count) / rounds as f64);
-    }
-    println!("CPU, ms: ours {}\n         the controller manager's {}", figures.our_cpu, figures.controller_cpu);
-    println!("  scheduler, executor and status: {:.1?}", figures.cpu_by_service.map(|spread| spread.quantile(0.5)));
-    println!("CPU, ours over the controller manager's: {}", figures.our_cpu.over(&figures.controller_cpu));
+    Twins::plain(world, &census).await.measure(&census, rounds).await.print();
 }
 
 /// The same workloads are released with plans and without, in turn.
 pub(crate) async fn burst(world: &World, workloads: usize, rounds: usize) {
     let (census, mut fleet) = (Census::start(world), Fleet::new(world, "burst", workloads, 10).await);
     fleet.deploy(&census, REPLICAS, |app| app).await;
-    let (mut ours, mut native, mut has_plans) = (Spread::default(), Spread::default(), false);
+    let (mut times, mut has_plans) = ([Spread::default(), Spread::default()], false);
+    // For each release, without a plan and with one.
+    let mut costs = BTreeMap::<String, [f64; 2]>::new();
     for is_ours in (0..rounds).flat_map(|round| [round % 2 == 1, round % 2 == 0]) {
         match (is_ours, std::mem::replace(&mut has_plans, is_ours)) {
             (true, false) => fleet.plan(FIVE_BATCHES).await,
             (false, true) => fleet.delete_plans().await,
             _ => {}
         }
-        if is_ours { &mut ours } else { &mut native }.push(fleet.release(&census).await);
+        let (writes, cpu) = (all_writes(world).await, Cpu::so_far(world).await);
+        times[usize::from(is_ours)].push(fleet.release(&census).await);
+        let used = cpu.since(world).await;
+        let Cpu { etcd, api_server, controllers, .. } = used;
+        let used =
+            [("ours", used.all_ours()), ("etcd", etcd), ("API server", api_server), ("controllers", controllers)];
+        let mut add = |name: String, cost: f64| {
+            costs.entry(name).or_default()[usize::from(is_ours)] += cost / (workloads * rounds) as f64;
+        };
+        used.into_iter().for_each(|(name, time)| add(format!("ms of CPU, {name}"), time));
+        for (resource, count) in all_writes(world).await {
+            add(format!("writes of {resource}"), count - writes.get(&resource).unwrap_or(&0.0));
+        }
         fleet.until_ready().await;
     }
+    let [native, ours] = times;
+    println!("time, s: ours {ours}\n         native {native}\ntime, ours over native: {}", ours.over(&native));
+    println!("  native    ours");
+    for (name, [native, ours]) in costs.iter().filter(|(_, [native, ours])| native + ours >= 0.1) {
+        println!("{native:8.1}{ours:8.1} {name}");
+    }
+}
+
+/// On the real node, with web servers that are probed every second.
+pub(crate) async fn real(world: &World, rounds: usize) {
+    let serve = json!(["sh", "-c", "trap exit TERM; touch /tmp/index.html; httpd -f -p 8080 -h /tmp & wait"]);
+    let probe = json!({"httpGet": {"port": 8080}, "periodSeconds": 1});
+    let server = |app: App| {
+        let fields = [("command", &serve), ("readinessProbe", &probe), ("imagePullPolicy", &json!("Never"))];
+        let with = |app: App, (field, value): (&str, &serde_json::Value)| {
+            app.with(&["spec", "template", "spec", "containers", "0", field], value.clone())
+        };
+        fields.into_iter().fold(app, with)
+    };
+    let census = Census::start(world);
+    let mut fleets = [Fleet::new(world, "native", 1, 1).await, Fleet::new(world, "ours", 1, 1).await];
+    for fleet in &mut fleets {
+        fleet.deploy(&census, REPLICAS, server).await;
+    }
+    fleets[1].plan(FIVE_BATCHES).await;
+    let mut times = [Spread::default(), Spread::default()];
+    for index in (0..rounds).flat_map(|round| [round % 2, 1 - round % 2]) {
+        times[index].push(fleets[index].release(&census).await);
+        fleets[index].until_ready().await;
+    }
+    let [native, ours] = times;
     println!("time, s: ours {ours}\n         native {native}\ntime, ours over native: {}", ours.over(&native));
 }
 
@@ -113,7 +89,7 @@ pub(crate) async fn idle(world: &World, seconds: usize) {
     fleet.release(&census).await;
     fleet.until_ready().await;
     tokio::time::sleep(Duration::from_secs(2)).await;
-    let mut audit = Audit::from_now(world);
+    let audit = Audit::from_now(world);
     tokio::time::sleep(Duration::from_secs(seconds as u64)).await;
-    audit.requests().iter().for_each(|(request, count)| println!("  {count:5} {request}"));
+    print_counts(&audit.requests(), 1);
 }

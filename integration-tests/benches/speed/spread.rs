@@ -10,9 +10,17 @@ impl Spread {
         self.0.push(value);
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Round by round, so that drift between rounds cancels.
     pub(crate) fn over(&self, other: &Self) -> Self {
-        Self(self.0.iter().zip(&other.0).map(|(own, other)| own / other).collect())
+        self.beside(other, |own, other| own / other)
+    }
+
+    pub(crate) fn beside(&self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        Self(self.0.iter().zip(&other.0).map(|(own, other)| combine(*own, *other)).collect())
     }
 
     pub(crate) fn quantile(&self, share: f64) -> f64 {
@@ -21,6 +29,12 @@ impl Spread {
         let place = share * (sorted.len() - 1) as f64;
         let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
         below + (above - below) * place.fract()
+    }
+}
+
+impl From<Vec<f64>> for Spread {
+    fn from(values: Vec<f64>) -> Self {
+        Self(values)
     }
 }
 

@@ -6,6 +6,7 @@ use super::{
     turn::{Failure, Moves, Turn},
 };
 use crate::{
+    milestones::BATCH_AVAILABLE,
     plan::Step,
     rollout::{Cause, Outcome, PodCounts, Progress},
     waiting::Waiting,
@@ -169,7 +170,7 @@ impl Turn<'_> {
         let place = number.map(|number| format!(" in wave {number}")).unwrap_or_default();
         self.progress.batches_done += 1;
         let message = format!("batch {} of {batches}{place} is available, with {ready} new pods ready", own + 1);
-        self.note("BatchAvailable", message);
+        self.note(BATCH_AVAILABLE, message);
     }
 
     /// What has been wrong with the new pods for too long, if anything has.

@@ -106,12 +106,6 @@ impl Rollout {
         }
     }
 
-    /// Makes it take less memory, for one that is seldom read.
-    pub fn pack(&mut self) {
-        self.members.iter_mut().for_each(|member| member.template = member.template.packed());
-        self.progress.milestones.shrink_to_fit();
-    }
-
     /// For each member that it records a version of.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
         self.all_entries().filter(|entry| !entry.is_unreleased())

@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IgnoredAny};
 use serde_json::Value;
@@ -14,26 +13,10 @@ use crate::fields::Violation;
 /// The `metadata.uid` that makes a ReplicaSet's template differ from its Deployment's. Pods do not inherit that field.
 pub const DISGUISE: &str = "held-by-tranche";
 
-/// Below this many bytes, packing saves too little.
-const WORTH_PACKING: usize = 1024;
-
 /// A pod template as opaque JSON. A typed copy would drop the fields that our libraries do not
 /// know, and Kubernetes would take the result for another revision.
-#[derive(Clone, Debug)]
-pub struct Template(Form);
-
 #[derive(Clone, Debug, PartialEq)]
-enum Form {
-    Text(Arc<str>),
-    /// With its images, which every status shows.
-    Deflated(Arc<[u8]>, Arc<[(String, String)]>),
-}
-
-impl PartialEq for Template {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || self.text() == other.text()
-    }
-}
+pub struct Template(Arc<str>);
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -60,35 +43,20 @@ impl Template {
             }
         }
         json.sort_all_objects();
-        Self(Form::Text(json.to_string().into()))
+        Self(json.to_string().into())
     }
 
     /// Reads what [`Self::text`] gave.
     pub fn parse(text: &str) -> Result<Self, serde_json::Error> {
-        serde_json::from_str::<BTreeMap<String, IgnoredAny>>(text).map(|_| Self(Form::Text(text.into())))
+        serde_json::from_str::<BTreeMap<String, IgnoredAny>>(text).map(|_| Self(text.into()))
     }
 
-    /// The same in about a third of the memory, for one that is seldom read.
-    pub fn packed(&self) -> Self {
-        match &self.0 {
-            Form::Text(text) if text.len() >= WORTH_PACKING => {
-                Self(Form::Deflated(compress_to_vec(text.as_bytes(), 2).into(), self.images().into_iter().collect()))
-            }
-            _ => self.clone(),
-        }
-    }
-
-    pub fn text(&self) -> Cow<'_, str> {
-        match &self.0 {
-            Form::Text(text) => Cow::Borrowed(text),
-            Form::Deflated(bytes, _) => {
-                String::from_utf8(decompress_to_vec(bytes).unwrap_or_default()).unwrap_or_default().into()
-            }
-        }
+    pub fn text(&self) -> &str {
+        &self.0
     }
 
     pub fn to_json(&self) -> Value {
-        serde_json::from_str(&self.text()).unwrap_or_default()
+        serde_json::from_str(self.text()).unwrap_or_default()
     }
 
     /// As it is to be written, for pods that are to start from these copies.
@@ -102,7 +70,7 @@ impl Template {
         // Every decision in a rollout asks, and parsing is most of the cost.
         let text = self.text();
         let may_have_some = text.contains("\"configMap") || text.contains("\"secret");
-        if may_have_some { needs_of(&serde_json::from_str(&text).unwrap_or_default()) } else { Needs::new() }
+        if may_have_some { needs_of(&serde_json::from_str(text).unwrap_or_default()) } else { Needs::new() }
     }
 
     /// The revision of a template that has no pods yet.
@@ -123,10 +91,7 @@ impl Template {
         struct Pod {
             spec: Containers,
         }
-        let Pod { spec } = match &self.0 {
-            Form::Text(text) => serde_json::from_str(text).unwrap_or_default(),
-            Form::Deflated(_, images) => return images.iter().cloned().collect(),
-        };
+        let Pod { spec } = serde_json::from_str(self.text()).unwrap_or_default();
         spec.init_containers.into_iter().chain(spec.containers).map(|Container { name, image }| (name, image)).collect()
     }
 
@@ -171,22 +136,5 @@ impl JsonSchema for Template {
     /// The full schema of a pod template would take the CRD past the limit of `kubectl apply`.
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_packed_template_is_the_same_template() {
-        let containers = json!([{"name": "app", "image": "app:1", "args": vec!["--verbose"; 200]}]);
-        let plain = Template::new(json!({"spec": {"containers": containers, "initContainers": [{"name": "set-up"}]}}));
-        let packed = plain.packed();
-        assert!(matches!(&packed.0, Form::Deflated(bytes, _) if bytes.len() < 200));
-        assert_eq!((packed.text(), packed.revision(), &packed), (plain.text(), plain.revision(), &plain));
-        assert_eq!(json!(packed.images()), json!({"app": "app:1", "set-up": ""}));
     }
 }

@@ -1,6 +1,7 @@
 //! Joins the digests of Deployments, their sets, pods and autoscalers.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
@@ -13,7 +14,7 @@ use tranche_core::{
 use tranche_runtime::{Change, Event, Key, Mirror, Record};
 
 use super::{
-    AutoscalerRecord, CheckPodRecord, DeploymentRecord, Pod, SetRecord,
+    AutoscalerRecord, CheckPodRecord, DeploymentRecord, Pod, Set, SetRecord,
     configs::Configs,
     overlaps::{self, Footprint, Index},
     pod_sets::PodSets,
@@ -74,7 +75,7 @@ impl Watched for BudgetRecord {
 
     fn absorb(cache: &mut Cache, change: &Change<Self>) -> Vec<Key> {
         let held = cache.deployments.range(&change.key.namespace, None).filter(|(_, it)| it.state.hold.is_some());
-        held.map(|(key, _)| key.clone()).collect()
+        held.map(|(key, _)| key).collect()
     }
 }
 
@@ -128,7 +129,7 @@ impl Cache {
         if let Some(gone) = self.deployments.get(&key).filter(is_it).filter(|gone| gone.state.hold.is_some()) {
             let deletion = if gone.is_orphaning { Deletion::Orphaning } else { Deletion::Cascading };
             // An executor that stands by is never asked to see to them.
-            let has_borrowed = |key: &Key| self.sets.range(&key.namespace, None).any(|(_, set)| set.rollout.is_some());
+            let has_borrowed = |key: &Key| self.sets.records(&key.namespace).any(|set| set.open().rollout.is_some());
             self.deletions.retain(|key, _| has_borrowed(key));
             self.deletions.insert(key, (gone.state.uid.clone(), deletion));
         }
@@ -177,30 +178,36 @@ impl Cache {
 
     /// A Deployment with its sets and their pods, as the driver wants it.
     pub(crate) fn deployment(&self, key: &Key) -> Option<Deployment> {
+        self.deployment_with(key, self.sets_of(key))
+    }
+
+    /// Those that name a Deployment as their owner, be it an earlier one of that name.
+    pub(crate) fn sets_of(&self, deployment: &Key) -> Vec<Cow<'_, Set>> {
+        self.sets.children(deployment).map(|(_, set)| set.open()).collect()
+    }
+
+    fn deployment_with(&self, key: &Key, sets: Vec<Cow<Set>>) -> Option<Deployment> {
         let DeploymentRecord { state, footprint, .. } = &**self.deployments.get(key)?;
-        let is_own = |set: &SetRecord| {
+        let is_own = |set: &Cow<Set>| {
             set.hidden_labels.is_some() || set.deployment.as_ref().is_some_and(|it| it.uid == state.uid)
         };
-        let sets = self.sets.children(key).filter(|(_, set)| is_own(set));
         let selects = |budget: &BudgetRecord| overlaps::parse(&budget.selector).matches(&footprint.labels());
         Some(Deployment {
-            sets: sets.map(|(_, set)| self.with_pods(set)).collect(),
+            sets: sets.into_iter().filter(is_own).map(|set| self.with_pods(set.into_owned())).collect(),
             // It matters only in a rollout.
-            has_disruption_budget: state.hold.is_some()
-                && self.budgets.range(&key.namespace, None).any(|(_, it)| selects(it)),
+            has_disruption_budget: state.hold.is_some() && self.budgets.records(&key.namespace).any(|it| selects(it)),
             ..state.clone()
         })
     }
 
-    fn with_pods(&self, record: &SetRecord) -> ReplicaSet {
-        let mut set = record.state.clone();
-        self.pods.describe(&record.uid, &mut set.pods);
-        set
+    fn with_pods(&self, Set { mut state, uid, .. }: Set) -> ReplicaSet {
+        self.pods.describe(&uid, &mut state.pods);
+        state
     }
 
     /// Returns the Deployments whose observation the event bears on.
     pub(super) fn absorb_pod_event(&mut self, event: &Event<Pod>) -> BTreeSet<Key> {
-        let parents = |set: Key| Some(set.sibling(&self.sets.get(&set)?.deployment.as_ref()?.name));
+        let parents = |set: Key| Some(set.sibling(&self.sets.get(&set)?.open().deployment.as_ref()?.name));
         self.pods.apply(event).into_iter().filter_map(parents).collect()
     }
 
@@ -210,7 +217,7 @@ impl Cache {
             .flat_map(|kind| self.pod_sets.of_kind(kind).range("", None));
         let pod_sets =
             pod_sets.filter_map(|(key, record)| self.observe_workload(&key.namespace, &record.state.workload));
-        self.deployments.range("", None).filter_map(|(key, _)| self.observe(key)).chain(pod_sets).collect()
+        self.deployments.range("", None).filter_map(|(key, _)| self.observe(&key)).chain(pod_sets).collect()
     }
 
     pub(super) fn observe_workload(&self, namespace: &str, workload: &WorkloadRef) -> Option<Observation> {
@@ -221,9 +228,9 @@ impl Cache {
         Some(Observation { config: self.configs.complete(namespace, workload, seen.config().clone()), ..seen })
     }
 
-    fn config_of(&self, key: &Key, record: &DeploymentRecord) -> Option<Box<Config>> {
+    fn config_of(&self, key: &Key, record: &DeploymentRecord, sets: &[Cow<Set>]) -> Option<Box<Config>> {
         let mut config = record.config.as_deref().cloned().unwrap_or_default();
-        for (_, set) in self.sets.children(key) {
+        for set in sets {
             let pointing = |copies| Pointing { revision: set.state.revision.clone(), copies };
             config.pointed.extend((!set.state.copies.is_empty()).then(|| pointing(set.state.copies.clone())));
             config.in_pods.extend(self.pods.copies_in_use(&set.uid).map(pointing));
@@ -232,21 +239,21 @@ impl Cache {
     }
 
     pub(super) fn observe(&self, key: &Key) -> Option<Observation> {
-        let record = self.deployments.get(key)?;
+        let (record, sets) = (self.deployments.get(key)?, self.sets_of(key));
         Some(Observation {
             namespace: key.namespace.clone(),
             release_token: record.release_token.clone(),
             origin: record.origin.clone(),
             policy: record.policy.clone(),
-            config: self.config_of(key, record),
+            config: self.config_of(key, record, &sets),
             progress_deadline: Some(record.progress_deadline),
             restart: record.restart.as_deref().cloned(),
-            from_backup: record.from_backup || self.sets.children(key).any(|(_, set)| set.hidden_labels.is_some()),
+            from_backup: record.from_backup || sets.iter().any(|set| set.hidden_labels.is_some()),
             controller: record.controller.clone(),
             autoscaler: self.autoscalers.children(key).next().map(|(name, _)| name.to_owned()),
             selects_all: record.footprint.selects_all,
             overlaps: self.overlaps.get(key).cloned().unwrap_or_default(),
-            ..self.deployment(key)?.observe()
+            ..self.deployment_with(key, sets)?.observe()
         })
     }
 }

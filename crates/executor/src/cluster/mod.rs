@@ -15,6 +15,7 @@ mod reread;
 mod routings;
 mod set_pod_feed;
 mod set_pods;
+mod sets;
 mod subjects;
 mod trouble;
 mod unacknowledged;
@@ -49,8 +50,9 @@ pub(crate) use self::{
     configs::{CopyRecord, of_config_map},
     pod::Pod,
     pod_sets::template_in,
-    records::{AutoscalerRecord, DeploymentRecord, SetRecord, template_of},
+    records::{AutoscalerRecord, DeploymentRecord, template_of},
     routings::{RoutingKey, key_of},
+    sets::{Set, SetRecord},
     subjects::{Seen, Subject},
     trouble::crashed,
     unacknowledged::Touched,

@@ -42,7 +42,7 @@ impl Cluster {
     }
 
     pub(crate) async fn read_set(&self, key: &Key) -> Result<()> {
-        let known = self.cache().sets.get(key).map(|set| set.uid.clone());
+        let known = self.cache().sets.get(key).map(|set| set.open().uid.clone());
         match self.api::<SetRecord>(&key.namespace).get_opt(&key.name).await? {
             Some(set) => self.learn::<SetRecord>(&set),
             None => known.into_iter().for_each(|uid| self.forget::<SetRecord>(key, &uid)),

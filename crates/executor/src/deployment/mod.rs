@@ -119,7 +119,8 @@ fn reread_before(write: &Write, cache: &Cache, key: &Key, intent: &Intent, membe
 }
 
 fn abandon(cache: &mut Cache, key: &Key, plan: &str, stable: &Revision) -> Next<Write> {
-    let sets = cache.sets.range(&key.namespace, None).map(|(_, set)| OwnedSet {
+    let all = Vec::from_iter(cache.sets.records(&key.namespace).map(|set| set.open()));
+    let sets = all.iter().map(|set| OwnedSet {
         set: &set.state,
         deployment_uid: set.deployment.as_ref().map(|owner| owner.uid.as_str()),
         rollout: set.rollout.as_deref(),

@@ -34,7 +34,7 @@ impl Request {
         // The label has the hold keep the set from its Deployment, should both be restored from a backup.
         let plan_label =
             |owner: &Owner, disguised: bool| (disguised || *owner != Owner::Deployment).then_some(&goal.plan.name);
-        let find = |name: &str| cache.sets.get(&key.sibling(name));
+        let find = |name: &str| cache.sets.get(&key.sibling(name)).map(|set| set.open());
         let patch = |name: &str, mut body: Value| {
             let key = key.sibling(name);
             body["metadata"]["resourceVersion"] = cache.sets.version(&key).into();
@@ -77,7 +77,7 @@ impl Request {
                     annotations[REVISION] = Value::Null;
                 } else if is_returning && !set.state.numbered {
                     // The controller numbers only the template's set, and this one would stay revision 0.
-                    let newest = cache.sets.children(key).map(|(_, other)| other.number).max().unwrap_or_default();
+                    let newest = cache.sets_of(key).iter().map(|other| other.number).max().unwrap_or_default();
                     annotations[REVISION] = newest.saturating_add(1).to_string().into();
                 }
                 let mut labels: Value = set.hidden_labels.as_ref().and_then(|it| it.parse().ok()).unwrap_or_default();

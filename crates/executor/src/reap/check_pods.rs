@@ -17,7 +17,7 @@ use crate::{
 pub(super) async fn reap(cluster: &Cluster, plan: &Key, deadline: Instant, grace: Option<Duration>) -> Vec<Error> {
     let left = || -> Vec<ObjectId> {
         let cache = cluster.cache();
-        let pods = cache.check_pods.range(&plan.namespace, None).map(|(_, record)| &record.pod);
+        let pods = cache.check_pods.records(&plan.namespace).map(|record| &record.pod);
         let own = pods.filter(|pod| pod.labelled || pod.rollout_uid.is_some());
         own.filter(|pod| Rollout::plan_in(&pod.rollout) == Some(&plan.name)).map(|pod| pod.id.clone()).collect()
     };

@@ -17,7 +17,7 @@ use tranche_runtime::{Key, is_conflict, is_not_found};
 
 use super::doomed::{Changes, Doomed};
 use crate::{
-    cluster::{Cluster, DeploymentRecord, Kind, Pod, SetRecord, Watched},
+    cluster::{Cluster, DeploymentRecord, Kind, Pod, Set, SetRecord, Watched},
     deployment::read_sets,
     error::{Error, Result},
 };
@@ -57,9 +57,9 @@ impl Reaping<'_> {
         read_sets(self.cluster, &self.key, ListParams::default()).await?;
         let sets: Vec<(Key, String)> = {
             let cache = self.cluster.cache();
-            let is_own = |set: &SetRecord| set.deployment.as_ref().is_some_and(|owner| owner.uid == self.doomed.uid);
-            let own = cache.sets.children(&self.key).filter(|(_, set)| is_own(set));
-            own.map(|(name, set)| (self.key.sibling(name), set.uid.clone())).collect()
+            let is_own = |set: &Set| set.deployment.as_ref().is_some_and(|owner| owner.uid == self.doomed.uid);
+            let own = cache.sets_of(&self.key).into_iter().filter(|set| is_own(set));
+            own.map(|set| (self.key.sibling(&set.state.name), set.uid.clone())).collect()
         };
         let results = join_all(sets.iter().map(|(key, uid)| self.reap_set(key, uid))).await;
         Error::collect(results.into_iter().filter_map(Result::err))

@@ -76,7 +76,7 @@ impl OwnServices {
 
     pub(super) fn has(&self, address: IpAddr) -> bool {
         let mirrors = self.0.borrow();
-        let mut records = mirrors.iter().flat_map(|mirror| mirror.range("", None));
-        records.any(|(_, addresses)| addresses.0.contains(&address.to_canonical()))
+        let mut records = mirrors.iter().flat_map(|mirror| mirror.records(""));
+        records.any(|addresses| addresses.0.contains(&address.to_canonical()))
     }
 }

@@ -24,14 +24,14 @@ pub(super) async fn list_plans(
     check_scope(&request.namespace)?;
     let (size, after) = (page_size(request.page_size)?, Key::from_page_token(&request.page_token)?);
     let namespaces =
-        || scheduler.store.lock().plans.range(&request.namespace, None).map(|(key, _)| key.namespace.clone()).collect();
+        || scheduler.store.lock().plans.range(&request.namespace, None).map(|(key, _)| key.namespace).collect();
     let is_visible = caller.visibility("list", namespaces).await?;
     let store = scheduler.store.lock();
     let plans = store
         .plans
         .range(&request.namespace, after.as_ref())
         .filter(|(key, _)| is_visible(&key.namespace))
-        .map(|(key, record)| (key.clone(), record.to_wire(key)));
+        .map(|(key, record)| (key.clone(), record.to_wire(&key)));
     let (plans, next_page_token) = page(plans, size);
     if plans.is_empty() {
         store.check_readable(&request.namespace)?;

@@ -244,13 +244,9 @@ impl Scheduler {
         // What was deferred followed from the record as it was, and is decided afresh.
         store.deferred.remove(&change.key);
         for record in change.records() {
-            self.recount(store, &change.key.sibling(&record.plan));
-            self.queue.push(Job::Plan(change.key.sibling(&record.plan)));
-            let members = record
-                .rollout
-                .iter()
-                .filter(|_| change.after.is_none())
-                .flat_map(|rollout| rollout.plan.workloads().cloned());
+            self.recount(store, &change.key.sibling(record.plan()));
+            self.queue.push(Job::Plan(change.key.sibling(record.plan())));
+            let members = record.workloads().into_iter().filter(|_| change.after.is_none()).cloned();
             members.for_each(|member| self.queue.push(Job::Sweep((change.key.namespace.clone(), member))));
         }
     }

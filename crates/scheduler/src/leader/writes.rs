@@ -43,7 +43,8 @@ impl Scheduler {
 
     fn learn_rollout(&self, object: &DynamicObject) {
         let mut store = self.store.lock();
-        store.rollouts.learn(Sighting::of(object)).inspect(|change| self.on_rollout(&mut store, change));
+        let sighting = store.rollouts.sight(object);
+        store.rollouts.learn(sighting).inspect(|change| self.on_rollout(&mut store, change));
     }
 
     pub(crate) async fn delete_plan(&self, key: &Key, uid: &str) -> Result<(), Failure> {
@@ -73,8 +74,8 @@ impl Scheduler {
     /// Takes `progress` as the rollout's, and stores it a little later.
     pub(crate) fn defer(&self, plan: &Key, rollout: &Rollout, progress: &Progress) {
         let (key, mut store) = (plan.sibling(&rollout.id.name), self.store.lock());
-        let stored = store.rollouts.get(&key).and_then(|record| record.rollout.as_ref().ok());
-        if stored.is_some_and(|stored| *store.latest(&key, stored) == *rollout) {
+        let stored = store.rollouts.get(&key).and_then(|record| record.open().ok());
+        if stored.is_some_and(|stored| *store.latest(&key, &stored) == *rollout) {
             store.deferred.insert(key, Arc::new(Rollout { progress: progress.clone(), ..rollout.clone() }));
             self.flushes.push_within(plan.clone(), FLUSH_AFTER);
         }
@@ -112,7 +113,7 @@ impl Scheduler {
         let key = Key::new(namespace, &rollout.id.name);
         let (stored, version) = {
             let store = self.store.lock();
-            let stored = store.rollouts.get(&key).and_then(|record| record.rollout.clone().ok());
+            let stored = store.rollouts.get(&key).and_then(|record| record.open().ok());
             let stored = stored.filter(|stored| *store.latest(&key, stored) == *rollout);
             (
                 stored.ok_or_else(|| Failure::Conflict("the rollout has changed".to_owned()))?,
@@ -145,7 +146,7 @@ impl Scheduler {
     }
 
     pub(crate) async fn delete_rollout(&self, key: &Key) -> Result<(), Failure> {
-        let Some(uid) = self.store.lock().rollouts.get(key).map(|record| record.uid.clone()) else { return Ok(()) };
+        let Some(uid) = self.store.lock().rollouts.get(key).and_then(|record| record.uid()) else { return Ok(()) };
         match self.rollouts(&key.namespace).delete(&key.name, &only(&uid)).await {
             Err(error) if !is_not_found(&error) => return Err(error.into()),
             _ => {}
@@ -162,7 +163,7 @@ impl Scheduler {
             .rollouts
             .get(key)
             .ok_or_else(|| store.check_readable(&key.namespace).err().map_or_else(missing, Failure::Unanswered))?;
-        let stored = record.rollout.as_ref().map(|stored| store.latest(key, stored));
+        let stored = record.open().map(|stored| store.latest(key, &stored));
         stored.map_err(|fault| {
             Failure::Refused(Status::failed_precondition(format!("rollout {} cannot be read: {fault}", key.name)))
         })

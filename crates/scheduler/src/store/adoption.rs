@@ -52,7 +52,7 @@ impl Store {
 
     /// How much longer a plan that has never met its workload waits for it.
     fn awaits_restore(&self, plan: &Key, record: &PlanRecord) -> Option<Duration> {
-        let mut rollouts = self.rollouts.children(plan).flat_map(|(_, record)| &record.rollout);
+        let mut rollouts = self.rollouts.children(plan).flat_map(|(_, record)| record.open());
         let age = Timestamp::now().duration_since(record.created).try_into().unwrap_or_default();
         TIME_TO_RESTORE.checked_sub(age).filter(|_| !rollouts.any(|rollout| rollout.plan_id.uid == record.uid))
     }

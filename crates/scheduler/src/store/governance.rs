@@ -93,7 +93,7 @@ impl Governance {
     }
 
     fn all(&self) -> impl Iterator<Item = &Arc<Policy>> {
-        self.policies.range("", None).map(|(_, record)| &record.0)
+        self.policies.records("").map(|record| &record.0)
     }
 
     /// Without a plan, it is of those that go by the namespace alone.
@@ -111,7 +111,7 @@ impl Governance {
     }
 
     pub(crate) fn freeze(&self, namespace: &str) -> Option<Freeze> {
-        let (_, freezes) = self.freezes.range("", None).next()?;
+        let freezes = self.freezes.records("").next()?;
         [freezes.get(""), freezes.get(namespace)].into_iter().flatten().max_by_key(|freeze| freeze.act.time)
     }
 
@@ -121,17 +121,13 @@ impl Governance {
     }
 
     pub(crate) fn enforced_namespaces(&self) -> Vec<String> {
-        let policies = self.policies.range("", None).map(|(_, record)| record.as_ref());
+        let policies = self.policies.records("").map(AsRef::as_ref);
         self.namespaces_under(&Vec::from_iter(policies.filter(|record| record.0.is_enforced)))
     }
 
     /// Those that any of these covers, by name.
     pub(crate) fn namespaces_under(&self, policies: &[&PolicyRecord]) -> Vec<String> {
         let is_covered = |labels: &Labels| policies.iter().any(|record| record.0.covers_namespace(labels));
-        self.namespaces
-            .range("", None)
-            .filter(|(_, record)| is_covered(&record.0))
-            .map(|(key, _)| key.name.clone())
-            .collect()
+        self.namespaces.range("", None).filter(|(_, record)| is_covered(&record.0)).map(|(key, _)| key.name).collect()
     }
 }

@@ -3,8 +3,9 @@
 mod adoption;
 mod calls;
 mod governance;
+mod plans;
 mod pods;
-mod records;
+mod rollouts;
 mod routings;
 mod rules;
 mod snapshot;
@@ -32,15 +33,17 @@ pub(crate) use self::{
     adoption::Upkeep,
     calls::Launch,
     governance::{FreezesRecord, Governance},
-    records::{PlanRecord, RolloutRecord},
+    plans::PlanRecord,
+    rollouts::RolloutRecord,
     snapshot::Snapshot,
 };
-use self::{calls::Calls, pods::CheckPods, routings::Routings, unacknowledged::Unacknowledged};
+use self::{calls::Calls, pods::CheckPods, rollouts::Opened, routings::Routings, unacknowledged::Unacknowledged};
 
 #[derive(Default)]
 pub(crate) struct Store {
     pub(crate) plans: Mirror<PlanRecord>,
     pub(crate) rollouts: Mirror<RolloutRecord>,
+    pub(crate) opened: Opened,
     /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
     pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
     /// By plan, the command that is changing a template, to be credited with the rollout that follows.
@@ -82,12 +85,13 @@ impl Store {
     /// Has each workload that a plan or a rollout names read afresh before it is acted on, in
     /// one namespace or, if that is empty, in all.
     pub(crate) fn distrust_all(&mut self, namespace: &str) {
-        let planned = self.plans.range(namespace, None).filter_map(|(key, it)| Some((key, it.plan.as_ref().ok()?)));
-        let past = self.rollouts.range(namespace, None);
-        let past = past.filter_map(|(key, it)| Some((key, &it.rollout.as_ref().ok()?.plan)));
-        let named =
-            planned.chain(past).flat_map(|(key, plan)| plan.workloads().map(|it| (key.namespace.clone(), it.clone())));
-        self.unacknowledged.add(named);
+        for (key, record) in self.plans.range(namespace, None) {
+            let named = record.plan.iter().flat_map(Plan::workloads);
+            self.unacknowledged.add(named.map(|it| (key.namespace.clone(), it.clone())));
+        }
+        for (key, record) in self.rollouts.range(namespace, None) {
+            self.unacknowledged.add(record.workloads().into_iter().map(|it| (key.namespace.clone(), it.clone())));
+        }
     }
 
     /// A stored rollout, with any progress that has been deferred.
@@ -97,16 +101,16 @@ impl Store {
 
     pub(crate) fn snapshot(&mut self, key: &Key) -> Snapshot {
         let (mut rollouts, mut unreadable) = (Vec::new(), None);
-        for (name, record) in self.rollouts.children(key) {
-            match &record.rollout {
-                Ok(rollout) => rollouts.push(self.latest(&key.sibling(name), rollout)),
-                Err(fault) => unreadable = Some(Waiting::InvalidRollout(name.to_owned(), fault.clone())),
+        for (name, rollout) in self.opened.history(&self.rollouts, key) {
+            match rollout {
+                Ok(rollout) => rollouts.push(self.latest(&key.sibling(name), &rollout)),
+                Err(fault) => unreadable = Some(Waiting::InvalidRollout(name.to_owned(), fault)),
             }
         }
         rollouts.sort_by_key(|rollout| rollout.number);
         let plan = self.plans.get(key).cloned();
         let valid = plan.as_ref().and_then(|record| record.plan.as_ref().ok());
-        let (rules, resolved) = self.rules_of(key, valid);
+        let (rules, resolved) = self.rules_of(key, valid, rollouts.last().map(|newest| &newest.plan));
         let valid = resolved.as_ref().or(valid);
         let plans = valid.into_iter().chain(rollouts.last().map(|newest| &newest.plan));
         let routings = self.routings.of(key);
@@ -162,31 +166,34 @@ impl Store {
         let is_of_it = |plan: &Plan| plan.part_of(workload).is_some();
         let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(is_of_it);
         let named = Key::new(namespace, &workload.name);
+        let plans = Vec::from_iter(self.plans.children(&named).filter(|(_, record)| releases(record)));
+        if let [(only, _)] = plans[..] {
+            return Some(only.to_owned());
+        }
         let (label, claim) = self.workloads.get(namespace, workload).map(|it| (it.plan, it.claim)).unwrap_or_default();
         let rank = |(name, record): &(&str, &Arc<PlanRecord>)| {
             let has_marked = label.as_deref() == Some(name) || claim.as_ref() == Some(&record.uid);
             let plan = named.sibling(name);
-            let mut past = self.rollouts.children(&plan).flat_map(|(_, record)| &record.rollout);
+            let mut past = self.rollouts.children(&plan).flat_map(|(_, record)| record.open());
             let has_released = past.any(|rollout| is_of_it(&rollout.plan));
             (!has_marked, !has_released, record.created, plan.name.clone())
         };
-        let plans = self.plans.children(&named).filter(|(_, record)| releases(record));
-        plans.min_by_key(rank).map(|(name, _)| name.to_owned())
+        plans.into_iter().min_by_key(rank).map(|(name, _)| name.to_owned())
     }
 
     /// The plans that name a workload, or whose rollouts or routings do.
     pub(crate) fn plans_of(&self, workload: &Key) -> BTreeSet<Key> {
         let index = workload.sibling(&RolloutRecord::of_workload(&workload.name));
-        let past = self.rollouts.children(&index).map(|(_, record)| record.plan.as_str());
+        let past = self.rollouts.children(&index).map(|(_, record)| record.plan());
         let past = past.chain(self.routings.plans_of(workload));
         self.plans.children(workload).map(|(name, _)| name).chain(past).map(|name| workload.sibling(name)).collect()
     }
 
     /// Every plan that exists or has rollouts or routings, in one namespace or, if that is empty, in all.
     pub(crate) fn all_plans(&self, namespace: &str) -> BTreeSet<Key> {
-        let past = self.rollouts.range(namespace, None).map(|(key, record)| key.sibling(&record.plan));
+        let past = self.rollouts.range(namespace, None).map(|(key, record)| key.sibling(record.plan()));
         let steering = self.routings.plans().filter(|key| namespace.is_empty() || key.namespace == namespace);
-        self.plans.range(namespace, None).map(|(key, _)| key).chain(steering).cloned().chain(past).collect()
+        self.plans.range(namespace, None).map(|(key, _)| key).chain(steering.cloned()).chain(past).collect()
     }
 
     /// What to do about marks of ours on a workload that no plan stands behind.
@@ -198,23 +205,23 @@ impl Store {
         // A plan or rollout that cannot be read may well be about this workload.
         let is_unreadable = |key: &Key| {
             self.plans.get(key).is_some_and(|record| record.plan.is_err())
-                || self.rollouts.children(key).any(|(_, record)| record.rollout.is_err())
+                || self.rollouts.children(key).any(|(_, record)| !record.is_readable())
         };
         let labelled = seen.plan.as_ref().map(|name| Key::new(namespace, name));
         // The index goes by name, which workloads of different kinds may share.
         let is_about_it = |key: &Key| {
             let planned = self.plans.get(key).into_iter().flat_map(|record| &record.plan);
-            let past = self.rollouts.children(key).flat_map(|(_, record)| &record.rollout).map(|rollout| &rollout.plan);
-            planned.chain(past).any(|plan| plan.workloads().any(|named| named == workload))
+            let past = self.rollouts.children(key).flat_map(|(_, record)| record.workloads());
+            planned.flat_map(Plan::workloads).chain(past).any(|named| named == workload)
         };
         let is_label_in_use = match labelled {
             Some(key) => is_about_it(&key) || is_unreadable(&key),
             // The plan's label comes off first. Its rollouts see to the rest, since they know which version is stable.
             None => plans.iter().any(is_about_it),
         };
-        let holds_claim = |record: &RolloutRecord| match &record.rollout {
-            Ok(rollout) => !rollout.progress.is_settled() && seen.claim.as_ref() == Some(&rollout.plan_id.uid),
-            Err(_) => true,
+        let holds_claim = |record: &RolloutRecord| match record.unsettled() {
+            Some(rollout) => !rollout.progress.is_settled() && seen.claim.as_ref() == Some(&rollout.plan_id.uid),
+            None => !record.is_readable(),
         };
         let is_claim_in_use =
             plans.iter().any(|key| self.rollouts.children(key).any(|(_, record)| holds_claim(record)));

@@ -1,7 +1,5 @@
 //! The rules that hold for each plan, and its place in the queues.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use tranche_core::{
     plan::Plan,
@@ -18,20 +16,20 @@ impl Store {
     }
 
     /// With the plan as its policies have it, if they cover it. A rollout whose turn has come is given it here, under
-    /// the store's lock, so that no two take the same.
-    pub(super) fn rules_of(&mut self, key: &Key, plan: Option<&Plan>) -> (Rules, Option<Plan>) {
+    /// the store's lock, so that no two take the same. `last` is the newest rollout's copy.
+    pub(super) fn rules_of(&mut self, key: &Key, plan: Option<&Plan>, last: Option<&Plan>) -> (Rules, Option<Plan>) {
         let mut queues = std::mem::take(&mut self.queues);
         let place = queues.ask(key, |other| self.could_set_out(other));
         self.queues = queues;
         let mut rules = Rules { place, ..self.standing_rules(key) };
         let resolved = plan.and_then(|plan| rules.coverage.resolve(plan));
-        let resolved = resolved.or_else(|| rules.coverage.stand_in(plan?, &self.newest(key)?.plan));
+        let resolved = resolved.or_else(|| rules.coverage.stand_in(plan?, last?));
         (rules, resolved)
     }
 
     /// To be called whenever a plan's newest rollout or its policies change. Returns the queues that have changed.
     pub(crate) fn recount(&mut self, plan: &Key) -> Vec<(String, usize)> {
-        let stand = self.newest(plan).and_then(|newest| Stand::of(newest));
+        let stand = self.under_way(plan).and_then(Stand::of);
         let coverage = stand.map(|_| self.coverage(plan)).unwrap_or_default();
         self.queues.set(plan, stand, &coverage)
     }
@@ -43,13 +41,16 @@ impl Store {
 
     fn could_set_out(&self, key: &Key) -> bool {
         let plan = self.plans.get(key).and_then(|record| record.plan.as_ref().ok());
-        let Some(commands) = self.newest(key).map(|newest| &newest.progress.commands) else { return false };
+        let Some(commands) = self.under_way(key).map(|newest| &newest.progress.commands) else { return false };
         let rules = self.standing_rules(key);
         self.outage(&key.namespace).or_else(|| rules.halt(commands)).is_none()
             && rules.closure(plan, commands, Timestamp::now()).is_none()
     }
 
-    fn newest<'a>(&'a self, plan: &'a Key) -> Option<&'a Arc<Rollout>> {
-        self.rollouts.children(plan).flat_map(|(_, record)| &record.rollout).max_by_key(|rollout| rollout.number)
+    /// The newest rollout, unless it has settled.
+    fn under_way(&self, plan: &Key) -> Option<&Rollout> {
+        let readable = self.rollouts.children(plan).filter(|(_, record)| record.is_readable());
+        // They differ only in their numbers.
+        readable.max_by_key(|(name, _)| (name.len(), *name))?.1.unsettled()
     }
 }

@@ -60,7 +60,7 @@ async fn keep_scheduler_running(world: &World) {
 
 /// Keeps freezing the controller manager, so that every status is stale for much of the time.
 async fn stutter(world: &World) {
-    let pid = world.sandbox.as_ref().unwrap().controller_manager_pid().await;
+    let [_, _, pid] = world.sandbox.as_ref().unwrap().pids().await;
     let pid = Pid::from_raw(pid.cast_signed()).unwrap();
     for millis in [150, 700, 40, 1200, 300].into_iter().cycle() {
         kill_process(pid, Signal::STOP).unwrap();

@@ -7,6 +7,7 @@ use std::{
 };
 
 use futures::{FutureExt, StreamExt, stream};
+use kube::api::{ListParams, VersionMatch};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use tokio::{sync::RwLock, task::block_in_place, time::sleep};
@@ -20,7 +21,7 @@ use super::{
 use crate::{
     checks::SUCCEEDS,
     configuration::{map_of, settings, using},
-    harness::{Answer, App, PodLog, Scope, Server, World, eventually, in_own_cluster, same},
+    harness::{Answer, App, PodLog, Scope, Server, World, eventually, image, in_own_cluster, same},
     in_place::GATE,
     kinds::{add_node, as_kind},
     members::ready_pods,
@@ -184,11 +185,13 @@ impl Lane<'_> {
             }
             scope.until_gate(&name, GATE).await;
             let (most, wanted) = (self.directly(pods.most_of(&tag)).await, 2 * self.method.width());
-            // A ReplicaSet's controller makes a pod again if the API server died before it answered.
-            let is_repeated = most > wanted
-                && *self.api_server.read().await > restarts
-                && self.directly(self.has_asked_for_two(&tag)).await;
-            assert!(most == wanted || is_repeated, "the gate was overshot, with {most} pods");
+            if most != wanted {
+                assert!(*self.api_server.read().await > restarts, "the gate had {most} pods");
+                // A controller makes a pod again if the API server died before it answered.
+                let asked = self.directly(self.most_asked_for(&tag, &pods)).await;
+                println!("{:?} had {most} pods across a restart, of which {asked} were asked for", self.method);
+                assert_eq!(asked, wanted, "the gate was overshot");
+            }
 
             let outcome = if (round + release) % 3 == 1 {
                 insist(async || scope.abort(&name).await).await;
@@ -215,14 +218,33 @@ impl Lane<'_> {
         insist(reap).await;
     }
 
-    /// Whether the version's ReplicaSet has 2 replicas, and has been scaled too seldom to have had more and come back.
-    async fn has_asked_for_two(&self, tag: &str) -> bool {
-        let is_of_version =
-            |set: &&Value| set["spec"]["template"]["spec"]["containers"][0]["image"] == format!("localhost/app:{tag}");
-        let sets = self.scope.list("ReplicaSet").await;
-        sets.iter()
-            .find(is_of_version)
-            .is_some_and(|set| set["spec"]["replicas"] == 2 && set["metadata"]["generation"].as_u64() <= Some(2))
+    /// The most pods of a version that Kubernetes has been asked for.
+    async fn most_asked_for(&self, tag: &str, pods: &PodLog) -> u32 {
+        let is_of_it = |pod: &Value| pod["containers"][0]["image"] == image(tag);
+        match self.method {
+            Method::DaemonSet => pods.nodes_of(tag),
+            Method::StatefulSet => pods.most_of(tag).await,
+            _ => {
+                let (sets, all) = (self.scope.list("ReplicaSet").await, self.scope.list("Pod").await);
+                let set = sets.iter().find(|set| is_of_it(&set["spec"]["template"]["spec"])).unwrap();
+                let is_stateful = |pod: &&Value| pod["metadata"]["ownerReferences"][0]["kind"] == "StatefulSet";
+                let stateful = all.iter().filter(is_stateful).filter(|pod| is_of_it(&pod["spec"])).count();
+                self.most_replicas_of(set).await + stateful as u32
+            }
+        }
+    }
+
+    /// A watch has a gap where the API server restarts, so this steps back through every version that etcd has.
+    async fn most_replicas_of(&self, set: &Value) -> u32 {
+        let (mut most, mut version) = (0, Some(set.clone()));
+        while let Some(set) = version {
+            most = most.max(set["spec"]["replicas"].as_u64().unwrap() as u32);
+            let before = set["metadata"]["resourceVersion"].as_str().unwrap().parse::<u64>().unwrap() - 1;
+            let then = ListParams::default().at(&before.to_string()).matching(VersionMatch::Exact);
+            let sets = self.scope.api("ReplicaSet").list(&then).await.unwrap();
+            version = sets.iter().map(|it| json!(it)).find(|it| it["metadata"]["uid"] == set["metadata"]["uid"]);
+        }
+        most
     }
 
     /// Watches may lag for longer than any `gather`, so a release of several objects goes by a token.
@@ -252,7 +274,7 @@ impl Lane<'_> {
             }
             Method::Rolling | Method::Members => web,
             Method::Versioned => {
-                scope.apply(&settings("settings", "v1")).await;
+                scope.apply(&with_token(settings("settings", "v1"), "v1")).await;
                 using(&web, "settings")
             }
             Method::Recreate => web.with(&["spec", "strategy"], json!({"type": "Recreate"})),

@@ -1,7 +1,7 @@
 //! An independent record of every change to a namespace's pods, from which tests judge availability.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -50,6 +50,7 @@ impl PodEvent {
 #[derive(Clone, Debug, PartialEq)]
 struct Seen {
     tag: String,
+    node: Option<String>,
     is_ready: bool,
     is_stopping: bool,
     has_ended: bool,
@@ -62,6 +63,7 @@ impl Seen {
         let is_stopping = pod.metadata.deletion_timestamp.is_some();
         Self {
             tag: image.rsplit(':').next().unwrap().to_owned(),
+            node: pod.spec.as_ref().unwrap().node_name.clone(),
             is_ready: !is_stopping
                 && (pod.labels().contains_key(BLINKING)
                     || conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")),
@@ -84,11 +86,14 @@ fn has_ended(pod: &Pod) -> bool {
 struct Record {
     pods: HashMap<String, Seen>,
     events: Vec<PodEvent>,
+    /// Each tag, with each node that has had a pod of it.
+    placed: BTreeSet<(String, String)>,
     may_have_gaps: bool,
 }
 
 impl Record {
     fn push(&mut self, event: PodEvent) {
+        self.placed.extend(self.pods.values().filter_map(|pod| Some((pod.tag.clone(), pod.node.clone()?))));
         let count = |counts: fn(&Seen) -> bool| {
             let mut by_tag = BTreeMap::new();
             self.pods
@@ -194,6 +199,11 @@ impl PodLog {
     /// The most pods of a version that there have been at once.
     pub(crate) async fn most_of(&self, tag: &str) -> u32 {
         self.events().await.iter().map(|event| event.wanted_of(tag)).max().unwrap()
+    }
+
+    /// How many nodes have had a pod of a version.
+    pub(crate) fn nodes_of(&self, tag: &str) -> u32 {
+        self.record.lock().placed.iter().filter(|(own, _)| own == tag).count() as u32
     }
 
     pub(crate) async fn created(&self, tag: &str) -> usize {

@@ -68,7 +68,12 @@ impl World {
         let executor_flags = match &values {
             Some(values) => chart.install(values).await,
             None => {
-                assert!(tranche_resources::install(&client, SYSTEM).await.unwrap());
+                // Applying the CRDs again would take the API server over a second.
+                let installed = match sandbox {
+                    Some(_) => tranche_resources::install_hold(&client, SYSTEM).await,
+                    None => tranche_resources::install(&client, SYSTEM).await,
+                };
+                assert!(installed.unwrap());
                 vec!["--watch-secrets".to_owned()]
             }
         };

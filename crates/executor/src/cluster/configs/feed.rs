@@ -181,8 +181,7 @@ mod tests {
             configs.note_event(ConfigKind::ConfigMap, "", &event);
             configs.copies.apply(&event);
         }
-        let kept =
-            |configs: &Configs| (configs.objects.len(), configs.wants.len(), configs.copies.range("", None).count());
+        let kept = |configs: &Configs| (configs.objects.len(), configs.wants.len(), configs.copies.records("").count());
         assert_eq!(kept(&configs), (1, 1, 0));
 
         configs.change_wants(web.clone(), |wants| wants.asked = [ConfigRef::config_map("earlier")].into());

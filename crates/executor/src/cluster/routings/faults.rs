@@ -51,11 +51,7 @@ impl Routings {
             let selector = record.selector();
             !selector.is_empty() && selector.iter().all(|(key, value)| labels[key] == **value)
         };
-        self.services
-            .range(namespace, None)
-            .filter(|(_, record)| selects(record))
-            .map(|(key, _)| key.name.clone())
-            .collect()
+        self.services.range(namespace, None).filter(|(_, record)| selects(record)).map(|(key, _)| key.name).collect()
     }
 
     pub(super) fn is_preview_stale(&self, namespace: &str, steering: &Steering) -> bool {

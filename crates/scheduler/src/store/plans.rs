@@ -1,6 +1,6 @@
-//! What is kept of each stored plan and rollout. One that cannot be read is kept with its fault.
+//! What is kept of each stored plan. One that cannot be read is kept with its fault.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use kube::{ResourceExt, api::DynamicObject};
@@ -8,7 +8,6 @@ use serde_json::Value;
 use tranche_core::{
     fields::{Violation, check_plan_name},
     plan::Plan,
-    rollout::Rollout,
     workload::{Origin, policy_named_in},
 };
 use tranche_proto::v1;
@@ -83,47 +82,5 @@ impl PlanRecord {
             uid: self.uid.clone(),
             generation: self.generation,
         }
-    }
-}
-
-#[derive(PartialEq)]
-pub(crate) struct RolloutRecord {
-    pub(crate) uid: String,
-    pub(crate) plan: String,
-    pub(crate) rollout: Result<Arc<Rollout>, String>,
-}
-
-impl RolloutRecord {
-    /// The index entry under which the rollouts of a workload are found. No plan's name has a slash.
-    pub(crate) fn of_workload(name: &str) -> String {
-        format!("workload/{name}")
-    }
-}
-
-impl Record for RolloutRecord {
-    fn digest(object: &DynamicObject) -> Option<Self> {
-        let (name, uid) = (object.name_any(), object.uid()?);
-        let read = Rollout::from_json(
-            uid.clone(),
-            object.creation_timestamp()?.0,
-            &object.data["spec"],
-            &object.data["status"],
-        );
-        let rollout = match read {
-            Ok(mut rollout) if rollout.id.name == name => {
-                if rollout.progress.is_settled() {
-                    rollout.pack();
-                }
-                Ok(Arc::new(rollout))
-            }
-            Ok(rollout) => Err(format!("its spec is that of {}", rollout.id.name)),
-            Err(violations) => Err(Violation::join(&violations)),
-        };
-        Some(Self { uid, plan: Rollout::plan_in(&name)?.to_owned(), rollout })
-    }
-
-    fn parents(&self) -> Vec<String> {
-        let members = self.rollout.iter().flat_map(|rollout| rollout.plan.workloads());
-        members.map(|member| Self::of_workload(&member.name)).chain([self.plan.clone()]).collect()
     }
 }
