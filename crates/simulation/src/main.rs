@@ -17,6 +17,9 @@ struct Args {
     /// Count the violations of each rule, with a few of their seeds, and show none
     #[arg(long)]
     keep_going: bool,
+    /// Show a case that fails as it is. Shrinking one can take minutes
+    #[arg(long)]
+    whole: bool,
     /// Pass over the seeds that give any other method. May be repeated
     #[arg(long)]
     method: Vec<Method>,
@@ -45,7 +48,8 @@ fn main() -> ExitCode {
             Ok(()) => {}
             Err(violation) if args.keep_going => failures.entry((violation.rule, case.method)).or_default().push(seed),
             Err(violation) => {
-                let (case, mut story) = (shrink(case, violation.rule), Story::default());
+                let (case, mut story) =
+                    (if args.whole { case } else { shrink(case, violation.rule) }, Story::default());
                 let violation = run(&case, &mut tally, Some(&mut story)).err().unwrap_or(violation);
                 println!("{case:?}\n{}\nseed {seed}: {violation}", story.lines.join("\n"));
                 return ExitCode::FAILURE;

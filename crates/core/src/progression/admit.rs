@@ -112,8 +112,12 @@ pub(super) fn admit(context: Context, cause: Cause, chosen: &[Entrant]) -> Resul
     let copy = plan.copy(size, |member| situation.observation(member).is_some_and(|seen| seen.recreates), own_deadline);
     let plan = copy.map_err(|violations| Waiting::InvalidPlan(Violation::join(&violations)))?;
     let mut replacing = moving().filter(|(_, entrant)| entrant.replaces.is_some()).map(|(seen, _)| seen).peekable();
-    let cause =
-        if cause.is_gated() && plan.pair().is_none() && replacing.peek().is_none() { Cause::Install } else { cause };
+    // A first install skips batches and gates, so it is one only if no member has a version to be replaced.
+    let cause = match (cause, replacing.peek()) {
+        (_, None) if cause.is_gated() && plan.pair().is_none() => Cause::Install,
+        (Cause::Install, Some(_)) => Cause::Update,
+        _ => cause,
+    };
     for seen in replacing.filter(|_| plan.pair().is_none() && (cause.is_gated() || cause == Cause::Revert)) {
         let of_traffic =
             || traffic::misfit_at_start(situation, plan.part_of(&seen.workload).filter(|_| cause.is_gated())?);

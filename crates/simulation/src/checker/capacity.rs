@@ -60,8 +60,13 @@ impl Checker<'_> {
                 "its own controller was moving pods of one version onto a copy, or off one",
             ),
             (
-                kind == Kind::DaemonSet && !stopped.is_ready(),
+                kind == Kind::DaemonSet
+                    && (!stopped.is_ready() || !stopped.is_available() && self.window.has_run_unheld),
                 "a DaemonSet's unready pod was replaced, as Kubernetes does",
+            ),
+            (
+                would_do_with(self.window.overcounted),
+                "Kubernetes' own roll was interrupted, and it counted pods that had gone",
             ),
         ];
         self.judge(

@@ -33,7 +33,10 @@ impl Checker<'_> {
 
     pub(super) fn note_data(&mut self, rollout: &Rollout, objects: &Objects) {
         let (image, moves) = (self.tag_in(rollout).image(), self.member_in(rollout).idle.is_none());
-        if rollout.is_gated() && moves || rollout.cause == Cause::Adoption && !self.edits.data_of.contains_key(&image) {
+        // A version that is adopted or tried again may have gone out before.
+        let is_known =
+            matches!(rollout.cause, Cause::Adoption | Cause::Retry) && self.edits.data_of.contains_key(&image);
+        if (rollout.is_gated() && moves || rollout.cause == Cause::Adoption) && !is_known {
             self.edits.data_of.extend(objects.settings.data.map(|data| (image, data)));
         }
     }

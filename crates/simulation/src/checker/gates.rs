@@ -177,7 +177,9 @@ impl Checker<'_> {
             (has_no_way, "there was no room, and no pod could be stopped"),
             (
                 self.case.traffic.is_some()
-                    && quota.is_some_and(|quota| objects.pods.len() >= quota as usize || self.window.sizes.len() > 1),
+                    && quota.is_some_and(|quota| {
+                        objects.pods.len() as u32 + self.window.lost >= quota || self.window.sizes.len() > 1
+                    }),
                 "there was no room on top",
             ),
             (self.case.traffic.is_some() && !self.broken.is_empty(), "the pods to go back to first had broken"),

@@ -162,6 +162,8 @@ impl<'a> Checker<'a> {
     pub(crate) fn on_workload_deleted(&mut self, is_orphaning: bool) {
         self.disaster = Some(if is_orphaning { Disaster::Orphaned } else { Disaster::Deleted });
         (self.has_stable, self.has_slept, self.edits.was_remade) = (false, true, true);
+        // The next Deployment adopts whatever pods are left, and no gate of its own has a say in that.
+        self.shares.retain(|_, _| !is_orphaning);
     }
 
     pub(crate) fn on_cluster_lost(&mut self, objects: &Objects, rollouts: &[Arc<Rollout>]) {

@@ -7,7 +7,7 @@ use tranche_core::rollout::Rollout;
 use super::Checker;
 use crate::{
     case::Traffic,
-    model::{Cluster, Objects, Pod, Selector, Split, Wiring},
+    model::{Cluster, Objects, Pod, PodState, Selector, Split, Wiring},
     tally::Promise,
 };
 
@@ -35,8 +35,9 @@ impl Checker<'_> {
         objects.count(|pod| pod.has_served() && objects.selects(selector, pod)) + lost >= needed.max(size.min(1))
     }
 
-    fn judge_side(&mut self, side: (Selector, u32), objects: &Objects, what: &str) {
+    fn judge_side(&mut self, side: (Selector, u32), objects: &Objects, what: &str, seemed_no_worse: bool) {
         let excuses = [
+            (seemed_no_worse, "the other side had more only by pods that had just turned ready or unready"),
             (self.can_carry(side, objects, self.window.lost), "pods had just died"),
             (self.window.sizes.len() > 1, "the workload had just been scaled"),
             (self.disaster.is_some(), "the workload had been deleted or restored"),
@@ -52,8 +53,13 @@ impl Checker<'_> {
             matches!(selector, Selector::Pinned(..)) && objects.selects(*selector, stopped)
         };
         for side in router.wiring.sides().filter(counts_on_it).filter(|_| stopped.is_ready()) {
-            self.judge_side(side, objects, &format!("stopping a pod under {:?}", router.wiring));
+            self.judge_side(side, objects, &format!("stopping a pod under {:?}", router.wiring), false);
         }
+    }
+
+    fn has_just_turned_ready(&self, pod: &Pod, objects: &Objects) -> bool {
+        let since = if let PodState::WarmingUntil(time) = pod.state { time } else { pod.available_since };
+        pod.is_ready() && since >= self.window.started + objects.min_ready
     }
 
     /// No write sends more requests to a side than it can carry.
@@ -62,7 +68,11 @@ impl Checker<'_> {
         for side in objects.traffic.wiring.sides().filter(|side| !had(side) && matches!(side.0, Selector::Pinned(..))) {
             let serving = |selector| objects.count(|pod| pod.has_served() && objects.selects(selector, pod));
             if side.1 < ALL || serving(side.0) < serving(before.service) {
-                self.judge_side(side, objects, "a write");
+                let is_new =
+                    |pod: &Pod| objects.selects(before.service, pod) && self.has_just_turned_ready(pod, objects);
+                let unseen = objects.count(is_new) + self.window.blinked;
+                let seemed_no_worse = side.1 == ALL && serving(side.0) + unseen >= serving(before.service);
+                self.judge_side(side, objects, "a write", seemed_no_worse);
             }
         }
     }

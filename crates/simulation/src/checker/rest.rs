@@ -10,6 +10,7 @@ use tranche_core::{
 
 use super::Checker;
 use crate::{
+    case::Action,
     model::{Cluster, Marks, Objects, Pod, Tag, Workload},
     tally::Promise,
 };
@@ -88,6 +89,12 @@ impl Checker<'_> {
         let Some(waiting) = waiting else {
             // To let go of it would stop the only pods that serve.
             if self.has_adopted_broken {
+                return;
+            }
+            // A deposed scheduler that still sees the plan takes the choice back, and a policy then keeps the workload.
+            let has_no_choice = rollouts.last().is_some_and(|newest| newest.progress.commands.keep.is_none());
+            let was_deposed = self.case.script.iter().any(|(_, action)| *action == Action::Depose);
+            if self.case.has_policy && was_deposed && has_no_choice {
                 return;
             }
             // A workload that comes back from a backup with no plan to see it keeps its marks, as a first install does.

@@ -38,7 +38,11 @@ impl Checker<'_> {
     pub(super) fn check_spread(&mut self, tag: Tag, objects: &Objects, rollouts: &[Arc<Rollout>]) {
         // Nothing waits for the pods that a scale to 0 has stopped.
         let is_in_the_way = |pod: &Pod| pod.tag != tag && (pod.is_wanted() || !self.has_slept);
-        if self.case.shape.recreates && self.disaster.is_none() && objects.pods.iter().any(is_in_the_way) {
+        if self.case.shape.recreates
+            && self.disaster.is_none()
+            && !self.window.began_mixed
+            && objects.pods.iter().any(is_in_the_way)
+        {
             self.fail("a recreate runs one version", format_args!("{tag:?} started beside another"));
         }
         let allowed = self.allowed(tag, objects, rollouts);
@@ -73,6 +77,11 @@ impl Checker<'_> {
                 "Kubernetes started pods from a partial restore",
             ),
             (self.disaster == Some(Disaster::Orphaned), "a new Deployment adopted orphaned sets"),
+            (
+                self.window.was_interrupted && tag != objects.lead().spec.template,
+                "Kubernetes' own roll was interrupted, and it filled the set that was left",
+            ),
+            (self.window.was_crowded && running <= allowed + 2, "Kubernetes broke a tie among three sets"),
         ];
         let detail = format_args!("{tag:?} is on {running} pods, and may have {allowed}: {objects}");
         self.judge(promise, running <= allowed, &excuses, detail);

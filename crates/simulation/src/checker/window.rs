@@ -1,6 +1,6 @@
 //! What has happened since everything was last quiet. A write that lands now may be from any state since then.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tranche_core::workload::Kind;
 
@@ -20,10 +20,20 @@ pub(super) struct Window {
     pub(super) condemned: u32,
     /// The most pods that Kubernetes may have kept in place of available ones, having seen them turn ready before we did.
     pub(super) preferred: u32,
+    /// A restore had left pods of several versions running.
+    pub(super) began_mixed: bool,
     pub(super) has_new_template: bool,
     pub(super) has_run_unheld: bool,
     /// Kubernetes has been rolling over three sets by itself.
     pub(super) is_rolling_over: bool,
+    /// The template that it was last seen rolling toward by itself, while it is.
+    rolling_to: Option<Tag>,
+    /// The template changed in the middle of that, or the Deployment was paused.
+    pub(super) was_interrupted: bool,
+    /// Since then, the most pods that statuses have counted as available, and that were on their way out or gone.
+    pub(super) overcounted: u32,
+    /// The Deployment has had two sets that are not the stable one, so that one of them could not help gaining.
+    pub(super) was_crowded: bool,
     /// The most pods that each version has had or been allowed.
     pub(super) carried: BTreeMap<Tag, u32>,
     /// The same, by how far the other members have come.
@@ -63,6 +73,17 @@ impl Checker<'_> {
         let in_use = sets.iter().filter(|set| set.replicas + set.counted > 0).count();
         self.window.has_run_unheld |= is_unheld && self.case.order().is_none();
         self.window.is_rolling_over |= is_unheld && in_use > 2;
+        self.window.was_interrupted |=
+            self.window.rolling_to.is_some_and(|tag| tag != workload.spec.template || !is_unheld);
+        self.window.rolling_to = (is_unheld && in_use > 1).then_some(workload.spec.template);
+        if self.window.was_interrupted {
+            let staying = |set: &Set| objects.count(|pod| pod.place == set.uid && pod.is_available()).min(set.replicas);
+            let overcounted = sets.iter().map(|set| set.available.saturating_sub(staying(set))).sum();
+            self.window.overcounted = self.window.overcounted.max(overcounted);
+        }
+        let stable = self.trusted.last();
+        let rivals = sets.iter().filter(|set| set.replicas > 0 && set.borrower.is_none() && Some(&set.tag) != stable);
+        self.window.was_crowded |= rivals.count() > 1;
     }
 
     pub(super) fn start_window(&mut self, objects: &Objects, now: Millis) {
@@ -89,7 +110,9 @@ impl Checker<'_> {
         // A pair is bounded by its order and `tolerate` alone, so it does not wait for a pod that was lost.
         let (lost, blinked) =
             if self.case.order().is_some() { (self.window.lost, self.window.blinked) } else { (0, 0) };
-        self.window = Window { started: now, available, lost, blinked, ..Window::at(size) };
+        let tags = BTreeSet::from_iter(objects.pods.iter().map(|pod| pod.tag));
+        let began_mixed = self.allowed_before.is_some() && tags.len() > 1;
+        self.window = Window { started: now, available, lost, blinked, began_mixed, ..Window::at(size) };
         let Workload { spec, status, .. } = objects.lead();
         for tag in objects.pods.iter().map(|pod| pod.tag).chain([spec.template, status.current]) {
             self.window.carried.entry(tag).or_insert_with(|| objects.bound_for(tag));

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     drivers::{Next, wait_until, write_if},
     goal::{Afterwards, HandBack, Split},
-    workload::{Revision, Version},
+    workload::{Hold, Revision, Version},
 };
 
 pub(super) fn manage(deployment: &Deployment, plan: &str) -> Flow {
@@ -63,6 +63,9 @@ pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) 
         // With nothing stable either, it would be a first version that never passed.
         let has_none_to_wake =
             forget && stable.is_none() && own.is_none() && !deployment.sets.iter().any(ReplicaSet::is_active);
+        if forget && stable.is_none() && own.is_none() && deployment.owned_active().is_empty() {
+            hand_back_unproven(deployment, exclusive)?;
+        }
         write_if(deployment.borrowed().next().filter(|_| has_none_to_wake).map(Write::delete))?;
         return_active_sets(deployment, &version.revision, forget, holder)?;
     }
@@ -77,10 +80,27 @@ pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) 
         // It would also count pods that an emptied set has already stopped.
         wait_until(deployment.sets.iter().all(|set| set.observed))?;
         clear_nudges(deployment)?;
-        let labels = Edit::Labels { plan: deployment.plan.clone(), hold: Some(HoldLabel::Released) };
-        write_if(Some(labels.of(deployment)))?;
+        write_if(Some(lift_hold(deployment)))?;
     }
+    // The controller is about to answer the resume, and a write made before that would conflict.
+    wait_until(forget || deployment.observed || !deployment.has_spent_label())?;
     clean_up(deployment, forget)
+}
+
+fn lift_hold(deployment: &Deployment) -> Write {
+    Edit::Labels { plan: deployment.plan.clone(), hold: Some(HoldLabel::Released) }.of(deployment)
+}
+
+/// The only pods are of a first version that never passed, which a paused Deployment would give its whole size. So they
+/// stop first in a recreate, and otherwise go back only once it has resumed.
+fn hand_back_unproven(deployment: &Deployment, exclusive: bool) -> Flow {
+    let Some(set) = deployment.borrowed().find(|set| set.is_active() || exclusive && set.pods.alive > 0) else {
+        return Ok(());
+    };
+    match exclusive {
+        true => write_if(set.is_active().then(|| Write::update(set, 0, &set.owner))).and(Err(Next::Wait)),
+        false => write_if((deployment.held() == Some(Hold::Tranche)).then(|| lift_hold(deployment))),
+    }
 }
 
 /// Empties the borrowed sets that have pods, or hands them back, within the budget.

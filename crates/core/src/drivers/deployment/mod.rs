@@ -6,6 +6,7 @@ mod capacity;
 mod cascade;
 mod controller;
 mod copies;
+mod crowd;
 mod detach;
 mod hold;
 mod moves;

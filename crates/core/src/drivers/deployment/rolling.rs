@@ -1,6 +1,6 @@
 //! Rolling in place: which sets the Deployment controls decides how pods can be moved.
 
-use super::{Flow, Owner, ReplicaSet, Write, moves, room, split::Scene};
+use super::{Flow, Owner, ReplicaSet, Write, crowd, moves, room, split::Scene};
 use crate::drivers::{Next, wait_until, write_if};
 
 pub(super) fn step(scene: &Scene) -> Flow {
@@ -22,7 +22,7 @@ pub(super) fn step(scene: &Scene) -> Flow {
         (Some(stable), [other]) => moves::step(scene, stable, other)?,
         (None, []) => all_borrowed(scene)?,
         // The stable set was emptied, or Kubernetes was in the middle of a roll of its own.
-        _ => borrow_one(scene, stable, &others)?,
+        _ => crowd::borrow_one(scene, &others)?,
     }
     wait_until(scene.strays() == 0 && scene.new.map_or(0, ReplicaSet::replicas) == scene.wanted)
 }
@@ -43,22 +43,6 @@ impl Scene<'_> {
         let strays = self.deployment.sets.iter().filter(|set| !self.is_stable(set) && !self.is_new(set));
         strays.map(ReplicaSet::replicas).sum()
     }
-}
-
-/// The largest set that stays takes the borrowed one's count, so the choice decides which version spreads.
-fn borrow_one(scene: &Scene, stable: Option<&ReplicaSet>, others: &[&ReplicaSet]) -> Flow {
-    scene.park_all()?;
-    let spread = |write: &Write| scene.deployment.forecast(write).growth(|set| !scene.is_stable(set));
-    let borrows = others.iter().map(|set| (Write::give(set, &scene.us), set.replicas()));
-    let best = borrows.min_by_key(|(write, replicas)| (spread(write), *replicas)).map(|(write, _)| write);
-    // The stable set grows first, at the cost of the largest, until it is the one that would take the count.
-    if let Some(stable) = stable.filter(|_| best.as_ref().is_some_and(|write| spread(write) > 0)) {
-        let write = Write::update(stable, stable.replicas() + 1, &Owner::Deployment);
-        let gains = scene.forecast(&write).is_some_and(|it| it.replicas_of(&stable.revision) > stable.replicas());
-        write_if(gains.then_some(write))?;
-        wait_until(stable.available() >= stable.placed() || scene.goal.overflow)?;
-    }
-    write_if(best)
 }
 
 /// The new set has it all, and whatever is still borrowed can go.

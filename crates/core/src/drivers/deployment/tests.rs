@@ -107,6 +107,17 @@ fn each_state_has_one_safe_next_write() {
         ("a late abort first hides the empty set", (1, 0), &[("v1", 0, 0), ("v2", 10, 10)], 0, set("*v1", 0)),
         ("and then steps both itself", (1, 0), &[("*v1", 1, 1), ("*v2", 10, 10)], 0, set("*v2", 9)),
         ("a superseded revision goes first", (2, 0), &[("v1", 10, 10), ("*v0", 2, 2)], 1, set("*v0", 0)),
+        (
+            "of three, the stable one is to be the largest",
+            (5, 0),
+            &[("v1", 4, 4), ("v0", 7, 7), ("v3", 4, 4)],
+            1,
+            set("v1", 5),
+        ),
+        ("even if it has no pods yet", (2, 0), &[("*v1", 0, 0), ("v0", 6, 6), ("v3", 6, 6)], 1, set("v1", 2)),
+        ("a tie of three costs one pod", (5, 0), &[("v1", 5, 5), ("v0", 5, 5), ("v3", 5, 5)], 1, set("v0", 4)),
+        ("and then none", (5, 0), &[("v1", 5, 5), ("v0", 4, 4), ("v3", 6, 6)], 1, set("*v3", 6)),
+        ("the new set may be the one to gain", (0, 5), &[("*v1", 0, 0), ("v2", 5, 5), ("v0", 5, 0)], 10, set("*v0", 5)),
         ("a newer empty set could be woken", (2, 0), &[("v1", 10, 10), ("v0", 0, 0)], 1, set("*v0", 0)),
         ("of three, the one that spreads none", (1, 0), &[("v1", 4, 4), ("v0", 2, 2), ("v3", 5, 5)], 1, set("*v3", 5)),
         ("or else the smallest", (1, 0), &[("v1", 6, 6), ("v0", 2, 2), ("v3", 3, 3)], 1, set("*v0", 2)),
@@ -331,4 +342,13 @@ fn a_recreate_that_was_scaled_with_two_sets_active_is_set_going_again() {
     stuck.sets[0].sized_for = Some((3, 3));
     assert!(stuck.observe().needs_clean_up);
     assert_eq!(hold::clean_up(&stuck, false), Err(set("v2", 3)));
+}
+
+#[test]
+fn a_first_version_that_never_passed_is_not_handed_to_a_paused_deployment() {
+    let unproven = deployment((1, 0), &[("*v0", 1, 1)]);
+    let kept = Version { template: None, ..version("v2") };
+    let leave = |exclusive| hand_back(&unproven, kept.clone(), exclusive, Afterwards::Leave { stable: None });
+    let resume = Edit::Labels { plan: None, hold: Some(HoldLabel::Released) }.of(&unproven);
+    assert_eq!([leave(false), leave(true)], [Err(Next::Write(resume)), Err(set("*v0", 0))]);
 }

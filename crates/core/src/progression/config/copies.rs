@@ -7,7 +7,7 @@ use crate::{
     goal::{Change, Chore, Intent},
     progression::{Context, Situation},
     rollout::{ConfigRecord, Entry},
-    workload::{ConfigKind, ConfigRef, Content, Copies, Observation, Pointing, Revision, copy_name},
+    workload::{ConfigKind, ConfigRef, Content, Copies, Kind, Observation, Pointing, Revision, copy_name},
 };
 
 /// The name that a record's copy has, whether or not it exists.
@@ -67,8 +67,12 @@ pub(in crate::progression) fn pointings(situation: &Situation, seen: &Observatio
     if seen.restart.as_ref().is_some_and(|restart| restart.is_ordered_of(&stable.member.template)) {
         all.push(Pointing { revision: seen.template.clone(), ..of_entry(stable) });
     }
-    // Versions that were stable before may still have pods, as in a rollback.
-    for entry in situation.history.fallbacks(&seen.uid).filter(|entry| is_outgoing(seen, entry.revision())) {
+    // Versions that were stable before may still have pods, as in a rollback. A StatefulSet's may come back on one, if
+    // its controller had yet to note the last release when the hold came.
+    let may_come_back =
+        |it: &Revision| seen.workload.kind == Kind::StatefulSet && seen.hold.is_some() && !seen.template.is(it);
+    let may_start = |entry: &Entry| is_outgoing(seen, entry.revision()) || may_come_back(entry.revision());
+    for entry in situation.history.fallbacks(&seen.uid).filter(may_start) {
         all.extend((!all.iter().any(|it| it.revision.is(entry.revision()))).then(|| of_entry(entry)));
     }
     let is_kubernetes_own =

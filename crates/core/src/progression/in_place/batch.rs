@@ -104,7 +104,7 @@ impl InPlace<'_> {
             trouble: new.trouble().or_else(|| in_the_way.filter(|_| strays > 0 || new.desired < goal.new)),
         };
         // A StatefulSet that has grown fills its lower places first, so each of those is a step forward too.
-        let missing = old.desired.saturating_sub(old.alive);
+        let missing = if self.seen.workload.kind.owns_pods() { old.desired.saturating_sub(old.alive) } else { 0 };
         // Stored marks are compared with this, so a later version must never score the same state lower.
         let gone = self.seen.size.saturating_sub(old.alive);
         let score = i64::from(ready) + i64::from(gone) - i64::from(strays) - 2 * i64::from(missing);

@@ -46,7 +46,7 @@ impl Sides<'_> {
         }
         if !self.can_carry(revision) && !self.is_serving(revision) {
             match self.own_serving().filter(|_| is_stranded) {
-                Some(other) => return self.go_back(&other, can_borrow),
+                Some(other) => return self.stand_in(&other),
                 // Its pods cannot come until others go, which an ordinary revert sees to.
                 None if is_open || is_stranded || pods.unplaced > 0 => return open(routing),
                 None => {}
@@ -54,21 +54,36 @@ impl Sides<'_> {
         }
         self.move_requests(revision).map_err(|pending| self.following_size(home, pending, can_borrow))?;
         if !self.has_the_pods(revision) {
-            routing.until_service(Uptake::Settled)?;
-            routing.until_routes(Uptake::Settled)?;
-            if !self.is_previewing(revision) {
-                routing.pin_preview(routing.idle_preview_pin())?;
-                routing.until_preview_settles()?;
-            }
-            let changes = vec![self.leaving_only(home).on(&self.seen.workload)];
-            return Err(Pending { changes, detail: "stopping the pods that get no requests".to_owned() });
+            self.stop_others(revision, self.leaving_only(home))?;
         }
         unmark(routing)
     }
 
+    /// A superseded version keeps the requests until the pods on top have gone. Left alone, it would get every pod.
+    fn stand_in(self, other: &Revision) -> Flow {
+        if self.seen.revisions.iter().any(|each| each.borrowed && each.pods.desired > 0) || !self.seen.current {
+            self.move_requests(other)?;
+            self.stop_others(other, Intent::ClearTop { keep: other.clone() })?;
+        }
+        open(self.routing)
+    }
+
+    /// Asks for `intent`, once no router can be counting on any pods but those of `kept`.
+    fn stop_others(self, kept: &Revision, intent: Intent) -> Flow {
+        let routing = self.routing;
+        routing.until_service(Uptake::Settled)?;
+        routing.until_routes(Uptake::Settled)?;
+        if !self.is_previewing(kept) {
+            routing.pin_preview(routing.idle_preview_pin())?;
+            routing.until_preview_settles()?;
+        }
+        let changes = vec![intent.on(&self.seen.workload)];
+        Err(Pending { changes, detail: "stopping the pods that get no requests".to_owned() })
+    }
+
     fn move_requests(self, home: &Revision) -> Flow {
         let (routing, seen) = (self.routing, self.seen);
-        let (own, is_empty) = (seen.pods_of(home).available, self.available(routing.service_hash()) == 0);
+        let (own, is_empty) = (seen.pods_of(home).ready, self.ready(routing.service_hash()) == 0);
         // Only the Deployment's own pods can stand in: those on top have passed no gate, or have failed one.
         let stand_in = seen.revisions.iter().find(|each| !each.borrowed && each.pods.available > 0);
         match stand_in.filter(|_| own == 0 && is_empty) {
@@ -103,9 +118,9 @@ impl Sides<'_> {
         Shift { weight: lacking.min(self.preview_limit()), headers: Vec::new() }
     }
 
-    fn own_serving(self) -> Option<Version> {
+    fn own_serving(self) -> Option<Revision> {
         let own = self.serving().filter(|each| !each.borrowed && each.pods.available > 0)?;
-        Some(Version { revision: own.revision.clone(), template: None })
+        Some(own.revision.clone())
     }
 
     /// Kubernetes scales only the sets that the Deployment has.

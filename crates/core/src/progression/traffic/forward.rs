@@ -26,7 +26,7 @@ impl Sides<'_> {
             };
             // After a scale to 0 it is the stable pods that Kubernetes wakes.
             let has_gone =
-                self.seen.pods_of(new).available == 0 && (self.seen.pods_of(base).available > 0 || self.seen.size == 0);
+                self.seen.pods_of(new).ready == 0 && (self.seen.pods_of(base).available > 0 || self.seen.size == 0);
             routing.pin_service(self.pin_of(if has_switched && !has_gone { new } else { base }))?;
         }
         match self.is_previewing(new) && self.has_preview_pods() && routing.route_obstacle().is_none() {

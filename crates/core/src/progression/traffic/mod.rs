@@ -13,7 +13,7 @@ pub(super) use self::sides::{Flow, Pending, Sides};
 use super::{Action, Context, Draft, Situation, in_place::backup, waves::awaits_later_waves};
 use crate::{
     clock::{Clock, later},
-    goal::{Change, Goal, Steer},
+    goal::{Change, Goal, Intent, Steer},
     plan::{Part, Plan},
     rollout::{Cause, Entry, Keep, Rollout, Stage},
     traffic::{Routing, Steering, Uptake},
@@ -133,10 +133,15 @@ fn waits_for(home: &Version, seen: &Observation, situation: &Situation, draft: &
     !is_due
 }
 
-/// Puts `changes` in place of all that `draft` asks of the steered member. The other members go on.
+/// Puts `changes` in place of all that `draft` asks of the steered member's pods. The other members go on, and so does
+/// what keeps stable pods on their configuration.
 fn instead(situation: &Situation, draft: Draft, steering: &Steering, changes: Vec<Change>, waiting: Waiting) -> Draft {
-    let is_of_another = |goal: &Goal| goal.changes.iter().all(|change| change.workload() != steering.workload());
-    let goals = situation.goals([changes]).into_iter().chain(draft.goals.into_iter().filter(is_of_another)).collect();
+    let goes_on = |change: &Change| {
+        change.workload() != steering.workload()
+            || matches!(change, Change::Config(..) | Change::Workload(_, Intent::Point))
+    };
+    let others = draft.goals.into_iter().filter(|goal| goal.changes.iter().all(goes_on));
+    let goals = situation.goals([changes]).into_iter().chain(others).collect();
     Draft { goals, then: None, waiting: Some(waiting), ..draft }
 }
 

@@ -3,7 +3,7 @@
 use crate::{
     goal::{Change, Steer},
     traffic::{Pin, Routing, Service, Shift, Uptake, Weight},
-    workload::{Observation, Revision, RevisionPods, Version},
+    workload::{Observation, Pods, Revision, RevisionPods, Version},
 };
 
 #[derive(Clone, Copy)]
@@ -116,14 +116,24 @@ impl<'a> Sides<'a> {
 
     /// The available pods that a Service with this hash selects.
     pub(super) fn available(self, hash: Option<&str>) -> u32 {
+        self.count(hash, |pods| pods.available)
+    }
+
+    /// Those that get its requests, which they do before `minReadySeconds` has passed.
+    pub(super) fn ready(self, hash: Option<&str>) -> u32 {
+        self.count(hash, |pods| pods.ready)
+    }
+
+    fn count(self, hash: Option<&str>, of: fn(&Pods) -> u32) -> u32 {
         let selected = self.seen.revisions.iter().filter(|each| hash.is_none_or(|hash| each.revision.hash == hash));
-        selected.map(|each| each.pods.available).sum()
+        selected.map(|each| of(&each.pods)).sum()
     }
 
     /// Whether a revision can have every request: it is within the budget, or no worse off than what has them now.
     pub(super) fn can_carry(self, revision: &Revision) -> bool {
+        let (own, serving) = (self.seen.pods_of(revision), self.routing.service_hash());
         self.seen.is_within_budget(revision)
-            || self.seen.pods_of(revision).available >= self.available(self.routing.service_hash())
+            || own.available >= self.available(serving) && own.ready >= self.ready(serving)
     }
 
     /// The most requests that the preview's pods may keep. If the others are short too, both sides share by their pods.
