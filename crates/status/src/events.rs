@@ -146,6 +146,10 @@ impl Outbox {
         std::mem::take(&mut self.due).into_iter()
     }
 
+    pub(crate) fn has_urgent(&self, subject: &Key) -> bool {
+        self.queued.get(subject).into_iter().flatten().any(|queued| queued.milestone.reason != BATCH_AVAILABLE)
+    }
+
     pub(crate) fn first(&self, subject: &Key) -> Option<Event> {
         self.queued.get(subject)?.front().map(Queued::to_event)
     }

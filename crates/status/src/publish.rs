@@ -36,6 +36,8 @@ impl Board {
     pub(crate) async fn publish(self: Arc<Self>) {
         let work = async |job: Job, are_details_due: bool| match job {
             Job::Status(key) => conclude(&key, self.write_status(&key, are_details_due).await),
+            // Its turn at leisure has come just as something urgent is being sent.
+            Job::Events(key) if are_details_due && self.state.lock().outbox.has_urgent(&key) => Outcome::Done,
             Job::Events(key) => conclude(&key, self.send_events(&key).await),
         };
         tokio::join!(

@@ -185,13 +185,10 @@ impl Lane<'_> {
             }
             scope.until_gate(&name, GATE).await;
             let (most, wanted) = (self.directly(pods.most_of(&tag)).await, 2 * self.method.width());
-            if most != wanted {
-                assert!(*self.api_server.read().await > restarts, "the gate had {most} pods");
-                // A controller makes a pod again if the API server died before it answered.
-                let asked = self.directly(self.most_asked_for(&tag, &pods)).await;
-                println!("{:?} had {most} pods across a restart, of which {asked} were asked for", self.method);
-                assert_eq!(asked, wanted, "the gate was overshot");
-            }
+            assert_eq!(self.directly(self.most_asked_for(&tag, &pods)).await, wanted, "the gate was overshot");
+            // A controller makes a pod again if the API server died before it answered.
+            let may_be_repeated = most > wanted && *self.api_server.read().await > restarts;
+            assert!(most == wanted || may_be_repeated, "the gate had {most} pods");
 
             let outcome = if (round + release) % 3 == 1 {
                 insist(async || scope.abort(&name).await).await;
