@@ -33,7 +33,11 @@ async fn survives_a_kill(scope: &Scope<'_>, service: &Mutex<Service>, name: &str
     let events = scope.list("Event").await;
     let sent: Vec<&str> =
         events.iter().filter_map(|event| event["message"].as_str()?.strip_prefix(&format!("{name}: "))).collect();
-    assert_eq!(sent, rollout.milestones.iter().map(|milestone| &milestone.message).collect::<Vec<_>>());
+    // A batch that the next one follows at once may go without an event. Every other milestone has one, in order.
+    let is_batch = |at: usize| rollout.milestones.get(at).is_some_and(|it| it.reason == "BatchAvailable");
+    let messages = rollout.milestones.iter().map(|milestone| milestone.message.as_str()).enumerate();
+    let due = messages.filter(|(at, message)| !(is_batch(*at) && is_batch(at + 1)) || sent.contains(message));
+    assert_eq!(sent, due.map(|(_, message)| message).collect::<Vec<_>>());
     assert_eq!(sent.iter().collect::<BTreeSet<_>>().len(), sent.len(), "{sent:?}");
 }
 
