@@ -15,7 +15,7 @@ use tranche_runtime::{Packed, Record};
 use super::records::{controller, count, created, is_observed, template_of};
 use crate::annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION};
 
-/// Ten sets in eleven are a Deployment's empty history, and those are kept in a quarter of the memory.
+/// Ten sets in eleven are a Deployment's empty history, and those are kept in a short form.
 #[derive(PartialEq)]
 pub(crate) enum SetRecord {
     InUse(Box<Set>),

@@ -58,7 +58,7 @@ impl RolloutRecord {
         !matches!(self, Self::Unreadable(_))
     }
 
-    /// The rollout, or why it cannot be read. Opening a shelved one takes about 0.1 ms.
+    /// The rollout, or why it cannot be read. A shelved one is inflated and parsed each time.
     pub(crate) fn open(&self) -> Result<Arc<Rollout>, String> {
         match self {
             Self::Open(rollout) => Ok(rollout.clone()),

@@ -1,4 +1,4 @@
-//! Settled rollouts, in a twentieth of the memory.
+//! Settled rollouts, compressed.
 //!
 //! Most of a rollout repeats the one before. So each is deflated with one of its plan's as the dictionary, and only
 //! what differs takes room.
