@@ -12,7 +12,8 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     // These change a member beside a held failure, and delete the plan beside a new member or a recreate.
     let rare_with_members = [165_288, 266_312, 114_545, 240_286, 44_695, 18_372, 164_001];
     // These edit a ConfigMap while traffic goes back and just after a restart, and retry a restore with a bare member.
-    let rare_with_config = [339_539, 264_607, 174_814];
+    // The last retries an undo whose pods run on a copy.
+    let rare_with_config = [339_539, 264_607, 174_814, 432_320];
     for seed in (0..1500).chain(rare).chain(rare_with_config).chain(rare_with_traffic).chain(rare_with_members) {
         if let Err(violation) = run(&Case::of(seed), &mut tally, None) {
             panic!("{violation}\nfor its story: cargo run -p tranche-simulation -- --seed {seed}");

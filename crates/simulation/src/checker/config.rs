@@ -41,7 +41,7 @@ impl Checker<'_> {
         }
     }
 
-    fn stable_tag(&self, rollouts: &[Arc<Rollout>]) -> Tag {
+    pub(super) fn stable_tag(&self, rollouts: &[Arc<Rollout>]) -> Tag {
         let stands = |it: &&Arc<Rollout>| {
             it.cause.is_rollback()
                 || it.progress.phase() == Phase::Complete && it.progress.outcome() != Some(Outcome::Tested)

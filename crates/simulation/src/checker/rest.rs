@@ -10,7 +10,6 @@ use tranche_core::{
 
 use super::Checker;
 use crate::{
-    case::Action,
     model::{Cluster, Marks, Objects, Pod, Tag, Workload},
     tally::Promise,
 };
@@ -91,10 +90,8 @@ impl Checker<'_> {
             if self.has_adopted_broken {
                 return;
             }
-            // A deposed scheduler that still sees the plan takes the choice back, and a policy then keeps the workload.
-            let has_no_choice = rollouts.last().is_some_and(|newest| newest.progress.commands.keep.is_none());
-            let was_deposed = self.case.script.iter().any(|(_, action)| *action == Action::Depose);
-            if self.case.has_policy && was_deposed && has_no_choice {
+            // With no choice on record, a policy keeps the workload held.
+            if self.case.has_policy && self.has_lost_choice {
                 return;
             }
             // A workload that comes back from a backup with no plan to see it keeps its marks, as a first install does.

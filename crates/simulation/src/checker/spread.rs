@@ -78,7 +78,7 @@ impl Checker<'_> {
             ),
             (self.disaster == Some(Disaster::Orphaned), "a new Deployment adopted orphaned sets"),
             (
-                self.window.was_interrupted && tag != objects.lead().spec.template,
+                self.window.is_refilling && tag != objects.lead().spec.template,
                 "Kubernetes' own roll was interrupted, and it filled the set that was left",
             ),
             (self.window.was_crowded && running <= allowed + 2, "Kubernetes broke a tie among three sets"),

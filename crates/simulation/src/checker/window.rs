@@ -1,8 +1,11 @@
 //! What has happened since everything was last quiet. A write that lands now may be from any state since then.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use tranche_core::workload::Kind;
+use tranche_core::{rollout::Rollout, workload::Kind};
 
 use super::{Checker, Disaster};
 use crate::model::{Millis, Objects, Pod, PodState, Set, Tag, Workload};
@@ -30,6 +33,8 @@ pub(super) struct Window {
     rolling_to: Option<Tag>,
     /// The template changed in the middle of that, or the Deployment was paused.
     pub(super) was_interrupted: bool,
+    /// Tranche has written no set since, so what the sets gain is Kubernetes' doing.
+    pub(super) is_refilling: bool,
     /// Since then, the most pods that statuses have counted as available, and that were on their way out or gone.
     pub(super) overcounted: u32,
     /// The Deployment has had two sets that are not the stable one, so that one of them could not help gaining.
@@ -66,24 +71,37 @@ impl Checker<'_> {
         *if let PodState::BlinkingUntil(_) = state { &mut self.window.blinked } else { &mut self.window.lost } += 1;
     }
 
-    pub(crate) fn on_step(&mut self, objects @ Objects { sets, pods, .. }: &Objects) {
+    pub(crate) fn on_step(&mut self, objects @ Objects { sets, pods, .. }: &Objects, rollouts: &[Arc<Rollout>]) {
         self.broken.extend(pods.iter().filter(|pod| pod.state == PodState::Broken).map(|pod| pod.tag));
         let workload = objects.lead();
         let is_unheld = workload.uid.is_some() && !workload.spec.paused && workload.spec.partition == 0;
         let in_use = sets.iter().filter(|set| set.replicas + set.counted > 0).count();
         self.window.has_run_unheld |= is_unheld && self.case.order().is_none();
         self.window.is_rolling_over |= is_unheld && in_use > 2;
-        self.window.was_interrupted |=
-            self.window.rolling_to.is_some_and(|tag| tag != workload.spec.template || !is_unheld);
+        if self.window.rolling_to.is_some_and(|tag| tag != workload.spec.template || !is_unheld) {
+            (self.window.was_interrupted, self.window.is_refilling) = (true, true);
+        }
         self.window.rolling_to = (is_unheld && in_use > 1).then_some(workload.spec.template);
         if self.window.was_interrupted {
             let staying = |set: &Set| objects.count(|pod| pod.place == set.uid && pod.is_available()).min(set.replicas);
             let overcounted = sets.iter().map(|set| set.available.saturating_sub(staying(set))).sum();
             self.window.overcounted = self.window.overcounted.max(overcounted);
         }
-        let stable = self.trusted.last();
-        let rivals = sets.iter().filter(|set| set.replicas > 0 && set.borrower.is_none() && Some(&set.tag) != stable);
+        let stable = self.stable_tag(rollouts);
+        let rivals = sets.iter().filter(|set| set.replicas > 0 && set.borrower.is_none() && set.tag != stable);
         self.window.was_crowded |= rivals.count() > 1;
+    }
+
+    /// What Kubernetes has asked for by now is not Tranche's doing. Any more is.
+    pub(super) fn end_refilling(&mut self, objects: &Objects) {
+        if std::mem::take(&mut self.window.is_refilling) {
+            for set in objects.sets.iter().filter(|set| set.tag != objects.lead().spec.template) {
+                for allowed in [&mut self.window.carried, &mut self.window.paced] {
+                    let pods = allowed.entry(set.tag).or_default();
+                    *pods = set.replicas.max(*pods);
+                }
+            }
+        }
     }
 
     pub(super) fn start_window(&mut self, objects: &Objects, now: Millis) {

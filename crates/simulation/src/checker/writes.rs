@@ -70,6 +70,7 @@ impl Checker<'_> {
             let detail = format_args!("we asked for {is} pods of {:?}, and its gates allow {allowed}", set.tag);
             self.judge(Promise::Gates, is <= allowed, &[], detail);
         }
+        self.end_refilling(objects);
     }
 
     /// Whether a first install is on record that did not start this set's pods.

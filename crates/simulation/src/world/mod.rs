@@ -375,7 +375,7 @@ impl World<'_> {
         self.cluster.run_router();
         self.compare_members();
         self.at_each(|World { checker, cluster, rollouts, .. }| {
-            checker.on_step(&cluster.objects);
+            checker.on_step(&cluster.objects, rollouts);
             checker.check_exposure(cluster, rollouts);
             for change in std::mem::take(&mut cluster.changes) {
                 checker.on_pod_change(change, cluster, rollouts);

@@ -160,7 +160,8 @@ impl World<'_> {
     pub(crate) fn schedule_deposed(&mut self) -> bool {
         let Some((mut deposed, turns)) = self.deposed.take() else { return false };
         std::mem::swap(&mut self.leader, &mut deposed);
-        let decision = self.decide();
+        let has_choice = |world: &Self| world.rollouts.iter().any(|rollout| rollout.progress.commands.keep.is_some());
+        let (decision, had_choice) = (self.decide(), has_choice(self));
         if !matches!(&decision.course, Course::Act(actions) if !actions.goals.is_empty()) {
             // It reads the winner of a conflict, and by then its stream has moved on too.
             if self.act(&decision, false) == Err(Failed::Conflict) {
@@ -168,6 +169,9 @@ impl World<'_> {
                 self.stream();
             }
             self.executor.has_news = true;
+        }
+        if had_choice && !has_choice(self) {
+            self.at_each(|world| world.checker.has_lost_choice = true);
         }
         std::mem::swap(&mut self.leader, &mut deposed);
         self.deposed = (turns > 1).then_some((deposed, turns - 1));

@@ -13,9 +13,11 @@ pub(super) fn borrow_one(scene: &Scene, others: &[&ReplicaSet]) -> Flow {
     let harm = best.as_ref().map_or(0, |write| spread(scene, write));
     if harm > 0 {
         write_if(grow_stable(scene, others))?;
-        let is_starting = scene.stable.is_some_and(|stable| stable.available() < stable.placed());
-        wait_until(!is_starting || scene.goal.overflow)?;
+        // Each pod that comes up gives the stable set more room to grow.
+        let await_pods = |set: &ReplicaSet| wait_until(set.available() >= set.placed() || scene.goal.overflow);
+        scene.stable.into_iter().try_for_each(await_pods)?;
         write_if(break_tie(scene, others).filter(|write| spread(scene, write) < harm))?;
+        others.iter().copied().try_for_each(await_pods)?;
     }
     write_if(best)
 }

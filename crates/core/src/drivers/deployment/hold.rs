@@ -82,8 +82,6 @@ pub(super) fn hand_back(deployment: &Deployment, goal: &HandBack, holder: &str) 
         clear_nudges(deployment)?;
         write_if(Some(lift_hold(deployment)))?;
     }
-    // The controller is about to answer the resume, and a write made before that would conflict.
-    wait_until(forget || deployment.observed || !deployment.has_spent_label())?;
     clean_up(deployment, forget)
 }
 
@@ -99,7 +97,9 @@ fn hand_back_unproven(deployment: &Deployment, exclusive: bool) -> Flow {
     };
     match exclusive {
         true => write_if(set.is_active().then(|| Write::update(set, 0, &set.owner))).and(Err(Next::Wait)),
-        false => write_if((deployment.held() == Some(Hold::Tranche)).then(|| lift_hold(deployment))),
+        false if deployment.held() == Some(Hold::Tranche) => write_if(Some(lift_hold(deployment))),
+        // The pause is its owner's, and outlasts the plan.
+        false => clean_up(deployment, true),
     }
 }
 
@@ -158,6 +158,8 @@ pub(super) fn clean_up(deployment: &Deployment, forget: bool) -> Flow {
         // The policy puts the plan's label back, unless the same write says that it is letting go.
         write_if(Some(Edit::Labels { plan: None, hold: Some(HoldLabel::Detached) }.of(deployment)))?;
     }
+    // The controller is about to answer the resume, and a write made before that would conflict.
+    wait_until(forget || deployment.observed || !deployment.has_spent_label())?;
     let unheld = Edit::Labels { plan: deployment.plan.clone(), hold: None };
     write_if(deployment.has_spent_label().then(|| unheld.of(deployment)))?;
     write_if(deployment.stale_disguise().map(|set| return_set(deployment, set)))?;

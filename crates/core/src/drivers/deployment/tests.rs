@@ -123,6 +123,7 @@ fn each_state_has_one_safe_next_write() {
         ("or else the smallest", (1, 0), &[("v1", 6, 6), ("v0", 2, 2), ("v3", 3, 3)], 1, set("*v0", 2)),
         ("if each would, the stable grows", (1, 0), &[("v1", 3, 3), ("v0", 3, 3), ("v3", 5, 5)], 1, set("v1", 4)),
         ("within the budget", (1, 0), &[("v1", 3, 2), ("v0", 3, 3), ("v3", 5, 5)], 1, Next::Wait),
+        ("whoever's pod is unready", (1, 0), &[("v1", 1, 1), ("v0", 6, 6), ("v3", 4, 3)], 1, Next::Wait),
         ("at the goal there is nothing to do", (2, 0), &[("v1", 7, 7), ("v2", 5, 5)], 5, Next::Arrived),
     ] {
         assert_eq!(toward(goal, &deployment(budget, sets)), expected, "{what}");
@@ -351,4 +352,8 @@ fn a_first_version_that_never_passed_is_not_handed_to_a_paused_deployment() {
     let leave = |exclusive| hand_back(&unproven, kept.clone(), exclusive, Afterwards::Leave { stable: None });
     let resume = Edit::Labels { plan: None, hold: Some(HoldLabel::Released) }.of(&unproven);
     assert_eq!([leave(false), leave(true)], [Err(Next::Write(resume)), Err(set("*v0", 0))]);
+
+    let paused = Deployment { hold: Some(HoldLabel::User), plan: Some("web".to_owned()), ..unproven.clone() };
+    let let_go = Edit::Labels { plan: None, hold: Some(HoldLabel::Detached) }.of(&paused);
+    assert_eq!(hand_back(&paused, kept, false, Afterwards::Leave { stable: None }), Err(Next::Write(let_go)));
 }

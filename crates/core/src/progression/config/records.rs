@@ -31,7 +31,9 @@ pub(in crate::progression) fn records(
             history.entries().filter(is_same).find(|it| it.has_succeeded()).or_else(|| history.entries().find(is_same))
         }
     };
-    let is_new = moves && (cause.is_gated() || cause == Cause::Adoption && is_template && seen.hold.is_none());
+    // The retry of an undo finds its pods in place, so no gate would see the data as it is now.
+    let is_tried = cause.is_gated() && !(cause == Cause::Retry && keeps_pods);
+    let is_new = moves && (is_tried || cause == Cause::Adoption && is_template && seen.hold.is_none());
     // A Deployment that keeps a barred template has left nothing behind: its ConfigMaps go with that template.
     let leaves = is_template || moves && cause == Cause::Undo || seen.workload.kind.owns_pods();
     let record = |object: ConfigRef| {

@@ -37,6 +37,17 @@ fn the_deadline_starts_afresh_at_progress_and_on_resume_but_not_on_scaling() {
 }
 
 #[test]
+fn old_pods_that_are_lost_for_a_moment_set_no_score_to_beat() {
+    let mut bench = Bench::new(json!({"progressDeadline": "10s"}));
+    bench.ship("v2");
+    for (old_pods, ready) in [(2, 0), (10, 1), (10, 2)] {
+        bench.pods(&[("v1", 10, 10), ("v2", 3, ready)]).seen.revisions[0].pods.alive = old_pods;
+        assert_eq!(bench.reason(), "BatchInProgress");
+        assert_eq!(bench.after(9).reason(), "BatchInProgress");
+    }
+}
+
+#[test]
 fn a_scale_up_that_the_sets_have_yet_to_follow_sets_no_score_to_beat() {
     let mut bench = Bench::new(json!({"progressDeadline": "10s"}));
     let running = |bench: &mut Bench, old: u32, new: u32| {
