@@ -7,7 +7,7 @@ groups:
         expr: |
           time() - max by (namespace, plan, reason) (tranche_plan_since_seconds{
             state=~"Progressing|Stalled",
-            reason!~"Awaiting(Approval|Time|Pod|Webhook|Metric|Deployer|Release)|OutsideWindow|Queued|ScaledToZero|FailureHeld|Reverted|RevisionBarred|ReleaseNotShipped"
+            reason!~"Awaiting(Approval|Time|Pod|Webhook|Metric|Comparison|Deployer|Release)|OutsideWindow|Queued|ScaledToZero|FailureHeld|Reverted|RevisionBarred|ReleaseNotShipped"
           }) > 60 * 15
         for: 1m
         labels: {severity: warning}
@@ -23,7 +23,7 @@ groups:
       - alert: TrancheRolloutWaitingTooLong
         expr: |
           time() - max by (namespace, plan, reason) (tranche_plan_since_seconds{
-            reason=~"Awaiting(Approval|Pod|Webhook|Metric|Deployer|Release)|Queued|Frozen|Paused|WorkloadPaused"
+            reason=~"Awaiting(Approval|Pod|Webhook|Metric|Comparison|Deployer|Release)|Queued|Frozen|Paused|WorkloadPaused"
           }) > 60 * 240
         for: 1m
         labels: {severity: info}

@@ -13,6 +13,18 @@ tests:
         values: 0+60x30
       - series: tranche_plan_since_seconds{namespace="shop", plan="cart", state="Progressing", reason="AwaitingTime"}
         values: 0+0x30
+      - series: tranche_plan_since_seconds{namespace="shop", plan="pod", state="Progressing", reason="AwaitingPod"}
+        values: 0+0x30
+      - series: tranche_plan_since_seconds{namespace="shop", plan="webhook", state="Progressing", reason="AwaitingWebhook"}
+        values: 0+0x30
+      - series: tranche_plan_since_seconds{namespace="shop", plan="metric", state="Progressing", reason="AwaitingMetric"}
+        values: 0+0x30
+      - series: tranche_plan_since_seconds{namespace="shop", plan="comparison", state="Progressing", reason="AwaitingComparison"}
+        values: 0+0x30
+      - series: tranche_plan_since_seconds{namespace="shop", plan="deployer", state="Progressing", reason="AwaitingDeployer"}
+        values: 0+0x30
+      - series: tranche_plan_since_seconds{namespace="shop", plan="release", state="Progressing", reason="AwaitingRelease"}
+        values: 0+0x30
       - series: tranche_plan_since_seconds{namespace="shop", plan="search", state="Ready", reason="RolledOut"}
         values: 0+0x30
     alert_rule_test:
