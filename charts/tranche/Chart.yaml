@@ -2,6 +2,6 @@ apiVersion: v2
 name: tranche
 description: Releases Kubernetes workloads in gated batches
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.31.0-0"

@@ -61,16 +61,19 @@ fn report(problems: &[String]) -> Result<()> {
 }
 
 /// Stops one byte past the limit, which is enough for the file to be refused.
-fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+pub(crate) fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == STDIN { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
+pub(crate) fn name_of(path: &Path) -> String {
+    if path == STDIN { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
 /// `FILE:LINE: field: cause`, which editors can jump to.
 fn located(path: &Path, mut violation: Violation) -> String {
-    let file = if path == STDIN { "<stdin>".into() } else { path.to_string_lossy() };
     let line = violation.line.take().map(|line| format!(":{line}")).unwrap_or_default();
-    format!("{file}{line}: {violation}")
+    format!("{}{line}: {violation}", name_of(path))
 }

@@ -21,7 +21,7 @@ pub(crate) fn earlier(end: Timestamp, by: Duration) -> Timestamp {
 }
 
 /// Nothing, if `end` comes first.
-pub(crate) fn between(start: Timestamp, end: Timestamp) -> Duration {
+pub fn between(start: Timestamp, end: Timestamp) -> Duration {
     end.duration_since(start).try_into().unwrap_or_default()
 }
 

@@ -86,7 +86,7 @@ struct Requirement {
 }
 
 impl Selector {
-    pub fn matches_all(&self) -> bool {
+    pub(crate) fn matches_all(&self) -> bool {
         self.0.is_empty()
     }
 

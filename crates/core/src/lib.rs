@@ -5,7 +5,7 @@
 
 mod act;
 pub mod checks;
-mod clock;
+pub mod clock;
 pub mod conditions;
 pub mod diagnosis;
 pub mod drivers;
@@ -13,6 +13,7 @@ pub mod fields;
 mod figures;
 pub mod gates;
 pub mod goal;
+pub mod json;
 pub mod labels;
 pub mod manifest;
 pub mod members;

@@ -1,4 +1,4 @@
-//! A rollout's log. It is for people to read, and no decision depends on it.
+//! A rollout's log. It is for people to read. The only fact that is taken from it is when a 0.1.0 rollout was restored.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;

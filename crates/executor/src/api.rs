@@ -5,18 +5,12 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Request, Response, Status};
-use tranche_core::{
-    drivers::Next,
-    fields::{check_namespace, check_plan_name},
-    goal::Goal,
-    plan::Plan,
-    workload::WorkloadRef,
-};
+use tranche_core::{drivers::Next, fields::check_namespace, goal::Goal, plan::Plan, workload::WorkloadRef};
 use tranche_proto::{
     from_duration, invalid, invalid_field,
     v1::{self, executor_service_server::ExecutorService},
 };
-use tranche_runtime::{ApiFailure, Key, Outbound};
+use tranche_runtime::{ApiFailure, Key, Outbound, plan_key};
 
 use crate::{
     checks,
@@ -75,11 +69,6 @@ fn reference(namespace: &str, workload: Option<v1::WorkloadRef>) -> Result<Workl
         .map_err(invalid_field)
 }
 
-fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
-    check_namespace("namespace", namespace).and(check_plan_name("plan", plan)).map_err(invalid_field)?;
-    Ok(Key::new(namespace, plan))
-}
-
 #[tonic::async_trait]
 impl ExecutorService for Api {
     type FollowLogStream = BoxStream<'static, Result<v1::FollowLogResponse, Status>>;
@@ -94,7 +83,7 @@ impl ExecutorService for Api {
         let (subscription, is_complete) = (cluster.feed.subscribe(|_| true), *cluster.readiness().borrow());
         let (executor, by_namespace, mut told) = (self.id, request.get_ref().by_namespace, BTreeMap::new());
         let stream = subscription.into_stream(self.stopping.clone(), Seen::size, move |batch| {
-            let (errors, hold_installed) = cluster.health();
+            let (errors, hold_installed) = (cluster.read_errors(), cluster.is_hold_installed());
             // An outage is not over for the caller until it has been sent all that changed in it.
             if batch.sequence != 0 {
                 told.clear();

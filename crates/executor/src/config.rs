@@ -2,7 +2,7 @@
 
 use kube::{
     ResourceExt,
-    api::{DeleteParams, DynamicObject, Patch, Preconditions},
+    api::{DeleteParams, DynamicObject, Patch},
 };
 use serde_json::{Value, json};
 use tranche_core::{
@@ -12,14 +12,13 @@ use tranche_core::{
 };
 use tranche_resources::names::{
     COPY_FOR_ANNOTATION, COPY_LABEL, COPY_OF_ANNOTATION, COPY_RELEASE_ANNOTATION, GUEST_MANAGER,
-    HELM_RELEASE_ANNOTATION, MANAGER,
+    HELM_RELEASE_ANNOTATION, MANAGED_BY_LABEL, MANAGER,
 };
-use tranche_runtime::{Key, Record, Sighting, is_conflict, is_not_found};
+use tranche_runtime::{Key, Record, Sighting, create_as, is_conflict, is_gone, only, patch_as};
 
 use crate::{
     cluster::{CopyRecord, of_config_map},
     error::{Error, Result},
-    managers::{create_as, patch_as},
     workload::{Attempt, Workload},
 };
 
@@ -100,10 +99,9 @@ async fn copy(workload: Workload<'_>, uid: &str, original: &str, digest: &str) -
 pub(crate) async fn delete_copy(Workload { cluster, namespace, .. }: Workload<'_>, name: &str) -> Result<()> {
     let key = Key::new(namespace, name);
     let Some(uid) = cluster.cache().configs.copies.get(&key).map(|copy| copy.uid.clone()) else { return Ok(()) };
-    let params =
-        DeleteParams::default().preconditions(Preconditions { uid: Some(uid.clone()), resource_version: None });
+    let params = DeleteParams::default().preconditions(only(&uid, None));
     match cluster.config_objects(ConfigKind::ConfigMap, namespace).delete(name, &params).await {
-        Err(error) if !is_not_found(&error) && !is_conflict(&error) => return Err(error.into()),
+        Err(error) if !is_gone(&error) => return Err(error.into()),
         _ => cluster.update_copies(|copies| Vec::from_iter(copies.forget(&key, &uid))),
     }
     Ok(())
@@ -113,7 +111,7 @@ pub(crate) async fn delete_copy(Workload { cluster, namespace, .. }: Workload<'_
 fn metadata_of_original(copy: &DynamicObject, name: &str) -> Value {
     let Some(release) = copy.annotations().get(COPY_RELEASE_ANNOTATION) else { return json!({"name": name}) };
     let annotations = json!({HELM_RELEASE_ANNOTATION: release, "meta.helm.sh/release-namespace": copy.namespace()});
-    json!({"name": name, "labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations": annotations})
+    json!({"name": name, "labels": {MANAGED_BY_LABEL: "Helm"}, "annotations": annotations})
 }
 
 async fn restore(workload: Workload<'_>, original: &str, copy: &str) -> Result<()> {

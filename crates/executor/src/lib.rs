@@ -10,7 +10,6 @@ mod deployment;
 mod error;
 mod examine;
 mod lease;
-mod managers;
 mod pod_set;
 mod reap;
 mod step;
@@ -47,8 +46,8 @@ pub fn start(
     secrets: &SecretArgs,
     tasks: &mut Tasks,
 ) -> Endpoint {
-    let cluster = Cluster::start(environment.clone(), tasks);
-    cluster.follow_config(secrets.watch_secrets.then_some(lease_namespace), tasks);
+    let cluster = Cluster::start(environment.clone(), secrets.watch_secrets, tasks);
+    cluster.follow_config(lease_namespace, tasks);
     let lease = LeaseGuard::start(environment.client.clone(), lease_namespace, tasks);
     let (ready, outbound) = (cluster.readiness(), Outbound::start(environment, outbound, tasks));
     let api =

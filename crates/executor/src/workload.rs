@@ -14,11 +14,11 @@ use tranche_core::{
     workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, WorkloadRef},
 };
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
+use tranche_runtime::patch_as;
 
 use crate::{
     cluster::{Cluster, template_of},
     error::{Error, Result},
-    managers::patch_as,
 };
 
 /// A controller writes status often, and each time makes a conditional write of ours miss.

@@ -1,5 +1,7 @@
 //! Labels, annotations and object names. They are stored in clusters, so none may change.
 
+pub use tranche_core::manifest::{API_VERSION, PLAN_KIND};
+
 /// On a workload, puts it under the hold policy. On a rollout, or a ReplicaSet that we are steering, names its plan.
 pub const PLAN_LABEL: &str = "tranche.dev/plan";
 pub const HOLD_LABEL: &str = "tranche.dev/hold";
@@ -36,8 +38,6 @@ pub const MANAGED_BY_LABEL: &str = "app.kubernetes.io/managed-by";
 /// Helm's own.
 pub const HELM_RELEASE_ANNOTATION: &str = "meta.helm.sh/release-name";
 
-pub const API_VERSION: &str = "tranche.dev/v1";
-pub const PLAN_KIND: &str = "RolloutPlan";
 pub const ROLLOUT_KIND: &str = "Rollout";
 pub const HOLD_POLICY: &str = "tranche-hold";
 /// The admission policy for `enforce`, and its binding, which the scheduler keeps.

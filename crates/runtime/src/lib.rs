@@ -13,6 +13,8 @@ mod tls;
 
 pub use collections::{
     feed::{Batch, Feed, Subscription, Urgency},
+    fingerprint::fingerprint,
+    locks::Locks,
     packed::Packed,
     queue::{Outcome, Queue, backoff},
 };
@@ -21,15 +23,16 @@ pub use grpc::{
     MAX_REQUEST_BYTES,
     auth::Caller,
     link::{Connection, Link, Socket, dial_tcp, follow},
-    page::{check_scope, page, page_size},
+    request::{check_scope, page, page_size, plan_key},
     server::{Endpoint, Listener, ServeError},
     status::kube_status,
     workloads::{WorkloadKey, Workloads},
 };
 pub use kubernetes::{
     config::{ClusterArgs, ConnectError},
-    errors::{ApiFailure, api_message, is_conflict, is_not_found},
+    errors::{ApiFailure, api_message, is_conflict, is_gone, is_not_found},
     mirror::{Change, Key, Mirror, Record, Sighting},
+    params::{create_as, delete_within, only, patch_as},
     projection::{OnlyMetadata, Projection, Whole, project_metadata},
     reviews::Right,
     watch::{Event, list_matching, watch_named},

@@ -146,7 +146,9 @@ impl Board {
                 .watch_workloads(v1::WatchWorkloadsRequest { by_namespace: true })
                 .await
         };
-        follow("executor", open, |message| {
+        follow("executor", open, |mut message| {
+            // No status shows it, and it is most of an observation.
+            message.iter_mut().flat_map(|it| &mut it.workloads).for_each(|seen| seen.config = None);
             let mut state = self.state.lock();
             let workloads = state.workloads.apply(message);
             let plans_of = |workload: &WorkloadKey| {

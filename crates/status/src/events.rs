@@ -4,7 +4,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::Hash,
     sync::Arc,
 };
 
@@ -169,11 +169,9 @@ fn reference(api_version: &str, kind: &str, namespace: &str, name: &str, uid: &s
     Arc::new(ObjectReference { api_version, kind, namespace, name, uid, ..ObjectReference::default() })
 }
 
-/// The same in every run of one build, which is all that avoiding repeats after a restart needs.
+/// Short enough for an event's name, which it keeps from being sent again after a restart.
 fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish() >> 16
+    tranche_runtime::fingerprint(value) >> 16
 }
 
 #[cfg(test)]

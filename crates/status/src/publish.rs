@@ -5,11 +5,11 @@ use std::sync::Arc;
 use k8s_openapi::api::events::v1::Event;
 use kube::{
     Api,
-    api::{Patch, PatchParams, PostParams},
+    api::{Patch, PostParams},
 };
 use serde_json::json;
 use tranche_resources::names::MANAGER;
-use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found};
+use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found, patch_as};
 
 use crate::{
     board::{Board, DETAIL_DELAY, Job},
@@ -70,7 +70,7 @@ impl Board {
             (wanted.into_status(), precondition)
         };
         let api: Api<StoredPlan> = Api::namespaced(self.environment.client.clone(), &key.namespace);
-        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let params = patch_as(MANAGER);
         let patch = Patch::Merge(json!({"metadata": precondition, "status": wanted}));
         match api.patch_status(&key.name, &params, &patch).await {
             Ok(plan) => {

@@ -2,17 +2,16 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
-    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
 use tranche_import::{File, Finding, MAX_BYTES, Options, Severity};
 
-use crate::output::{self, Format};
-
-const STDIN: &str = "-";
+use crate::{
+    files,
+    output::{self, Format},
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -56,15 +55,9 @@ fn labelled(finding: &Finding, loss: &str) -> String {
     }
 }
 
-/// Stops one byte past the limit, which is enough for the file to be refused.
 fn read(path: &Path) -> Result<File> {
-    let is_stdin = path == STDIN;
-    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-    let unreadable = || format!("{name}: cannot read it");
-    let source: Box<dyn Read> =
-        if is_stdin { Box::new(io::stdin()) } else { Box::new(fs::File::open(path).with_context(unreadable)?) };
-    let mut bytes = Vec::new();
-    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(unreadable)?;
+    let name = files::name_of(path);
+    let bytes = files::read(path, MAX_BYTES).with_context(|| format!("{name}: cannot read it"))?;
     Ok(File { name, bytes })
 }
 

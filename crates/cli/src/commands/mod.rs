@@ -64,7 +64,7 @@ pub(crate) enum Remote {
         #[arg(long)]
         gate: Option<String>,
     },
-    /// Skip a rollout's remaining waits, metrics, approvals, windows and queue. Pods, webhooks and the budget still hold
+    /// Skip a rollout's remaining gates, windows and queue. Pod gates, the plan's own webhooks and the budget still hold
     Promote {
         #[command(flatten)]
         target: target::Target,

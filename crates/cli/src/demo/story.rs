@@ -56,7 +56,7 @@ async fn release(client: &Client, app: &App, viewer: &mut Viewer<'_>) -> Result<
     print(["The Deployment's maxSurge of 2 allows up to 12 pods on the way."])?;
     print(["$ kubectl apply -f deployment.yaml   # now with shop/web:v2", "$ tranche status web --watch"])?;
     app.apply("v2").await?;
-    viewer.follow(2, |status| status.waiting.as_ref().is_some_and(|wait| wait.reason == "AwaitingApproval")).await?;
+    viewer.follow(2, |status| status.waiting.as_ref().is_some_and(|wait| wait.is_for_approval())).await?;
 
     scene("It goes no further until someone approves.").await?;
     run(client, "tranche approve web").await?;

@@ -40,7 +40,7 @@ pub(crate) fn place_of_change(workload: &str, path: &str) -> String {
 pub(crate) fn waiting(waiting: &v1::Waiting) -> String {
     // A window's message has its opening, in its own time zone.
     match waiting.until.filter(|_| waiting.reason != "OutsideWindow").map(from_timestamp) {
-        Some(until) if waiting.reason == "AwaitingApproval" => format!("{}; it fails at {until:.0}", waiting.message),
+        Some(until) if waiting.is_for_approval() => format!("{}; it fails at {until:.0}", waiting.message),
         Some(until) => format!("{}, until {until:.0}", waiting.message),
         None => waiting.message.clone(),
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::fields::{Findings, cel, check_object_name, check_text, limits::MAX_IMAGE};
+use crate::fields::{Violations, cel, check_object_name, check_text, limits::MAX_IMAGE};
 
 /// An environment variable, as in a container.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,7 +76,7 @@ pub(crate) struct Container<'a> {
 }
 
 impl Container<'_> {
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         if let Some(image) = self.image {
             found.check(check_text(&format!("{path}.image"), image, MAX_IMAGE));
             if image.is_empty() || image.contains(char::is_whitespace) {
@@ -96,7 +96,7 @@ impl Container<'_> {
 }
 
 impl EnvVar {
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         if self.name.is_empty() || self.name.contains('=') {
             found.add(format!("{path}.name"), "is required, and cannot contain `=`");
         }

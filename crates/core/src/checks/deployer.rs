@@ -11,7 +11,7 @@ use super::{
     manifest::{assemble, expand, merge_env, pick},
 };
 use crate::{
-    fields::{Findings, Period, Text, defaults, limits::MAX_LIST},
+    fields::{Period, Text, Violations, defaults, limits::MAX_LIST},
     workload::ObjectId,
 };
 
@@ -84,7 +84,7 @@ pub struct DeployerDefaults {
 }
 
 impl DeployerSpec {
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         let Self { image, command, env, labels, service_account_name, .. } = self;
         let container = Container {
             image: image.as_deref(),

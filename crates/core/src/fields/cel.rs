@@ -6,6 +6,14 @@ pub(crate) fn rule(rule: impl Into<String>, message: impl Into<String>) -> Value
     json!({"rule": rule.into(), "message": message.into()})
 }
 
+/// For an object whose name goes into labels and other names.
+pub(crate) fn name_rule(limit: usize) -> Value {
+    rule(
+        format!("size(self.metadata.name) <= {limit} && !self.metadata.name.contains('.')"),
+        format!("metadata.name must be at most {limit} characters, without dots"),
+    )
+}
+
 pub(crate) fn field_rule(path: &str, expression: impl Into<String>, message: impl Into<String>) -> Value {
     let mut rule = rule(expression, message);
     rule["fieldPath"] = path.into();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Period;
 
 /// Leaves room for `-<number>` in a rollout's name, which must fit in a label's 63 characters.
-pub(crate) const MAX_PLAN_NAME: usize = 52;
+pub const MAX_PLAN_NAME: usize = 52;
 pub(crate) const MAX_NAMESPACE: usize = 63;
 pub(crate) const MAX_WORKLOAD_NAME: usize = 253;
 pub(crate) const MAX_SERVICE_NAME: usize = 63;
@@ -34,7 +34,7 @@ pub(crate) const MAX_SETTLE: Period = Period::from_secs(3600);
 
 /// Any other list or map of a check: env, headers, labels and so on.
 pub(crate) const MAX_LIST: usize = 100;
-pub(crate) const MAX_IMAGE: usize = 512;
+pub const MAX_IMAGE: usize = 512;
 pub(crate) const MAX_RETRIES: u32 = 20;
 pub(crate) const MAX_REQUEST_TIME: Period = Period::from_secs(3600);
 pub(crate) const MAX_JSON_PATH: usize = 256;

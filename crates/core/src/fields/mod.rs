@@ -1,24 +1,23 @@
 //! The parts that plans and gates are written with, and what can be wrong with one.
 
 pub(crate) mod cel;
-mod findings;
 pub(crate) mod limits;
 mod scalar;
 mod variables;
 mod violation;
+mod violations;
 
-pub(crate) use self::{
-    findings::Findings,
-    variables::{Quoting, Variables, speaks_of_new_pods, uses},
-    violation::decode,
-};
 pub use self::{
-    limits::MAX_MEMBERS,
+    limits::{MAX_IMAGE, MAX_MEMBERS, MAX_PLAN_NAME},
     scalar::{Amount, Count, Number, Percentage, Period, Text},
     violation::{
-        Violation, check_namespace, check_object_name, check_plan_name, check_policy_name, check_service_name,
-        check_text,
+        Violation, check_namespace, check_object_name, check_plan_name, check_service_name, check_text, plan_name_for,
     },
+};
+pub(crate) use self::{
+    variables::{Quoting, Variables, speaks_of_new_pods, uses},
+    violation::{check_policy_name, decode},
+    violations::Violations,
 };
 
 /// States each default of a spec once: it is read through a method, and spelt out in a rollout's copy.

@@ -44,7 +44,13 @@ pub fn check_plan_name(field: &str, name: &str) -> Result<(), Violation> {
     check_name(field, name, MAX_PLAN_NAME, false)
 }
 
-pub fn check_policy_name(field: &str, name: &str) -> Result<(), Violation> {
+/// Another object's name as a plan's, which is shorter and has no dots.
+pub fn plan_name_for(name: &str) -> String {
+    let short: String = name.replace('.', "-").chars().take(MAX_PLAN_NAME).collect();
+    short.trim_end_matches('-').to_owned()
+}
+
+pub(crate) fn check_policy_name(field: &str, name: &str) -> Result<(), Violation> {
     check_name(field, name, MAX_POLICY_NAME, false)
 }
 

@@ -3,7 +3,7 @@
 use super::{Count, Period, Quoting, Variables, Violation, limits::MAX_LIST, uses};
 
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct Violations {
     violations: Vec<Violation>,
     /// A stand-in for each variable that the plan can use.
     variables: Variables,
@@ -11,7 +11,7 @@ pub(crate) struct Findings {
     pub(crate) is_of_policy: bool,
 }
 
-impl Findings {
+impl Violations {
     /// For a plan whose members have these names, each with whether it has `traffic`.
     pub(crate) fn of_members<'a>(members: impl Iterator<Item = (&'a str, bool)>) -> Self {
         let stand_ins = |(name, has_traffic): (&str, bool)| {

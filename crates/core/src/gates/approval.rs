@@ -10,7 +10,7 @@ use crate::{
     checks::Scope,
     clock::later,
     fields::{
-        Count, Findings, Period, check_text,
+        Count, Period, Violations, check_text,
         limits::{MAX_APPROVALS, MAX_GROUP_NAME, MAX_GROUPS},
     },
     rights::AuthorRight,
@@ -75,7 +75,7 @@ impl GateKind for Approval {
 
     type Memory = Approvers;
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         if self.count.is_some_and(|count| !(1..=MAX_APPROVALS).contains(&count.0)) {
             found.add(format!("{path}.count"), format!("must be from 1 to {MAX_APPROVALS}"));
         }

@@ -13,7 +13,7 @@ use crate::{
     checks::{Inquiry, Reply, Scope, Subject, Task, Trial},
     clock::{between, later},
     fields::{
-        Findings, Period, Variables,
+        Period, Variables, Violations,
         cel::{field_rule, rule},
         check_namespace, check_plan_name,
         limits::{MAX_NAMESPACE, MAX_PLAN_NAME, MAX_WORKLOAD_NAME},
@@ -127,7 +127,7 @@ impl GateKind for FollowsSpec {
 
     type Memory = Heard;
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         self.namespace.iter().for_each(|name| found.check(check_namespace(&format!("{path}.namespace"), name)));
         self.plan.iter().for_each(|name| found.check(check_plan_name(&format!("{path}.plan"), name)));
         if self.namespace.is_none() && self.plan.is_none() && self.server.is_none() {

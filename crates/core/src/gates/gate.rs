@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Check, GateRecord, GateSpec, GateState, GateWait, Monitor, OnInstall, OnPromote, Visit};
-use crate::fields::{Count, Findings, check_text, limits::MAX_GATE_NAME};
+use crate::fields::{Count, Violations, check_text, limits::MAX_GATE_NAME};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gate {
@@ -160,7 +160,7 @@ impl GateSpec {
         self.metric.as_ref().and_then(|it| it.from_batch).or(self.compare.as_ref().and_then(|it| it.from_batch))
     }
 
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         if self.check().is_none() {
             found.add(path, format!("needs exactly one of: {}", Check::KINDS.join(", ")));
         }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{GateRecord, GateState};
 use crate::{
     checks::{Scope, Subject, Trial},
-    fields::Findings,
+    fields::Violations,
     rights::AuthorRight,
 };
 
@@ -22,7 +22,7 @@ pub(crate) trait GateKind {
 
     type Memory: Memory;
 
-    fn validate(&self, path: &str, found: &mut Findings);
+    fn validate(&self, path: &str, found: &mut Violations);
 
     /// Writes its defaults down, so that a later version cannot change what a rollout's copy means.
     fn spell_out(&mut self);
@@ -145,7 +145,7 @@ pub(crate) trait AnyKind {
     fn reason(&self) -> &'static str;
     fn on_promote(&self) -> OnPromote;
     fn on_install(&self) -> OnInstall;
-    fn validate(&self, path: &str, found: &mut Findings);
+    fn validate(&self, path: &str, found: &mut Violations);
     fn rights(&self) -> Vec<AuthorRight>;
     fn poll(&self, visit: &Visit, record: &mut GateRecord, scope: &mut Scope) -> Verdict;
     fn tend(&self, visit: &Visit, record: &mut GateRecord, scope: &mut Scope);
@@ -172,7 +172,7 @@ impl<K: GateKind> AnyKind for K {
         K::ON_INSTALL
     }
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         K::validate(self, path, found);
     }
 

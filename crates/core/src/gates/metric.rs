@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     checks::{Reply, Scope, Subject, Task, Trial},
-    fields::{Count, Findings, Number, Period, Variables, cel, defaults, limits::MAX_LIST},
+    fields::{Count, Number, Period, Variables, Violations, cel, defaults, limits::MAX_LIST},
     figures::{EXACT_DIGITS, rounded},
     milestones::clipped,
     requests::{Auth, DEFAULT_TIMEOUT, Endpoint, Header, Request, SecretSource, Url},
@@ -74,7 +74,7 @@ pub struct MetricSpec {
     /// The time before the first reading. The default is 0s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub initial_delay: Option<Period>,
-    /// In `during`, readings begin once this batch is available. The default is 1.
+    /// In `during`, readings begin once this batch is available. The default is 1. A blue-green begins them at its switch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from_batch: Option<Count>,
     /// How long readings may give no number before the check fails. The default is 5m.
@@ -102,7 +102,7 @@ impl GateKind for MetricSpec {
 
     type Memory = Readings;
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         self.validate_source(path, found);
         match (self.min.map(Number::get), self.max.map(Number::get)) {
             (None, None) => found.add(path, "needs `min`, `max` or both"),
@@ -202,7 +202,7 @@ impl MetricSpec {
         }
     }
 
-    fn validate_source(&self, path: &str, found: &mut Findings) {
+    fn validate_source(&self, path: &str, found: &mut Violations) {
         let Self { query, json, datadog, .. } = self;
         found.one_of(path, &[("query", query.is_some()), ("json", json.is_some()), ("datadog", datadog.is_some())]);
         let window = json.as_ref().map(|_| Window::default().variables()).unwrap_or_default();

@@ -9,7 +9,7 @@ use super::{GateKind, OnInstall, OnPromote, Verdict, Visit};
 use crate::{
     checks::Scope,
     clock::later,
-    fields::{Findings, Period},
+    fields::{Period, Violations},
     rights::AuthorRight,
 };
 
@@ -25,7 +25,7 @@ impl GateKind for Wait {
 
     type Memory = ();
 
-    fn validate(&self, _: &str, _: &mut Findings) {}
+    fn validate(&self, _: &str, _: &mut Violations) {}
 
     fn spell_out(&mut self) {}
 

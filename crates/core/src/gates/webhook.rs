@@ -15,7 +15,7 @@ use crate::{
     checks::{Need, Reply, Scope, Subject, Task, Trial},
     clock::{Clock, later},
     fields::{
-        Count, Findings, Period, Quoting, Variables, cel, defaults,
+        Count, Period, Quoting, Variables, Violations, cel, defaults,
         limits::{MAX_LIST, MAX_RETRIES},
     },
     milestones::clipped,
@@ -105,7 +105,7 @@ impl GateKind for WebhookSpec {
 
     type Memory = Attempts;
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         self.endpoint().validate(path, found);
         found.list(&format!("{path}.metadata"), self.metadata.len());
         for (key, value) in &self.metadata {
@@ -186,7 +186,7 @@ impl GateKind for WebhookSpec {
     }
 }
 
-fn check_statuses(field: &str, codes: &[Count], found: &mut Findings) {
+fn check_statuses(field: &str, codes: &[Count], found: &mut Violations) {
     found.list(field, codes.len());
     if let Some(Count(code)) = codes.iter().find(|code| !(200..600).contains(&code.0)) {
         found.add(field, format!("{code} is not a status from 200 to 599"));

@@ -27,8 +27,8 @@ pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_PLANS: usize = 100;
 
 const API_GROUP: &str = "tranche.dev";
-const API_VERSION: &str = "tranche.dev/v1";
-const KIND: &str = "RolloutPlan";
+pub const API_VERSION: &str = "tranche.dev/v1";
+pub const PLAN_KIND: &str = "RolloutPlan";
 const POLICY_KIND: &str = "ClusterRolloutPolicy";
 
 /// A valid plan with its name.
@@ -72,7 +72,7 @@ pub fn parse(text: &str) -> Result<Vec<NamedPlan>, Vec<Violation>> {
 }
 
 fn no_plan() -> Vec<Violation> {
-    vec![Violation::new("", format!("the file has no {KIND}"))]
+    vec![Violation::new("", format!("the file has no {PLAN_KIND}"))]
 }
 
 /// Places the faults of one of a document's [`objects`].
@@ -154,12 +154,12 @@ struct Metadata {
 const SERVER_METADATA: [&str; 5] = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
 
 fn read(object: &Value) -> Result<NamedPlan, Vec<Violation>> {
-    for (field, expected) in [("kind", KIND), ("apiVersion", API_VERSION)] {
+    for (field, expected) in [("kind", PLAN_KIND), ("apiVersion", API_VERSION)] {
         let cause = match &object[field] {
             Value::String(given) if given == expected => continue,
             Value::Null => format!("is missing, and must be {expected}"),
             given if field == "kind" => {
-                format!("is {given}, and only {KIND} is read here; apply the rest with kubectl")
+                format!("is {given}, and only {PLAN_KIND} is read here; apply the rest with kubectl")
             }
             given => format!("is {given}, and must be {expected}"),
         };

@@ -89,7 +89,7 @@ impl Rendered {
 /// A plan with a slip in only one of its `apiVersion` and `kind` is still reported.
 fn is_foreign(object: &Value) -> bool {
     let (version, kind) = (object["apiVersion"].as_str(), object["kind"].as_str());
-    version.zip(kind).is_some_and(|(version, kind)| !version.starts_with(API_GROUP) && kind != super::KIND)
+    version.zip(kind).is_some_and(|(version, kind)| !version.starts_with(API_GROUP) && kind != super::PLAN_KIND)
 }
 
 /// Leaves only the line breaks of documents that are plainly of no use, since a chart's CRDs and dashboards are large.
@@ -100,7 +100,7 @@ fn without_others(text: &str) -> (String, usize) {
     let keep = |document: &[&str]| {
         let field = |name: &str| document.iter().find_map(|line| Some(line.strip_prefix(name)?.trim()));
         let is_other = field("apiVersion:").zip(field("kind:")).is_some_and(|(version, kind)| {
-            let is_wanted = [super::KIND, super::POLICY_KIND, "List", "Namespace"]
+            let is_wanted = [super::PLAN_KIND, super::POLICY_KIND, "List", "Namespace"]
                 .into_iter()
                 .map(String::from)
                 .chain(Kind::ALL.map(|it| it.to_string()));

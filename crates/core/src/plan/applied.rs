@@ -82,7 +82,7 @@ pub enum Field {
 
 impl AppliedPolicy {
     /// The one that gave a field, unless the plan has its own.
-    pub fn giving(policies: &[Self], field: Field) -> Option<&Self> {
+    pub(crate) fn giving(policies: &[Self], field: Field) -> Option<&Self> {
         policies.iter().find(|policy| policy.defaults.contains(&field))
     }
 

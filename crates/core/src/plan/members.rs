@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{MemberSpec, PlanSpec, config::NOT_FOR_PAIR, resolve};
 use crate::fields::{
-    Amount, Findings,
+    Amount, Violations,
     cel::{exactly_one, field_rule},
     check_object_name,
     limits::{MAX_GATHER, MAX_MEMBERS, MAX_WAVE},
@@ -19,7 +19,7 @@ const NO_PAIR: &str = "a pair has one `workload`, and not `workloads`";
 const ONE_WAVE: &str = "a deployer sets the pace of one wave, so a plan with one has no later `wave`";
 const NAMED_TWICE: &str = "each workload needs a name of its own, since variables and commands go by that";
 
-pub(super) fn validate(spec: &PlanSpec, found: &mut Findings) {
+pub(super) fn validate(spec: &PlanSpec, found: &mut Violations) {
     match (&spec.workload, spec.workloads.len()) {
         (None, 0) => found.add("spec.workload", "is required, or else `workloads`"),
         (Some(_), 1..) => found.add("spec.workloads", "takes the place of `workload`, so give only one of them"),
@@ -40,7 +40,7 @@ pub(super) fn validate(spec: &PlanSpec, found: &mut Findings) {
     }
 }
 
-fn several(spec: &PlanSpec, found: &mut Findings) {
+fn several(spec: &PlanSpec, found: &mut Violations) {
     for (field, applies, cause) in [
         ("spec.traffic", spec.traffic.is_some(), ON_A_MEMBER),
         ("spec.budget", spec.budget.is_some(), ON_A_MEMBER),
@@ -57,7 +57,7 @@ fn several(spec: &PlanSpec, found: &mut Findings) {
     }
 }
 
-fn one(spec: &PlanSpec, index: usize, member: &MemberSpec, found: &mut Findings) {
+fn one(spec: &PlanSpec, index: usize, member: &MemberSpec, found: &mut Violations) {
     let (path, beside) = spec.paths_of_member(index);
     found.check(check_object_name(&format!("{path}.name"), &member.name));
     if member.api_version.as_ref().is_some_and(|given| given != "apps/v1") {

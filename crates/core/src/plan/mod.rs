@@ -143,7 +143,7 @@ impl Plan {
         self.members.iter().any(|part| part.recreates() && part.waves_before.is_some())
     }
 
-    pub fn has_traffic(&self) -> bool {
+    pub(crate) fn has_traffic(&self) -> bool {
         self.members.iter().any(|part| part.traffic.is_some())
     }
 
@@ -181,7 +181,7 @@ impl Plan {
     }
 
     /// How many batches each wave goes through.
-    pub fn batch_count(&self) -> usize {
+    pub(crate) fn batch_count(&self) -> usize {
         self.members.lead().batches.len()
     }
 

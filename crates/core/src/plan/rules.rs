@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     fields::{
-        cel::{field_rule, rule},
+        cel::{self, field_rule, rule},
         limits::{MAX_BATCHES, MAX_GATES, MAX_HISTORY, MAX_PLAN_NAME},
     },
     workload::Kind,
@@ -18,10 +18,7 @@ pub(super) const WORKLOAD_NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
 /// The rule for the whole `RolloutPlan`, the only place from which CEL sees its name.
 pub fn name_rule() -> Value {
-    rule(
-        format!("size(self.metadata.name) <= {MAX_PLAN_NAME} && !self.metadata.name.contains('.')"),
-        format!("metadata.name must be at most {MAX_PLAN_NAME} characters, without dots"),
-    )
+    cel::name_rule(MAX_PLAN_NAME)
 }
 
 pub(super) fn only(value: &str) -> Value {

@@ -72,7 +72,8 @@ pub struct PlanSpec {
     /// Revert (the default) takes a failed version back. Hold leaves its pods until someone aborts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_failure: Option<OnFailure>,
-    /// How long pods may make no progress before the rollout fails. The default is 10m.
+    /// How long pods may make no progress before the rollout fails. The default is 10m, or a Deployment's own
+    /// `progressDeadlineSeconds` if that is longer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress_deadline: Option<Period>,
     /// When crashing or unpullable pods fail the rollout ahead of the deadline.

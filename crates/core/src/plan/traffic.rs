@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{CanaryOwner, PlanSpec};
 use crate::{
     fields::{
-        Findings,
+        Violations,
         cel::field_rule,
         limits::{MAX_ROUTES, MAX_STEERED},
     },
@@ -21,7 +21,7 @@ const COME_FIRST: &str = "the batches with `traffic` must come before those with
 const BORROWED: &str =
     "pods that run on top are the rollout's, so `canaryOwner: Deployment` rules out batches with `traffic`";
 
-pub(super) fn validate(spec: &PlanSpec, found: &mut Findings) {
+pub(super) fn validate(spec: &PlanSpec, found: &mut Violations) {
     let (strategy, members) = (spec.strategy.clone().unwrap_or_default(), spec.members());
     let mut earlier: Vec<Traffic> = Vec::new();
     for (index, member) in members.iter().enumerate() {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     fields::{
-        Amount, Findings, Violation, check_object_name, check_text,
+        Amount, Violation, Violations, check_object_name, check_text,
         limits::{
             MAX_BATCHES, MAX_GATES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_HISTORY_DAYS, MAX_NOTIFY, MAX_RELEASE,
             MAX_SPEC_BYTES,
@@ -29,7 +29,7 @@ pub(super) fn check_size(spec: &PlanSpec, policies: &[AppliedPolicy]) -> Result<
     }
 }
 
-pub(super) fn findings(spec: &PlanSpec, policies: &[AppliedPolicy]) -> Findings {
+pub(super) fn findings(spec: &PlanSpec, policies: &[AppliedPolicy]) -> Violations {
     review(spec, policies, false)
 }
 
@@ -38,9 +38,10 @@ pub(crate) fn findings_in_policy(spec: &PlanSpec) -> Vec<Violation> {
     review(spec, &[], true).into_violations()
 }
 
-fn review(spec: &PlanSpec, policies: &[AppliedPolicy], is_of_policy: bool) -> Findings {
+fn review(spec: &PlanSpec, policies: &[AppliedPolicy], is_of_policy: bool) -> Violations {
     let listed = spec.members();
-    let mut found = Findings::of_members(listed.iter().map(|member| (member.name.as_str(), member.traffic.is_some())));
+    let mut found =
+        Violations::of_members(listed.iter().map(|member| (member.name.as_str(), member.traffic.is_some())));
     found.is_of_policy = is_of_policy;
     let mut review = Review { found, gates: 0 };
     members::validate(spec, &mut review.found);
@@ -63,7 +64,7 @@ fn review(spec: &PlanSpec, policies: &[AppliedPolicy], is_of_policy: bool) -> Fi
 }
 
 struct Review {
-    found: Findings,
+    found: Violations,
     gates: usize,
 }
 

@@ -94,7 +94,7 @@ impl Coverage {
     }
 
     /// Each policy that has a cap, with that.
-    pub fn caps(&self) -> impl Iterator<Item = (&Policy, usize)> {
+    pub(crate) fn caps(&self) -> impl Iterator<Item = (&Policy, usize)> {
         self.policies.iter().filter_map(|policy| Some((policy.as_ref(), policy.max_concurrent()?)))
     }
 }

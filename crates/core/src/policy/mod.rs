@@ -64,7 +64,7 @@ impl Policy {
         self.namespaces.matches(labels)
     }
 
-    pub fn covers_every_namespace(&self) -> bool {
+    pub(crate) fn covers_every_namespace(&self) -> bool {
         self.namespaces.matches_all()
     }
 

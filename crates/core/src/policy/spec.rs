@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     fields::{
         Count, Period,
-        cel::{field_rule, rule},
+        cel::{self, field_rule},
         limits::{MAX_BATCHES, MAX_GATES_IN_LIST, MAX_HISTORY, MAX_HISTORY_DAYS, MAX_NOTIFY, MAX_POLICY_NAME},
     },
     gates::GateSpec,
@@ -95,8 +95,5 @@ pub struct DefaultsSpec {
 
 /// The rule for the whole `ClusterRolloutPolicy`, the only place from which CEL sees its name.
 pub fn name_rule() -> Value {
-    rule(
-        format!("size(self.metadata.name) <= {MAX_POLICY_NAME} && !self.metadata.name.contains('.')"),
-        format!("metadata.name must be at most {MAX_POLICY_NAME} characters, without dots"),
-    )
+    cel::name_rule(MAX_POLICY_NAME)
 }

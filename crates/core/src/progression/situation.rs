@@ -71,7 +71,7 @@ impl<'a> Situation<'a> {
     }
 
     /// The routing of a member's Service, under whichever settings it is followed.
-    pub fn routing_of(&self, part: &Part) -> Option<&'a Routing> {
+    pub(crate) fn routing_of(&self, part: &Part) -> Option<&'a Routing> {
         let service = &part.traffic.as_ref()?.service;
         self.routings.iter().map(Arc::as_ref).find(|routing| routing.steering.traffic.service == *service)
     }
@@ -82,7 +82,7 @@ impl<'a> Situation<'a> {
     }
 
     /// Whether its newest rollout may yet move pods.
-    pub fn is_in_flight(&self) -> bool {
+    pub(crate) fn is_in_flight(&self) -> bool {
         self.history.newest().is_some_and(|newest| !newest.progress.is_settled())
     }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Header, SecretKey, SecretSource, spec::check_plain_url};
-use crate::fields::{Findings, check_object_name, limits::MAX_LIST};
+use crate::fields::{Violations, check_object_name, limits::MAX_LIST};
 
 /// At most one of `basic`, `bearerFrom` and `oauth2`. A client certificate goes with any.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +68,7 @@ impl SecretSource {
 
 impl Auth {
     /// `headers` are the request's own.
-    pub(super) fn validate(&self, path: &str, headers: &[Header], found: &mut Findings) {
+    pub(super) fn validate(&self, path: &str, headers: &[Header], found: &mut Violations) {
         let Self { basic, bearer_from, oauth2, client_certificate } = self;
         match [basic.is_some(), bearer_from.is_some(), oauth2.is_some()].into_iter().filter(|given| *given).count() {
             0 if client_certificate.is_none() => {
@@ -96,7 +96,7 @@ impl Auth {
 }
 
 impl BasicAuth {
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         found.one_of(path, &[("username", self.username.is_some()), ("usernameFrom", self.username_from.is_some())]);
         if self.username.as_ref().is_some_and(|name| name.contains(':')) {
             found.add(format!("{path}.username"), "cannot have a colon, which would end it");
@@ -109,7 +109,7 @@ impl BasicAuth {
 }
 
 impl OAuth2 {
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         if self.token_url.contains("${") {
             found.add(format!("{path}.tokenUrl"), "takes no variables");
         } else {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Auth;
-use crate::fields::{Findings, Period, cel, check_object_name, limits::MAX_REQUEST_TIME};
+use crate::fields::{Period, Violations, cel, check_object_name, limits::MAX_REQUEST_TIME};
 
 pub(crate) const DEFAULT_TIMEOUT: Period = Period::from_secs(30);
 
@@ -43,7 +43,7 @@ pub struct SecretKey {
 }
 
 impl SecretSource {
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         found.check(check_object_name(&format!("{path}.secretKeyRef.name"), &self.secret_key_ref.name));
         if self.secret_key_ref.key.is_empty() {
             found.add(format!("{path}.secretKeyRef.key"), "is required");
@@ -78,13 +78,13 @@ pub(crate) struct Endpoint<'a> {
 }
 
 impl Endpoint<'_> {
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         self.validate_url(path, found);
         self.validate_rest(path, found);
     }
 
     /// All but the URL.
-    pub(crate) fn validate_rest(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate_rest(&self, path: &str, found: &mut Violations) {
         self.ca_from.inspect(|secret| secret.validate(&format!("{path}.caFrom"), found));
         if self.timeout.get().is_zero() || self.timeout > MAX_REQUEST_TIME {
             found.add(format!("{path}.timeout"), format!("must be above 0s and at most {MAX_REQUEST_TIME}"));
@@ -111,7 +111,7 @@ impl Endpoint<'_> {
         in_url.chain(in_header).any(|host| host.contains("${"))
     }
 
-    pub(crate) fn validate_url(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate_url(&self, path: &str, found: &mut Violations) {
         let field = self.field;
         found.one_of(path, &[(field, self.url.is_some()), (&format!("{field}From"), self.url_from.is_some())]);
         self.url_from.inspect(|secret| secret.validate(&format!("{path}.{field}From"), found));
@@ -121,7 +121,7 @@ impl Endpoint<'_> {
 }
 
 /// `secret_field` is where credentials belong.
-pub(super) fn check_plain_url(field: &str, url: &str, secret_field: &str, found: &mut Findings) {
+pub(super) fn check_plain_url(field: &str, url: &str, secret_field: &str, found: &mut Violations) {
     let has_login = url.parse::<Uri>().is_ok_and(|uri| uri.authority().is_some_and(|it| it.as_str().contains('@')));
     if let Some(fault) = url_fault(url) {
         found.add(field, fault);
@@ -131,7 +131,7 @@ pub(super) fn check_plain_url(field: &str, url: &str, secret_field: &str, found:
 }
 
 impl Header {
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         let Self { name, value, value_from } = self;
         if !name.parse::<HeaderName>().is_ok_and(|name| !RESERVED_HEADERS.contains(&name.as_str())) {
             found.add(format!("{path}.name"), format!("{name:?} is not a header that can be set"));

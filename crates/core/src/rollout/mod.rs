@@ -121,7 +121,7 @@ impl Rollout {
     }
 
     /// Whether the workload with this UID is one of its members.
-    pub fn is_of(&self, uid: &str) -> bool {
+    pub(crate) fn is_of(&self, uid: &str) -> bool {
         self.members.iter().any(|member| member.uid == uid)
     }
 
@@ -146,7 +146,7 @@ impl Rollout {
 
     /// Whether `progress` may be acted on before it is stored. That is so between batches that no gate
     /// separates, since a scheduler that starts afresh reads the same off the workload's pods.
-    pub fn can_defer(&self, progress: &Progress) -> bool {
+    pub(crate) fn can_defer(&self, progress: &Progress) -> bool {
         let known = &self.progress;
         known.life == Life::Running
             && self.plan.pair().is_none()

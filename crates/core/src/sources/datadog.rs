@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{Body, Measure, Method, Provider, Question, Window, check_status, prometheus::check_base};
 use crate::{
     clock::earlier,
-    fields::{Findings, Period, Quoting, Variables, cel, defaults, limits::MAX_DATADOG_QUERIES},
+    fields::{Period, Quoting, Variables, Violations, cel, defaults, limits::MAX_DATADOG_QUERIES},
     requests::SecretSource,
 };
 
@@ -68,7 +68,7 @@ pub struct Datadog(pub String);
 
 impl DatadogSpec {
     /// `path` is that of the metric.
-    pub(crate) fn validate(&self, path: &str, address: Option<&str>, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, address: Option<&str>, found: &mut Violations) {
         check_base(path, address, PATH, found);
         let path = format!("{path}.datadog");
         self.api_key_from.validate(&format!("{path}.apiKeyFrom"), found);

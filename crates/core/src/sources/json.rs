@@ -9,7 +9,7 @@ use serde_json_path::JsonPath;
 use super::{Body, Measure, Provider, Question, WINDOW_VARIABLES, Window, check_status, outside_quotes};
 use crate::{
     clock::earlier,
-    fields::{Findings, Period, Quoting, Variables, cel, defaults, limits::MAX_JSON_PATH},
+    fields::{Period, Quoting, Variables, Violations, cel, defaults, limits::MAX_JSON_PATH},
 };
 
 /// Past these, a short path could take hours over an answer that is made for it.
@@ -58,7 +58,7 @@ pub struct Json {
 
 impl JsonSpec {
     /// `found` has the window's variables.
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         if let Err(cause) = parse_path(&self.path) {
             found.add(format!("{path}.path"), cause);
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Body, Measure, Method, Provider, Question, check_status};
-use crate::fields::{Findings, Quoting, Variables};
+use crate::fields::{Quoting, Variables, Violations};
 
 const PATH: &str = "/api/v1/query";
 
@@ -16,13 +16,13 @@ impl Prometheus {
         Self(variables.expand(query, Quoting::Query))
     }
 
-    pub(crate) fn validate_address(path: &str, address: Option<&str>, found: &mut Findings) {
+    pub(crate) fn validate_address(path: &str, address: Option<&str>, found: &mut Violations) {
         check_base(path, address, PATH, found);
     }
 }
 
 /// `added` is what goes after the address.
-pub(super) fn check_base(path: &str, address: Option<&str>, added: &str, found: &mut Findings) {
+pub(super) fn check_base(path: &str, address: Option<&str>, added: &str, found: &mut Violations) {
     if address.is_some_and(|address| address.trim_end_matches('/').ends_with(added)) {
         found.add(format!("{path}.address"), format!("must leave off {added}, which is added"));
     }

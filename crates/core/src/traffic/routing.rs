@@ -91,7 +91,7 @@ impl Routing {
     }
 
     /// Whether live requests may go anywhere but where the manifests send them.
-    pub fn is_diverting(&self) -> bool {
+    pub(crate) fn is_diverting(&self) -> bool {
         self.service.as_ref().is_some_and(|service| service.pin.is_some()) || self.has_shifted_route()
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 use serde_json::{Value, json};
 
 use crate::fields::{
-    Findings, cel, check_text,
+    Violations, cel, check_text,
     limits::{MAX_HEADER_MATCHES, MAX_HEADER_NAME, MAX_HEADER_VALUE},
 };
 
@@ -133,7 +133,7 @@ impl ShiftSpec {
         Shift { weight: self.weight.unwrap_or_default(), headers: self.headers.iter().map(spelt_out).collect() }
     }
 
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         if self.weight.is_none() && self.headers.is_empty() {
             found.add(path, NEEDS_ONE);
         }

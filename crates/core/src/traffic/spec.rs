@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{RouteRef, Traffic};
 use crate::fields::{
-    Findings, Period, check_object_name, check_service_name,
+    Period, Violations, check_object_name, check_service_name,
     limits::{MAX_ROUTES, MAX_SERVICE_NAME, MAX_SETTLE, MAX_WORKLOAD_NAME},
 };
 
@@ -89,7 +89,7 @@ impl TrafficSpec {
         self.routes.iter_mut().for_each(|route| _ = route.kind.get_or_insert_default());
     }
 
-    pub(crate) fn validate(&self, path: &str, found: &mut Findings) {
+    pub(crate) fn validate(&self, path: &str, found: &mut Violations) {
         let Traffic { service, preview, keeps_preview, routes, settle } = self.resolve();
         found.check(check_service_name(&format!("{path}.service"), &service));
         if !keeps_preview {

@@ -8,7 +8,7 @@ use super::{
     HeaderMatch, MatchType, Pin, Routing, Service, Settling, Shift, ShiftSpec, Uptake, Weight,
     rules::{Diversion, plain, shifted},
 };
-use crate::{fields::Findings, plan::Plan};
+use crate::{fields::Violations, plan::Plan};
 
 fn plan(spec: &str) -> Plan {
     Plan::from_json(&serde_saphyr::from_str(&format!("{{workload: {{name: web}}, {spec}}}")).unwrap()).unwrap()
@@ -59,7 +59,7 @@ fn a_pattern_is_refused_only_if_no_router_could_read_it() {
         [("*beta*", false), ("(", false), ("[z-a]", false), (".*beta.*", true), ("(?!a).*", true), (r"\Q(\E", true)]
     {
         let header = HeaderMatch { name: "a".into(), value: value.into(), r#type: Some(MatchType::RegularExpression) };
-        let mut found = Findings::default();
+        let mut found = Violations::default();
         ShiftSpec { weight: None, headers: vec![header] }.validate("traffic", &mut found);
         assert_eq!(found.into_result().is_ok(), is_valid, "{value}");
     }

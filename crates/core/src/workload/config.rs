@@ -104,7 +104,7 @@ impl Config {
     }
 
     /// Whether a pod uses a copy, or would if it were started.
-    pub fn is_in_use(&self, copy: &str) -> bool {
+    pub(crate) fn is_in_use(&self, copy: &str) -> bool {
         let mut all = self.pointed.iter().chain(&self.in_pods).map(|it| &it.copies).chain([&self.template_copies]);
         all.any(|copies| copies.values().any(|name| name == copy))
     }

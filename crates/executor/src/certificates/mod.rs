@@ -19,10 +19,9 @@ use kube::{
 };
 use serde_json::{Value, json};
 use tranche_resources::names::{AUTHORITY_MAP, AUTHORITY_SECRET, HOLD_POLICY, MANAGER, TLS_SECRET};
-use tranche_runtime::{Fault, Outcome, Queue, is_conflict, secret_text, watch_named};
+use tranche_runtime::{Fault, Outcome, Queue, is_conflict, patch_as, secret_text, watch_named};
 
 use self::issue::{AUTHORITY_LIFETIME, Pair};
-use crate::managers::patch_as;
 
 /// Timers stop while a machine sleeps, so none is longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kube::{
     Api, ResourceExt,
-    api::{DeleteParams, DynamicObject, Patch, Preconditions},
+    api::{DynamicObject, Patch},
     core::Request,
 };
 use serde_json::{Value, json};
@@ -14,12 +14,12 @@ use tranche_core::{
     workload::ObjectId,
 };
 use tranche_resources::names::{API_VERSION, MANAGER, ROLLOUT_KIND};
-use tranche_runtime::{is_conflict, is_not_found};
+use tranche_runtime::{create_as, delete_within, is_gone, only, patch_as};
 
 use crate::{
+    cluster::without_pod_name,
     cluster::{Cluster, Pod},
     error::{Error, Result},
-    managers::{create_as, patch_as},
 };
 
 pub(crate) struct Pods<'a> {
@@ -44,9 +44,7 @@ impl<'a> Pods<'a> {
                 return Ok(Reply::Refused(refusal.message));
             }
             Err(kube::Error::Api(refusal)) if !matches!(refusal.code, 409 | 429 | 502..) => {
-                let cause =
-                    refusal.message.split_once("\" is forbidden: ").map_or(&*refusal.message, |(_, cause)| cause);
-                return Err(Error::PodForbidden(clipped(cause.to_owned())));
+                return Err(Error::PodForbidden(clipped(without_pod_name(&refusal.message))));
             }
             Err(error) => return Err(error.into()),
         };
@@ -87,13 +85,9 @@ impl<'a> Pods<'a> {
     }
 
     pub(crate) async fn delete(&self, pod: &ObjectId, grace: Option<Duration>) -> Result<Reply> {
-        let params = DeleteParams {
-            grace_period_seconds: grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX)),
-            preconditions: Some(Preconditions { uid: Some(pod.uid.clone()), resource_version: None }),
-            ..DeleteParams::background()
-        };
+        let params = delete_within(grace).preconditions(only(&pod.uid, None));
         match self.api.delete(&pod.name, &params).await {
-            Err(error) if !is_not_found(&error) && !is_conflict(&error) => Err(error.into()),
+            Err(error) if !is_gone(&error) => Err(error.into()),
             _ => Ok(Reply::Done),
         }
     }

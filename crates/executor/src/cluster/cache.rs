@@ -91,9 +91,12 @@ impl Watched for DeploymentRecord {
         if let Some(gone) = uid(before).filter(|was| uid(after).as_ref() != Some(was)) {
             cache.deletions.retain(|other, (noted, _)| other != key || *noted == gone);
         }
-        let (config, is_ours) =
-            after.as_ref().map_or((None, false), |it| (it.config.as_deref(), it.state.plan.is_some()));
-        cache.configs.note_template((key.namespace.clone(), WorkloadRef::deployment(&key.name)), config, is_ours);
+        let (config, is_ours) = after.as_ref().map_or((None, false), |it| (Some(it.config()), it.state.plan.is_some()));
+        cache.configs.note_template(
+            (key.namespace.clone(), WorkloadRef::deployment(&key.name)),
+            config.as_ref(),
+            is_ours,
+        );
         let mut affected = vec![key.clone()];
         if before.as_ref().map(|record| &record.footprint) != after.as_ref().map(|record| &record.footprint) {
             before.iter().for_each(|record| cache.footprints.remove(key, &record.footprint));
@@ -112,6 +115,10 @@ impl Watched for DeploymentRecord {
 }
 
 impl Cache {
+    pub(super) fn new(watches_secrets: bool) -> Self {
+        Self { configs: Configs::new(watches_secrets), ..Self::default() }
+    }
+
     pub(super) fn is_synced(&self) -> bool {
         self.deployments.is_synced()
             && self.sets.is_synced()
@@ -129,7 +136,7 @@ impl Cache {
         if let Some(gone) = self.deployments.get(&key).filter(is_it).filter(|gone| gone.state.hold.is_some()) {
             let deletion = if gone.is_orphaning { Deletion::Orphaning } else { Deletion::Cascading };
             // An executor that stands by is never asked to see to them.
-            let has_borrowed = |key: &Key| self.sets.records(&key.namespace).any(|set| set.open().rollout.is_some());
+            let has_borrowed = |key: &Key| self.sets.records(&key.namespace).any(|set| set.is_borrowed());
             self.deletions.retain(|key, _| has_borrowed(key));
             self.deletions.insert(key, (gone.state.uid.clone(), deletion));
         }
@@ -229,7 +236,7 @@ impl Cache {
     }
 
     fn config_of(&self, key: &Key, record: &DeploymentRecord, sets: &[Cow<Set>]) -> Option<Box<Config>> {
-        let mut config = record.config.as_deref().cloned().unwrap_or_default();
+        let mut config = record.config();
         for set in sets {
             let pointing = |copies| Pointing { revision: set.state.revision.clone(), copies };
             config.pointed.extend((!set.state.copies.is_empty()).then(|| pointing(set.state.copies.clone())));

@@ -38,10 +38,10 @@ use kube::{
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::watch::{Receiver, Sender};
-use tranche_core::workload::{self, Observation, WorkloadRef};
+use tranche_core::workload::{Kind, Observation, WorkloadRef};
 use tranche_resources::names::MANAGER;
 use tranche_runtime::{
-    Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole, WorkloadKey,
+    Environment, Event, Feed, Key, Mirror, Outages, Projection, Queue, Sighting, Tasks, Whole, WorkloadKey, patch_as,
 };
 
 pub(crate) use self::{
@@ -52,15 +52,12 @@ pub(crate) use self::{
     pod_sets::template_in,
     records::{AutoscalerRecord, DeploymentRecord, template_of},
     routings::{RoutingKey, key_of},
-    sets::{Set, SetRecord},
+    sets::{Set, SetRecord, without_pod_name},
     subjects::{Seen, Subject},
     trouble::crashed,
     unacknowledged::Touched,
 };
-use crate::{
-    error::{Error, Result},
-    managers::patch_as,
-};
+use crate::error::{Error, Result};
 
 pub(crate) struct Cluster {
     environment: Environment,
@@ -89,13 +86,13 @@ struct Health {
 }
 
 /// The API resource that a record digests.
-pub(crate) trait Kind {
+pub(crate) trait HasResource {
     fn resource() -> ApiResource;
 }
 
 macro_rules! kinds {
     ($($record:ty: $kind:ty),*) => {$(
-        impl Kind for $record {
+        impl HasResource for $record {
             fn resource() -> ApiResource {
                 ApiResource::erase::<$kind>(&())
             }
@@ -112,12 +109,12 @@ kinds!(
 );
 
 impl Cluster {
-    pub(crate) fn start(environment: Environment, tasks: &mut Tasks) -> Arc<Self> {
+    pub(crate) fn start(environment: Environment, watches_secrets: bool, tasks: &mut Tasks) -> Arc<Self> {
         // Numbered from the time, changes keep rising across a restart.
         let feed = Feed::new(Timestamp::now().as_microsecond().unsigned_abs());
         let cluster = Arc::new(Self {
             environment,
-            cache: Mutex::default(),
+            cache: Cache::new(watches_secrets).into(),
             health: Mutex::default(),
             ready: Sender::new(false),
             feed,
@@ -131,8 +128,8 @@ impl Cluster {
         tasks.spawn("deployment watch", cluster.clone().follow_deployments());
         tasks.spawn("replica set watch", cluster.clone().follow::<SetRecord>());
         tasks.spawn("pod watch", cluster.clone().follow_pods());
-        tasks.spawn("stateful set watch", cluster.clone().follow_pod_sets(workload::Kind::StatefulSet));
-        tasks.spawn("daemon set watch", cluster.clone().follow_pod_sets(workload::Kind::DaemonSet));
+        tasks.spawn("stateful set watch", cluster.clone().follow_pod_sets(Kind::StatefulSet));
+        tasks.spawn("daemon set watch", cluster.clone().follow_pod_sets(Kind::DaemonSet));
         tasks.spawn("revision watch", cluster.clone().follow_revisions());
         tasks.spawn("autoscaler watch", cluster.clone().follow::<AutoscalerRecord>());
         tasks.spawn("disruption budget watch", cluster.clone().follow::<records::BudgetRecord>());
@@ -143,7 +140,7 @@ impl Cluster {
         cluster
     }
 
-    pub(crate) fn api<T: Kind>(&self, namespace: &str) -> Api<DynamicObject> {
+    pub(crate) fn api<T: HasResource>(&self, namespace: &str) -> Api<DynamicObject> {
         Api::namespaced_with(self.environment.client.clone(), namespace, &T::resource())
     }
 
@@ -167,21 +164,25 @@ impl Cluster {
         self.ready.subscribe()
     }
 
-    /// Why each namespace that cannot be read cannot, where an empty name stands for all, and whether the hold is installed.
-    pub(crate) fn health(&self) -> (BTreeMap<String, String>, bool) {
+    /// Why each namespace that cannot be read cannot. An empty name stands for all.
+    pub(crate) fn read_errors(&self) -> BTreeMap<String, String> {
         let health = self.health.lock();
         let mut errors = health.outages.causes();
         errors.extend(health.discovery_error.clone().map(|cause| (String::new(), cause)));
-        (errors, health.hold.is_installed())
+        errors
+    }
+
+    pub(crate) fn is_hold_installed(&self) -> bool {
+        self.health.lock().hold.is_installed()
     }
 
     /// Whether there is a snapshot to give, or else a reason why not.
     pub(crate) fn has_news(&self) -> bool {
-        *self.ready.borrow() || !self.health().0.is_empty()
+        *self.ready.borrow() || !self.read_errors().is_empty()
     }
 
     pub(crate) fn check_readable(&self, namespace: &str) -> Result<()> {
-        let errors = self.health().0;
+        let errors = self.read_errors();
         match errors.get("").or(errors.get(namespace)) {
             Some(error) => Err(Error::Unreadable(error.clone())),
             None if *self.ready.borrow() => Ok(()),
@@ -196,7 +197,7 @@ impl Cluster {
     }
 
     /// Sends a merge patch, and takes the reply into the cache.
-    pub(crate) async fn patch<T: Watched + Kind>(&self, key: &Key, body: Value) -> Result<()> {
+    pub(crate) async fn patch<T: Watched + HasResource>(&self, key: &Key, body: Value) -> Result<()> {
         let params = patch_as(MANAGER);
         self.learn::<T>(&self.api::<T>(&key.namespace).patch(&key.name, &params, &Patch::Merge(body)).await?);
         Ok(())
@@ -244,7 +245,7 @@ impl Cluster {
         }
     }
 
-    async fn follow<T: Watched + Kind>(self: Arc<Self>) {
+    async fn follow<T: Watched + HasResource>(self: Arc<Self>) {
         self.follow_resource::<Whole>(T::resource(), |_, event| self.update::<T>(|mirror| mirror.apply(event))).await;
     }
 

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
 
@@ -11,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::{Selector, SelectorExt};
 use serde::Deserialize;
 use serde_json::Value;
-use tranche_runtime::Key;
+use tranche_runtime::{Key, fingerprint};
 
 /// What decides whether two Deployments overlap, and which of them yields.
 #[derive(PartialEq)]
@@ -69,9 +68,7 @@ pub(super) fn parse(selector: &Value) -> Selector {
 
 /// With no label, it stands for the whole namespace.
 fn term(namespace: &str, label: Option<(&String, &String)>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (namespace, label).hash(&mut hasher);
-    hasher.finish()
+    fingerprint((namespace, label))
 }
 
 type Postings = BTreeSet<(u64, Arc<str>)>;

@@ -11,7 +11,10 @@ use kube::{
     Api,
     api::{ApiResource, DynamicObject, ListParams},
 };
-use tranche_core::workload::{Kind, WorkloadRef};
+use tranche_core::{
+    clock::between,
+    workload::{Kind, WorkloadRef},
+};
 use tranche_runtime::{Change, Key, Mirror, Outcome, Sighting, Whole};
 
 use super::{
@@ -102,8 +105,7 @@ impl Cluster {
     fn announce_pod_set(&self, cache: &Cache, key: (String, WorkloadRef)) {
         // Asked first, so that a moment that passes in between is not missed.
         if let Some(time) = cache.pod_sets.next_change(&key.0, &key.1) {
-            let delay = Timestamp::now().duration_until(time).try_into().unwrap_or_default();
-            self.ageing.push_after(key.clone(), delay);
+            self.ageing.push_after(key.clone(), between(Timestamp::now(), time));
         }
         let seen = cache.observe_workload(&key.0, &key.1);
         announce(&self.feed, key, seen);

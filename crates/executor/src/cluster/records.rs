@@ -10,8 +10,9 @@ use tranche_core::{
     drivers::deployment::{Deployment, budget},
     workload::{Config, Origin, Restart, Template, copies_in},
 };
+use tranche_proto::v1;
 use tranche_resources::names::{CLAIM_ANNOTATION, RELEASE_ANNOTATION};
-use tranche_runtime::Record;
+use tranche_runtime::{Packed, Record};
 
 use super::{
     configs,
@@ -27,12 +28,19 @@ pub(crate) struct DeploymentRecord {
     pub(super) progress_deadline: Duration,
     pub(super) restart: Option<Box<Restart>>,
     pub(super) origin: Option<Box<Origin>>,
-    pub(super) config: Option<Box<Config>>,
+    config: Option<Packed<v1::ObservedConfig>>,
     pub(super) from_backup: bool,
     pub(super) release_token: Option<String>,
     pub(super) policy: Option<String>,
     pub(super) controller: Option<String>,
     pub(super) is_orphaning: bool,
+}
+
+impl DeploymentRecord {
+    /// What its own template tells.
+    pub(super) fn config(&self) -> Config {
+        self.config.as_ref().and_then(|config| config.get().try_into().ok()).unwrap_or_default()
+    }
 }
 
 impl Record for DeploymentRecord {
@@ -74,7 +82,7 @@ impl Record for DeploymentRecord {
             progress_deadline: seconds(&spec["progressDeadlineSeconds"]),
             restart: Restart::of(&spec["template"]).map(Box::new),
             origin: Origin::of(object.annotations(), object.labels(), &spec["template"]),
-            config,
+            config: config.map(|config| Packed::new(&config.as_ref().into())),
             from_backup,
             release_token: object.annotations().get(RELEASE_ANNOTATION).cloned(),
             policy: policy_of(object),

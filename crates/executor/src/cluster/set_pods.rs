@@ -4,24 +4,17 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    hash::{DefaultHasher, Hash, Hasher},
     time::Duration,
 };
 
 use kube::ResourceExt;
 use tranche_core::workload::{COPIES_ANNOTATION, Copies, Pods, parse_copies};
-use tranche_runtime::{Event, Key};
+use tranche_runtime::{Event, Key, fingerprint};
 
 use super::{Pod, records::controller, trouble};
 
 /// A digest of a UID.
 type Id = u64;
-
-fn id(uid: &str) -> Id {
-    let mut hasher = DefaultHasher::new();
-    uid.hash(&mut hasher);
-    hasher.finish()
-}
 
 #[derive(Default)]
 pub(crate) struct SetPods {
@@ -83,13 +76,13 @@ impl SetPods {
 
     /// Each choice of copies that pods of the set with this UID were started with.
     pub(super) fn copies_in_use(&self, set: &str) -> impl Iterator<Item = Copies> {
-        let troubles = self.known.sets.get(&id(set)).into_iter().flat_map(|tally| tally.troubles.values());
+        let troubles = self.known.sets.get(&fingerprint(set)).into_iter().flat_map(|tally| tally.troubles.values());
         BTreeSet::from_iter(troubles.filter_map(|trouble| trouble.copies.as_deref())).into_iter().map(parse_copies)
     }
 
     /// Adds what only its pods can tell to the counts of the set with this UID.
     pub(super) fn describe(&self, set: &str, pods: &mut Pods) {
-        let Some(Tally { alive, troubles, .. }) = self.known.sets.get(&id(set)) else { return };
+        let Some(Tally { alive, troubles, .. }) = self.known.sets.get(&fingerprint(set)) else { return };
         let failures = || troubles.values().filter_map(|trouble| trouble.failure.as_ref());
         (pods.alive, pods.failing) = (*alive, failures().count().try_into().unwrap_or(u32::MAX));
         let unplaced = troubles.values().filter(|trouble| trouble.is_unplaced).count();
@@ -103,7 +96,7 @@ impl SetPods {
 
 impl Census {
     fn update(&mut self, object: &Pod, exists: bool) -> Vec<Key> {
-        let pod = id(object.metadata.uid.as_deref().unwrap_or_default());
+        let pod = fingerprint(object.metadata.uid.as_deref().unwrap_or_default());
         let is_alive = exists && !object.has_ended();
         let owner = controller(object).filter(|owner| is_alive && owner.kind == "ReplicaSet");
         let is_wanted = object.metadata.deletion_timestamp.is_none();
@@ -117,7 +110,7 @@ impl Census {
                 grace: trouble::grace(object),
                 copies: object.annotations().get(COPIES_ANNOTATION).cloned(),
             };
-            (id(&set.uid), trouble)
+            (fingerprint(&set.uid), trouble)
         });
         let trouble_in = |set: &Id| self.sets.get(set).and_then(|tally| tally.troubles.get(&pod)).cloned();
         if self.set_of.get(&pod).map(|set| (*set, trouble_in(set).unwrap_or_default())) == after {

@@ -23,6 +23,10 @@ pub(crate) enum SetRecord {
 }
 
 impl SetRecord {
+    pub(crate) fn is_borrowed(&self) -> bool {
+        matches!(self, Self::InUse(set) if set.rollout.is_some())
+    }
+
     pub(crate) fn open(&self) -> Cow<'_, Set> {
         match self {
             Self::InUse(set) => Cow::Borrowed(set),
@@ -136,7 +140,7 @@ impl Set {
 }
 
 /// Drops the made-up name from `pods "web-x2" is forbidden: exceeded quota`.
-fn without_pod_name(message: &str) -> String {
+pub(crate) fn without_pod_name(message: &str) -> String {
     message.split_once("\" is forbidden: ").map_or(message, |(_, cause)| cause).to_owned()
 }
 

@@ -1,6 +1,6 @@
 //! Writes to a ReplicaSet.
 
-use kube::api::{DeleteParams, DynamicObject, Preconditions};
+use kube::api::{DeleteParams, DynamicObject};
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::deployment::{Deployment, Owner, Write},
@@ -8,13 +8,12 @@ use tranche_core::{
     workload::{Copies, DISGUISE, HASH_LABEL, ObjectId, Revision, point},
 };
 use tranche_resources::names::{API_VERSION, BACKUP_LABEL, MANAGER, NUDGE_ANNOTATION, PLAN_LABEL, ROLLOUT_KIND};
-use tranche_runtime::Key;
+use tranche_runtime::{Key, create_as, only, patch_as};
 
 use crate::{
     annotations::{DESIRED_REPLICAS, MAX_REPLICAS, REVISION},
     cluster::{Cache, Cluster, DeploymentRecord, SetRecord},
     error::{Error, Result},
-    managers::{create_as, patch_as},
     workload::replacing_template,
 };
 
@@ -144,8 +143,7 @@ impl Request {
                 cluster.learn::<SetRecord>(&api.patch(&key.name, &params, &patch).await?);
             }
             Self::Delete { key, uid, version } => {
-                let params = DeleteParams::background()
-                    .preconditions(Preconditions { uid: Some(uid.clone()), resource_version: Some(version) });
+                let params = DeleteParams::background().preconditions(only(&uid, Some(&version)));
                 cluster.api::<SetRecord>(&key.namespace).delete(&key.name, &params).await?;
                 cluster.forget::<SetRecord>(&key, &uid);
             }

@@ -41,7 +41,7 @@ impl From<Vec<Finding>> for Examination {
 
 /// The hold marks an ownerless ReplicaSet as restored, so that shows it at work with no workload to try it on.
 pub(crate) async fn hold(cluster: &Cluster, namespace: &str) -> Option<Finding> {
-    if !cluster.health().1 {
+    if !cluster.is_hold_installed() {
         return Some(Finding::HoldMissing);
     }
     let labels = json!({"tranche.dev/trial": "true"});

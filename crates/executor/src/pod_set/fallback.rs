@@ -10,16 +10,15 @@ use tranche_core::{
     workload::{Copies, Template},
 };
 use tranche_resources::names::{GUEST_MANAGER, MANAGER};
-use tranche_runtime::is_conflict;
+use tranche_runtime::{create_as, is_conflict, patch_as};
 
 use crate::{
     cluster::template_in,
     error::{Error, Result},
-    managers::{create_as, patch_as},
     workload::Workload,
 };
 
-const HASH_LABEL: &str = "controller.kubernetes.io/hash";
+const CONTROLLER_HASH_LABEL: &str = "controller.kubernetes.io/hash";
 
 pub(super) async fn change(
     workload: Workload<'_>,
@@ -39,7 +38,7 @@ pub(super) async fn change(
     // It is as long as a hash of Kubernetes' own, since the name becomes a label of pods.
     let hash = Template::new(data["data"].clone()).revision().hash;
     let (name, mut labels) = (format!("{}-{hash}", reference.name), metadata.labels.unwrap_or_default());
-    labels.insert(HASH_LABEL.to_owned(), hash);
+    labels.insert(CONTROLLER_HASH_LABEL.to_owned(), hash);
     let twin = json!({
         "apiVersion": "apps/v1", "kind": "ControllerRevision", "data": data["data"], "revision": data["revision"],
         "metadata": {"name": name, "labels": labels, "ownerReferences": metadata.owner_references},

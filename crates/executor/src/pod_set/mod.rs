@@ -4,7 +4,7 @@ mod fallback;
 
 use std::time::Duration;
 
-use kube::api::{DeleteParams, DynamicObject, Patch, Preconditions};
+use kube::api::{DynamicObject, Patch};
 use serde_json::{Value, json};
 use tranche_core::{
     drivers::{
@@ -18,7 +18,7 @@ use tranche_core::{
 use tranche_resources::names::{
     BACKUP_LABEL, GUEST_MANAGER, HOLD_LABEL, MANAGER, PARTITION_LABEL, PLAN_LABEL, RESTORED_ANNOTATION,
 };
-use tranche_runtime::{Key, Sighting, is_conflict, is_not_found};
+use tranche_runtime::{Key, Sighting, delete_within, is_conflict, is_not_found, only};
 
 use crate::{
     cluster::{Touched, template_in, template_of},
@@ -139,9 +139,7 @@ pub(crate) async fn delete_pod(
     version: Option<&str>,
     grace: Option<Duration>,
 ) -> Result<()> {
-    let grace_period_seconds = grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX));
-    let preconditions = Preconditions { uid: Some(pod.uid.clone()), resource_version: version.map(str::to_owned) };
-    let params = DeleteParams { grace_period_seconds, ..DeleteParams::default().preconditions(preconditions) };
+    let params = delete_within(grace).preconditions(only(&pod.uid, version));
     let stopping = match cluster.pods(namespace).delete(&pod.name, &params).await {
         Ok(reply) => reply.left().filter(|pod| pod.metadata.deletion_timestamp.is_some()),
         Err(error) if is_not_found(&error) || is_conflict(&error) && version.is_none() => None,

@@ -3,21 +3,18 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use kube::{
-    ResourceExt,
-    api::{DeleteParams, ListParams, Preconditions},
-};
+use kube::{ResourceExt, api::ListParams};
 use serde_json::{Value, json};
 use tranche_core::drivers::{
     deployment::Deployment,
     reap::{Awaited, DeploymentAction, DeploymentReaper, SetAction, SetReaper, Step},
 };
 use tranche_resources::names::REAP_LABEL;
-use tranche_runtime::{Key, is_conflict, is_not_found};
+use tranche_runtime::{Key, delete_within, is_gone, only};
 
 use super::doomed::{Changes, Doomed};
 use crate::{
-    cluster::{Cluster, DeploymentRecord, Kind, Pod, Set, SetRecord, Watched},
+    cluster::{Cluster, DeploymentRecord, HasResource, Pod, Set, SetRecord, Watched},
     deployment::read_sets,
     error::{Error, Result},
 };
@@ -101,7 +98,7 @@ impl Reaping<'_> {
         Ok(())
     }
 
-    async fn scale_down<T: Watched + Kind>(&self, key: &Key, uid: &str, mut body: Value) -> Result<()> {
+    async fn scale_down<T: Watched + HasResource>(&self, key: &Key, uid: &str, mut body: Value) -> Result<()> {
         body["metadata"]["uid"] = uid.into();
         match self.cluster.patch::<T>(key, body).await {
             Err(error) if !error.is_not_found() => Err(failure::<T>("scale down", key, error)),
@@ -109,22 +106,15 @@ impl Reaping<'_> {
         }
     }
 
-    async fn delete<T: Kind>(&self, key: &Key, uid: &str, grace: Option<Duration>) -> Result<()> {
-        let params = DeleteParams {
-            grace_period_seconds: grace.map(|grace| u32::try_from(grace.as_secs()).unwrap_or(u32::MAX)),
-            preconditions: Some(Preconditions { uid: Some(uid.to_owned()), resource_version: None }),
-            ..DeleteParams::background()
-        };
+    async fn delete<T: HasResource>(&self, key: &Key, uid: &str, grace: Option<Duration>) -> Result<()> {
+        let params = delete_within(grace).preconditions(only(uid, None));
         match self.cluster.api::<T>(&key.namespace).delete(&key.name, &params).await {
-            // A conflict means another UID: ours is gone.
-            Err(error) if !is_not_found(&error) && !is_conflict(&error) => {
-                Err(failure::<T>("delete", key, error.into()))
-            }
+            Err(error) if !is_gone(&error) => Err(failure::<T>("delete", key, error.into())),
             _ => Ok(()),
         }
     }
 }
 
-fn failure<T: Kind>(verb: &str, key: &Key, error: Error) -> Error {
+fn failure<T: HasResource>(verb: &str, key: &Key, error: Error) -> Error {
     error.context(format!("cannot {verb} {} {}", T::resource().kind, key.name))
 }

@@ -2,7 +2,7 @@
 
 use kube::{
     Api,
-    api::{DeleteParams, DynamicObject, Patch, Preconditions},
+    api::{DeleteParams, DynamicObject, Patch},
 };
 use serde_json::{Value, json};
 use tranche_core::{
@@ -10,7 +10,7 @@ use tranche_core::{
     workload::ObjectId,
 };
 use tranche_resources::names::{MANAGER, REAP_LABEL};
-use tranche_runtime::{Key, is_conflict, is_not_found};
+use tranche_runtime::{Key, is_gone, only};
 
 use super::doomed::Doomed;
 use crate::{
@@ -68,10 +68,9 @@ async fn empty(Doomed { workload, uid, plan, .. }: &Doomed<'_>, spec: Value) -> 
 }
 
 async fn delete(api: Api<DynamicObject>, name: &str, uid: &str, params: DeleteParams) -> Result<()> {
-    let params = params.preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None });
+    let params = params.preconditions(only(uid, None));
     match api.delete(name, &params).await {
-        // A conflict means another UID: ours is gone.
-        Err(error) if !is_not_found(&error) && !is_conflict(&error) => Err(error.into()),
+        Err(error) if !is_gone(&error) => Err(error.into()),
         _ => Ok(()),
     }
 }

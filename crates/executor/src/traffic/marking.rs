@@ -10,12 +10,11 @@ use tranche_core::{
     workload::HASH_LABEL,
 };
 use tranche_resources::names::{GUEST_MANAGER, MANAGER, PREVIEW_LABEL, SERVE_LABEL, SPLIT_LABEL, TRAFFIC_ANNOTATION};
-use tranche_runtime::Key;
+use tranche_runtime::{Key, patch_as};
 
 use crate::{
     cluster::{Cache, Cluster},
     error::{Error, Result},
-    managers::patch_as,
     workload::disowning,
 };
 

@@ -3,7 +3,7 @@
 mod marking;
 mod preview;
 
-use kube::api::{DeleteParams, Preconditions};
+use kube::api::DeleteParams;
 use tranche_core::{
     drivers::{
         Next,
@@ -12,7 +12,7 @@ use tranche_core::{
     goal::Steer,
     traffic::{Pin, Steering},
 };
-use tranche_runtime::Key;
+use tranche_runtime::{Key, only};
 
 use self::{marking::Marking, preview::Preview};
 use crate::{
@@ -47,8 +47,8 @@ pub(crate) async fn step(cluster: &Cluster, namespace: &str, steering: &Steering
             Request::Mark(marking) => marking.send(cluster).await?,
             Request::Keep(preview) => preview.send(cluster).await?,
             Request::Delete { key, uid, version } => {
-                let only = Preconditions { uid: Some(uid.clone()), resource_version: Some(version) };
-                cluster.services(namespace).delete(&key.name, &DeleteParams::background().preconditions(only)).await?;
+                let params = DeleteParams::background().preconditions(only(&uid, Some(&version)));
+                cluster.services(namespace).delete(&key.name, &params).await?;
                 cluster.forget_service(&key, &uid);
             }
         }

@@ -7,13 +7,12 @@ use tranche_core::{
     workload::HASH_LABEL,
 };
 use tranche_resources::names::MANAGER;
-use tranche_runtime::Key;
+use tranche_runtime::{Key, create_as, patch_as};
 
 use super::marking::service_marks;
 use crate::{
     cluster::{Cache, Cluster},
     error::{Error, Result},
-    managers::{create_as, patch_as},
 };
 
 pub(super) struct Preview {

@@ -67,7 +67,7 @@ async fn leave(environment: &Environment, namespace: &str) -> Result<(), Fault> 
 /// One workload's failure does not stop the rest.
 async fn let_all_go(environment: &Environment) -> Result<(), Fault> {
     let mut tasks = Tasks::default();
-    let cluster = Cluster::start(environment.clone(), &mut tasks);
+    let cluster = Cluster::start(environment.clone(), false, &mut tasks);
     timeout(PATIENCE, cluster.readiness().wait_for(|ready| *ready)).await.map_err(|_| "cannot read the cluster")??;
     let mut failures = traffic::take_all_back(&cluster).await;
     let workloads = cluster.cache().observe_all();

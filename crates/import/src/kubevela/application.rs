@@ -2,7 +2,7 @@
 //! components. Without those settings each one is a single Deployment, which a plan releases in place.
 
 use serde_json::{Value, json};
-use tranche_core::plan::Order;
+use tranche_core::{json::items, plan::Order};
 
 use super::{batches, order};
 use crate::{
@@ -14,10 +14,6 @@ pub(crate) fn has_rollout(application: &Source) -> bool {
     let spec = &application.value["spec"];
     let mut traits = items(&spec["components"]).flat_map(|component| items(&component["traits"]));
     spec["rolloutPlan"].is_object() || traits.any(|it| it["type"] == "rollout")
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 pub(crate) fn convert_application(application: &Field, _: &Inputs) -> Option<Converted> {

@@ -6,7 +6,7 @@ mod strategy;
 mod triggers;
 
 use serde_json::{Value, json};
-use tranche_core::plan::PlanSpec;
+use tranche_core::{fields::plan_name_for, plan::PlanSpec};
 
 use self::triggers::Triggers;
 use crate::{
@@ -36,7 +36,7 @@ pub(crate) fn convert(config: &Field, inputs: &Inputs) -> Option<Converted> {
     plan.test = spec.get("test").is_true().then_some(true);
     deployment.set("strategy", strategy::convert(&spec, &mut plan)?);
     if must_see_first_pods(&plan) {
-        deployment.metadata.labels.insert(PLAN_LABEL.to_owned(), plan::name_for(&metadata.name));
+        deployment.metadata.labels.insert(PLAN_LABEL.to_owned(), plan_name_for(&metadata.name));
     }
     let objects = vec![deployment.into_json(), plan::object(&spec, &metadata.without_annotations(), &plan)];
     Some(Converted { objects, replaced: Some(Replaced::new(config.source, &metadata.name)) })

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 use tranche_core::{
-    fields::{Amount, Count, Period},
+    fields::{Amount, Count, MAX_PLAN_NAME, Period, plan_name_for},
     gates::{Approval, GateSpec, Wait},
+    manifest::{API_VERSION, PLAN_KIND},
     plan::{BatchSpec, Plan, PlanSpec, WorkloadSpec},
     requests::SecretSource,
 };
@@ -12,7 +13,6 @@ use super::Metadata;
 use crate::input::Field;
 
 pub(crate) const MAX_BATCHES: usize = 50;
-const MAX_NAME: usize = 52;
 const MAX_GATE_NAME: usize = 63;
 const MAX_HISTORY: u32 = 100;
 
@@ -28,23 +28,18 @@ pub(crate) fn is_for_deployment(plan: &PlanSpec) -> bool {
     plan.workload.as_ref().is_some_and(|workload| workload.kind.is_none())
 }
 
-/// An object's name as a plan's, which is shorter and has no dots.
-pub(crate) fn name_for(name: &str) -> String {
-    let short: String = name.replace('.', "-").chars().take(MAX_NAME).collect();
-    short.trim_end_matches('-').to_owned()
-}
-
 /// The `RolloutPlan`. Whatever makes it invalid is an error of `origin`.
 pub(crate) fn object(origin: &Field, metadata: &Metadata, spec: &PlanSpec) -> Value {
     for violation in Plan::new(spec.clone()).err().unwrap_or_default() {
         origin.error(format!("its plan would be invalid: {violation}"));
     }
-    let name = name_for(&metadata.name);
+    let name = plan_name_for(&metadata.name);
     if name != metadata.name {
-        origin.note(format!("its plan is named {name}, since that takes no dots and at most {MAX_NAME} characters"));
+        origin
+            .note(format!("its plan is named {name}, since that takes no dots and at most {MAX_PLAN_NAME} characters"));
     }
     let metadata = Metadata { name, ..metadata.clone() }.to_json();
-    json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": metadata, "spec": spec})
+    json!({"apiVersion": API_VERSION, "kind": PLAN_KIND, "metadata": metadata, "spec": spec})
 }
 
 /// Copies `paused` and `revisionHistoryLimit`.

@@ -2,5 +2,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod feed;
+pub(crate) mod fingerprint;
+pub(crate) mod locks;
 pub(crate) mod packed;
 pub(crate) mod queue;

@@ -1,22 +1,25 @@
-//! A message kept in its encoded form, which takes a fifth of the memory or less.
+//! A message kept encoded and compressed, since it repeats its names, images and reasons.
 
 use std::marker::PhantomData;
 
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended, uncompressed_size};
 use prost::Message;
 
 pub struct Packed<M>(Box<[u8]>, PhantomData<fn() -> M>);
 
 impl<M: Message + Default> Packed<M> {
     pub fn new(message: &M) -> Self {
-        Self(message.encode_to_vec().into(), PhantomData)
+        // Copied, since shrinking it where it lies would leave a hole.
+        Self(compress_prepend_size(&message.encode_to_vec()).as_slice().into(), PhantomData)
     }
 
     pub fn get(&self) -> M {
-        M::decode(&*self.0).unwrap_or_default()
+        decompress_size_prepended(&self.0).ok().and_then(|bytes| M::decode(&*bytes).ok()).unwrap_or_default()
     }
 
+    /// Its size on the wire.
     pub fn size(&self) -> usize {
-        self.0.len()
+        uncompressed_size(&self.0).map_or(0, |(size, _)| size)
     }
 }
 

@@ -10,6 +10,7 @@ use futures::{StreamExt, stream::FuturesUnordered};
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
+    task::coop::consume_budget,
     time::{Instant, sleep, timeout_at},
 };
 
@@ -139,6 +140,8 @@ impl<K: Ord + Hash + Clone> Queue<K> {
                 Some((key, outcome)) = running.next() => self.state.lock().finish(key, outcome),
                 _ = timeout_at(deadline, self.wake.notified()) => {}
             }
+            // Work that never waits would keep the thread from all else, such as renewing the Lease.
+            consume_budget().await;
         }
     }
 
@@ -242,6 +245,21 @@ mod tests {
         });
         tokio::time::timeout(Duration::from_secs(60), work).await.unwrap_err();
         assert_eq!(*times.lock(), [0, 100, 600, 2100]);
+    }
+
+    #[tokio::test]
+    async fn work_that_never_waits_leaves_room_for_the_rest_of_its_task() {
+        let (queue, done) = (Queue::default(), Mutex::new(0));
+        (0..10_000).for_each(|key| queue.push(key));
+        let work = queue.run(4, |_| async {
+            *done.lock() += 1;
+            Outcome::Done
+        });
+        tokio::select! {
+            biased;
+            () = tokio::task::yield_now() => assert!((1..1000).contains(&*done.lock())),
+            () = work => unreachable!(),
+        }
     }
 
     #[test]

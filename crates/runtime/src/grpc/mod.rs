@@ -3,7 +3,7 @@
 pub(crate) mod auth;
 pub(crate) mod link;
 mod metrics;
-pub(crate) mod page;
+pub(crate) mod request;
 pub(crate) mod server;
 pub(crate) mod status;
 pub(crate) mod workloads;

@@ -1,7 +1,7 @@
-//! Paged lists.
+//! What a request asks for: a plan, a namespace, or a page of a list.
 
 use tonic::Status;
-use tranche_core::fields::{Violation, check_namespace};
+use tranche_core::fields::{Violation, check_namespace, check_plan_name};
 use tranche_proto::invalid_field;
 
 use crate::kubernetes::mirror::Key;
@@ -46,4 +46,9 @@ impl Key {
 /// Checks the namespace of a list or a watch, where empty means all.
 pub fn check_scope(namespace: &str) -> Result<(), Status> {
     if namespace.is_empty() { Ok(()) } else { check_namespace("namespace", namespace).map_err(invalid_field) }
+}
+
+pub fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
+    check_namespace("namespace", namespace).and(check_plan_name("plan", plan)).map_err(invalid_field)?;
+    Ok(Key::new(namespace, plan))
 }

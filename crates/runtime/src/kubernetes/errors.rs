@@ -48,3 +48,8 @@ pub fn is_not_found(error: &kube::Error) -> bool {
 pub fn is_conflict(error: &kube::Error) -> bool {
     ApiFailure::of(error) == ApiFailure::Conflict
 }
+
+/// For a deletion by UID alone, where a conflict means that another object has the name.
+pub fn is_gone(error: &kube::Error) -> bool {
+    is_not_found(error) || is_conflict(error)
+}

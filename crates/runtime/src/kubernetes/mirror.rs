@@ -4,7 +4,7 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::Hash,
     marker::PhantomData,
     ops::Bound,
     sync::Arc,
@@ -13,6 +13,7 @@ use std::{
 use kube::{Resource, ResourceExt, api::DynamicObject};
 
 use super::watch::Event;
+use crate::collections::fingerprint::fingerprint;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
@@ -47,13 +48,6 @@ fn path(namespace: &str, name: &str) -> String {
 
 fn split(path: &str) -> (&str, &str) {
     path.split_once(' ').unwrap_or_default()
-}
-
-/// Enough to tell an object from the last that had its name.
-fn fingerprint(uid: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    uid.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// What is kept of one kind of object, which is read as an `O`.
@@ -112,7 +106,7 @@ impl<T> Change<T> {
 }
 
 struct Entry<T> {
-    /// Its [`fingerprint`].
+    /// Its [`fingerprint`], which is enough to tell an object from the last that had its name.
     uid: u64,
     /// The `resourceVersion`. Within one resource, they can be compared as numbers.
     version: u64,

@@ -4,6 +4,7 @@ pub(crate) mod client;
 pub(crate) mod config;
 pub(crate) mod errors;
 pub(crate) mod mirror;
+pub(crate) mod params;
 pub(crate) mod projection;
 mod rate_limit;
 pub(crate) mod reviews;

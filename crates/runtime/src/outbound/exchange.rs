@@ -117,7 +117,7 @@ impl Exchange {
     }
 
     /// Text from the other side, made fit for a status.
-    pub fn redact(&self, text: &str) -> String {
+    pub(crate) fn redact(&self, text: &str) -> String {
         let mut secrets = Vec::from_iter(self.secrets.iter().filter(|secret| !secret.is_empty()));
         // One may be a part of another, whose rest would then show.
         secrets.sort_by_key(|secret| Reverse(secret.len()));

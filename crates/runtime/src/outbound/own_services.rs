@@ -7,11 +7,11 @@ use kube::{
     Api, Client, ResourceExt,
     api::{ApiResource, DynamicObject},
 };
-use serde_json::Value;
 use tokio::{
     sync::watch::{Receiver, Sender},
     time::timeout,
 };
+use tranche_core::json::items;
 use tranche_resources::names::{EXECUTOR, SCHEDULER, STATUS};
 
 use crate::{
@@ -28,10 +28,6 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(PartialEq)]
 struct Addresses(Vec<IpAddr>);
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
 
 impl Record for Addresses {
     /// Of a Service, or of one of its EndpointSlices.

@@ -1,20 +1,14 @@
 //! Reads the Secrets that requests name, at a rate that no plan can raise.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use k8s_openapi::{ByteString, api::core::v1::Secret};
 use kube::{Api, Client, ResourceExt};
-use parking_lot::Mutex;
-use tokio::sync::Mutex as Turn;
 use tranche_core::requests::SecretSource;
 use tranche_resources::names::SECRET_LABEL;
 
 use crate::{
-    collections::cache::Cache,
+    collections::{cache::Cache, locks::Locks},
     kubernetes::{errors::api_message, mirror::Key},
 };
 
@@ -28,12 +22,12 @@ pub(super) struct Secrets {
     client: Client,
     recent: Cache<Key, Data>,
     /// A namespace reads one Secret at a time, so it cannot use up the budget that all share.
-    turns: Mutex<HashMap<String, Weak<Turn<()>>>>,
+    turns: Locks<String>,
 }
 
 impl Secrets {
     pub(super) fn new(client: Client) -> Self {
-        Self { client, recent: Cache::new(LIFETIME, MAX_KEPT), turns: Mutex::default() }
+        Self { client, recent: Cache::new(LIFETIME, MAX_KEPT), turns: Locks::default() }
     }
 
     /// What is missing is looked for again next time, so a retry just after a repair works.
@@ -50,21 +44,11 @@ impl Secrets {
 
     /// A Secret that is missing and one that is not labelled read the same, so that a plan cannot probe for others.
     async fn read(&self, Key { namespace, name }: &Key) -> Result<Data, String> {
-        let _turn = self.turn_of(namespace).lock_owned().await;
+        let _turn = self.turns.of(namespace).lock_owned().await;
         let secret = Api::<Secret>::namespaced(self.client.clone(), namespace).get_opt(name).await;
         let secret = secret.map_err(|error| format!("cannot read Secret {name}: {}", api_message(&error)))?;
         let secret = secret.filter(|secret| secret.labels().contains_key(SECRET_LABEL));
         let secret = secret.ok_or_else(|| format!("there is no Secret {name} with the label {SECRET_LABEL}"))?;
         Ok(Arc::new(secret.data.unwrap_or_default()))
-    }
-
-    fn turn_of(&self, namespace: &str) -> Arc<Turn<()>> {
-        let mut turns = self.turns.lock();
-        turns.retain(|_, turn| turn.strong_count() > 0);
-        turns.get(namespace).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let turn = Arc::default();
-            turns.insert(namespace.to_owned(), Arc::downgrade(&turn));
-            turn
-        })
     }
 }

@@ -91,7 +91,7 @@ async fn check_override(caller: &Caller, snapshot: &Snapshot) -> Result<bool, St
 async fn hand_back(scheduler: &Scheduler, caller: &Caller, key: &Key, keep: Option<Keep>) -> Result<(), Status> {
     let session = Session::open(scheduler, key).await;
     let snapshot = session.catch_up().await?;
-    let record = snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?;
+    let record = &snapshot.plan.as_ref().ok_or_else(|| no_plan(scheduler, key))?.record;
     let is_overridden = check_override(caller, &snapshot).await?;
     if keep == Some(Keep::New) && snapshot.history().newest().is_some_and(|it| snapshot.rules.can_be_overridden(it)) {
         caller.require(&Right::on_plan("override", &key.namespace, &key.name)).await?;
@@ -144,8 +144,8 @@ async fn reap(
     let plan = planned.or(recorded.map(|newest| &newest.plan));
     let workloads: Vec<_> = plan.into_iter().flat_map(Plan::workloads).cloned().collect();
     scheduler.executor.mark_for_reaping(key, &workloads).await?;
-    if let Some(record) = &snapshot.plan {
-        scheduler.delete_plan(key, &record.uid).await?;
+    if let Some(plan) = &snapshot.plan {
+        scheduler.delete_plan(key, &plan.record.uid).await?;
     }
     let reaped = scheduler.executor.reap(key, patience, grace).await?;
     if reaped.is_empty() && snapshot.plan.is_none() && snapshot.rollouts.is_empty() {

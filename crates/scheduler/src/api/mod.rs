@@ -18,14 +18,14 @@ use std::sync::Arc;
 use futures::{StreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status};
 use tranche_core::{
-    fields::{check_namespace, check_object_name, check_plan_name},
+    fields::{check_namespace, check_object_name},
     rollout::Command,
 };
 use tranche_proto::{
     invalid_field,
     v1::{self, scheduler_service_server::SchedulerService},
 };
-use tranche_runtime::{Caller, Key};
+use tranche_runtime::{Caller, Key, plan_key};
 
 use crate::leader::{Report, Scheduler, Ticket};
 
@@ -38,11 +38,6 @@ impl Api {
         let is_ready = *self.0.ready.borrow() && !self.0.stopping.is_cancelled();
         is_ready.then_some(&self.0).ok_or_else(|| Status::unavailable("no scheduler is ready to lead yet"))
     }
-}
-
-fn plan_key(namespace: &str, plan: &str) -> Result<Key, Status> {
-    check_namespace("namespace", namespace).and(check_plan_name("plan", plan)).map_err(invalid_field)?;
-    Ok(Key::new(namespace, plan))
 }
 
 fn rollout_key(namespace: &str, rollout: &str) -> Result<Key, Status> {

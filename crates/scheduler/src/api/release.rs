@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use tonic::Status;
 use tranche_core::{
-    fields::{Violation, check_text},
+    fields::{MAX_IMAGE, Violation, check_text},
     progression::{self, Images, Start, Undo},
     reconcile::start_for,
     rollout::{Act, Cause, Phase, Refusal, Rollout},
@@ -22,8 +22,6 @@ use crate::{
     leader::{Effects, Scheduler},
     store::Snapshot,
 };
-
-const MAX_IMAGE: usize = 512;
 
 pub(super) async fn start(
     scheduler: &Scheduler,

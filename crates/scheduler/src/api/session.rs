@@ -33,7 +33,7 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) async fn open(scheduler: &'a Scheduler, key: &Key) -> Self {
-        Self { scheduler, key: key.clone(), guard: Some(scheduler.lock_of(key).lock_owned().await) }
+        Self { scheduler, key: key.clone(), guard: Some(scheduler.locks.of(key).lock_owned().await) }
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {

@@ -2,9 +2,10 @@
 
 use std::{
     fs,
-    hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState},
+    hash::{BuildHasher, RandomState},
     net::SocketAddr,
 };
+use tranche_runtime::fingerprint;
 
 /// No two processes have the same. `address` is what other schedulers call, and `socket` what this one listens on.
 pub(crate) fn identity(address: SocketAddr, socket: SocketAddr) -> String {
@@ -16,9 +17,7 @@ pub(crate) fn identity(address: SocketAddr, socket: SocketAddr) -> String {
 /// A digest of this boot of the machine, the network namespace and the socket. Only Linux tells the first two.
 fn place(socket: SocketAddr) -> Option<u64> {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
-    let mut hasher = DefaultHasher::new();
-    (boot, fs::read_link("/proc/self/ns/net").ok()?, socket).hash(&mut hasher);
-    Some(hasher.finish())
+    Some(fingerprint((boot, fs::read_link("/proc/self/ns/net").ok()?, socket)))
 }
 
 pub(crate) fn address_in(identity: &str) -> Option<SocketAddr> {

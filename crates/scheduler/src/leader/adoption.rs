@@ -1,9 +1,6 @@
 //! Keeps a plan for each workload that names a policy and has none.
 
-use kube::{
-    ResourceExt,
-    api::{DynamicObject, PostParams},
-};
+use kube::{ResourceExt, api::DynamicObject};
 use serde_json::json;
 use tranche_core::{
     notice::{Notice, Topic},
@@ -14,7 +11,7 @@ use tranche_resources::{
     names::{MANAGED_BY_LABEL, MANAGER},
     plan_resource,
 };
-use tranche_runtime::{Outcome, WorkloadKey};
+use tranche_runtime::{Outcome, WorkloadKey, create_as};
 
 use super::Scheduler;
 use crate::{failure::Failure, store::Upkeep};
@@ -31,8 +28,7 @@ impl Scheduler {
     }
 
     async fn keep_plan(&self, key @ (namespace, workload): &WorkloadKey) -> Result<Outcome, Failure> {
-        let (api, params) =
-            (self.plans(namespace), PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() });
+        let (api, params) = (self.plans(namespace), create_as(MANAGER));
         let upkeep = self.store.lock().upkeep(key);
         match upkeep {
             None => {}

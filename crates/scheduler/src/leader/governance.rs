@@ -85,7 +85,7 @@ impl Scheduler {
             self.on_everything(&store, &scope);
             self.queue.push(Job::Enforce);
         }
-        self.announce_if_synced(&mut store);
+        self.announce_if_synced(&store);
     }
 
     pub(crate) fn learn_freezes(&self, object: &DynamicObject) {

@@ -10,10 +10,7 @@ mod reconcile;
 mod report;
 mod writes;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
-};
+use std::sync::Arc;
 
 use k8s_openapi::api::authentication::v1::{SelfSubjectReview, UserInfo};
 use kube::{
@@ -22,16 +19,18 @@ use kube::{
 };
 use parking_lot::Mutex;
 use tokio::sync::{
-    Mutex as Lock, OnceCell,
+    Notify, OnceCell,
     mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
     watch::Sender,
 };
+use tokio::task::coop::consume_budget;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
-use tranche_core::plan::Plan;
 use tranche_proto::v1;
 use tranche_resources::{plan_resource, rollout_resource};
-use tranche_runtime::{Caller, Change, Environment, Event, Feed, Key, Queue, Whole, WorkloadKey, follow, kube_status};
+use tranche_runtime::{
+    Caller, Change, Environment, Event, Feed, Key, Locks, Queue, Whole, WorkloadKey, follow, kube_status,
+};
 
 use self::publishers::Publishers;
 pub(crate) use self::{port::Effects, publishers::Ticket, report::Report};
@@ -41,7 +40,7 @@ use crate::{
     store::{Launch, PlanRecord, RolloutRecord, Store},
 };
 
-/// Also bounds the requests that we have open with the API server.
+/// Plans worked on at once.
 const CONCURRENCY: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,8 +48,8 @@ pub(crate) enum Job {
     Plan(Key),
     /// Looks for a label or claim of ours that no plan stands behind.
     Sweep(WorkloadKey),
-    /// Drops a notice that has been on offer for long enough.
-    Forget(WorkloadKey),
+    /// Drops the notice about this workload, once it has been on offer for long enough.
+    Notice(WorkloadKey),
     /// Sees to the plan of a workload that names a policy, or did.
     Adopt(WorkloadKey),
     /// Has those in this policy's queue say where they stand.
@@ -63,7 +62,7 @@ impl Job {
     fn namespace(&self) -> &str {
         match self {
             Self::Plan(Key { namespace, .. }) => namespace,
-            Self::Sweep((namespace, _)) | Self::Forget((namespace, _)) | Self::Adopt((namespace, _)) => namespace,
+            Self::Sweep((namespace, _)) | Self::Notice((namespace, _)) | Self::Adopt((namespace, _)) => namespace,
             Self::Places(_) | Self::Enforce => "",
         }
     }
@@ -82,7 +81,10 @@ pub(crate) struct Scheduler {
     /// True once we lead, and every plan has a report.
     pub(crate) ready: Sender<bool>,
     pub(crate) stopping: CancellationToken,
-    locks: Mutex<HashMap<Key, Weak<Lock<()>>>>,
+    /// Told when everything has been listed.
+    synced: Notify,
+    /// Held by whoever is writing a plan's rollouts or stepping toward its goal.
+    pub(crate) locks: Locks<Key>,
     /// Where its Lease is.
     own_namespace: String,
     user: OnceCell<UserInfo>,
@@ -113,7 +115,8 @@ impl Scheduler {
             feed: Feed::new(0),
             ready,
             stopping,
-            locks: Mutex::default(),
+            synced: Notify::new(),
+            locks: Locks::default(),
             own_namespace: config.lease_namespace.clone(),
             user: OnceCell::new(),
         };
@@ -123,7 +126,9 @@ impl Scheduler {
     /// Lists only once the Lease is won, so that it starts from all that the last leader wrote.
     pub(crate) async fn run(&self, launches: UnboundedReceiver<Launch>) {
         let work = async {
-            self.ready.subscribe().wait_for(|ready| *ready).await.ok();
+            self.synced.notified().await;
+            self.report_all().await;
+            self.ready.send_replace(true);
             self.queue.run(CONCURRENCY, |job| self.work(job)).await;
         };
         tokio::join!(
@@ -142,17 +147,6 @@ impl Scheduler {
             self.run_calls(launches),
             self.follow_authority(),
         );
-    }
-
-    /// Held by whoever is writing a plan's rollouts or stepping toward its goal.
-    pub(crate) fn lock_of(&self, key: &Key) -> Arc<Lock<()>> {
-        let mut locks = self.locks.lock();
-        locks.retain(|_, lock| lock.strong_count() > 0);
-        locks.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let lock = Arc::default();
-            locks.insert(key.clone(), Arc::downgrade(&lock));
-            lock
-        })
     }
 
     /// Whom commands are recorded under. Outside an installation, callers act with our kubeconfig's rights, and so as its user.
@@ -209,14 +203,20 @@ impl Scheduler {
         self.announce_if_synced(store);
     }
 
-    fn announce_if_synced(&self, store: &mut Store) {
-        if !*self.ready.borrow() && store.is_synced() {
-            // A first snapshot that lacked some plans would have readers take them for deleted.
-            for key in store.all_plans("") {
-                let snapshot = store.snapshot(&key);
-                self.report(&snapshot, &snapshot.decide());
-            }
-            self.ready.send_replace(true);
+    fn announce_if_synced(&self, store: &Store) {
+        if store.is_synced() {
+            self.synced.notify_one();
+        }
+    }
+
+    /// A first snapshot that lacked some plans would have readers take them for deleted.
+    async fn report_all(&self) {
+        let plans = self.store.lock().all_plans("");
+        for key in plans {
+            let snapshot = self.store.lock().snapshot(&key);
+            self.report(&snapshot, &snapshot.decide());
+            // Opening every history can take longer than the Lease lasts.
+            consume_budget().await;
         }
     }
 
@@ -225,8 +225,10 @@ impl Scheduler {
         store.all_plans(scope).into_iter().for_each(|plan| self.queue.push(Job::Plan(plan)));
         // Their workloads may have gone while nobody looked.
         for (key, record) in store.plans.range(scope, None).filter(|(_, record)| record.is_kept()) {
-            let members = record.plan.iter().flat_map(Plan::workloads);
-            members.for_each(|member| self.queue.push(Job::Adopt((key.namespace.clone(), member.clone()))));
+            record
+                .workloads
+                .iter()
+                .for_each(|member| self.queue.push(Job::Adopt((key.namespace.clone(), member.clone()))));
         }
         let workloads = store.workloads.keys().filter(|(namespace, _)| scope.is_empty() || namespace == scope);
         workloads.for_each(|key| self.on_workload(store, key.clone()));
@@ -235,7 +237,7 @@ impl Scheduler {
     pub(crate) fn on_plan(&self, store: &mut Store, change: &Change<PlanRecord>) {
         self.recount(store, &change.key);
         self.queue.push(Job::Plan(change.key.clone()));
-        for member in change.records().filter_map(|record| record.plan.as_ref().ok()).flat_map(Plan::workloads) {
+        for member in change.records().flat_map(|record| &record.workloads) {
             self.on_workload(store, (change.key.namespace.clone(), member.clone()));
         }
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use tranche_core::{
+    clock::between,
     drivers::Next,
     progression::Decision,
     reconcile::{Port, Reconciler, Then},
@@ -21,7 +22,7 @@ impl Scheduler {
     pub(crate) async fn work(&self, job: Job) -> Outcome {
         let result = match &job {
             // A command that has the lock queues the plan again when it lets go.
-            Job::Plan(key) => match self.lock_of(key).try_lock() {
+            Job::Plan(key) => match self.locks.of(key).try_lock() {
                 Ok(_guard) => self.reconcile(key).await,
                 Err(_) => Ok(Outcome::Done),
             },
@@ -29,7 +30,7 @@ impl Scheduler {
             Job::Adopt(key) => self.adopt(key).await,
             Job::Places(policy) => Ok(self.renumber(policy)),
             Job::Enforce => self.enforce().await,
-            Job::Forget(key) => Ok(self.expire_notice(key)),
+            Job::Notice(key) => Ok(self.expire_notice(key)),
         };
         TURNS.get_or_create(&[("result", if result.is_ok() { "done" } else { "retried" })]).inc();
         result.unwrap_or_else(|failure| {
@@ -53,7 +54,7 @@ impl Scheduler {
                 Ok(Then::DecideAgain) => {}
                 Ok(Then::Rest) => {
                     self.report(&snapshot, &decision);
-                    let until = |wake: Timestamp| Timestamp::now().duration_until(wake).try_into().unwrap_or_default();
+                    let until = |wake: Timestamp| between(Timestamp::now(), wake);
                     return Ok(decision.wake.map(until).map_or(Outcome::Done, Outcome::After));
                 }
                 Err(failure) => {

@@ -91,7 +91,7 @@ impl Scheduler {
         let waiting = unrecorded.as_ref().or(decision.waiting.as_ref());
         let mut rollouts = snapshot.history().newest_first().map(|rollout| v1::Rollout::new(&key.namespace, rollout));
         let further = snapshot.valid_plan().into_iter().flat_map(|plan| plan.members.iter().skip(1));
-        let progress = snapshot.plan.as_ref().map(|record| v1::PlanProgress {
+        let progress = snapshot.plan.as_ref().map(|plan| &plan.record).map(|record| v1::PlanProgress {
             namespace: key.namespace.clone(),
             name: key.name.clone(),
             uid: record.uid.clone(),
@@ -129,7 +129,7 @@ impl Scheduler {
 
     pub(crate) fn post_notice(&self, notice: &Notice) {
         let namespace = &notice.namespace;
-        let job = Job::Forget((namespace.to_owned(), notice.workload.clone()));
+        let job = Job::Notice((namespace.to_owned(), notice.workload.clone()));
         if let Some(Report::Notice(earlier, topic)) = self.feed.get(&job).as_deref()
             && (&earlier.uid, topic) == (&notice.uid, &notice.topic)
         {
@@ -154,7 +154,7 @@ impl Scheduler {
     }
 
     pub(crate) fn expire_notice(&self, key: &WorkloadKey) -> Outcome {
-        let job = Job::Forget(key.clone());
+        let job = Job::Notice(key.clone());
         let posted = match self.feed.get(&job).as_deref() {
             Some(Report::Notice(notice, _)) => notice.milestone.as_ref().and_then(|milestone| milestone.time),
             _ => None,

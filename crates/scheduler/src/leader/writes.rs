@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use kube::{
     Api,
-    api::{DeleteParams, DynamicObject, Patch, PatchParams, PostParams, Preconditions},
+    api::{DeleteParams, DynamicObject, Patch},
 };
 use serde_json::json;
 use tonic::Status;
@@ -13,17 +13,13 @@ use tranche_resources::{
     names::{MANAGER, PLAN_LABEL},
     plan_resource, rollout_resource,
 };
-use tranche_runtime::{Key, Outcome, Sighting, is_not_found};
+use tranche_runtime::{Key, Outcome, Sighting, create_as, is_not_found, only, patch_as};
 
 use super::{Job, Scheduler};
 use crate::{failure::Failure, metrics::count_ending};
 
 /// How long deferred progress waits for more. Under load it waits longer.
 const FLUSH_AFTER: Duration = Duration::from_secs(1);
-
-fn only(uid: &str) -> DeleteParams {
-    DeleteParams::background().preconditions(Preconditions { uid: Some(uid.to_owned()), resource_version: None })
-}
 
 impl Scheduler {
     pub(crate) fn plans(&self, namespace: &str) -> Api<DynamicObject> {
@@ -48,7 +44,11 @@ impl Scheduler {
     }
 
     pub(crate) async fn delete_plan(&self, key: &Key, uid: &str) -> Result<(), Failure> {
-        match self.plans(&key.namespace).delete(&key.name, &only(uid)).await {
+        match self
+            .plans(&key.namespace)
+            .delete(&key.name, &DeleteParams::background().preconditions(only(uid, None)))
+            .await
+        {
             Err(error) if !is_not_found(&error) => return Err(error.into()),
             _ => {}
         }
@@ -64,7 +64,7 @@ impl Scheduler {
         let key = Key::new(namespace, &Rollout::name_of(&spec.plan_name, spec.number));
         let mut object = DynamicObject::new(&key.name, &rollout_resource()).data(json!({"spec": spec}));
         object.metadata.labels = Some([(PLAN_LABEL.to_owned(), spec.plan_name.clone())].into());
-        let params = PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() };
+        let params = create_as(MANAGER);
         self.absorb(&key, self.rollouts(namespace).create(&params, &object).await).await?;
         let (user, why) = spec.requested.as_ref().map(|act| (&act.user, &act.reason)).unzip();
         tracing::info!(namespace, rollout = key.name, cause = ?spec.cause, user, why, commit = spec.commit, "started");
@@ -83,7 +83,7 @@ impl Scheduler {
 
     pub(crate) async fn flush(&self, plan: Key) -> Outcome {
         // A command may hold the lock for minutes.
-        let Ok(guard) = self.lock_of(&plan).try_lock_owned() else { return Outcome::After(FLUSH_AFTER) };
+        let Ok(guard) = self.locks.of(&plan).try_lock_owned() else { return Outcome::After(FLUSH_AFTER) };
         let ahead: Vec<Arc<Rollout>> = {
             let store = self.store.lock();
             let names = store.rollouts.children(&plan).map(|(name, _)| plan.sibling(name));
@@ -126,7 +126,7 @@ impl Scheduler {
         ]);
         let patch =
             Patch::<()>::Json(serde_json::from_value(operations).map_err(|error| Status::internal(error.to_string()))?);
-        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let params = patch_as(MANAGER);
         self.absorb(&key, self.rollouts(namespace).patch_status(&key.name, &params, &patch).await).await?;
         for milestone in progress.milestones.since(&stored.progress.milestones) {
             tracing::info!(namespace, rollout = key.name, reason = milestone.reason, "{}", milestone.message);
@@ -147,7 +147,11 @@ impl Scheduler {
 
     pub(crate) async fn delete_rollout(&self, key: &Key) -> Result<(), Failure> {
         let Some(uid) = self.store.lock().rollouts.get(key).and_then(|record| record.uid()) else { return Ok(()) };
-        match self.rollouts(&key.namespace).delete(&key.name, &only(&uid)).await {
+        match self
+            .rollouts(&key.namespace)
+            .delete(&key.name, &DeleteParams::background().preconditions(only(&uid, None)))
+            .await
+        {
             Err(error) if !is_not_found(&error) => return Err(error.into()),
             _ => {}
         }

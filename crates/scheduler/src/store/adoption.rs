@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tranche_core::{fields::check_plan_name, plan::Plan, policy::kept_plan_name};
+use tranche_core::{clock::between, fields::check_plan_name, policy::kept_plan_name};
 use tranche_runtime::{Key, WorkloadKey};
 
 use super::{PlanRecord, Store};
@@ -24,9 +24,8 @@ impl Store {
             return None;
         }
         let (seen, index) = (self.workloads.get(namespace, workload), Key::new(namespace, &workload.name));
-        let names_it = |plan: &Plan| plan.workloads().any(|named| named == workload);
         let mut plans =
-            self.plans.children(&index).filter(|(_, record)| record.plan.as_ref().is_ok_and(names_it)).peekable();
+            self.plans.children(&index).filter(|(_, record)| record.workloads.contains(workload)).peekable();
         let wanted = seen.as_ref().and_then(|seen| seen.policy.clone());
         let exists = |name: &str| self.plans.get(&index.sibling(name)).is_some();
         if plans.peek().is_none() {
@@ -53,7 +52,7 @@ impl Store {
     /// How much longer a plan that has never met its workload waits for it.
     fn awaits_restore(&self, plan: &Key, record: &PlanRecord) -> Option<Duration> {
         let mut rollouts = self.rollouts.children(plan).flat_map(|(_, record)| record.open());
-        let age = Timestamp::now().duration_since(record.created).try_into().unwrap_or_default();
+        let age = between(record.created, Timestamp::now());
         TIME_TO_RESTORE.checked_sub(age).filter(|_| !rollouts.any(|rollout| rollout.plan_id.uid == record.uid))
     }
 }

@@ -3,6 +3,7 @@
 mod adoption;
 mod calls;
 mod governance;
+mod opened;
 mod plans;
 mod pods;
 mod rollouts;
@@ -37,14 +38,14 @@ pub(crate) use self::{
     rollouts::RolloutRecord,
     snapshot::Snapshot,
 };
-use self::{calls::Calls, pods::CheckPods, rollouts::Opened, routings::Routings, unacknowledged::Unacknowledged};
+use self::{calls::Calls, opened::Opened, pods::CheckPods, routings::Routings, unacknowledged::Unacknowledged};
 
 #[derive(Default)]
 pub(crate) struct Store {
     pub(crate) plans: Mirror<PlanRecord>,
     pub(crate) rollouts: Mirror<RolloutRecord>,
     pub(crate) opened: Opened,
-    /// The rollouts that are ahead of their stored records: see [`Rollout::can_defer`].
+    /// The rollouts whose progress between ungated batches has yet to be stored.
     pub(crate) deferred: HashMap<Key, Arc<Rollout>>,
     /// By plan, the command that is changing a template, to be credited with the rollout that follows.
     pub(crate) commands: HashMap<Key, Act>,
@@ -86,8 +87,7 @@ impl Store {
     /// one namespace or, if that is empty, in all.
     pub(crate) fn distrust_all(&mut self, namespace: &str) {
         for (key, record) in self.plans.range(namespace, None) {
-            let named = record.plan.iter().flat_map(Plan::workloads);
-            self.unacknowledged.add(named.map(|it| (key.namespace.clone(), it.clone())));
+            self.unacknowledged.add(record.workloads.iter().map(|it| (key.namespace.clone(), it.clone())));
         }
         for (key, record) in self.rollouts.range(namespace, None) {
             self.unacknowledged.add(record.workloads().into_iter().map(|it| (key.namespace.clone(), it.clone())));
@@ -100,16 +100,15 @@ impl Store {
     }
 
     pub(crate) fn snapshot(&mut self, key: &Key) -> Snapshot {
-        let (mut rollouts, mut unreadable) = (Vec::new(), None);
-        for (name, rollout) in self.opened.history(&self.rollouts, key) {
+        let (plan, mut rollouts, mut unreadable) = (self.opened.plan(&self.plans, key), Vec::new(), None);
+        for (name, rollout) in self.opened.history(&self.rollouts, key, plan.as_ref()) {
             match rollout {
                 Ok(rollout) => rollouts.push(self.latest(&key.sibling(name), &rollout)),
                 Err(fault) => unreadable = Some(Waiting::InvalidRollout(name.to_owned(), fault)),
             }
         }
         rollouts.sort_by_key(|rollout| rollout.number);
-        let plan = self.plans.get(key).cloned();
-        let valid = plan.as_ref().and_then(|record| record.plan.as_ref().ok());
+        let valid = plan.as_ref().and_then(|plan| plan.read.as_deref().ok());
         let (rules, resolved) = self.rules_of(key, valid, rollouts.last().map(|newest| &newest.plan));
         let valid = resolved.as_ref().or(valid);
         let plans = valid.into_iter().chain(rollouts.last().map(|newest| &newest.plan));
@@ -132,7 +131,7 @@ impl Store {
             hold_installed: self.workloads.hold_installed,
             observed_since: self.workloads.since(&key.namespace).max(self.outages.recovered(&key.namespace)),
             named: named.into_iter().cloned().collect(),
-            plan: plan.clone(),
+            plan,
             resolved,
             rules,
             rollouts,
@@ -163,10 +162,14 @@ impl Store {
     /// Of the plans that release a workload: the one whose label or claim it has, or else one that has released it
     /// before, or else the oldest.
     fn first_plan_for(&self, namespace: &str, workload: &WorkloadRef) -> Option<String> {
-        let is_of_it = |plan: &Plan| plan.part_of(workload).is_some();
-        let releases = |record: &PlanRecord| record.plan.as_ref().is_ok_and(is_of_it);
         let named = Key::new(namespace, &workload.name);
-        let plans = Vec::from_iter(self.plans.children(&named).filter(|(_, record)| releases(record)));
+        let is_of_it = |plan: &Plan| plan.part_of(workload).is_some();
+        let releases = |name: &str| {
+            self.opened
+                .plan(&self.plans, &named.sibling(name))
+                .is_some_and(|plan| plan.read.is_ok_and(|plan| is_of_it(&plan)))
+        };
+        let plans = Vec::from_iter(self.plans.children(&named).filter(|(name, _)| releases(name)));
         if let [(only, _)] = plans[..] {
             return Some(only.to_owned());
         }
@@ -204,15 +207,15 @@ impl Store {
         let plans = self.plans_of(&Key::new(namespace, &workload.name));
         // A plan or rollout that cannot be read may well be about this workload.
         let is_unreadable = |key: &Key| {
-            self.plans.get(key).is_some_and(|record| record.plan.is_err())
+            self.plans.get(key).is_some_and(|record| !record.is_readable())
                 || self.rollouts.children(key).any(|(_, record)| !record.is_readable())
         };
         let labelled = seen.plan.as_ref().map(|name| Key::new(namespace, name));
         // The index goes by name, which workloads of different kinds may share.
         let is_about_it = |key: &Key| {
-            let planned = self.plans.get(key).into_iter().flat_map(|record| &record.plan);
+            let planned = self.plans.get(key).into_iter().flat_map(|record| &record.workloads);
             let past = self.rollouts.children(key).flat_map(|(_, record)| record.workloads());
-            planned.flat_map(Plan::workloads).chain(past).any(|named| named == workload)
+            planned.chain(past).any(|named| named == workload)
         };
         let is_label_in_use = match labelled {
             Some(key) => is_about_it(&key) || is_unreadable(&key),

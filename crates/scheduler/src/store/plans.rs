@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use kube::{ResourceExt, api::DynamicObject};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tranche_core::{
     fields::{Violation, check_plan_name},
     plan::Plan,
-    workload::{Origin, policy_named_in},
+    workload::{Origin, WorkloadRef, policy_named_in},
 };
 use tranche_proto::v1;
 use tranche_resources::names::{MANAGED_BY_LABEL, MANAGER};
@@ -25,7 +25,10 @@ pub(crate) struct PlanRecord {
     pub(crate) uid: String,
     pub(crate) generation: i64,
     pub(crate) created: Timestamp,
-    pub(crate) plan: Result<Plan, String>,
+    /// As JSON, which takes a tenth of a [`Plan`]'s memory.
+    spec: Result<Box<str>, Box<str>>,
+    /// Those that it names, if it can be read.
+    pub(crate) workloads: Box<[WorkloadRef]>,
     /// Only a pair is released by applying its plan.
     pub(crate) origin: Option<Box<Origin>>,
     /// The one that it names.
@@ -37,15 +40,18 @@ pub(crate) struct PlanRecord {
 impl Record for PlanRecord {
     fn digest(object: &DynamicObject) -> Option<Self> {
         let named = check_plan_name("metadata.name", &object.name_any()).map_err(|violation| vec![violation]);
+        let plan = named.and_then(|()| Plan::from_json(&object.data["spec"]));
         let mut annotations = object.annotations().clone();
         annotations.remove(LAST_APPLIED);
         Some(Self {
             uid: object.uid()?,
             generation: object.metadata.generation?,
             created: object.creation_timestamp()?.0,
-            plan: named
-                .and_then(|()| Plan::from_json(&object.data["spec"]))
-                .map_err(|violations| Violation::join(&violations)),
+            spec: match &plan {
+                Ok(plan) => Ok(json!(plan.spec()).to_string().as_str().into()),
+                Err(violations) => Err(Violation::join(violations).into()),
+            },
+            workloads: plan.iter().flat_map(Plan::workloads).cloned().collect(),
             origin: Origin::of(object.annotations(), object.labels(), &Value::Null).filter(|_| is_pair(object)),
             policy: policy_named_in(object.annotations()),
             labels: object.labels().clone().into_iter().collect(),
@@ -54,7 +60,7 @@ impl Record for PlanRecord {
     }
 
     fn parents(&self) -> Vec<String> {
-        self.plan.iter().flat_map(Plan::workloads).map(|workload| workload.name.clone()).collect()
+        self.workloads.iter().map(|workload| workload.name.clone()).collect()
     }
 }
 
@@ -63,6 +69,17 @@ fn is_pair(plan: &DynamicObject) -> bool {
 }
 
 impl PlanRecord {
+    pub(crate) fn is_readable(&self) -> bool {
+        self.spec.is_ok()
+    }
+
+    /// The plan, or why it cannot be read. It is parsed each time.
+    pub(super) fn open(&self) -> Result<Plan, String> {
+        let spec = self.spec.as_deref().map_err(ToString::to_string)?;
+        let spec = serde_json::from_str(spec).map_err(|error| error.to_string())?;
+        Plan::new(spec).map_err(|violations| Violation::join(&violations))
+    }
+
     pub(crate) fn labels(&self) -> BTreeMap<String, String> {
         self.labels.iter().cloned().collect()
     }
@@ -78,7 +95,7 @@ impl PlanRecord {
             name: key.name.clone(),
             labels: self.labels(),
             annotations: self.annotations.iter().cloned().collect(),
-            spec: self.plan.as_ref().ok().map(|plan| plan.spec().into()),
+            spec: self.open().ok().map(|plan| plan.spec().into()),
             uid: self.uid.clone(),
             generation: self.generation,
         }

@@ -40,11 +40,11 @@ impl Store {
     }
 
     fn could_set_out(&self, key: &Key) -> bool {
-        let plan = self.plans.get(key).and_then(|record| record.plan.as_ref().ok());
+        let plan = self.opened.plan(&self.plans, key).and_then(|plan| plan.read.ok());
         let Some(commands) = self.under_way(key).map(|newest| &newest.progress.commands) else { return false };
         let rules = self.standing_rules(key);
         self.outage(&key.namespace).or_else(|| rules.halt(commands)).is_none()
-            && rules.closure(plan, commands, Timestamp::now()).is_none()
+            && rules.closure(plan.as_deref(), commands, Timestamp::now()).is_none()
     }
 
     /// The newest rollout, unless it has settled.

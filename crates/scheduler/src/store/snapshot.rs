@@ -16,11 +16,11 @@ use tranche_core::{
 };
 use tranche_runtime::Key;
 
-use super::PlanRecord;
+use super::opened::OpenPlan;
 
 pub(crate) struct Snapshot {
     pub(crate) key: Key,
-    pub(crate) plan: Option<Arc<PlanRecord>>,
+    pub(crate) plan: Option<OpenPlan>,
     /// The plan as its policies have it, if any cover it.
     pub(super) resolved: Option<Plan>,
     pub(crate) rules: Rules,
@@ -49,7 +49,7 @@ impl Snapshot {
     }
 
     pub(crate) fn valid_plan(&self) -> Option<&Plan> {
-        self.resolved.as_ref().or(self.plan.as_ref()?.plan.as_ref().ok())
+        self.resolved.as_ref().or(self.plan.as_ref()?.read.as_deref().ok())
     }
 
     pub(crate) fn situation(&self) -> Situation<'_> {
@@ -59,9 +59,9 @@ impl Snapshot {
             pods: &self.pods,
             replies: &self.replies,
             deployers: &self.deployers,
-            stored: self.plan.as_ref().map(|record| Stored {
+            stored: self.plan.as_ref().map(|OpenPlan { record, read }| Stored {
                 uid: &record.uid,
-                plan: record.plan.as_ref().map(|own| self.resolved.as_ref().unwrap_or(own)).map_err(String::as_str),
+                plan: read.as_deref().map(|own| self.resolved.as_ref().unwrap_or(own)).map_err(String::as_str),
                 origin: record.origin.as_deref(),
             }),
             rules: &self.rules,

@@ -7,15 +7,12 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::join_all};
 use jiff::Timestamp;
-use kube::{
-    Api,
-    api::{Patch, PatchParams},
-};
+use kube::{Api, api::Patch};
 use serde_json::json;
 use tranche_core::requests::Request;
 use tranche_proto::v1;
 use tranche_resources::names::MANAGER;
-use tranche_runtime::{Key, Outbound, OutboundError, Outcome, Sighting, api_message};
+use tranche_runtime::{Key, Outbound, OutboundError, Outcome, Sighting, api_message, patch_as};
 
 use self::{
     message::{Message, due, possible_ids},
@@ -86,7 +83,7 @@ impl Board {
 
     async fn mark(&self, key: &Key, uid: &str, done: &BTreeSet<String>) -> bool {
         let api: Api<StoredPlan> = Api::namespaced(self.environment.client.clone(), &key.namespace);
-        let params = PatchParams { field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let params = patch_as(MANAGER);
         let patch = Patch::Merge(json!({"metadata": {"uid": uid}, "status": {"notified": done}}));
         match api.patch_status(&key.name, &params, &patch).await {
             Ok(plan) => drop(self.state.lock().plans.learn(Sighting::of(&plan))),

@@ -264,8 +264,7 @@ async fn deployer(user: User<'_>) {
     scope.apply(&app.version("v2").0).await;
     scope.until("Rollout", "web-2", |rollout| rollout["status"]["deployer"]["phase"] == "Running").await;
     user.set_off("deploy", "tranche deploy --rollout web-2 --until 1 -o json").await;
-    let exit = json!({"metadata": {"annotations": {"sandbox.tranche.dev/state": "exit-0"}}});
-    scope.patch("Pod", "web-2-deploy", exit).await;
+    scope.set_pod_state("web-2-deploy", "exit-0").await;
     scope.until_ready("web-2").await;
     user.run("wait, after a deployer", "tranche wait web -o json").await;
     user.run("deploy of a finished rollout", "tranche deploy --rollout web-2").await;

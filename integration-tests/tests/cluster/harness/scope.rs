@@ -92,6 +92,11 @@ impl<'a> Scope<'a> {
         json!(self.api(kind).patch(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap())
     }
 
+    /// Tells the simulated kubelet what a pod is to do, such as `unready` or `exit-0`.
+    pub(crate) async fn set_pod_state(&self, pod: &str, state: &str) {
+        self.patch("Pod", pod, json!({"metadata": {"annotations": {"sandbox.tranche.dev/state": state}}})).await;
+    }
+
     /// Null if it does not exist.
     pub(crate) async fn get(&self, kind: &str, name: &str) -> Value {
         json!(self.api(kind).get_opt(name).await.unwrap())

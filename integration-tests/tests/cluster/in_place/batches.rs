@@ -3,7 +3,7 @@
 use serde_json::json;
 use tranche_proto::v1::{GateState, Outcome};
 
-use super::{CANARY, GATE, adopt, gate_at, hold_at_gate, pods_of, set_pod_state};
+use super::{CANARY, GATE, adopt, gate_at, hold_at_gate, pods_of};
 use crate::harness::{App, in_namespace};
 
 #[test]
@@ -48,7 +48,7 @@ fn old_pods_cover_for_new_ones_that_turn_unready_in_the_last_batch() {
         let pods = scope.log_pods().await;
         let ailing = &pods_of(&scope, "v2").await[..2];
         for pod in ailing {
-            set_pod_state(&scope, pod, "unready").await;
+            scope.set_pod_state(pod, "unready").await;
         }
         scope.until_status("web", "short of two", |status| status.targets[0].pods.unwrap().upgraded_ready == 6).await;
         scope.approve("web-2", GATE).await.unwrap();
@@ -56,7 +56,7 @@ fn old_pods_cover_for_new_ones_that_turn_unready_in_the_last_batch() {
         scope.until_replicas(&[("v1", 4), ("v2", 8)]).await;
 
         for pod in ailing {
-            set_pod_state(&scope, pod, "ready").await;
+            scope.set_pod_state(pod, "ready").await;
         }
         scope.until_ready("web-2").await;
         assert_eq!(pods.fewest_available().await, 10);
@@ -115,7 +115,7 @@ fn tolerated_pods_do_not_hold_a_batch_up() {
     in_namespace(async |scope| {
         let plan = "batches: [{to: 4, after: [{approval: {}}]}, {to: 6, tolerate: 1, after: [{approval: {}}]}]";
         hold_at_gate(&scope, &App::new("web", 10).budget(2, 0), plan).await;
-        set_pod_state(&scope, &pods_of(&scope, "v2").await[0], "unready").await;
+        scope.set_pod_state(&pods_of(&scope, "v2").await[0], "unready").await;
         scope.approve("web-2", GATE).await.unwrap();
         scope.until_gate("web-2", "batch-2-after-1").await;
         scope.until_status("web", "at 5 of 6", |status| status.targets[0].pods.unwrap().upgraded_ready == 5).await;

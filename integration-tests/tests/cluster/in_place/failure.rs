@@ -3,7 +3,7 @@
 use tonic::Code;
 use tranche_proto::v1::{Cause, ConditionStatus, Outcome, Phase};
 
-use super::{CANARY, GATE, adopt, condition, gate_at, hold_at_gate, let_time_pass, pods_of, set_pod_state};
+use super::{CANARY, GATE, adopt, condition, gate_at, hold_at_gate, let_time_pass, pods_of};
 use crate::harness::{App, in_namespace};
 
 #[test]
@@ -158,9 +158,9 @@ fn a_blip_does_not_fail_a_rollout() {
     in_namespace(async |scope| {
         hold_at_gate(&scope, &App::new("web", 3), &format!("{{{CANARY}, failEarly: {{after: 8s}}}}")).await;
         let pod = &pods_of(&scope, "v2").await[0];
-        set_pod_state(&scope, pod, "crashing").await;
+        scope.set_pod_state(pod, "crashing").await;
         scope.until("Rollout", "web-2", |rollout| rollout["status"]["failingSince"].is_string()).await;
-        set_pod_state(&scope, pod, "ready").await;
+        scope.set_pod_state(pod, "ready").await;
         let_time_pass(&scope, "8s").await;
         assert_eq!(scope.rollout("web-2").await.phase(), Phase::Running);
     });

@@ -58,11 +58,6 @@ pub(crate) async fn pods_of(scope: &Scope<'_>, tag: &str) -> Vec<String> {
     pods.iter().filter(is_wanted).map(|pod| pod["metadata"]["name"].as_str().unwrap().to_owned()).collect()
 }
 
-async fn set_pod_state(scope: &Scope<'_>, pod: &str, state: &str) {
-    let patch = serde_json::json!({"metadata": {"annotations": {"sandbox.tranche.dev/state": state}}});
-    scope.patch("Pod", pod, patch).await;
-}
-
 /// Scales as an autoscaler does.
 pub(crate) async fn scale(scope: &Scope<'_>, replicas: u32) {
     let patch = kube::api::Patch::Merge(serde_json::json!({"spec": {"replicas": replicas}}));

@@ -5,7 +5,7 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use tranche_proto::v1::{Outcome, Waiting};
 
-use super::keep_secret;
+use crate::checks::secret;
 use crate::{
     harness::{App, Scope, in_namespace, in_two_installations},
     in_place::{adopt, pods_of},
@@ -84,7 +84,7 @@ fn a_version_that_was_only_tested_does_not_count() {
 fn across_clusters_it_goes_after_staging_fails_with_it_and_waits_while_it_cannot_be_reached() {
     in_two_installations(json!({"allowedAddresses": ["127.0.0.1"]}), async |staging, production| {
         let token = account(&staging, "production", &[]).await;
-        keep_secret(&production, "staging", json!({"token": token, "ca": staging.world.authority})).await;
+        secret(&production, "staging", true, json!({"token": token, "ca": staging.world.authority})).await;
         let from = |key: &str| json!({"secretKeyRef": {"name": "staging", "key": key}});
         let server = staging.world.scheduler.lock().url();
         let gate =

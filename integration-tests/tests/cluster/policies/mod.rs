@@ -43,12 +43,6 @@ pub(crate) fn annotated(app: &App, scope: &Scope<'_>) -> App {
     app.with(&["metadata", "annotations", "tranche.dev/policy"], scope.namespace.as_str())
 }
 
-/// A Secret that checks may read.
-async fn keep_secret(scope: &Scope<'_>, name: &str, data: Value) {
-    let metadata = json!({"name": name, "labels": {"tranche.dev/secret": "true"}});
-    scope.apply(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})).await;
-}
-
 async fn until_no_plans(scope: &Scope<'_>) {
     eventually("no plan and no rollout", async || {
         same(scope.list("RolloutPlan").await.len() + scope.list("Rollout").await.len(), 0)

@@ -3,7 +3,8 @@
 use serde_json::json;
 use tranche_sandbox::Program;
 
-use super::{govern, keep_secret, until_governed};
+use super::{govern, until_governed};
+use crate::checks::secret;
 use crate::{
     harness::{Answer, App, SYSTEM, Scope, Server},
     in_place::adopt,
@@ -17,7 +18,7 @@ pub(super) async fn assert_kept_from_authors(scope: &Scope<'_>) {
     let platform = Server::start(&[Answer::Body(200, format!("thank you for {TOKEN}"))]).await;
     let (chat, thief) = (Server::start(&[Answer::Status(200)]).await, Server::start(&[Answer::Status(200)]).await);
     let system = Scope { world: scope.world, namespace: SYSTEM.to_owned() };
-    keep_secret(&system, "platform", json!({"token": TOKEN, "chat": chat.url})).await;
+    secret(&system, "platform", true, json!({"token": TOKEN, "chat": chat.url})).await;
     let from = |key: &str| json!({"secretKeyRef": {"name": "platform", "key": key}});
     let hook = |url: &str| json!([{"webhook": {"url": url, "retries": 0, "headers": [{"name": "Authorization", "valueFrom": from("token")}]}}]);
     let policy = json!({"require": {"before": hook(&platform.url)}, "defaults": {"after": hook(&platform.url), "notify": [{"urlFrom": from("chat")}]}});

@@ -5,7 +5,7 @@ mod plan;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use tranche_core::manifest;
+use tranche_core::{fields::plan_name_for, manifest};
 
 use self::{find::Found, plan::first_plan};
 use crate::{globals::Globals, output};
@@ -30,8 +30,7 @@ pub(crate) async fn run(args: &Args, globals: &Globals) -> Result<()> {
         )]);
     }
     let stem = args.wanted.helm_release.as_ref().or(members.first().map(|first| &first.workload.name));
-    let derived: String = stem.into_iter().flat_map(|stem| stem.chars()).take(52).collect();
-    let name = args.name.clone().unwrap_or_else(|| derived.replace('.', "-").trim_end_matches('-').to_owned());
+    let name = args.name.clone().or(stem.map(|stem| plan_name_for(stem))).unwrap_or_default();
     let text = first_plan(&namespace, &name, &members);
     let plans = manifest::parse(&text)
         .ok()
@@ -39,7 +38,7 @@ pub(crate) async fn run(args: &Args, globals: &Globals) -> Result<()> {
     match (globals.output, plans.first()) {
         (Some(format), Some(plan)) => {
             let metadata = json!({"name": plan.name, "namespace": namespace});
-            let object = json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": metadata, "spec": plan.plan.spec()});
+            let object = json!({"apiVersion": manifest::API_VERSION, "kind": manifest::PLAN_KIND, "metadata": metadata, "spec": plan.plan.spec()});
             output::answer(Some(format), &object, [])
         }
         _ => output::print(text.lines()),

@@ -26,7 +26,7 @@ use super::{
 use crate::{
     checks::{Reply, Scope, Subject, Task, Trial},
     clock::{between, earlier, later},
-    fields::{Findings, Period, Quoting, Variables, uses},
+    fields::{Period, Quoting, Variables, Violations, uses},
     figures::rounded,
     rights::AuthorRight,
     sources::{Counts, Query, SILENCE, Side, Sides, Tally, Window},
@@ -86,7 +86,7 @@ impl GateKind for CompareSpec {
 
     type Memory = Case;
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         self.check(path, found);
     }
 

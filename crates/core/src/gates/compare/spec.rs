@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::{LEAST_READINGS, Standard};
 use crate::{
-    fields::{Count, Findings, Number, Percentage, Period, cel, defaults, limits::MAX_LIST},
+    fields::{Count, Number, Percentage, Period, Violations, cel, defaults, limits::MAX_LIST},
     gates::readings::Pace,
     requests::{Auth, DEFAULT_TIMEOUT, Endpoint, Header, SecretSource},
     sources::{Prometheus, outside_quotes},
@@ -91,7 +91,7 @@ defaults!(CompareSpec {
 });
 
 impl CompareSpec {
-    pub(super) fn check(&self, path: &str, found: &mut Findings) {
+    pub(super) fn check(&self, path: &str, found: &mut Violations) {
         let field = |name: &str| format!("{path}.{name}");
         self.endpoint().validate(path, found);
         Prometheus::validate_address(path, self.address.as_deref(), found);
@@ -168,7 +168,7 @@ impl CompareSpec {
     }
 }
 
-fn check_selector(field: &str, selector: &str, found: &mut Findings) {
+fn check_selector(field: &str, selector: &str, found: &mut Violations) {
     let Some(bare) = found.expanded(field, selector).map(|selector| outside_quotes(&selector)) else { return };
     let is_plain = !bare.contains(['(', '[', '#']) && bare.matches('{').count() == 1 && bare.trim_end().ends_with('}');
     if found.members_named(selector, PODS) == 0 {

@@ -3,9 +3,12 @@
 use serde_json::{Value, json};
 
 use super::PodGateSpec;
-use crate::checks::{
-    Subject,
-    manifest::{assemble, expand, items, merge_env, pick},
+use crate::{
+    checks::{
+        Subject,
+        manifest::{assemble, expand, merge_env, pick},
+    },
+    json::items,
 };
 
 const GATE_LABEL: &str = "tranche.dev/gate";

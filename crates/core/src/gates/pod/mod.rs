@@ -15,7 +15,7 @@ use crate::{
         Terms, Trial,
     },
     clock::later,
-    fields::{Findings, Period, limits::MAX_LIST},
+    fields::{Period, Violations, limits::MAX_LIST},
     rights::AuthorRight,
     workload::ObjectId,
 };
@@ -102,7 +102,7 @@ impl GateKind for PodGateSpec {
 
     type Memory = Tries;
 
-    fn validate(&self, path: &str, found: &mut Findings) {
+    fn validate(&self, path: &str, found: &mut Violations) {
         let Self { image, command, env, labels, service_account_name, .. } = self;
         let container = Container {
             image: image.as_deref(),

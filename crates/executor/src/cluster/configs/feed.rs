@@ -62,15 +62,14 @@ impl Configs {
 }
 
 impl Cluster {
-    /// Secrets are followed only with a namespace for the key of their digests.
-    pub(crate) fn follow_config(self: &Arc<Self>, key_namespace: Option<&str>, tasks: &mut Tasks) {
-        let secrets = key_namespace.map(|_| ConfigKind::Secret);
-        self.cache().configs.watches_secrets = secrets.is_some();
+    /// `key_namespace` holds the key of the Secrets' digests.
+    pub(crate) fn follow_config(self: &Arc<Self>, key_namespace: &str, tasks: &mut Tasks) {
+        let secrets = self.cache().configs.watches_secrets.then_some(ConfigKind::Secret);
         for kind in secrets.into_iter().chain([ConfigKind::ConfigMap]) {
             self.cache().configs.outages[kind as usize].expect(&self.environment, &resource_of(kind).plural);
             tasks.spawn("configuration watch", self.clone().watch_config(kind));
         }
-        let (cluster, keys) = (self.clone(), key_namespace.map(|namespace| Api::namespaced(self.client(), namespace)));
+        let (cluster, keys) = (self.clone(), secrets.map(|_| Api::namespaced(self.client(), key_namespace)));
         tasks.spawn("configuration reads", async move {
             let (queue, key) = (cluster.cache().configs.to_read.clone(), OnceCell::new());
             queue.run(READS_AT_ONCE, |place| cluster.refresh(place, keys.as_ref(), &key)).await;

@@ -49,7 +49,8 @@ impl Record for CopyRecord {
 
 #[derive(Default)]
 struct Followed {
-    users: BTreeSet<WorkloadRef>,
+    /// In order.
+    users: Vec<WorkloadRef>,
     content: Content,
     /// The `resourceVersion` that was read, or 0 if it did not exist.
     version: u64,
@@ -57,12 +58,19 @@ struct Followed {
     is_listed: bool,
 }
 
-/// What one workload's observation reports on.
+/// The objects that are followed for one workload.
 #[derive(Default)]
 struct Wants {
-    of_template: BTreeSet<ConfigRef>,
+    /// Without Secrets, unless they are watched.
+    of_template: Box<[ConfigRef]>,
     /// The scheduler asks again after a restart.
     asked: BTreeSet<ConfigRef>,
+}
+
+impl Wants {
+    fn all(&self) -> BTreeSet<ConfigRef> {
+        self.of_template.iter().chain(&self.asked).cloned().collect()
+    }
 }
 
 #[derive(Default)]
@@ -77,25 +85,34 @@ pub(crate) struct Configs {
 }
 
 impl Configs {
+    pub(super) fn new(watches_secrets: bool) -> Self {
+        Self { watches_secrets, ..Self::default() }
+    }
+
     /// Takes in what a workload's template needs. A workload that is gone is not ours.
     pub(super) fn note_template(&mut self, workload: WorkloadKey, config: Option<&Config>, is_ours: bool) {
-        let needs = config.into_iter().flat_map(|config| config.needs.keys().cloned());
+        let needs = config.into_iter().flat_map(|config| config.needs.keys());
+        let followed = needs.filter(|object| self.is_watched(object.kind)).cloned().collect();
         self.change_wants(workload, |wants| {
-            wants.of_template = needs.collect();
+            wants.of_template = followed;
             wants.asked.retain(|_| is_ours);
         });
     }
 
     fn change_wants(&mut self, key: WorkloadKey, edit: impl FnOnce(&mut Wants)) {
         let mut wants = self.wants.remove(&key).unwrap_or_default();
-        let before = &wants.of_template | &wants.asked;
+        let before = wants.all();
         edit(&mut wants);
-        let ((namespace, workload), after) = (&key, &wants.of_template | &wants.asked);
+        let ((namespace, workload), after) = (&key, wants.all());
         for object in before.symmetric_difference(&after) {
             let place = (namespace.clone(), object.clone());
             let followed = self.objects.entry(place.clone()).or_default();
-            if !followed.users.remove(workload) {
-                followed.users.insert(workload.clone());
+            match followed.users.binary_search(workload) {
+                Ok(index) => drop(followed.users.remove(index)),
+                Err(index) => {
+                    followed.users.reserve_exact(1);
+                    followed.users.insert(index, workload.clone());
+                }
             }
             if followed.users.is_empty() {
                 self.objects.remove(&place);
@@ -106,10 +123,14 @@ impl Configs {
         self.wants.extend((!after.is_empty()).then_some((key, wants)));
     }
 
+    fn is_watched(&self, kind: ConfigKind) -> bool {
+        kind == ConfigKind::ConfigMap || self.watches_secrets
+    }
+
     fn content(&self, place @ (namespace, object): &ObjectKey) -> Content {
         let outages = &self.outages[object.kind as usize];
         match outages.cause(namespace) {
-            _ if object.kind == ConfigKind::Secret && !self.watches_secrets => Content::Unwatched,
+            _ if !self.is_watched(object.kind) => Content::Unwatched,
             Some(cause) => Content::Unreadable(cause.to_owned()),
             // Until the first list is in, neither copies nor changes would be seen.
             None if !outages.are_known() => Content::Unread,
@@ -124,7 +145,7 @@ impl Configs {
     /// Adds the objects and the copies to what a workload and its pods tell.
     pub(super) fn complete(&self, namespace: &str, workload: &WorkloadRef, config: Config) -> Option<Box<Config>> {
         let wants = self.wants.get(&(namespace.to_owned(), workload.clone()));
-        let wanted = wants.into_iter().flat_map(|wants| wants.of_template.union(&wants.asked));
+        let wanted = config.needs.keys().chain(wants.into_iter().flat_map(|wants| &wants.asked));
         let objects = wanted.map(|object| (object.clone(), self.content(&(namespace.to_owned(), object.clone()))));
         Config { objects: objects.collect(), copies: self.copies_of(namespace, workload), ..config }.boxed()
     }

@@ -1,8 +1,12 @@
+use kube::Resource;
 use serde::de::DeserializeOwned;
-use serde_json::json;
-use tranche_runtime::Sighting;
+use serde_json::{Value, json};
+use tranche_runtime::{Record, Sighting};
 
-use super::*;
+use super::{
+    records::{GENERATION_ANNOTATION, GENERATION_LABEL, REVISION_LABEL},
+    *,
+};
 
 fn object<T: Record<O>, O: Resource + DeserializeOwned>(name: &str, metadata: Value, mut rest: Value) -> Sighting<T> {
     rest["metadata"] = metadata;

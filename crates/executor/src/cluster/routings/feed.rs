@@ -9,7 +9,7 @@ use kube::{
     api::{ApiResource, DynamicObject},
 };
 use tranche_core::traffic::{RouteKind, RouteRef, Routing, Steering};
-use tranche_runtime::{Change, Key, Mirror, Outcome, Packed, Sighting, is_not_found};
+use tranche_runtime::{Change, Key, Mirror, Outcome, Packed, Sighting};
 
 use super::{RouteRecord, RoutingKey, Routings, ServiceRecord, SliceRecord, key_of, watches::resource_of};
 use crate::{
@@ -27,14 +27,6 @@ impl Routings {
 
     fn keys_with_service(&self, namespace: &str, name: &str) -> Vec<RoutingKey> {
         self.keys(namespace, |Steering { traffic, .. }| traffic.service == name || traffic.preview == name)
-    }
-}
-
-/// A kind that is not served has no objects either.
-async fn read(api: Api<DynamicObject>, name: &str) -> Result<Option<DynamicObject>> {
-    match api.get(name).await {
-        Err(error) if is_not_found(&error) => Ok(None),
-        other => Ok(Some(other?)),
     }
 }
 
@@ -101,7 +93,7 @@ impl Cluster {
     ) -> Result<()> {
         for key in [&traffic.service, &traffic.preview].map(|name| Key::new(namespace, name)) {
             let known = self.cache().routings.services.get(&key).map(|record| record.uid.clone());
-            match read(self.services(namespace), &key.name).await? {
+            match self.services(namespace).get_opt(&key.name).await? {
                 Some(service) => self.learn_service(&service),
                 None => known.into_iter().for_each(|uid| self.forget_service(&key, &uid)),
             }
@@ -110,7 +102,7 @@ impl Cluster {
             self.route_watches.until_known(*kind).await;
             let key = Key::new(namespace, name);
             let known = self.cache().routings.routes(*kind).get(&key).map(|record| record.uid.clone());
-            match read(self.routes(*kind, namespace), name).await? {
+            match self.routes(*kind, namespace).get_opt(name).await? {
                 Some(route) => self.learn_route(*kind, &route),
                 None => {
                     self.update_routes(*kind, |mirror| Vec::from_iter(known.and_then(|uid| mirror.forget(&key, &uid))))

@@ -8,7 +8,6 @@ mod watches;
 
 use std::{collections::BTreeMap, time::Duration};
 
-use serde_json::Value;
 use tranche_core::traffic::{Route, RouteKind, RouteRef, Routing, Service, Settling, Steering, Uptake};
 use tranche_runtime::{Key, Mirror, Outages};
 
@@ -24,10 +23,6 @@ pub(crate) type RoutingKey = (Key, String);
 
 pub(crate) fn key_of(namespace: &str, steering: &Steering) -> RoutingKey {
     (Key::new(namespace, &steering.plan), steering.traffic.service.clone())
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 #[derive(Default)]

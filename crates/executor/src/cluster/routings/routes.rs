@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use kube::{ResourceExt, api::DynamicObject};
 use serde_json::Value;
 use tranche_core::{
+    json::items,
     milestones::clipped,
     traffic::{
         Route, RouteRef, Shift, Uptake,
@@ -12,8 +13,6 @@ use tranche_core::{
     },
 };
 use tranche_runtime::Record;
-
-use super::items;
 
 #[derive(PartialEq)]
 pub(crate) struct RouteRecord {
@@ -32,9 +31,9 @@ impl Record for RouteRecord {
     fn digest(object: &DynamicObject) -> Option<Self> {
         let shifts = object.annotations().iter().filter(|(key, _)| key.starts_with(SHIFT_PREFIX));
         let shifts: BTreeMap<String, String> = shifts.map(|(key, text)| (key.clone(), text.clone())).collect();
-        let (asked, stored) = (Diversion::all_in(&shifts), items(&object.data["spec"]["rules"]));
+        let (asked, stored) = (Diversion::all_in(&shifts), items(&object.data["spec"]["rules"]).as_slice());
         let plain = rules::plain(stored, &asked);
-        let parents = items(&object.data["spec"]["parentRefs"]);
+        let parents = items(&object.data["spec"]["parentRefs"]).as_slice();
         let reports = |parent| reports_on(object, parent);
         // Some meshes give no generation.
         let is_current =
@@ -67,7 +66,7 @@ fn reports_on<'a>(route: &'a DynamicObject, parent: &Value) -> Vec<&'a Value> {
         namespace(reported) == namespace(parent)
             && ["name", "kind", "sectionName", "port"].iter().all(|field| agrees(reported, field))
     };
-    let reports = items(&route.data["status"]["parents"]).iter().filter(is_for_it);
+    let reports = items(&route.data["status"]["parents"]).filter(is_for_it);
     let conditions = reports.flat_map(|report| items(&report["conditions"]));
     conditions.filter(|condition| condition["type"] == "Accepted" || condition["type"] == "ResolvedRefs").collect()
 }

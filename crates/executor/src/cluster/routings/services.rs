@@ -6,13 +6,12 @@ use kube::{ResourceExt, api::DynamicObject};
 use serde::Deserialize;
 use serde_json::Value;
 use tranche_core::{
+    json::items,
     traffic::{Pin, Steering},
     workload::HASH_LABEL,
 };
 use tranche_resources::names::{SERVE_LABEL, TRAFFIC_ANNOTATION};
 use tranche_runtime::Record;
-
-use super::items;
 
 #[derive(PartialEq)]
 pub(crate) struct ServiceRecord {
@@ -85,7 +84,7 @@ impl ServiceRecord {
 
     pub(super) fn port_fields(&self, field: &str) -> Vec<String> {
         let text = |port: &Value| port[field].as_str().map_or_else(|| port[field].to_string(), str::to_owned);
-        items(&self.ports()).iter().map(text).collect()
+        items(&self.ports()).map(text).collect()
     }
 }
 
@@ -115,7 +114,7 @@ impl Record for SliceRecord {
         Some(Self {
             service: label("kubernetes.io/service-name")?,
             label: label(SERVE_LABEL)?,
-            ready: items(&object.data["endpoints"]).iter().filter(is_ready).count().try_into().ok()?,
+            ready: items(&object.data["endpoints"]).filter(is_ready).count().try_into().ok()?,
         })
     }
 

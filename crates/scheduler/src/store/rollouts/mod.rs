@@ -1,6 +1,6 @@
 //! What is kept of each stored rollout. One that cannot be read is kept with its fault.
 
-mod opened;
+mod deflate;
 mod shelved;
 
 use std::sync::Arc;
@@ -13,7 +13,6 @@ use tranche_core::{
 };
 use tranche_runtime::Record;
 
-pub(super) use self::opened::Opened;
 use self::shelved::Shelved;
 
 #[derive(PartialEq)]

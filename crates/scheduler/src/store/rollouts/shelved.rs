@@ -1,19 +1,20 @@
 //! Settled rollouts, compressed.
 //!
 //! Most of a rollout repeats the one before. So each is deflated with one of its plan's as the dictionary, and only
-//! what differs takes room.
+//! what differs takes room. That one, the sample, is deflated in turn with the first rollout that was shelved.
 
-use std::{
-    io::{Read, Write},
-    sync::Arc,
-};
+use std::sync::{Arc, OnceLock};
 
-use flate2::{Compress, Compression, Decompress, bufread::ZlibDecoder, write::ZlibEncoder};
 use serde_json::{Value, json};
 use tranche_core::{
     rollout::Rollout,
     workload::{Template, WorkloadRef},
 };
+
+use super::deflate::{deflate, inflate};
+
+/// Any rollout has the field names that fill much of another, and a fleet's templates tend to come from a few charts.
+static FIRST: OnceLock<String> = OnceLock::new();
 
 #[derive(PartialEq)]
 pub(crate) struct Shelved {
@@ -30,6 +31,12 @@ struct Sample {
     deflated: Box<[u8]>,
 }
 
+impl Sample {
+    fn text(&self) -> Option<String> {
+        inflate(&self.deflated, FIRST.get()?)
+    }
+}
+
 impl Shelved {
     /// `spec` and `status` are what `rollout` was read from.
     pub(super) fn new<'a>(
@@ -42,13 +49,14 @@ impl Shelved {
         let workloads: Box<[WorkloadRef]> = rollout.plan.workloads().cloned().collect();
         let beside = |Self { sample, .. }: &Self| {
             let sample = Some(sample).filter(|it| it.plan == *plan && it.workloads == workloads)?;
-            let difference = deflate(&text, &inflate(&sample.deflated, "")?)?;
+            let difference = deflate(&text, &sample.text()?)?;
             // Past this, the rollouts to come are better off with a newer sample.
-            let is_alike = difference.len() <= (sample.deflated.len() / 2).min(text.len() / 5);
+            let is_alike = difference.len() <= (sample.deflated.len() * 3 / 4).min(text.len() / 5);
             is_alike.then(|| Self { sample: sample.clone(), difference })
         };
         others.find_map(beside).or_else(|| {
-            let sample = Sample { plan: plan.clone(), workloads, deflated: deflate(&text, "")? };
+            let deflated = deflate(&text, FIRST.get_or_init(|| text.clone()))?;
+            let sample = Sample { plan: plan.clone(), workloads, deflated };
             Some(Self { sample: sample.into(), difference: Box::default() })
         })
     }
@@ -62,7 +70,7 @@ impl Shelved {
     }
 
     pub(super) fn open(&self) -> Option<Rollout> {
-        let sample = inflate(&self.sample.deflated, "")?;
+        let sample = self.sample.text()?;
         from_text(&if self.difference.is_empty() { sample } else { inflate(&self.difference, &sample)? })
     }
 
@@ -89,20 +97,4 @@ fn from_text(text: &str) -> Option<Rollout> {
         member.template = Template::parse(lines.next()?).ok()?;
     }
     Some(rollout)
-}
-
-fn deflate(text: &str, dictionary: &str) -> Option<Box<[u8]>> {
-    let mut compress = Compress::new(Compression::default(), false);
-    compress.set_dictionary(dictionary.as_bytes()).ok()?;
-    let mut encoder = ZlibEncoder::new_with_compress(Vec::new(), compress);
-    encoder.write_all(text.as_bytes()).ok()?;
-    // Copied, since shrinking it where it lies would leave a hole.
-    Some(encoder.finish().ok()?.as_slice().into())
-}
-
-fn inflate(bytes: &[u8], dictionary: &str) -> Option<String> {
-    let (mut decompress, mut text) = (Decompress::new(false), String::new());
-    decompress.set_dictionary(dictionary.as_bytes()).ok()?;
-    ZlibDecoder::new_with_decompress(bytes, decompress).read_to_string(&mut text).ok()?;
-    Some(text)
 }

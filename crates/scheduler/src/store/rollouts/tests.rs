@@ -5,6 +5,7 @@ use tranche_core::plan::Plan;
 use tranche_runtime::{Event, Key, Mirror};
 
 use super::*;
+use crate::store::opened::Opened;
 
 /// Text that does not compress.
 fn noise(seed: u32, length: usize) -> String {
@@ -74,8 +75,8 @@ fn a_history_stays_open_while_a_rollout_is_under_way_and_not_for_long_after() {
     let (mut mirror, mut opened) = (Mirror::<RolloutRecord>::default(), Opened::default());
     let mut change = |object: DynamicObject| -> Weak<Rollout> {
         mirror.apply(&Event::Apply(object));
-        let first = Arc::downgrade(opened.history(&mirror, &Key::new("shop", "web"))[0].1.as_ref().unwrap());
-        (0..100).for_each(|other| drop(opened.history(&mirror, &Key::new("shop", &format!("other-{other}")))));
+        let first = Arc::downgrade(opened.history(&mirror, &Key::new("shop", "web"), None)[0].1.as_ref().unwrap());
+        (0..100).for_each(|other| drop(opened.history(&mirror, &Key::new("shop", &format!("other-{other}")), None)));
         first
     };
     assert!(change(stored("web", 1, "", true)).upgrade().is_none());

@@ -1,7 +1,6 @@
 //! Where each plan stands at the upgrade, and how it must go on. Every workload has four pods.
 
 use futures::{FutureExt, future::LocalBoxFuture};
-use serde_json::json;
 use tranche_proto::v1::{Outcome, PlanStatus};
 
 use super::Flight;
@@ -57,7 +56,7 @@ async fn release(scope: &Scope<'_>, plan: &str) {
 }
 
 async fn exit(scope: &Scope<'_>, pod: &str) {
-    scope.patch("Pod", pod, json!({"metadata": {"annotations": {"sandbox.tranche.dev/state": "exit-0"}}})).await;
+    scope.set_pod_state(pod, "exit-0").await;
 }
 
 /// Passes what is left of [`TWO_GATES`], with no more new pods at each than its batch allows.
