@@ -33,7 +33,7 @@ use crate::{
 };
 
 /// Details change with every pod, so they wait this long for more, and longer under load.
-pub(crate) const DETAIL_DELAY: Duration = Duration::from_secs(1);
+const DETAIL_DELAY: Duration = Duration::from_secs(1);
 
 /// Something to write to the cluster.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,10 +129,7 @@ impl Board {
                 }
             };
             for (subject, urgency) in state.outbox.due() {
-                match urgency {
-                    Urgency::Now => self.queue.push(Job::Events(subject)),
-                    Urgency::Soon => self.details.push_within(Job::Events(subject), DETAIL_DELAY),
-                }
+                self.push(Job::Events(subject), urgency);
             }
             let is_for_all = before != (state.is_scheduler_synced, state.should_publish);
             self.refresh(&state, affected, is_for_all);
@@ -178,6 +175,13 @@ impl Board {
             .await;
     }
 
+    pub(crate) fn push(&self, job: Job, urgency: Urgency) {
+        match urgency {
+            Urgency::Now => self.queue.push(job),
+            Urgency::Soon => self.details.push_within(job, DETAIL_DELAY),
+        }
+    }
+
     fn refresh(&self, state: &State, mut keys: Vec<Key>, is_for_all: bool) {
         // The stored statuses are needed first, or a restart would move every transition time.
         if !state.has_heard || !state.plans.is_synced() || !state.outages.are_known() {
@@ -192,7 +196,9 @@ impl Board {
             if state.entries.get(&key).is_some_and(|entry| entry.notifies) {
                 self.notifications.push(key.clone());
             }
-            self.queue.push(Job::Status(key));
+            if let Some((_, urgency)) = status.and_then(|status| state.unwritten(&key, &status)) {
+                self.push(Job::Status(key), urgency);
+            }
         }
         self.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
     }
@@ -211,6 +217,13 @@ impl State {
 
     pub(crate) fn is_publishing(&self) -> bool {
         self.is_scheduler_synced && self.should_publish
+    }
+
+    /// What this replica has yet to write of a plan's status, and how soon.
+    pub(crate) fn unwritten(&self, key: &Key, status: &v1::PlanStatus) -> Option<(Summary, Urgency)> {
+        let stored = self.plans.get(key).filter(|stored| self.is_publishing() && stored.uid == status.uid)?;
+        let wanted = Summary::of(status);
+        wanted.urgency_over(&stored.summary.get()).map(|urgency| (wanted, urgency))
     }
 
     fn absorb(&mut self, message: v1::WatchProgressResponse) -> Vec<Key> {
@@ -265,9 +278,11 @@ impl State {
         let seen: Vec<Observation> =
             members(&progress).filter_map(|member| self.workloads.get(&key.namespace, &member)).collect();
         let own = earlier.filter(|earlier| self.should_publish && earlier.uid == progress.uid);
+        // An outage that was never written moves no transition time.
+        let own = own.as_ref().map(Summary::of).filter(|own| !own.is_blind());
         let stored =
             || self.plans.get(key).filter(|stored| stored.uid == progress.uid).map(|stored| stored.summary.get());
-        let previous = own.as_ref().map(Summary::of).or_else(stored).unwrap_or_default().conditions();
+        let previous = own.or_else(stored).unwrap_or_default().conditions();
         let (reason, message) =
             progress.waiting.as_ref().map_or(("RolledOut", ""), |waiting| (&waiting.reason, &waiting.message));
         let standing = Standing {
@@ -300,5 +315,43 @@ impl State {
             resolution: progress.resolution,
             freeze: progress.freeze,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tranche_core::waiting::Waiting;
+    use tranche_runtime::Sighting;
+
+    use super::*;
+
+    #[test]
+    fn an_outage_of_the_executor_is_written_at_leisure_and_a_short_one_leaves_no_trace() {
+        let (mut state, key) = (State::default(), Key::new("shop", "web"));
+        let hear = |state: &mut State, generation, waiting: Option<Waiting>, earlier| {
+            let progress = v1::PlanProgress {
+                namespace: "shop".into(),
+                name: "web".into(),
+                generation,
+                state: v1::PlanState::from(waiting.as_ref().map_or(PlanState::Ready, Waiting::state)).into(),
+                waiting: waiting.as_ref().map(Into::into),
+                ..Default::default()
+            };
+            let plans = vec![progress];
+            state.absorb(v1::WatchProgressResponse { plans, synced: true, should_publish: true, ..Default::default() });
+            let status = state.work_out(&key, earlier).unwrap();
+            (state.unwritten(&key, &status).map(|(_, urgency)| urgency), status)
+        };
+        let (_, mut ready) = hear(&mut state, 1, None, None);
+        ready.conditions.iter_mut().for_each(|it| it.last_transition_time = Some(to_timestamp(Timestamp::UNIX_EPOCH)));
+        let metadata = json!({"namespace": "shop", "name": "web", "uid": "", "resourceVersion": "1"});
+        let plan = json!({"metadata": metadata, "status": Summary::of(&ready).into_status()});
+        state.plans.learn(Sighting::of::<StoredPlan>(&serde_json::from_value(plan).unwrap()));
+
+        let (urgency, blind) = hear(&mut state, 1, Some(Waiting::ExecutorUnavailable), Some(ready));
+        assert_eq!(urgency, Some(Urgency::Soon));
+        assert_eq!(hear(&mut state, 1, None, Some(blind.clone())).0, None);
+        assert_eq!(hear(&mut state, 2, Some(Waiting::ExecutorUnavailable), Some(blind)).0, Some(Urgency::Now));
     }
 }

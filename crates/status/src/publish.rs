@@ -9,11 +9,11 @@ use kube::{
 };
 use serde_json::json;
 use tranche_resources::names::MANAGER;
-use tranche_runtime::{Key, Outcome, Sighting, api_message, is_conflict, is_not_found, patch_as};
+use tranche_runtime::{Key, Outcome, Sighting, Urgency, api_message, is_conflict, is_not_found, patch_as};
 
 use crate::{
-    board::{Board, DETAIL_DELAY, Job},
-    stored::{StoredPlan, Summary},
+    board::{Board, Job},
+    stored::StoredPlan,
 };
 
 const CONCURRENCY: usize = 8;
@@ -49,17 +49,10 @@ impl Board {
     async fn write_status(&self, key: &Key, are_details_due: bool) -> Result<Outcome, kube::Error> {
         let (wanted, precondition) = {
             let state = self.state.lock();
-            let stored = state.plans.get(key).filter(|_| state.is_publishing());
-            let pair = self.feed.get(key).map(|status| status.get()).zip(stored);
-            let Some((status, stored)) = pair.filter(|(status, stored)| status.uid == stored.uid) else {
-                return Ok(Outcome::Done);
-            };
-            let (wanted, stored) = (Summary::of(&status), stored.summary.get());
-            if wanted == stored {
-                return Ok(Outcome::Done);
-            }
-            if !are_details_due && wanted.clone().outline() == stored.outline() {
-                self.details.push_within(Job::Status(key.clone()), DETAIL_DELAY);
+            let Some(status) = self.feed.get(key).map(|status| status.get()) else { return Ok(Outcome::Done) };
+            let Some((wanted, urgency)) = state.unwritten(key, &status) else { return Ok(Outcome::Done) };
+            if urgency == Urgency::Soon && !are_details_due {
+                self.push(Job::Status(key.clone()), urgency);
                 return Ok(Outcome::Done);
             }
             // Without the watch the latest version is never learnt, and the conditions would stay as they last were.

@@ -5,10 +5,10 @@ use std::{collections::BTreeSet, time::Duration};
 use kube::{Resource, ResourceExt, api::ObjectMeta};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use tranche_core::conditions::Condition;
+use tranche_core::{conditions::Condition, waiting::Waiting};
 use tranche_proto::v1;
 use tranche_resources::{PlanStatus, RolloutPlan};
-use tranche_runtime::{Packed, Projection, Record, project_metadata};
+use tranche_runtime::{Packed, Projection, Record, Urgency, project_metadata};
 
 /// Without `notified`, which is written apart.
 #[derive(Clone, PartialEq, prost::Message)]
@@ -46,8 +46,21 @@ impl Summary {
         PlanStatus { observed_generation: generation, rollout, phase, batches, conditions, notified: Vec::new() }
     }
 
+    /// How soon it must take the place of `stored`, if at all.
+    pub(crate) fn urgency_over(&self, stored: &Self) -> Option<Urgency> {
+        // Every plan says so while the executor restarts, and that is over before many of them have their turn.
+        let may_pass = self.is_blind() && self.generation == stored.generation;
+        let can_wait = || may_pass || self.clone().outline() == stored.clone().outline();
+        (self != stored).then(|| if can_wait() { Urgency::Soon } else { Urgency::Now })
+    }
+
+    /// Whether it says only that the executor cannot be reached.
+    pub(crate) fn is_blind(&self) -> bool {
+        self.conditions.iter().any(|condition| condition.reason == Waiting::ExecutorUnavailable.reason())
+    }
+
     /// Without what changes with every pod and every batch, and that nobody waits on.
-    pub(crate) fn outline(mut self) -> Self {
+    fn outline(mut self) -> Self {
         self.batches = None;
         for condition in &mut self.conditions {
             condition.message.clear();

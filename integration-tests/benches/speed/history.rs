@@ -5,7 +5,7 @@ use crate::{
     harness::World,
     large::restart,
     meters::{Memory, stored_sizes, until_quiet},
-    realistic::{next_version, realistic},
+    realistic::{add_config_map, next_version, realistic},
     spread::Spread,
 };
 
@@ -21,6 +21,7 @@ pub(crate) async fn run(world: &World, plans: usize) {
     let (census, mut fleets) = (Census::start(world), Vec::new());
     for index in 0..plans / GROUP {
         let mut fleet = Fleet::new(world, &format!("past-{index}"), GROUP, GROUP).await;
+        fleet.for_each(add_config_map).await;
         fleet.deploy(&census, 1, realistic).await;
         fleet.plan("before: [{wait: 0s}]").await;
         fleet.change = next_version;

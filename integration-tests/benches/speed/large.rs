@@ -11,7 +11,7 @@ use crate::{
     fleet::{Census, FIVE_BATCHES, Fleet},
     harness::{Scope, World},
     meters::{Cpu, Memory, until_quiet},
-    realistic::realistic,
+    realistic::{add_config_map, realistic},
     spread::Spread,
     twins::Twins,
 };
@@ -25,6 +25,7 @@ pub(crate) async fn run(world: &World, plans: usize) {
     let census = Census::start(world);
     let idle = async |name: &str, size: usize| {
         let mut fleet = Fleet::new(world, name, size, 100).await;
+        fleet.for_each(add_config_map).await;
         fleet.deploy(&census, 0, realistic).await;
         fleet.plan(FIVE_BATCHES).await;
     };

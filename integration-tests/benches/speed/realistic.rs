@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::App;
+use crate::harness::{App, Scope};
 
 fn hex() -> String {
     format!("{:032x}", rand::random::<u128>())
@@ -39,6 +39,12 @@ pub(crate) fn realistic(app: App) -> App {
     });
     let annotations = json!({"checksum/config": hex() + &hex(), "prometheus.io/scrape": "true"});
     app.with(&["spec", "template", "spec"], spec).with(&["spec", "template", "metadata", "annotations"], annotations)
+}
+
+/// The ConfigMap that such a template mounts.
+pub(crate) async fn add_config_map(scope: &Scope<'_>, name: &str) {
+    let (metadata, data) = (json!({"name": format!("{name}-config")}), json!({"settings": hex()}));
+    scope.apply(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})).await;
 }
 
 /// What a release changes in such a template, as a strategic merge patch: an image's digest, and a checksum.

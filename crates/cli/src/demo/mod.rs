@@ -35,7 +35,7 @@ pub(crate) async fn run() -> Result<Exit> {
     let environment = Environment::local(cluster.clone());
     let endpoints =
         services::start(&environment, listener.address(), DEFAULT_LEASE_NAMESPACE, Default::default(), &mut tasks)?;
-    listener.serve(endpoints, &environment, &mut tasks).await?;
+    listener.serve(endpoints, &environment, &mut tasks).await;
 
     let mut ending = Ok(Exit::Interrupted);
     let show = async {

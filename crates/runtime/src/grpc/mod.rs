@@ -3,6 +3,7 @@
 pub(crate) mod auth;
 pub(crate) mod link;
 mod metrics;
+mod reflection;
 pub(crate) mod request;
 pub(crate) mod server;
 pub(crate) mod status;

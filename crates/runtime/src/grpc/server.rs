@@ -23,6 +23,7 @@ use tracing::Level;
 use super::{
     auth::{admit, trust_everyone},
     metrics::measure_call,
+    reflection::add_reflection,
 };
 use crate::{environment::Environment, tasks::Tasks, tls::TlsListener};
 
@@ -34,8 +35,6 @@ pub enum ServeError {
     NotLoopback(SocketAddr),
     #[error("cannot listen on {0}: {1}")]
     Bind(SocketAddr, io::Error),
-    #[error(transparent)]
-    Reflection(#[from] tonic_reflection::server::Error),
 }
 
 /// One gRPC service, and whether it is ready to answer.
@@ -69,27 +68,10 @@ impl Listener {
     }
 
     /// Serves `endpoints` until `tasks` stop.
-    pub async fn serve(
-        self,
-        endpoints: Vec<Endpoint>,
-        environment: &Environment,
-        tasks: &mut Tasks,
-    ) -> Result<(), ServeError> {
-        let reflection = || {
-            // The error details are there so that grpcurl can print them.
-            let sets = [
-                tranche_proto::DESCRIPTORS,
-                tonic_health::pb::FILE_DESCRIPTOR_SET,
-                tonic_types::pb::FILE_DESCRIPTOR_SET,
-            ];
-            let builder = tonic_reflection::server::Builder::configure().with_service_name("grpc.health.v1.Health");
-            let builder =
-                sets.into_iter().fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set));
-            endpoints.iter().fold(builder, |builder, endpoint| builder.with_service_name(endpoint.name))
-        };
+    pub async fn serve(self, endpoints: Vec<Endpoint>, environment: &Environment, tasks: &mut Tasks) {
         let (reporter, health) = tonic_health::server::health_reporter();
-        let mut routes =
-            Routes::new(health).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
+        let names = endpoints.iter().map(|endpoint| endpoint.name).collect();
+        let mut routes = Routes::from(add_reflection(Routes::new(health).into_axum_router(), names));
         let mut readiness = Vec::new();
         for endpoint in endpoints {
             routes = (endpoint.add_to)(routes);
@@ -128,7 +110,6 @@ impl Listener {
         };
         tracing::info!(address = %self.address, "listening");
         tasks.spawn_graceful("server", async { Ok(serving.await?) });
-        Ok(())
     }
 
     /// Serves HTTP/1.1 to anyone, over TLS in an installation. It has a thread of its own, since the API server and

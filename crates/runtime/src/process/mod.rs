@@ -115,7 +115,7 @@ impl Process {
         if let Some(listener) = self.monitor {
             listener.serve_http(monitor::routes(&endpoints, &mut self.tasks), &self.environment, &mut self.tasks);
         }
-        self.listener.serve(endpoints, &self.environment, &mut self.tasks).await?;
+        self.listener.serve(endpoints, &self.environment, &mut self.tasks).await;
         self.tasks.run_until(self.termination).await.map_err(ProcessError::Task)
     }
 }
