@@ -729,7 +729,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is 1. A
+                                blue-green begins them at its switch.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -1935,7 +1937,9 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   fromBatch:
-                                    description: In `during`, readings begin once this batch is available. The default is 1.
+                                    description: >-
+                                      In `during`, readings begin once this batch is available. The default is 1. A
+                                      blue-green begins them at its switch.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -3126,7 +3130,9 @@ spec:
                                     pattern: ^([0-9]{1,6}|1000000)$
                                     x-kubernetes-int-or-string: true
                                   fromBatch:
-                                    description: In `during`, readings begin once this batch is available. The default is 1.
+                                    description: >-
+                                      In `during`, readings begin once this batch is available. The default is 1. A
+                                      blue-green begins them at its switch.
                                     maxLength: 7
                                     maximum: 1000000.0
                                     minimum: 0.0
@@ -4393,7 +4399,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is 1. A
+                                blue-green begins them at its switch.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -5497,7 +5505,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is 1. A
+                                blue-green begins them at its switch.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -6554,7 +6564,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is 1. A
+                                blue-green begins them at its switch.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -7745,7 +7757,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is 1. A
+                                blue-green begins them at its switch.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0
@@ -8824,7 +8838,9 @@ spec:
                               pattern: ^([0-9]{1,6}|1000000)$
                               x-kubernetes-int-or-string: true
                             fromBatch:
-                              description: In `during`, readings begin once this batch is available. The default is 1.
+                              description: >-
+                                In `during`, readings begin once this batch is available. The default is 1. A
+                                blue-green begins them at its switch.
                               maxLength: 7
                               maximum: 1000000.0
                               minimum: 0.0

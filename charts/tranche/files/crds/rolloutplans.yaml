@@ -739,7 +739,9 @@ spec:
                           pattern: ^([0-9]{1,6}|1000000)$
                           x-kubernetes-int-or-string: true
                         fromBatch:
-                          description: In `during`, readings begin once this batch is available. The default is 1.
+                          description: >-
+                            In `during`, readings begin once this batch is available. The default is 1. A
+                            blue-green begins them at its switch.
                           maxLength: 7
                           maximum: 1000000.0
                           minimum: 0.0
@@ -1943,7 +1945,9 @@ spec:
                                 pattern: ^([0-9]{1,6}|1000000)$
                                 x-kubernetes-int-or-string: true
                               fromBatch:
-                                description: In `during`, readings begin once this batch is available. The default is 1.
+                                description: >-
+                                  In `during`, readings begin once this batch is available. The default is 1. A
+                                  blue-green begins them at its switch.
                                 maxLength: 7
                                 maximum: 1000000.0
                                 minimum: 0.0
@@ -3134,7 +3138,9 @@ spec:
                                 pattern: ^([0-9]{1,6}|1000000)$
                                 x-kubernetes-int-or-string: true
                               fromBatch:
-                                description: In `during`, readings begin once this batch is available. The default is 1.
+                                description: >-
+                                  In `during`, readings begin once this batch is available. The default is 1. A
+                                  blue-green begins them at its switch.
                                 maxLength: 7
                                 maximum: 1000000.0
                                 minimum: 0.0
@@ -4402,7 +4408,9 @@ spec:
                           pattern: ^([0-9]{1,6}|1000000)$
                           x-kubernetes-int-or-string: true
                         fromBatch:
-                          description: In `during`, readings begin once this batch is available. The default is 1.
+                          description: >-
+                            In `during`, readings begin once this batch is available. The default is 1. A
+                            blue-green begins them at its switch.
                           maxLength: 7
                           maximum: 1000000.0
                           minimum: 0.0
@@ -5663,7 +5671,9 @@ spec:
                           pattern: ^([0-9]{1,6}|1000000)$
                           x-kubernetes-int-or-string: true
                         fromBatch:
-                          description: In `during`, readings begin once this batch is available. The default is 1.
+                          description: >-
+                            In `during`, readings begin once this batch is available. The default is 1. A
+                            blue-green begins them at its switch.
                           maxLength: 7
                           maximum: 1000000.0
                           minimum: 0.0
@@ -5942,7 +5952,9 @@ spec:
                 nullable: true
                 type: boolean
               progressDeadline:
-                description: How long pods may make no progress before the rollout fails. The default is 10m.
+                description: |-
+                  How long pods may make no progress before the rollout fails. The default is 10m, or a Deployment's own
+                  `progressDeadlineSeconds` if that is longer.
                 maxLength: 32
                 nullable: true
                 type: string
@@ -6706,7 +6718,9 @@ spec:
                                   pattern: ^([0-9]{1,6}|1000000)$
                                   x-kubernetes-int-or-string: true
                                 fromBatch:
-                                  description: In `during`, readings begin once this batch is available. The default is 1.
+                                  description: >-
+                                    In `during`, readings begin once this batch is available. The default is 1. A
+                                    blue-green begins them at its switch.
                                   maxLength: 7
                                   maximum: 1000000.0
                                   minimum: 0.0
