@@ -15,7 +15,7 @@ const REFUSAL_MS = 20000;
  */
 const QUESTIONS = {
   abort: ({ rollout }) => `Fail ${rollout}, and take its version back?`,
-  promote: ({ rollout }) => `Skip the gates that ${rollout} has left, but for its pods and webhooks? This needs a reason.`,
+  promote: ({ rollout }) => `Skip the gates that ${rollout} has left, except pods and webhooks? This needs a reason.`,
   retry: () => "Release the version again, from the first gate?",
   undo: ({ to }) => `Return to ${to ? `rollout ${to}` : "the last good version"}, without gates?`,
   restart: () => "Replace every pod of the running version, without gates?",
