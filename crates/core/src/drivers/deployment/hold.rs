@@ -158,8 +158,9 @@ pub(super) fn clean_up(deployment: &Deployment, forget: bool) -> Flow {
         // The policy puts the plan's label back, unless the same write says that it is letting go.
         write_if(Some(Edit::Labels { plan: None, hold: Some(HoldLabel::Detached) }.of(deployment)))?;
     }
-    // The controller is about to answer the resume, and a write made before that would conflict.
-    wait_until(forget || deployment.observed || !deployment.has_spent_label())?;
+    // The controller is about to answer the resume, and a write made before that would conflict. With no plan, nothing
+    // may come back to finish.
+    wait_until(deployment.plan.is_none() || deployment.observed || !deployment.has_spent_label())?;
     let unheld = Edit::Labels { plan: deployment.plan.clone(), hold: None };
     write_if(deployment.has_spent_label().then(|| unheld.of(deployment)))?;
     write_if(deployment.stale_disguise().map(|set| return_set(deployment, set)))?;

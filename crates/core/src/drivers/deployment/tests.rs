@@ -357,3 +357,14 @@ fn a_first_version_that_never_passed_is_not_handed_to_a_paused_deployment() {
     let let_go = Edit::Labels { plan: None, hold: Some(HoldLabel::Detached) }.of(&paused);
     assert_eq!(hand_back(&paused, kept, false, Afterwards::Leave { stable: None }), Err(Next::Write(let_go)));
 }
+
+#[test]
+fn only_a_plan_that_stays_waits_for_the_controller_before_a_spent_label_goes() {
+    let unseen = Deployment { observed: false, ..deployment((1, 0), &[("v2", 1, 1)]) };
+    let planned =
+        Deployment { plan: Some("web".to_owned()), hold: Some(HoldLabel::Released), paused: false, ..unseen.clone() };
+    assert_eq!(hold::clean_up(&planned, false), Err(Next::Wait));
+
+    let left = Deployment { plan: None, hold: Some(HoldLabel::Detached), ..unseen };
+    assert_eq!(hold::clean_up(&left, false), Err(Next::Write(Edit::Labels { plan: None, hold: None }.of(&left))));
+}
