@@ -11,6 +11,7 @@ use kube::{
 use serde_json::{Value, json};
 use tranche_core::{
     goal::Mark,
+    json::items,
     workload::{CHANGED_BY_ANNOTATION, RESTART_ANNOTATION, Revision, WorkloadRef},
 };
 use tranche_resources::names::{GUEST_MANAGER, HOLD_LABEL, MANAGER, PLAN_LABEL};
@@ -135,7 +136,7 @@ fn with_images(object: &DynamicObject, images: &BTreeMap<String, String>) -> Res
     template_of(object).check_containers(&object.name_any(), images.keys()).map_err(Error::InvalidField)?;
     let mut pod = json!({});
     for list in ["initContainers", "containers"] {
-        let containers = object.data["spec"]["template"]["spec"][list].as_array().into_iter().flatten();
+        let containers = items(&object.data["spec"]["template"]["spec"][list]);
         let names = containers.filter_map(|container| container["name"].as_str());
         let changed: Vec<Value> =
             names.clone().filter_map(|name| Some(json!({"name": name, "image": images.get(name)?}))).collect();

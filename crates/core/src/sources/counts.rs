@@ -8,7 +8,7 @@ use super::{
     Measure, Provider, Question, Window,
     prometheus::{data_in, instant_query, number_in},
 };
-use crate::clock::between;
+use crate::{clock::between, json::items};
 
 /// A counter that has had no sample for this long is no longer scraped.
 pub(crate) const SILENCE: Duration = Duration::from_secs(120);
@@ -103,7 +103,7 @@ impl Provider for Counts {
 
     fn read(&self, status: u16, body: &[u8]) -> Result<Measure, String> {
         let (data, mut sums) = (data_in(status, body)?, Vec::new());
-        for series in data["result"].as_array().into_iter().flatten() {
+        for series in items(&data["result"]) {
             sums.push((&series["metric"][LABEL], number_in(&series["value"])?));
         }
         let sum = |name: &str| sums.iter().find(|(label, _)| **label == name).map(|(_, value)| *value);

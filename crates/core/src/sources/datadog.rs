@@ -11,6 +11,7 @@ use super::{Body, Measure, Method, Provider, Question, Window, check_status, pro
 use crate::{
     clock::earlier,
     fields::{Period, Quoting, Variables, Violations, cel, defaults, limits::MAX_DATADOG_QUERIES},
+    json::items,
     requests::SecretSource,
 };
 
@@ -134,7 +135,7 @@ impl Provider for Datadog {
         let columns =
             answer["data"]["attributes"]["columns"].as_array().ok_or("the answer is not that of Datadog's API")?;
         let numbers = columns.iter().filter(|column| column["type"] != "group");
-        match Vec::from_iter(numbers.flat_map(|column| column["values"].as_array().into_iter().flatten()))[..] {
+        match Vec::from_iter(numbers.flat_map(|column| items(&column["values"])))[..] {
             [] | [Value::Null] => Err("the query matched no points".to_owned()),
             [value] => Measure::of_number(value.as_f64().ok_or("the query gave no number")?),
             ref several => Err(format!("the query gave {} values; leave out its `by`", several.len())),

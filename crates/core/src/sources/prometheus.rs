@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::{Body, Measure, Method, Provider, Question, check_status};
-use crate::fields::{Quoting, Variables, Violations};
+use crate::{
+    fields::{Quoting, Variables, Violations},
+    json::items,
+};
 
 const PATH: &str = "/api/v1/query";
 
@@ -77,7 +80,7 @@ fn read_sample(status: u16, body: &[u8]) -> Result<f64, String> {
 /// A warning means that a store did not answer, or that samples were left out. An info is only advice
 /// on the query, which some servers list among the warnings. VictoriaMetrics has a flag instead.
 fn incompleteness(answer: &Value) -> Option<&str> {
-    let warnings = answer["warnings"].as_array().into_iter().flatten();
+    let warnings = items(&answer["warnings"]);
     let mut texts = warnings.map(|warning| warning.as_str().unwrap_or("it has a warning"));
     let flag = (answer["isPartial"] == true).then_some("it is marked as partial");
     texts.find(|text| !text.starts_with("PromQL info")).or(flag)

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Template;
+use crate::json::items;
 
 /// What `tranche restart` writes. Unlike the others, it asks for no gates.
 pub const RESTART_ANNOTATION: &str = "tranche.dev/restartedAt";
@@ -96,8 +97,8 @@ fn markers(template: &Value) -> Vec<Marker> {
         .filter(|(name, _)| is_marking_annotation(name))
         .map(|(name, value)| Marker { container: None, name: name.clone(), value: text(value) })
         .collect();
-    for container in template["spec"]["containers"].as_array().into_iter().flatten() {
-        let variables = container["env"].as_array().into_iter().flatten().filter(|it| is_marking_variable(it));
+    for container in items(&template["spec"]["containers"]) {
+        let variables = items(&container["env"]).filter(|it| is_marking_variable(it));
         markers.extend(variables.map(|variable| Marker {
             container: Some(text(&container["name"])),
             name: text(&variable["name"]),

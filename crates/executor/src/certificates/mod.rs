@@ -18,6 +18,7 @@ use kube::{
     api::{ApiResource, DynamicObject, Patch},
 };
 use serde_json::{Value, json};
+use tranche_core::json::items;
 use tranche_resources::names::{AUTHORITY_MAP, AUTHORITY_SECRET, HOLD_POLICY, MANAGER, TLS_SECRET};
 use tranche_runtime::{Fault, Outcome, Queue, is_conflict, patch_as, secret_text, watch_named};
 
@@ -101,8 +102,7 @@ impl Certificates {
             patch(&self.maps, &map, json!({"data": {"ca.crt": authority}})).await?;
         }
         let Some(config) = self.webhooks.get_opt(HOLD_POLICY).await? else { return Ok(()) };
-        let (bundle, webhooks) =
-            (json!(ByteString(authority.into())), config.data["webhooks"].as_array().into_iter().flatten());
+        let (bundle, webhooks) = (json!(ByteString(authority.into())), items(&config.data["webhooks"]));
         let stale = webhooks.filter(|webhook| webhook["clientConfig"]["caBundle"] != bundle && !authority.is_empty());
         let mended: Vec<Value> =
             stale.map(|webhook| json!({"name": webhook["name"], "clientConfig": {"caBundle": bundle}})).collect();

@@ -7,6 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::{ResourceExt, api::DynamicObject};
 use tranche_core::{
     drivers::deployment::{Owner, ReplicaSet},
+    json::items,
     workload::{DISGUISE, HASH_LABEL, ObjectId, Pods, Revision, copies_in},
 };
 use tranche_resources::names::{API_VERSION, BACKUP_LABEL, NUDGE_ANNOTATION, PLAN_LABEL, ROLLOUT_KIND};
@@ -79,7 +80,7 @@ impl Set {
         let (status, annotations) = (&object.data["status"], object.annotations());
         let annotation = |name: &str| annotations.get(name)?.parse::<u32>().ok();
         let desired = count(&object.data["spec"]["replicas"]);
-        let mut conditions = status["conditions"].as_array().into_iter().flatten();
+        let mut conditions = items(&status["conditions"]);
         let failure =
             conditions.find(|condition| condition["type"] == "ReplicaFailure" && condition["status"] == "True");
         let digest = template_of(object).revision().digest;

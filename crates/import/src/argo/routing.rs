@@ -2,6 +2,7 @@
 
 use tranche_core::{
     fields::{Amount, Period},
+    json::items,
     plan::PlanSpec,
     traffic::{HeaderMatch, MatchType, RouteKind, RouteSpec, ShiftSpec, TrafficSpec, Weight},
 };
@@ -27,7 +28,7 @@ pub(super) fn traffic(settings: &Field, inputs: &Inputs) -> Option<TrafficSpec> 
             router.lose(traffic::instead_of(key, stable.value.as_str().unwrap_or("SERVICE")));
         }
     }
-    let mut steps = settings.value["steps"].as_array().into_iter().flatten();
+    let mut steps = items(&settings.value["steps"]);
     let routes = routes(&plugin, steps.any(|step| !step["setHeaderRoute"].is_null()));
     if routes.is_empty() {
         return None;

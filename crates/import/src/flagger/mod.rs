@@ -8,7 +8,10 @@ mod service;
 mod webhooks;
 
 use serde_json::{Value, json};
-use tranche_core::plan::{ConfigSpec, OnConfigMap};
+use tranche_core::{
+    json::items,
+    plan::{ConfigSpec, OnConfigMap},
+};
 
 use self::service::Front;
 use crate::{
@@ -116,7 +119,7 @@ impl Canary<'_> {
         let is_near =
             |source: &&Source| source.namespace().is_none_or(|it| Some(it) == self.metadata.namespace.as_deref());
         for source in self.inputs.sources().iter().filter(is_near).filter(|source| !source.is_opened()) {
-            let mut owners = source.value["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+            let mut owners = items(&source.value["metadata"]["ownerReferences"]);
             let is_owned = owners.any(|owner| owner["kind"] == "Canary" && owner["name"] == self.metadata.name);
             if is_owned || made.iter().any(|it| it["kind"] == source.kind() && it["metadata"]["name"] == source.name())
             {

@@ -1,7 +1,10 @@
 //! What stands before a Canary's pods: its Services, and its routes.
 
 use serde_json::{Value, json};
-use tranche_core::traffic::{RouteSpec, TrafficSpec};
+use tranche_core::{
+    json::items,
+    traffic::{RouteSpec, TrafficSpec},
+};
 
 use super::{Canary, route};
 use crate::{
@@ -66,9 +69,9 @@ fn ports(settings: &Field, port: u32, workload: &Source) -> Vec<Value> {
     if !settings.get("portDiscovery").is_true() {
         return ports;
     }
-    let containers = workload.value["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
+    let containers = items(&workload.value["spec"]["template"]["spec"]["containers"]);
     for container in containers.filter(|container| !SIDECARS.iter().any(|name| container["name"] == *name)) {
-        for (index, found) in container["ports"].as_array().into_iter().flatten().enumerate() {
+        for (index, found) in items(&container["ports"]).enumerate() {
             let (number, unnamed) =
                 (&found["containerPort"], format!("tcp-{}-{index}", container["name"].as_str().unwrap_or_default()));
             if ![number, &found["name"]].contains(&&target) && *number != port {

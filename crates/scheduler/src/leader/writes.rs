@@ -44,14 +44,7 @@ impl Scheduler {
     }
 
     pub(crate) async fn delete_plan(&self, key: &Key, uid: &str) -> Result<(), Failure> {
-        match self
-            .plans(&key.namespace)
-            .delete(&key.name, &DeleteParams::background().preconditions(only(uid, None)))
-            .await
-        {
-            Err(error) if !is_not_found(&error) => return Err(error.into()),
-            _ => {}
-        }
+        delete(&self.plans(&key.namespace), &key.name, uid).await?;
         let mut store = self.store.lock();
         if let Some(change) = store.plans.forget(key, uid) {
             self.on_plan(&mut store, &change);
@@ -147,14 +140,7 @@ impl Scheduler {
 
     pub(crate) async fn delete_rollout(&self, key: &Key) -> Result<(), Failure> {
         let Some(uid) = self.store.lock().rollouts.get(key).and_then(|record| record.uid()) else { return Ok(()) };
-        match self
-            .rollouts(&key.namespace)
-            .delete(&key.name, &DeleteParams::background().preconditions(only(&uid, None)))
-            .await
-        {
-            Err(error) if !is_not_found(&error) => return Err(error.into()),
-            _ => {}
-        }
+        delete(&self.rollouts(&key.namespace), &key.name, &uid).await?;
         let mut store = self.store.lock();
         store.rollouts.forget(key, &uid).inspect(|change| self.on_rollout(&mut store, change));
         Ok(())
@@ -182,5 +168,13 @@ impl Scheduler {
             self.learn_rollout(&latest);
         }
         result
+    }
+}
+
+/// It is no failure if the object has gone already.
+async fn delete(api: &Api<DynamicObject>, name: &str, uid: &str) -> kube::Result<()> {
+    match api.delete(name, &DeleteParams::background().preconditions(only(uid, None))).await {
+        Err(error) if !is_not_found(&error) => Err(error),
+        _ => Ok(()),
     }
 }

@@ -22,9 +22,17 @@ pub(crate) struct Open<R, T> {
 pub(crate) type OpenPlan = Open<PlanRecord, Plan>;
 type OpenRollout = Open<RolloutRecord, Rollout>;
 
+// Derived, it would ask for `R` and `T` to be `Clone` too.
+impl<R, T> Clone for Open<R, T> {
+    fn clone(&self) -> Self {
+        Self { record: self.record.clone(), read: self.read.clone() }
+    }
+}
+
 impl<R, T> Open<R, T> {
+    /// Unless the record has been replaced since.
     fn again(&self, record: &Arc<R>) -> Option<Self> {
-        Arc::ptr_eq(&self.record, record).then(|| Self { record: record.clone(), read: self.read.clone() })
+        Arc::ptr_eq(&self.record, record).then(|| self.clone())
     }
 }
 
@@ -68,7 +76,7 @@ impl Opened {
         if rollouts.iter().all(|open| open.record.unsettled().is_none()) {
             self.at_rest.push_back(key.clone());
         }
-        self.by_plan.insert(key.clone(), Entry { plan: plan.and_then(|plan| plan.again(&plan.record)), rollouts });
+        self.by_plan.insert(key.clone(), Entry { plan: plan.cloned(), rollouts });
         for oldest in self.at_rest.drain(..self.at_rest.len().saturating_sub(KEPT_AT_REST)) {
             self.by_plan.remove(&oldest);
         }

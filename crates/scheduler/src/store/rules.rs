@@ -40,8 +40,8 @@ impl Store {
     }
 
     fn could_set_out(&self, key: &Key) -> bool {
-        let plan = self.opened.plan(&self.plans, key).and_then(|plan| plan.read.ok());
         let Some(commands) = self.under_way(key).map(|newest| &newest.progress.commands) else { return false };
+        let plan = self.opened.plan(&self.plans, key).and_then(|plan| plan.read.ok());
         let rules = self.standing_rules(key);
         self.outage(&key.namespace).or_else(|| rules.halt(commands)).is_none()
             && rules.closure(plan.as_deref(), commands, Timestamp::now()).is_none()

@@ -112,8 +112,7 @@ fn tolerate_lets_that_many_new_pods_be_unready() {
 
         let pods = scope.list("Pod").await;
         let pod = pods.iter().find(|pod| pod["metadata"]["labels"]["app"] == new["metadata"]["name"]).unwrap();
-        let ready = json!({"metadata": {"annotations": {"sandbox.tranche.dev/state": "ready"}}});
-        scope.patch("Pod", pod["metadata"]["name"].as_str().unwrap(), ready).await;
+        scope.set_pod_state(pod["metadata"]["name"].as_str().unwrap(), "ready").await;
         scope.until_gate("web-1", HALFWAY).await;
         until_counts(&scope, [2, 2, 1]).await;
         let counts = &scope.get("Rollout", "web-1").await["status"]["targets"][0];

@@ -7,6 +7,7 @@ use kube::{
 };
 use tranche_core::{
     fields::{MAX_MEMBERS, check_object_name},
+    json::items,
     workload::{ConfigKind, Kind, Template, WorkloadRef},
 };
 use tranche_resources::names::HELM_RELEASE_ANNOTATION;
@@ -38,7 +39,7 @@ pub(super) struct Found {
 impl Found {
     fn of(kind: Kind, object: &DynamicObject) -> Self {
         let (spec, status) = (&object.data["spec"], &object.data["status"]);
-        let mut containers = spec["template"]["spec"]["containers"].as_array().into_iter().flatten();
+        let mut containers = items(&spec["template"]["spec"]["containers"]);
         Self {
             workload: WorkloadRef { kind, name: object.name_any() },
             size: spec["replicas"].as_u64().or(status["desiredNumberScheduled"].as_u64()).unwrap_or(1),

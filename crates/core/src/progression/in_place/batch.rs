@@ -104,12 +104,11 @@ impl InPlace<'_> {
             trouble: new.trouble().or_else(|| in_the_way.filter(|_| strays > 0 || new.desired < goal.new)),
         };
         // A StatefulSet that has grown fills its lower places first, so each of those is a step forward too.
-        let missing = i64::from(old.desired.saturating_sub(old.alive));
-        let unfilled = if self.seen.workload.kind.owns_pods() { missing } else { 0 };
+        let unfilled = if self.seen.workload.kind.owns_pods() { old.desired.saturating_sub(old.alive) } else { 0 };
         // An old pod that was lost will be back, and is no step forward.
         let gone = self.seen.size.saturating_sub(old.alive.max(old.desired));
         // Stored marks are compared with this, so a later version must never score the same state lower.
-        let score = i64::from(ready) + i64::from(gone) - i64::from(strays) - unfilled;
+        let score = i64::from(ready) + i64::from(gone) - i64::from(strays) - i64::from(unfilled);
         Some(Work { moves: vec![self.split(split)], waiting, score: Some(score) })
     }
 
