@@ -18,6 +18,8 @@ use crate::{
 
 const FEW: usize = 10;
 const ROUNDS: usize = 24;
+/// Enough to meet the control plane's own chores: etcd is compacted every five minutes.
+const ROUNDS_AMONG_MANY: usize = 120;
 const RESTARTS: usize = 3;
 const IDLE_MINUTE: Duration = Duration::from_secs(60);
 
@@ -37,7 +39,7 @@ pub(crate) async fn run(world: &World, plans: usize) {
 
     idle("many", plans - FEW).await;
     println!("memory: {}", Memory::of(world));
-    let among_many = twins.measure(&census, ROUNDS).await;
+    let among_many = twins.measure(&census, ROUNDS_AMONG_MANY).await;
     for (among, figures) in [(FEW, &among_few), (plans, &among_many)] {
         println!("among {among}, ms: ours {}\n               native {}", figures.our_time, figures.native_time);
     }

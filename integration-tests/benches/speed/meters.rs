@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, fs, time::Duration};
 
+use jiff::Timestamp;
 use kube::{
     api::{GetParams, ListParams},
     core::Request,
@@ -104,10 +105,21 @@ pub(crate) async fn until_quiet(world: &World) {
     }
 }
 
+async fn api_server_metrics(world: &World) -> String {
+    world.client.request_text(Request::new("").get("metrics", &GetParams::default()).unwrap()).await.unwrap()
+}
+
+/// When the API server last finished collecting its garbage, and the MiB of its heap.
+pub(crate) async fn last_collection(world: &World) -> (Timestamp, f64) {
+    let text = api_server_metrics(world).await;
+    let gauge = |name: &str| text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse::<f64>().ok()).unwrap();
+    let ended = Timestamp::from_millisecond((gauge("go_memstats_last_gc_time_seconds") * 1000.0) as i64).unwrap();
+    (ended, gauge("go_memstats_heap_alloc_bytes") / f64::from(1 << 20))
+}
+
 /// Everyone's writes so far, by resource.
 pub(crate) async fn all_writes(world: &World) -> BTreeMap<String, f64> {
-    let request = Request::new("").get("metrics", &GetParams::default()).unwrap();
-    let text = world.client.request_text(request).await.unwrap();
+    let text = api_server_metrics(world).await;
     let counter = r#"(?m)^apiserver_request_total.*,resource="(\w+)".*subresource="(\w*)",verb="(?:POST|PUT|PATCH|DELETE)".* (\S+)$"#;
     let mut writes = BTreeMap::new();
     for (_, [resource, part, count]) in Regex::new(counter).unwrap().captures_iter(&text).map(|it| it.extract()) {

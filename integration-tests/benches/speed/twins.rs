@@ -8,12 +8,14 @@ use crate::{
     audit::{Audit, Request, print_counts},
     fleet::{Census, FIVE_BATCHES, Fleet, REPLICAS},
     harness::World,
-    meters::{Cpu, until_quiet},
+    meters::{Cpu, last_collection, until_quiet},
     spread::Spread,
 };
 
 /// Enough to fill both histories, so that each release also prunes.
 const WARM_UP: usize = 12;
+/// A release that takes this many times the median is explained.
+const SLOW: f64 = 2.5;
 
 /// The same workloads, with plans and without.
 pub(crate) struct Twins<'a> {
@@ -65,8 +67,12 @@ impl<'a> Twins<'a> {
             let time = if is_ours { &mut self.ours } else { &mut self.native }.release(census).await * 1000.0;
             until_quiet(world).await;
             if !is_ours {
+                let used = before.since(world).await;
                 figures.native_time.push(time);
-                figures.controller_cpu.push(before.since(world).await.controllers);
+                figures.controller_cpu.push(used.controllers);
+                if time > SLOW * figures.native_time.quantile(0.5) {
+                    explain(world, "a native release", time, began, used, &[]).await;
+                }
                 continue;
             }
             // Some writes are put off for a second.
@@ -76,8 +82,8 @@ impl<'a> Twins<'a> {
             figures.our_cpu.push(used.all_ours());
             figures.our_time.push(time);
             figures.writes.push(requests.iter().filter(|request| request.is_write()).count() as f64);
-            if time > 2.5 * figures.our_time.quantile(0.5) {
-                explain(time, began, used, &requests);
+            if time > SLOW * figures.our_time.quantile(0.5) {
+                explain(world, "a release", time, began, used, &requests).await;
             }
             figures.requests.extend(requests);
         }
@@ -86,10 +92,13 @@ impl<'a> Twins<'a> {
 }
 
 /// Shows where the time of a slow release went.
-fn explain(time: f64, began: Timestamp, used: Cpu, requests: &[Request]) {
+async fn explain(world: &World, what: &str, time: f64, began: Timestamp, used: Cpu, requests: &[Request]) {
     let Cpu { etcd, api_server, controllers, .. } = used;
-    println!("a release took {time:.0} ms; CPU, ms: ours {:.0}, etcd {etcd:.0},", used.all_ours());
+    println!("{what} took {time:.0} ms at {began:.0}; CPU, ms: ours {:.0}, etcd {etcd:.0},", used.all_ours());
     println!("  the API server {api_server:.0}, the controller manager {controllers:.0}");
+    let (ended, heap) = last_collection(world).await;
+    let ended = ended.duration_since(began).as_millis();
+    println!("  the API server's last garbage collection ended at {ended} ms, and its heap has {heap:.0} MiB");
     for Request { what, received, answered, .. } in requests {
         let [from, to] = [received, answered].map(|time| time.duration_since(began).as_millis());
         println!("  {from:5} to {to:5} {what}");
