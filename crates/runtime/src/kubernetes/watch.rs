@@ -32,8 +32,7 @@ const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
 const MAX_BACKOFF: Duration = Duration::from_secs(10);
 /// A burst of events is over once none has come for this long.
 const BURST_GAP: Duration = Duration::from_millis(1);
-/// A page is in memory whole, and the allocator keeps what it once needed.
-const PAGE: u32 = 100;
+const PAGE: u32 = 250;
 /// How often a request may fail in a row before the resource counts as unreadable.
 const ATTEMPTS: u32 = 4;
 /// It also does once a request has gone unanswered for this long.
