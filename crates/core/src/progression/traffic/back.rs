@@ -44,6 +44,10 @@ impl Sides<'_> {
         if pods.unplaced > 0 && self.underneath().is_some_and(|own| !own.revision.is(revision)) {
             return open(routing);
         }
+        // The preview would keep its requests until the missing pods come, and beside a third set none can be added.
+        if is_stranded && self.is_serving(revision) && self.still_needed() != Shift::default() {
+            return open(routing);
+        }
         if !self.can_carry(revision) && !self.is_serving(revision) {
             match self.own_serving().filter(|_| is_stranded) {
                 Some(other) => return self.stand_in(&other),
