@@ -8,9 +8,11 @@ fn the_first_seeds_keep_every_rule_and_reach_every_ending() {
     // These restart in mid-revert, keep a marked template, and prune under a held failure.
     let rare = [14_260, 18_886, 528_303];
     // These revert a template or run out of room just after a switch, and delete the plan on the way back.
-    let rare_with_traffic = [414_369, 447_199, 167_423, 92_691, 413_606, 366_650, 336_116, 170_475];
+    // The last retries after a restore that left three sets.
+    let rare_with_traffic = [414_369, 447_199, 167_423, 92_691, 413_606, 366_650, 336_116, 170_475, 387_349];
     // These change a member beside a held failure, and delete the plan beside a new member or a recreate.
-    let rare_with_members = [165_288, 266_312, 114_545, 240_286, 44_695, 18_372, 164_001];
+    // The last undoes a member's first rollout while that is being handed back.
+    let rare_with_members = [165_288, 266_312, 114_545, 240_286, 44_695, 18_372, 164_001, 311_016];
     // These edit a ConfigMap while traffic goes back and just after a restart, and retry a restore with a bare member.
     // The last retries an undo whose pods run on a copy.
     let rare_with_config = [339_539, 264_607, 174_814, 432_320];

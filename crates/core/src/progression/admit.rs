@@ -64,8 +64,10 @@ impl Entrant {
 
     /// A member that the rollout is not about. Only gates may let its template go along.
     fn beside(context: Context, cause: Cause, seen: &Observation) -> Self {
-        let own = Self::of(seen);
-        match context.situation.history.stable(&seen.uid) {
+        let (own, history) = (Self::of(seen), context.situation.history);
+        // A member's first rollout will count as a success once this one has overtaken it.
+        let first = || history.of(&seen.uid).next().filter(|entry| entry.is_sure_to_succeed());
+        match history.stable(&seen.uid).or_else(first) {
             Some(stable) if cause.is_gated() && !seen.template.is(stable.revision()) => {
                 own.replacing(stable.revision())
             }

@@ -167,6 +167,12 @@ impl Rollout {
         self.progress.phase() == Phase::Complete && self.progress.outcome() != Some(Outcome::Tested)
     }
 
+    /// Whether it is past its last gate, and has only to hand its workloads back.
+    pub(crate) fn is_sure_to_succeed(&self) -> bool {
+        let is_through = self.is_gated() && self.next_step(&self.progress).is_none();
+        is_through && !self.progress.is_finished() && !self.plan.is_test
+    }
+
     /// How it ends once it is past its last step.
     pub(crate) fn success(&self, progress: &Progress) -> (Outcome, String) {
         let skipped = progress.gates.iter().filter(|gate| gate.state == GateState::Skipped && gate.user.is_some());
