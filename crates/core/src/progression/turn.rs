@@ -129,7 +129,7 @@ pub(super) fn end(rollout: &Rollout, now: Timestamp, outcome: Outcome, message: 
     let mut progress = rollout.progress.clone();
     if rollout.cause == Cause::Adoption {
         progress.finish(now, Outcome::Adopted, "the workload was already running this revision");
-    } else if rollout.is_gated() && rollout.next_step(&progress).is_none() {
+    } else if rollout.is_past_its_last_gate() {
         let (outcome, message) = rollout.success(&progress);
         progress.finish(now, outcome, message);
     } else if let Some(act) = progress.commands.aborted.clone() {

@@ -167,10 +167,13 @@ impl Rollout {
         self.progress.phase() == Phase::Complete && self.progress.outcome() != Some(Outcome::Tested)
     }
 
-    /// Whether it is past its last gate, and has only to hand its workloads back.
+    pub(crate) fn is_past_its_last_gate(&self) -> bool {
+        self.is_gated() && self.next_step(&self.progress).is_none()
+    }
+
+    /// Whether it has only to hand its workloads back, and succeeds even if it is overtaken or aborted.
     pub(crate) fn is_sure_to_succeed(&self) -> bool {
-        let is_through = self.is_gated() && self.next_step(&self.progress).is_none();
-        is_through && !self.progress.is_finished() && !self.plan.is_test
+        self.is_past_its_last_gate() && !self.progress.is_finished() && !self.plan.is_test
     }
 
     /// How it ends once it is past its last step.
