@@ -44,6 +44,9 @@ pub trait Port {
     /// Reads the plan's workloads afresh.
     fn reread(&mut self) -> impl Future<Output = Result<(), Self::Error>>;
 
+    /// Asks the API server whether the plan with this UID still exists.
+    fn has_plan(&mut self, uid: &str) -> impl Future<Output = Result<bool, Self::Error>>;
+
     /// Stores `progress`, if `rollout` is still as it was.
     fn record(&mut self, rollout: &Rollout, progress: &Progress) -> impl Future<Output = Result<(), Self::Error>>;
 
@@ -153,6 +156,13 @@ impl Reconciler {
 
 async fn record<P: Port>(port: &mut P, view: &View<'_>, number: u32, progress: &Progress) -> Result<Then, P::Error> {
     for rollout in view.situation.history.newest_first().filter(|rollout| rollout.number == number) {
+        // The plan's watch may only be late with the deletion that the choice was recorded for.
+        let drops_choice = rollout.progress.commands.keep.is_some() && progress.commands.keep.is_none();
+        if let Some(plan) = view.situation.stored.filter(|_| drops_choice)
+            && !port.has_plan(plan.uid).await?
+        {
+            break;
+        }
         if rollout.can_defer(progress) {
             port.defer(rollout, progress);
         } else {

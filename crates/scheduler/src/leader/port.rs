@@ -63,6 +63,15 @@ impl Port for Effects<'_> {
         Ok(())
     }
 
+    async fn has_plan(&mut self, uid: &str) -> Result<bool, Failure> {
+        let stored = self.scheduler.plans(&self.plan.namespace).get_opt(&self.plan.name).await?;
+        let exists = stored.is_some_and(|stored| stored.metadata.uid.as_deref() == Some(uid));
+        if !exists {
+            self.scheduler.forget_plan(self.plan, uid);
+        }
+        Ok(exists)
+    }
+
     async fn record(&mut self, rollout: &Rollout, progress: &Progress) -> Result<(), Failure> {
         self.scheduler.record(&self.plan.namespace, rollout, progress).await.map(drop)
     }

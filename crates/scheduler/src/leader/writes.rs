@@ -37,6 +37,13 @@ impl Scheduler {
         }
     }
 
+    pub(super) fn forget_plan(&self, key: &Key, uid: &str) {
+        let mut store = self.store.lock();
+        if let Some(change) = store.plans.forget(key, uid) {
+            self.on_plan(&mut store, &change);
+        }
+    }
+
     fn learn_rollout(&self, object: &DynamicObject) {
         let mut store = self.store.lock();
         let sighting = store.rollouts.sight(object);
@@ -45,10 +52,7 @@ impl Scheduler {
 
     pub(crate) async fn delete_plan(&self, key: &Key, uid: &str) -> Result<(), Failure> {
         delete(&self.plans(&key.namespace), &key.name, uid).await?;
-        let mut store = self.store.lock();
-        if let Some(change) = store.plans.forget(key, uid) {
-            self.on_plan(&mut store, &change);
-        }
+        self.forget_plan(key, uid);
         Ok(())
     }
 

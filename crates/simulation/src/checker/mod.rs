@@ -85,8 +85,6 @@ pub(crate) struct Checker<'a> {
     is_plan_deleted: bool,
     /// The plan was deleted with the choice to skip what gates were left.
     is_promoted: bool,
-    /// A scheduler that had lost the Lease, and still saw the plan, took back the choice that it was deleted with.
-    pub(crate) has_lost_choice: bool,
     /// Its owner has resumed a workload whose plan is gone, so its pods are Kubernetes' affair.
     pub(crate) is_taken_over: bool,
 }
@@ -116,7 +114,6 @@ impl<'a> Checker<'a> {
             has_adopted_broken: false,
             is_plan_deleted: false,
             is_promoted: false,
-            has_lost_choice: false,
             is_taken_over: false,
         }
     }

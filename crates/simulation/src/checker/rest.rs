@@ -90,10 +90,6 @@ impl Checker<'_> {
             if self.has_adopted_broken {
                 return;
             }
-            // With no choice on record, a policy keeps the workload held.
-            if self.case.has_policy && self.has_lost_choice {
-                return;
-            }
             // A workload that comes back from a backup with no plan to see it keeps its marks, as a first install does.
             let is_unseen = marks.is_from_backup && self.disaster.is_some();
             if !rollouts.is_empty() && !is_held_up || !is_unseen && (is_borrowing || marks != Marks::default()) {

@@ -246,9 +246,6 @@ impl World<'_> {
         }
         self.at_each(|world| world.checker.on_plan_deleted(keep, world.cluster.objects.lead().spec.template));
         self.plan = None;
-        if keep.is_some() {
-            self.leader.see_plan(&None);
-        }
     }
 
     /// Does what the status asks of people, so that everything can end. Says whether there was anything.

@@ -160,8 +160,7 @@ impl World<'_> {
     pub(crate) fn schedule_deposed(&mut self) -> bool {
         let Some((mut deposed, turns)) = self.deposed.take() else { return false };
         std::mem::swap(&mut self.leader, &mut deposed);
-        let has_choice = |world: &Self| world.rollouts.iter().any(|rollout| rollout.progress.commands.keep.is_some());
-        let (decision, had_choice) = (self.decide(), has_choice(self));
+        let decision = self.decide();
         if !matches!(&decision.course, Course::Act(actions) if !actions.goals.is_empty()) {
             // It reads the winner of a conflict, and by then its stream has moved on too.
             if self.act(&decision, false) == Err(Failed::Conflict) {
@@ -169,9 +168,6 @@ impl World<'_> {
                 self.stream();
             }
             self.executor.has_news = true;
-        }
-        if had_choice && !has_choice(self) {
-            self.at_each(|world| world.checker.has_lost_choice = true);
         }
         std::mem::swap(&mut self.leader, &mut deposed);
         self.deposed = (turns > 1).then_some((deposed, turns - 1));
@@ -258,6 +254,11 @@ impl Port for World<'_> {
         self.leader.is_sure = true;
         World::reread(self);
         Ok(())
+    }
+
+    async fn has_plan(&mut self, uid: &str) -> Result<bool, Failed> {
+        self.leader.see_plan(&self.plan);
+        Ok(self.plan.as_ref().is_some_and(|plan| plan.uid == uid))
     }
 
     async fn record(&mut self, rollout: &Rollout, progress: &Progress) -> Result<(), Failed> {

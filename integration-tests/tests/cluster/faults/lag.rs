@@ -6,9 +6,9 @@ use futures::{StreamExt, TryStreamExt};
 use kube::runtime::{WatchStreamExt, watcher};
 use serde_json::json;
 use tonic::Code;
-use tranche_proto::v1::GateState;
+use tranche_proto::v1::{DeletePlanRequest, GateState, Keep};
 
-use super::Links;
+use super::{Links, proxy::Fault};
 use crate::{
     harness::{App, Scope, with_own_services},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
@@ -29,6 +29,7 @@ fn lagging_watches_lose_no_record_and_misplace_no_approval() {
         );
         links.proxies().iter().for_each(|proxy| proxy.set_lag(Duration::ZERO));
         world.run(async |scope| a_set_that_was_emptied_unseen_is_not_counted_on(scope, &links).await).await;
+        world.run(async |scope| a_deletion_that_is_seen_late_keeps_its_choice(scope, &links).await).await;
     });
 }
 
@@ -100,4 +101,17 @@ async fn a_set_that_was_emptied_unseen_is_not_counted_on(scope: Scope<'_>, links
     scope.until_gate("web-3", "before-1").await;
     scope.until_replicas(&[("v1", 2)]).await;
     assert_eq!(pods.fewest_available().await, 2);
+}
+
+/// The deletion lands and loses its reply, so the scheduler has a choice on record for a plan that it still sees.
+async fn a_deletion_that_is_seen_late_keeps_its_choice(scope: Scope<'_>, links: &Links) {
+    hold_at_gate(&scope, &App::new("web", 5), CANARY).await;
+    let is_deletion = |event: &str| event.contains(r#""type":"DELETED""#) && event.contains(r#""kind":"RolloutPlan""#);
+    links.scheduler.set_lag_by_event(move |event| Duration::from_secs(if is_deletion(event) { 4 } else { 0 }));
+    links.scheduler.set_rule(|asked| {
+        (asked.path.contains("/rolloutplans/web") && asked.body.contains("preconditions")).then_some(Fault::LostReply)
+    });
+    let request = DeletePlanRequest { keep: Keep::New.into(), ..Default::default() };
+    scope.delete_plan("web", request).await.unwrap_err();
+    scope.until_replicas(&[("v2", 5)]).await;
 }

@@ -1,5 +1,7 @@
 //! The order of a decision's effects.
 
+use std::sync::Arc;
+
 use futures::FutureExt;
 use serde_json::json;
 
@@ -14,7 +16,7 @@ use crate::{
         Then::{self, DecideAgain, Rest},
         View,
     },
-    rollout::{Progress, Rollout, RolloutSpec},
+    rollout::{Keep, Progress, Rollout, RolloutSpec},
     waiting::Waiting,
     workload::{Revision, Version, WorkloadRef},
 };
@@ -34,6 +36,10 @@ impl Port for Log {
 
     async fn reread(&mut self) -> Result<(), ()> {
         self.note("reread", ())
+    }
+
+    async fn has_plan(&mut self, _: &str) -> Result<bool, ()> {
+        self.note("look", false)
     }
 
     async fn record(&mut self, _: &Rollout, _: &Progress) -> Result<(), ()> {
@@ -81,6 +87,7 @@ const BATCH_DONE: Edit = |it| {
     it.pods(&[("v1", 8, 8), ("v2", 2, 2)]);
 };
 const DELETED: Edit = |it| it.is_plan_deleted = true;
+const DELETED_UNSEEN: Edit = |it| Arc::make_mut(&mut it.canary().rollouts[1]).progress.commands.keep = Some(Keep::New);
 
 #[test]
 fn a_record_comes_alone_and_nothing_follows_a_goal_that_is_not_reached() {
@@ -88,6 +95,7 @@ fn a_record_comes_alone_and_nothing_follows_a_goal_that_is_not_reached() {
         (BATCH_DONE, Next::Arrived, "record", DecideAgain),
         (AT_GATE, Next::Write(()), "calls step", DecideAgain),
         (AT_GATE, Next::Arrived, "calls step", Rest),
+        (DELETED_UNSEEN, Next::Arrived, "look", DecideAgain),
         (DELETED, Next::Write(()), "calls step", DecideAgain),
         (DELETED, Next::Wait, "calls step", Rest),
         (DELETED, Next::Arrived, "calls step prune", DecideAgain),
