@@ -26,7 +26,6 @@ fn a_route_that_cannot_be_shifted_is_named_by_status_and_by_doctor() {
         let mut orphan = route(namespace);
         orphan["spec"]["parentRefs"][0]["name"] = json!("nowhere");
         let faults = [
-            (format!("[{{name: login, backendRefs: [{web}]}}]"), "its rule 1 has a name"),
             (format!("[{}]", format!("{{backendRefs: [{web}]}},").repeat(9)), "a route may have 16 rules"),
             ("[{backendRefs: [{name: web, port: 8080, weight: 1001}]}]".to_owned(), "has a weight above 1000"),
             (format!("[{{backendRefs: [{web}, {web}]}}]"), "names one port of web twice"),
@@ -36,6 +35,7 @@ fn a_route_that_cannot_be_shifted_is_named_by_status_and_by_doctor() {
                 "already matches on the header",
             ),
             ("[{backendRefs: [{name: web-preview, port: 8080}]}]".to_owned(), "has no rule that leads to Service web"),
+            (format!("[{{name: login, backendRefs: [{web}]}}]"), "its rule 1 has a name"),
         ];
         let unready = [
             (
@@ -45,7 +45,9 @@ fn a_route_that_cannot_be_shifted_is_named_by_status_and_by_doctor() {
             (orphan, "has not been accepted by Gateway nowhere"),
         ];
         let faults = faults.into_iter().map(|(rules, cause)| (with_rules(namespace, &rules), "VerifyFailed", cause));
-        for (route, reason, cause) in faults.chain(unready.map(|(route, cause)| (route, "TrafficNotReady", cause))) {
+        // Until the router reports on a route, its last verdict stands. After a fault, that would let the release start.
+        let unready = unready.into_iter().map(|(route, cause)| (route, "TrafficNotReady", cause));
+        for (route, reason, cause) in unready.chain(faults) {
             scope.apply(&route).await;
             until_said(&scope, reason, cause).await;
             scope.apply(&app.version("v2").0).await;
