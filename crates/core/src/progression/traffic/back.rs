@@ -45,7 +45,7 @@ impl Sides<'_> {
             return open(routing);
         }
         // The preview would keep its requests until the missing pods come, and beside a third set none can be added.
-        if is_stranded && self.is_serving(revision) && self.still_needed() != Shift::default() {
+        if is_stranded && self.is_serving(revision) && !routing.shift().within(&self.still_needed()).is_empty() {
             return open(routing);
         }
         if !self.can_carry(revision) && !self.is_serving(revision) {
@@ -167,6 +167,63 @@ impl Sides<'_> {
             old: 0,
             new: size..=size,
             ..Split::all_on(old, &self.seen.template, size, false)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::{
+        goal::Steer,
+        plan::Plan,
+        traffic::{Route, Service},
+        workload::{Observation, Pods, RevisionPods, Template},
+    };
+
+    #[test]
+    fn beside_a_third_set_the_service_opens_only_if_the_preview_would_keep_requests() {
+        let set = |tag: &str, desired, available, borrowed| RevisionPods {
+            revision: Template::new(json!({"spec": {"containers": [{"image": tag}]}})).revision(),
+            pods: Pods { desired, available, ready: available, ..Pods::default() },
+            borrowed,
+            ..RevisionPods::default()
+        };
+        let revisions = vec![set("v1", 9, 6, false), set("v2", 4, 4, false), set("v3", 10, 10, true)];
+        let seen = Observation { size: 10, max_unavailable: 2, paused: true, revisions, ..Observation::default() };
+        let pinned = |to: &RevisionPods| {
+            let pin = Some(Pin::To(to.revision.hash.clone()));
+            Some(Service { pin, ready: to.pods.ready, uptake: Uptake::Settled, ..Service::default() })
+        };
+        let spec = json!({"workload": {"name": "web"}, "traffic": {"service": "web", "routes": [{"name": "web"}]}});
+        let steering = Plan::from_json(&spec).unwrap().members.lead().steering("web").unwrap();
+        let tenth = Shift { weight: Weight::of(1, 10), headers: Vec::new() };
+        for (shift, next) in
+            [(None, Steer::PinPreview(Some(Pin::Open))), (Some(tenth), Steer::PinService(Some(Pin::Open)))]
+        {
+            let route = Route {
+                reference: steering.traffic.routes[0].clone(),
+                shift,
+                rules: String::new(),
+                other_shifts: Default::default(),
+                obstacle: None,
+                uptake: Uptake::Settled,
+            };
+            let routing = Routing {
+                namespace: "shop".into(),
+                steering: steering.clone(),
+                unreadable: None,
+                service: pinned(&seen.revisions[0]),
+                preview: pinned(&seen.revisions[2]),
+                routes: vec![route],
+                is_preview_stale: false,
+                fault: None,
+            };
+            let home = Version { revision: seen.revisions[0].revision.clone(), template: None };
+            let pending = Sides { seen: &seen, routing: &routing }.go_back(&home, true).err().unwrap();
+            assert_eq!(pending.changes, [next.on(&steering)]);
         }
     }
 }
