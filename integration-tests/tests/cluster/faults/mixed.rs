@@ -26,9 +26,11 @@ use crate::{
     kinds::{add_node, as_kind},
     members::ready_pods,
     pair,
+    policies::{govern, until_governed},
+    traffic::{Manifests, ROUTED, route, standing},
 };
 
-const AT_ONCE: usize = 7;
+const AT_ONCE: usize = 9;
 const FAULT_RATE: f64 = 0.08;
 const SIZE: u32 = 4;
 
@@ -43,6 +45,10 @@ enum Method {
     Members,
     /// A Deployment whose every release also edits a ConfigMap, of which the plan keeps copies.
     Versioned,
+    /// A Deployment whose first batch gets a share of a route's requests.
+    Routed,
+    /// A Deployment whose webhook is required by a policy.
+    Governed,
 }
 
 impl Method {
@@ -53,7 +59,7 @@ impl Method {
 }
 
 /// One round, with how many releases each workload gets.
-const ROUND: [(Method, u64); 7] = [
+const ROUND: [(Method, u64); 9] = [
     (Method::Rolling, 2),
     (Method::Versioned, 2),
     (Method::Members, 2),
@@ -61,12 +67,15 @@ const ROUND: [(Method, u64); 7] = [
     (Method::StatefulSet, 1),
     (Method::DaemonSet, 2),
     (Method::Pair, 1),
+    (Method::Routed, 2),
+    (Method::Governed, 1),
 ];
 
 #[test]
 fn releases_keep_every_rule_under_mixed_faults() {
     in_own_cluster(async |Scope { world, .. }| {
         let (links, wanted) = (Links::install(world).await, setting("TRANCHE_RELEASES", 10));
+        world.router().await;
         for (seed, proxy) in (0..).zip(links.proxies()) {
             let mut rng = StdRng::seed_from_u64(seed);
             let mut faults =
@@ -158,12 +167,26 @@ impl Lane<'_> {
 
     async fn run(&self, round: u64, releases: u64) {
         let (scope, webhook) = (&self.scope, Server::start(&[Answer::Status(200)]).await);
+        let last_gate = format!("after: [{{webhook: {{url: '{}'}}}}]", webhook.url);
+        let (shift, rest, manifests) = match self.method {
+            Method::Routed => {
+                let manifests = self.directly(Manifests::apply(scope, &route(&scope.namespace))).await;
+                ("traffic: {weight: 25%}, ", format!("{ROUTED}\n{last_gate}"), Some(manifests))
+            }
+            Method::Governed => {
+                self.directly(govern(scope, &format!("require: {{{last_gate}}}"))).await;
+                ("", String::new(), None)
+            }
+            _ => ("", last_gate, None),
+        };
         let plan = format!(
-            "before: [{{pod: {{{SUCCEEDS}}}}}]\nbatches: [{{to: 2, after: [{{approval: {{}}}}]}}]\n\
-             after: [{{webhook: {{url: '{}'}}}}]\nhistoryLimit: 2",
-            webhook.url
+            "before: [{{pod: {{{SUCCEEDS}}}}}]\nbatches: [{{to: 2, {shift}after: [{{approval: {{}}}}]}}]\n\
+             historyLimit: 2\n{rest}"
         );
         let apps = self.directly(self.set_up(&plan)).await;
+        if self.method == Method::Governed {
+            until_governed(scope, "web").await;
+        }
         let (mut stable, mut completed) = ("v1".to_owned(), 0);
         for release in 0..releases {
             let tag = format!("v{}", release + 2);
@@ -189,6 +212,10 @@ impl Lane<'_> {
             // A controller makes a pod again if the API server died before it answered.
             let may_be_repeated = most > wanted && *self.api_server.read().await > restarts;
             assert!(most == wanted || may_be_repeated, "the gate had {most} pods");
+            if self.method == Method::Routed {
+                let wanted = format!("{stable} | {tag} | web 750, web-preview 250");
+                assert_eq!(self.directly(standing(scope)).await, wanted);
+            }
 
             let outcome = if (round + release) % 3 == 1 {
                 insist(async || scope.abort(&name).await).await;
@@ -202,6 +229,9 @@ impl Lane<'_> {
             self.directly(self.check_pods(&pods, &stable)).await;
             if self.method == Method::Versioned {
                 self.directly(self.check_stable_data(&stable)).await;
+            }
+            if let Some(manifests) = &manifests {
+                self.directly(manifests.assert_restored(scope)).await;
             }
         }
 
@@ -269,7 +299,7 @@ impl Lane<'_> {
                 pair::deploy(scope).await;
                 return Vec::new();
             }
-            Method::Rolling | Method::Members => web,
+            Method::Rolling | Method::Members | Method::Routed | Method::Governed => web,
             Method::Versioned => {
                 scope.apply(&with_token(settings("settings", "v1"), "v1")).await;
                 using(&web, "settings")
@@ -305,7 +335,7 @@ impl Lane<'_> {
 
         assert!(pods.created("job").await <= 1, "the pod gate ran twice");
         let floor = match self.method {
-            Method::Rolling | Method::Versioned | Method::Pair => SIZE,
+            Method::Rolling | Method::Versioned | Method::Pair | Method::Routed | Method::Governed => SIZE,
             Method::StatefulSet | Method::DaemonSet => SIZE - 1,
             Method::Members => 2 * SIZE - 1,
             Method::Recreate => 0,

@@ -26,7 +26,7 @@ pub(crate) async fn govern(scope: &Scope<'_>, spec: &str) {
 }
 
 /// Waits until the namespace's policy covers a plan.
-async fn until_governed(scope: &Scope<'_>, plan: &str) {
+pub(crate) async fn until_governed(scope: &Scope<'_>, plan: &str) {
     scope
         .until_status(plan, "under a policy", |status| {
             status.resolution.as_ref().is_some_and(|it| !it.policies.is_empty())
