@@ -15,6 +15,8 @@ use crate::{
 
 /// The variable that stands for each side in turn.
 pub(super) const PODS: &str = "pods";
+/// A constant, since the derive reads an array only if some other crate has turned on all of `syn`.
+const OWN_VARIABLES: [&str; 1] = [PODS];
 
 /// Compares the new pods' share of bad requests with the stable ones', by Prometheus's counters.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,14 +43,14 @@ pub struct CompareSpec {
     pub auth: Option<Arc<Auth>>,
     /// A selector for the counters of bad requests. ${pods} is each side in turn.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(pattern(cel::known_variables_and(&[PODS])))]
+    #[schemars(pattern(cel::known_variables_and(&OWN_VARIABLES)))]
     pub bad: Option<String>,
     /// In place of `bad`, such as a histogram's bucket.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(pattern(cel::known_variables_and(&[PODS])))]
+    #[schemars(pattern(cel::known_variables_and(&OWN_VARIABLES)))]
     pub good: Option<String>,
     /// A selector for the counters of all requests.
-    #[schemars(pattern(cel::known_variables_and(&[PODS])))]
+    #[schemars(pattern(cel::known_variables_and(&OWN_VARIABLES)))]
     pub total: String,
     /// It passes once the new pods are shown to be less than this many times as bad. The default is 2.
     #[serde(skip_serializing_if = "Option::is_none")]
