@@ -1,7 +1,7 @@
 //! Does the chores for a workload's ConfigMaps and Secrets.
 
 use kube::{
-    ResourceExt,
+    Api, ResourceExt,
     api::{DeleteParams, DynamicObject, Patch},
 };
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use tranche_core::{
 };
 use tranche_resources::names::{
     COPY_FOR_ANNOTATION, COPY_LABEL, COPY_OF_ANNOTATION, COPY_RELEASE_ANNOTATION, GUEST_MANAGER,
-    HELM_RELEASE_ANNOTATION, MANAGED_BY_LABEL, MANAGER,
+    HELM_RELEASE_ANNOTATION, MANAGED_BY_LABEL, MANAGER, OWNERS_ANNOTATION,
 };
 use tranche_runtime::{Key, Record, Sighting, create_as, is_conflict, is_gone, only, patch_as};
 
@@ -24,15 +24,15 @@ use crate::{
 
 pub(crate) async fn step(workload: Workload<'_>, chore: &Chore) -> Next<Attempt> {
     let Workload { cluster, namespace, reference } = workload;
-    let decide = || cluster.observation(namespace, reference).map(|seen| (driver::next(&seen, chore), seen.uid));
+    let decide = || cluster.observation(namespace, reference).map(|seen| (driver::next(&seen, chore), seen));
     // A pod that the watch has yet to show may have been started from the copy.
     if matches!((chore, decide()), (Chore::DeleteCopy(_), Some((Next::Write(()), _))))
         && let Err(error) = cluster.reread(namespace, reference).await
     {
         return Next::Write((format!("read the pods of {reference}"), Err(error)));
     }
-    let uid = match decide() {
-        Some((Next::Write(()), uid)) => uid,
+    let (uid, has_plan) = match decide() {
+        Some((Next::Write(()), seen)) => (seen.uid, seen.plan.is_some()),
         Some((Next::Arrived, _)) => return Next::Arrived,
         Some((Next::Wait, _)) | None => return Next::Wait,
     };
@@ -44,6 +44,9 @@ pub(crate) async fn step(workload: Workload<'_>, chore: &Chore) -> Next<Attempt>
         Chore::Mark(mark) => (format!("mark the template of {reference}"), workload.mark(mark).await),
         Chore::Copy { original, digest } => {
             (format!("copy ConfigMap {original}"), copy(workload, &uid, original, digest).await)
+        }
+        Chore::DeleteCopy(copy) if !has_plan => {
+            (format!("delete ConfigMap {copy}"), delete_last_copy(workload, copy).await)
         }
         Chore::DeleteCopy(copy) => (format!("delete ConfigMap {copy}"), delete_copy(workload, copy).await),
         Chore::RestoreOriginal { original, copy } => {
@@ -107,6 +110,18 @@ pub(crate) async fn delete_copy(Workload { cluster, namespace, .. }: Workload<'_
     Ok(())
 }
 
+/// It is the last chance to finish a `restore` that was cut short.
+async fn delete_last_copy(workload: Workload<'_>, name: &str) -> Result<()> {
+    let api = workload.cluster.config_objects(ConfigKind::ConfigMap, workload.namespace);
+    let copy = api.get_metadata_opt(name).await?;
+    if let Some(original) = copy.as_ref().and_then(|copy| copy.annotations().get(COPY_OF_ANNOTATION))
+        && let Some(original) = api.get_metadata_opt(original).await?
+    {
+        return_keys(&api, &original).await?;
+    }
+    delete_copy(workload, name).await
+}
+
 /// Helm refuses to take over an object that does not say it is Helm's.
 fn metadata_of_original(copy: &DynamicObject, name: &str) -> Value {
     let Some(release) = copy.annotations().get(COPY_RELEASE_ANNOTATION) else { return json!({"name": name}) };
@@ -135,14 +150,29 @@ async fn restore(workload: Workload<'_>, original: &str, copy: &str) -> Result<(
             return Ok(());
         }
     };
-    let put = |field: &str| json!({"op": "add", "path": format!("/{field}"), "value": copy.data[field]});
-    let operations = serde_json::from_value(json!([put("data"), put("binaryData")])).map_err(Error::MalformedWrite)?;
-    let params = patch_as(GUEST_MANAGER);
-    let written = api.patch(original, &params, &Patch::<Value>::Json(operations)).await?;
+    let mut annotations = found.annotations().clone();
+    annotations.entry(OWNERS_ANNOTATION.to_owned()).or_insert(json!(found.metadata.managed_fields).to_string());
+    let put = |path: &str, value: &Value| json!({"op": "add", "path": path, "value": value});
+    let operations = json!([
+        put("/metadata/resourceVersion", &json!(found.resource_version())),
+        put("/metadata/annotations", &json!(annotations)),
+        put("/data", &copy.data["data"]),
+        put("/binaryData", &copy.data["binaryData"]),
+    ]);
+    let patch = Patch::<Value>::Json(serde_json::from_value(operations).map_err(Error::MalformedWrite)?);
+    let written = api.patch(original, &patch_as(GUEST_MANAGER), &patch).await?;
     learn_original(workload, original, &written);
-    // The keys go back to whoever owned them, or the next server-side apply would conflict with us.
-    let owners =
-        json!({"resourceVersion": written.metadata.resource_version, "managedFields": found.metadata.managed_fields});
-    api.patch(original, &params, &Patch::Merge(json!({"metadata": owners}))).await?;
+    return_keys(&api, &written).await
+}
+
+/// The keys go back to whoever owned them, or the next server-side apply would conflict with us.
+async fn return_keys(api: &Api<DynamicObject>, map: &impl ResourceExt) -> Result<()> {
+    let Some(owners) = map.annotations().get(OWNERS_ANNOTATION) else { return Ok(()) };
+    let metadata = json!({
+        "resourceVersion": map.resource_version(),
+        "annotations": {OWNERS_ANNOTATION: null},
+        "managedFields": serde_json::from_str::<Value>(owners).unwrap_or_default(),
+    });
+    api.patch(&map.name_any(), &patch_as(GUEST_MANAGER), &Patch::Merge(json!({"metadata": metadata}))).await?;
     Ok(())
 }

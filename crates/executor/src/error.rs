@@ -114,6 +114,11 @@ impl Error {
         self.api_failure() == Some(ApiFailure::Unavailable)
     }
 
+    /// Whether it is a webhook that gave the API server no answer. Only the words tell.
+    pub(crate) fn is_of_webhook(&self) -> bool {
+        self.to_string().contains("failed calling webhook")
+    }
+
     /// Whether the same step may work once the cache has caught up or the API server is back.
     pub(crate) fn is_transient(&self) -> bool {
         match self {

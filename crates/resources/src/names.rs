@@ -33,6 +33,8 @@ pub const COPY_FOR_ANNOTATION: &str = "tranche.dev/copy-for";
 pub const COPY_OF_ANNOTATION: &str = "tranche.dev/copy-of";
 /// Beside those, the Helm release that the original belongs to, which it needs again if it is made from the copy.
 pub const COPY_RELEASE_ANNOTATION: &str = "tranche.dev/copy-of-release";
+/// On a ConfigMap that is being put back: its `managedFields` from before.
+pub const OWNERS_ANNOTATION: &str = "tranche.dev/owners";
 /// On a plan that Tranche keeps for a workload, it is [`MANAGER`].
 pub const MANAGED_BY_LABEL: &str = "app.kubernetes.io/managed-by";
 /// Helm's own.

@@ -1,6 +1,9 @@
 //! Changing the marks on a Service or a route, so that admission changes its spec.
 
-use kube::api::{DynamicObject, Patch, PatchParams};
+use kube::{
+    ResourceExt,
+    api::{DynamicObject, Patch, PatchParams},
+};
 use serde_json::{Value, json};
 use tranche_core::{
     traffic::{
@@ -20,10 +23,13 @@ use crate::{
 
 pub(super) struct Marking {
     key: Key,
+    version: String,
     /// `None` for a Service.
     kind: Option<RouteKind>,
     /// A merge patch of the marks.
     metadata: Value,
+    /// The same, but where those take the marks off, these leave one that asks for nothing.
+    interim: Value,
     /// The field of the spec that admission is to change, and what it must become.
     field: &'static str,
     wanted: Value,
@@ -51,11 +57,20 @@ impl Marking {
         let (mut selector, hash) =
             (record.selector(), pin.as_ref().and_then(Pin::hash).filter(|_| !record.selector().is_empty()));
         selector.extend(hash.map(|hash| (HASH_LABEL.to_owned(), hash.to_owned())));
-        let mut metadata = service_marks(&key.name, steering, pin.as_ref());
-        metadata["resourceVersion"] = services.version(&key).into();
+        let [metadata, interim] =
+            [pin.as_ref(), pin.as_ref().or(Some(&Pin::Open))].map(|pin| service_marks(&key.name, steering, pin));
         let wanted = json!(Some(selector).filter(|selector| !selector.is_empty()));
         let by_hand = record.marks.is_some().then(|| json!({HASH_LABEL: hash}));
-        Ok(Self { key, kind: None, metadata, field: "selector", wanted, by_hand })
+        Ok(Self {
+            version: services.version(&key),
+            key,
+            kind: None,
+            metadata,
+            interim,
+            field: "selector",
+            wanted,
+            by_hand,
+        })
     }
 
     pub(super) fn shift(
@@ -76,18 +91,20 @@ impl Marking {
         };
         let is_lower = own.shift.is_empty() || before.iter().any(|before| own.shift.within(&before.shift) == own.shift);
         let (annotation, text) = own.annotation();
+        let interim = json!({"labels": {SPLIT_LABEL: "true"}, "annotations": {&annotation: text}});
         let text = (!own.shift.is_empty()).then_some(text);
         asked.extend(text.as_ref().map(|_| own));
         let metadata = json!({
-            "resourceVersion": routes.version(&key),
             "labels": {SPLIT_LABEL: (!asked.is_empty()).then_some("true")},
             "annotations": {annotation: text},
         });
         let wanted = Value::from(rules::shifted(&record.plain_rules(), &asked, namespace));
         Ok(Self {
+            version: routes.version(&key),
             key,
             kind: Some(route.kind),
             metadata,
+            interim,
             field: "rules",
             by_hand: is_lower.then(|| wanted.clone()),
             wanted,
@@ -96,21 +113,32 @@ impl Marking {
 
     /// A dry run comes first, since admission takes a moment to come into force, and may be missing or exempted.
     pub(super) async fn send(self, cluster: &Cluster) -> Result<()> {
-        let (marks, trial) = (json!({"metadata": self.metadata}), patch_as(MANAGER).dry_run());
-        let obstacle = match self.patch(cluster, &trial, &marks).await {
+        let mut marks = self.conditional(&self.metadata);
+        let obstacle = match self.patch(cluster, &patch_as(MANAGER).dry_run(), &marks).await {
             Ok(tried) if tried.data["spec"][self.field] == self.wanted => {
+                if tried.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(GUEST_MANAGER)) {
+                    disown(&mut marks, &tried);
+                }
                 return self.write(cluster, MANAGER, &marks).await.map(drop);
             }
             Ok(_) => Error::TrafficNotInForce,
-            Err(error) if error.is_conflict() || error.is_not_found() => return Err(error),
+            Err(error) if error.is_transient() && !error.is_of_webhook() => return Err(error),
             Err(error) => error,
         };
-        let by_hand = self.by_hand.as_ref().ok_or(obstacle)?;
-        let body = json!({"metadata": self.metadata, "spec": {self.field: by_hand}});
+        // The marks go only with the second write. If that is lost, they bring us back to disown the spec.
+        let mut body = self.conditional(&self.interim);
+        body["spec"][self.field] = self.by_hand.clone().ok_or(obstacle)?;
         let written = self.write(cluster, GUEST_MANAGER, &body).await?;
         // It is not conditional, since a router writes the status at once.
-        let body = json!({"metadata": {"managedFields": disowning(&written)["metadata"]["managedFields"]}});
+        let mut body = json!({"metadata": self.metadata});
+        disown(&mut body, &written);
         self.write(cluster, GUEST_MANAGER, &body).await.map(drop)
+    }
+
+    fn conditional(&self, marks: &Value) -> Value {
+        let mut body = json!({"metadata": marks});
+        body["metadata"]["resourceVersion"] = self.version.as_str().into();
+        body
     }
 
     async fn patch(&self, cluster: &Cluster, params: &PatchParams, body: &Value) -> Result<DynamicObject> {
@@ -127,4 +155,8 @@ impl Marking {
         }
         Ok(object)
     }
+}
+
+fn disown(patch: &mut Value, object: &DynamicObject) {
+    patch["metadata"]["managedFields"] = disowning(object)["metadata"]["managedFields"].take();
 }

@@ -6,7 +6,7 @@ use super::*;
 use crate::{harness::in_namespace, in_place::GATE, kinds::STATEFUL};
 
 /// The ConfigMap says `bad`, which has failed, and every pod has since been started from a copy.
-async fn fail(scope: &Scope<'_>, kind: &str) {
+pub(crate) async fn fail(scope: &Scope<'_>, kind: &str) {
     adopt(scope, kind, VERSIONED).await;
     scope.apply(&settings("settings", "bad")).await;
     scope.until_gate("web-2", GATE).await;

@@ -1,6 +1,6 @@
 //! ConfigMaps and Secrets that go out and come back with the pods, against the real controllers.
 
-mod leaving;
+pub(crate) mod leaving;
 mod secrets;
 mod versioned;
 mod watching;

@@ -8,6 +8,7 @@ mod lease;
 mod long_life;
 mod mixed;
 mod model;
+mod ownership;
 mod proxy;
 mod relay;
 mod relist;

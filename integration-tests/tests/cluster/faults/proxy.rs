@@ -27,6 +27,8 @@ pub(super) enum Fault {
     /// 429, with Retry-After.
     Throttle,
     ServerError,
+    /// 403, as from admission.
+    Denial,
     /// No answer for a second, and then 504.
     Timeout,
     /// It lands, and the connection breaks.
@@ -169,6 +171,7 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     match fault {
         Some(Fault::Conflict) => return refuse(409, "Conflict"),
         Some(Fault::Throttle) => return ([(RETRY_AFTER, "1")], refuse(429, "TooManyRequests")).into_response(),
+        Some(Fault::Denial) => return refuse(403, "Forbidden"),
         Some(Fault::ServerError) => return refuse(500, "InternalError"),
         Some(Fault::DroppedWatch) => return StatusCode::OK.into_response(),
         Some(Fault::Timeout) => {
