@@ -113,7 +113,7 @@ impl Marking {
 
     /// A dry run comes first, since admission takes a moment to come into force, and may be missing or exempted.
     pub(super) async fn send(self, cluster: &Cluster) -> Result<()> {
-        let mut marks = self.conditional(&self.metadata);
+        let mut marks = conditional(&self.metadata, &self.version);
         let obstacle = match self.patch(cluster, &patch_as(MANAGER).dry_run(), &marks).await {
             Ok(tried) if tried.data["spec"][self.field] == self.wanted => {
                 if tried.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(GUEST_MANAGER)) {
@@ -126,19 +126,17 @@ impl Marking {
             Err(error) => error,
         };
         // The marks go only with the second write. If that is lost, they bring us back to disown the spec.
-        let mut body = self.conditional(&self.interim);
+        let mut body = conditional(&self.interim, &self.version);
         body["spec"][self.field] = self.by_hand.clone().ok_or(obstacle)?;
         let written = self.write(cluster, GUEST_MANAGER, &body).await?;
-        // It is not conditional, since a router writes the status at once.
-        let mut body = json!({"metadata": self.metadata});
+        // A router writes the status at once, so it is conditional only if it changes marks, which plans may share.
+        let mut body = if self.interim == self.metadata {
+            json!({})
+        } else {
+            conditional(&self.metadata, &written.resource_version().unwrap_or_default())
+        };
         disown(&mut body, &written);
         self.write(cluster, GUEST_MANAGER, &body).await.map(drop)
-    }
-
-    fn conditional(&self, marks: &Value) -> Value {
-        let mut body = json!({"metadata": marks});
-        body["metadata"]["resourceVersion"] = self.version.as_str().into();
-        body
     }
 
     async fn patch(&self, cluster: &Cluster, params: &PatchParams, body: &Value) -> Result<DynamicObject> {
@@ -155,6 +153,13 @@ impl Marking {
         }
         Ok(object)
     }
+}
+
+/// A patch of the marks that holds only at this version.
+fn conditional(marks: &Value, version: &str) -> Value {
+    let mut body = json!({"metadata": marks});
+    body["metadata"]["resourceVersion"] = version.into();
+    body
 }
 
 fn disown(patch: &mut Value, object: &DynamicObject) {

@@ -1,7 +1,9 @@
 //! Does the chores for a workload's ConfigMaps and Secrets.
 
+mod owners;
+
 use kube::{
-    Api, ResourceExt,
+    ResourceExt,
     api::{DeleteParams, DynamicObject, Patch},
 };
 use serde_json::{Value, json};
@@ -16,6 +18,7 @@ use tranche_resources::names::{
 };
 use tranche_runtime::{Key, Record, Sighting, create_as, is_conflict, is_gone, only, patch_as};
 
+use self::owners::Owners;
 use crate::{
     cluster::{CopyRecord, of_config_map},
     error::{Error, Result},
@@ -116,8 +119,9 @@ async fn delete_last_copy(workload: Workload<'_>, name: &str) -> Result<()> {
     let copy = api.get_metadata_opt(name).await?;
     if let Some(original) = copy.as_ref().and_then(|copy| copy.annotations().get(COPY_OF_ANNOTATION))
         && let Some(original) = api.get_metadata_opt(original).await?
+        && original.annotations().contains_key(OWNERS_ANNOTATION)
     {
-        return_keys(&api, &original).await?;
+        Owners::of(&original.metadata).give_back(&api, &original.metadata).await?;
     }
     delete_copy(workload, name).await
 }
@@ -150,29 +154,16 @@ async fn restore(workload: Workload<'_>, original: &str, copy: &str) -> Result<(
             return Ok(());
         }
     };
-    let mut annotations = found.annotations().clone();
-    annotations.entry(OWNERS_ANNOTATION.to_owned()).or_insert(json!(found.metadata.managed_fields).to_string());
+    let owners = Owners::of(&found.metadata);
     let put = |path: &str, value: &Value| json!({"op": "add", "path": path, "value": value});
     let operations = json!([
         put("/metadata/resourceVersion", &json!(found.resource_version())),
-        put("/metadata/annotations", &json!(annotations)),
+        put("/metadata/annotations", &json!(owners.noted_in(found.annotations()))),
         put("/data", &copy.data["data"]),
         put("/binaryData", &copy.data["binaryData"]),
     ]);
     let patch = Patch::<Value>::Json(serde_json::from_value(operations).map_err(Error::MalformedWrite)?);
     let written = api.patch(original, &patch_as(GUEST_MANAGER), &patch).await?;
     learn_original(workload, original, &written);
-    return_keys(&api, &written).await
-}
-
-/// The keys go back to whoever owned them, or the next server-side apply would conflict with us.
-async fn return_keys(api: &Api<DynamicObject>, map: &impl ResourceExt) -> Result<()> {
-    let Some(owners) = map.annotations().get(OWNERS_ANNOTATION) else { return Ok(()) };
-    let metadata = json!({
-        "resourceVersion": map.resource_version(),
-        "annotations": {OWNERS_ANNOTATION: null},
-        "managedFields": serde_json::from_str::<Value>(owners).unwrap_or_default(),
-    });
-    api.patch(&map.name_any(), &patch_as(GUEST_MANAGER), &Patch::Merge(json!({"metadata": metadata}))).await?;
-    Ok(())
+    owners.give_back(&api, &written.metadata).await
 }
