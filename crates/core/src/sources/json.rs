@@ -98,6 +98,10 @@ fn parse_path(path: &str) -> Result<JsonPath, String> {
     if depths.max() > Some(MAX_NESTING) || count("$") > 1 || count("..") > 1 || count(",") > MAX_COMMAS {
         return Err(format!("may have one `$`, one `..`, {MAX_COMMAS} commas, and brackets {MAX_NESTING} deep"));
     }
+    // The library panics on these.
+    if [r"\u", r"\uD", r"\ud"].iter().any(|start| path.ends_with(start)) {
+        return Err("ends in the middle of an escape".to_owned());
+    }
     JsonPath::parse(path).map_err(|error| format!("is not a JSONPath such as $.data[0].value: {error}"))
 }
 
@@ -160,5 +164,13 @@ mod tests {
             assert!(parse_path(path).unwrap_err().starts_with("may have one `$`"), "{path}");
         }
         assert!(parse_path("{$.a}").unwrap_err().starts_with("is not a JSONPath"));
+    }
+
+    #[test]
+    fn a_path_that_is_cut_short_anywhere_is_refused() {
+        for path in [r#"$["\u00e9\uD7FF\ud7ff\uD83D\uDE00"]"#, r"$[?@.a == '\uD83D\ude00']"] {
+            assert!(parse_path(path).is_ok(), "{path}");
+            assert!((2..path.len()).all(|end| parse_path(&path[..end]).is_err()), "{path}");
+        }
     }
 }
