@@ -2,6 +2,7 @@
 //!
 //! charts/tranche/files/route-policy.yaml does the same in CEL, and a cluster test holds the two together.
 //! A rule that cannot be shifted is left as it is, so its requests stay with the stable pods.
+//! The webhook gets a route before the API server has validated it, so any field may be of any type or size.
 
 use std::collections::BTreeMap;
 
@@ -200,11 +201,13 @@ fn backends(rule: &Value) -> &[Value] {
 
 /// The API server fills in the default, which is 1.
 fn weight(backend: &Value) -> u64 {
-    backend["weight"].as_u64().unwrap_or(1)
+    backend["weight"].as_u64().unwrap_or(1).min(u32::MAX.into())
 }
 
 fn with(object: &Value, field: &str, value: impl Into<Value>) -> Value {
     let mut object = object.clone();
-    object[field] = value.into();
+    if let Some(fields) = object.as_object_mut() {
+        fields.insert(field.to_owned(), value.into());
+    }
     object
 }

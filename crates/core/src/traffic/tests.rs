@@ -80,6 +80,16 @@ fn batches_with_traffic_keep_every_stable_pod() {
 }
 
 #[test]
+fn what_the_api_server_is_about_to_refuse_is_passed_on() {
+    let (asked, backend) = ([diversion(100, true)], |name: &str| json!({"name": name, "weight": u64::MAX}));
+    let odd = [json!({"matches": [5], "backendRefs": [{"name": "web"}, "text"]})];
+    let rules = shifted(&odd, &asked, "shop");
+    assert_eq!((&rules[0]["backendRefs"][1], &rules[1]["matches"]), (&json!("text"), &json!([5])));
+    let huge = [json!({"backendRefs": [backend("web"), backend("web-preview")]})];
+    assert_eq!(plain(&huge, &asked), huge);
+}
+
+#[test]
 fn a_change_settles_only_once_it_has_been_seen_for_long_enough() {
     let (steering, mut settling) =
         (plan("traffic: {service: web}").members.lead().steering("web").unwrap(), Settling::default());
