@@ -139,12 +139,15 @@ fn the_gateway_api_may_come_late_and_admission_is_needed_only_to_go_forward() {
         scope.until_gate("web-2", &gate(1)).await;
         assert_eq!(standing(&scope).await, "v1 | v2 | web 900, web-preview 100");
 
+        let (patch, marks) = (
+            "patch service/web --field-manager=tranche --dry-run=server -o=jsonpath={.spec.selector} -p",
+            r#"{"metadata": {"labels": {"tranche.dev/serve": "trial"}}}"#,
+        );
+        let try_it = async || scope.kubectl(&Vec::from_iter(patch.split(' ').chain([marks]))).await;
+        assert_has(&try_it().await, "trial");
         let removal = ["delete", "mutatingadmissionpolicybindings", "tranche-routes", "tranche-services"];
         run_tool(Program::Kubectl, &scope.world.kubeconfig, &removal).await.ok();
-        let trial = "label service/web tranche.dev/serve=trial --overwrite --field-manager=tranche --dry-run=server \
-            -o=jsonpath={.spec.selector}";
-        let is_gone = async || same(scope.kubectl(&Vec::from_iter(trial.split(' '))).await.contains("trial"), false);
-        eventually("admission to go", is_gone).await;
+        eventually("admission to go", async || same(try_it().await.contains("trial"), false)).await;
         scope.abort("web-2").await.unwrap();
         scope.until_settled("web-2").await;
         assert_eq!(standing(&scope).await, "all | all | web 1");
