@@ -18,12 +18,11 @@ pub(super) struct Marks {
 impl Marks {
     pub(super) fn on(object: &DynamicObject) -> Self {
         let (plan, hold) = (object.labels().get(PLAN_LABEL).cloned(), object.labels().get(HOLD_LABEL));
-        let has_entry =
-            |manager: &str| object.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(manager));
         Self {
             plan_label_foreign: object.managed_fields().iter().any(is_foreign_labeller),
             from_backup: object.labels().contains_key(BACKUP_LABEL),
-            owns_too_much: has_entry(GUEST_MANAGER) || has_entry(MANAGER) && plan.is_none() && hold.is_none(),
+            owns_too_much: has_manager(object, GUEST_MANAGER)
+                || has_manager(object, MANAGER) && plan.is_none() && hold.is_none(),
             hold: hold.and_then(|label| label.parse().ok()),
             plan,
         }
@@ -33,6 +32,10 @@ impl Marks {
 /// The policy that a workload asks for. One that is being reaped must not get its plan back.
 pub(super) fn policy_of(object: &DynamicObject) -> Option<String> {
     policy_named_in(object.annotations()).filter(|_| !object.labels().contains_key(REAP_LABEL))
+}
+
+pub(crate) fn has_manager(object: &DynamicObject, manager: &str) -> bool {
+    object.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(manager))
 }
 
 fn is_foreign_labeller(entry: &ManagedFieldsEntry) -> bool {

@@ -48,6 +48,7 @@ pub(crate) use self::{
     cache::{Cache, Watched},
     check_pods::CheckPodRecord,
     configs::{CopyRecord, of_config_map},
+    marks::has_manager,
     pod::Pod,
     pod_sets::template_in,
     records::{AutoscalerRecord, DeploymentRecord, template_of},

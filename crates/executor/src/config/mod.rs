@@ -49,7 +49,7 @@ pub(crate) async fn step(workload: Workload<'_>, chore: &Chore) -> Next<Attempt>
             (format!("copy ConfigMap {original}"), copy(workload, &uid, original, digest).await)
         }
         Chore::DeleteCopy(copy) if !has_plan => {
-            (format!("delete ConfigMap {copy}"), delete_last_copy(workload, copy).await)
+            (format!("delete ConfigMap {copy}"), delete_copy_without_plan(workload, copy).await)
         }
         Chore::DeleteCopy(copy) => (format!("delete ConfigMap {copy}"), delete_copy(workload, copy).await),
         Chore::RestoreOriginal { original, copy } => {
@@ -114,7 +114,7 @@ pub(crate) async fn delete_copy(Workload { cluster, namespace, .. }: Workload<'_
 }
 
 /// It is the last chance to finish a `restore` that was cut short.
-async fn delete_last_copy(workload: Workload<'_>, name: &str) -> Result<()> {
+async fn delete_copy_without_plan(workload: Workload<'_>, name: &str) -> Result<()> {
     let api = workload.cluster.config_objects(ConfigKind::ConfigMap, workload.namespace);
     let copy = api.get_metadata_opt(name).await?;
     if let Some(original) = copy.as_ref().and_then(|copy| copy.annotations().get(COPY_OF_ANNOTATION))

@@ -16,7 +16,7 @@ use tranche_resources::names::{GUEST_MANAGER, MANAGER, PREVIEW_LABEL, SERVE_LABE
 use tranche_runtime::{Key, patch_as};
 
 use crate::{
-    cluster::{Cache, Cluster},
+    cluster::{Cache, Cluster, has_manager},
     error::{Error, Result},
     workload::disowning,
 };
@@ -116,7 +116,7 @@ impl Marking {
         let mut marks = conditional(&self.metadata, &self.version);
         let obstacle = match self.patch(cluster, &patch_as(MANAGER).dry_run(), &marks).await {
             Ok(tried) if tried.data["spec"][self.field] == self.wanted => {
-                if tried.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(GUEST_MANAGER)) {
+                if has_manager(&tried, GUEST_MANAGER) {
                     disown(&mut marks, &tried);
                 }
                 return self.write(cluster, MANAGER, &marks).await.map(drop);
