@@ -1,11 +1,14 @@
 //! DaemonSets.
 
+use std::time::Duration;
+
 use serde_json::json;
+use tokio::time::sleep;
 
 use super::{DAEMON, add_node, adopt, adopt_with, until_ready_pods};
 use crate::{
     harness::{App, in_namespace},
-    in_place::{CANARY, GATE},
+    in_place::{CANARY, GATE, pods_of},
 };
 
 #[test]
@@ -71,5 +74,24 @@ fn one_that_only_surges_is_rolled_by_its_own_controller_between_gates() {
         scope.abort("web-2").await.unwrap();
         until_ready_pods(&scope, &[("v1", 3)]).await;
         assert_eq!(pods.fewest_available().await, 3);
+    });
+}
+
+#[test]
+fn one_that_surges_goes_on_when_its_controller_misses_that_a_pod_is_available() {
+    in_namespace(async |scope| {
+        let surge = json!({"maxSurge": 2, "maxUnavailable": 0});
+        let edit = |app: App| app.with(&["spec", "updateStrategy", "rollingUpdate"], surge);
+        let app = adopt_with(&scope, DAEMON, 2, "", edit).await.with(&["spec", "minReadySeconds"], 4);
+        scope.new_pods_of("v2", "unready").await;
+        scope.apply(&app.version("v2").0).await;
+        until_ready_pods(&scope, &[("v1", 2), ("unready", 2)]).await;
+        // The controller looks again 5 s after the first is ready, which is too soon for the second.
+        let new = pods_of(&scope, "v2").await;
+        scope.set_pod_state(&new[0], "ready").await;
+        sleep(Duration::from_secs(3)).await;
+        scope.set_pod_state(&new[1], "ready").await;
+        scope.until_ready("web-2").await;
+        until_ready_pods(&scope, &[("v2", 2)]).await;
     });
 }
