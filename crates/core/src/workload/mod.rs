@@ -152,6 +152,7 @@ pub struct Observation {
     pub overlaps: Vec<String>,
     pub template: Revision,
     pub revisions: Vec<RevisionPods>,
+    pub outdated: u32,
     pub needs_clean_up: bool,
     pub restored_by: Option<String>,
     pub restarts_on_template: bool,

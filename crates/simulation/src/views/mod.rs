@@ -119,6 +119,7 @@ impl Objects {
             id: ObjectId { name: String::new(), uid: pod.uid.to_string() },
             index: if is_stateful { pod.place } else { 0 },
             revision: pod.tag.revision(Naming::Native).clone(),
+            has_other_copies: pod.copy != spec.copy,
             ready: pod.is_ready(),
             available: pod.is_available(),
             stopping: !pod.is_wanted(),

@@ -65,6 +65,26 @@ fn a_daemon_sets_edit_goes_out_and_is_taken_back() {
 }
 
 #[test]
+fn an_undo_is_not_complete_until_every_pod_has_started_from_the_copy() {
+    in_namespace(async |scope| {
+        adopt(&scope, STATEFUL, VERSIONED).await;
+        scope.apply(&settings("settings", "bad")).await;
+        scope.until_gate("web-2", GATE).await;
+        scope.abort("web-2").await.unwrap();
+        scope.until_settled("web-2").await;
+
+        // Only the canary has started from the copy. The next pod that does stays unready, and the last is not replaced.
+        scope.new_pods_of("v1", "unready").await;
+        scope.undo("web", 0).await.unwrap();
+        scope.until_shown("web", &["rolling back: 1 of 3 pods ready"]).await;
+        scope.new_pods_of("v1", "ready").await;
+        assert_eq!(scope.until_ready("web-3").await.outcome(), Outcome::RolledBack);
+        let pods = scope.list("Pod").await;
+        assert_eq!(pods.iter().filter(|pod| is_ready(pod) && map_of(pod).starts_with("settings-tranche-")).count(), 3);
+    });
+}
+
+#[test]
 fn putting_the_data_back_is_a_revert_that_replaces_no_stable_pod() {
     in_namespace(async |scope| {
         let app = adopt(&scope, DEPLOYMENT, VERSIONED).await;

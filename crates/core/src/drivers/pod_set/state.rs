@@ -89,6 +89,8 @@ pub struct Member {
     /// Empty until it has one.
     pub node: String,
     pub revision: Revision,
+    /// It names other copies of ConfigMaps than the template does. To Kubernetes that makes another revision.
+    pub has_other_copies: bool,
     pub ready: bool,
     /// It has been ready for `minReadySeconds`. Its controller's count of those may be stale.
     pub available: bool,
@@ -153,6 +155,13 @@ impl PodSet {
             && slots.iter().enumerate().all(is_no_obstacle)
     }
 
+    /// The available pods of the template that its controller is going to replace all the same.
+    fn outdated(&self, slots: &[Slot]) -> u32 {
+        let will_roll = !self.paused || self.held() == Some(Hold::Tranche);
+        let is_outdated = |pod: &&Member| pod.available && pod.has_other_copies && pod.revision.is(&self.template);
+        count(slots.iter().filter_map(|slot| slot.pod.filter(|_| will_roll)).filter(is_outdated).count())
+    }
+
     pub fn observe(&self) -> Observation {
         let mut revisions: Vec<RevisionPods> = Vec::new();
         let stopping = self.pods.iter().find(|pod| pod.stopping);
@@ -195,6 +204,7 @@ impl PodSet {
             plan_label_foreign: self.plan_label_foreign,
             template: self.template.clone(),
             revisions,
+            outdated: self.outdated(&slots),
             needs_clean_up: self.owns_too_much
                 || self.has_spent_label()
                 || self.plan.is_some() && self.has_unheld_change(),

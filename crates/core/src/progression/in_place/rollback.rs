@@ -23,7 +23,7 @@ impl Group<'_> {
                 _ => turn.end(Outcome::RolledBack, "the workload is back on an earlier revision"),
             };
         }
-        let (ready, goal) = (self.sum(|member| member.new_pods().available), self.size());
+        let (ready, goal) = (self.sum(|member| member.pods_back()), self.size());
         let trouble = self.members.iter().find_map(|member| member.new_pods().trouble());
         let (asked, alive) = (self.sum(|member| member.old_pods().desired), self.sum(|member| member.old_pods().alive));
         let waiting = if turn.is_stuck(i64::from(ready) - i64::from(asked) - i64::from(alive), goal) {
@@ -57,8 +57,13 @@ impl InPlace<'_> {
         })
     }
 
+    /// The available pods that the rollback will end with.
+    fn pods_back(self) -> u32 {
+        self.new_pods().available.saturating_sub(self.seen.outdated)
+    }
+
     fn runs_by_itself(self) -> bool {
-        let is_whole = self.seen.runs_only_template() && self.new_pods().available >= self.seen.size;
+        let is_whole = self.seen.runs_only_template() && self.pods_back() >= self.seen.size;
         let is_pinned = config::is_pinned(self.seen, self.newest) && self.seen.controls_its_pods();
         (self.seen.is_handed_back() || is_pinned) && is_whole && !self.is_steered()
     }

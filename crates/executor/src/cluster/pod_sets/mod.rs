@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use tranche_core::{
     drivers::pod_set::{Member, PodSet},
-    workload::{Kind, Observation, Pointing, Revision, WorkloadRef},
+    workload::{Kind, Observation, Pointing, WorkloadRef},
 };
 use tranche_runtime::{Key, Mirror};
 
@@ -39,10 +39,9 @@ impl PodSets {
     pub(crate) fn get(&self, namespace: &str, workload: &WorkloadRef) -> Option<PodSet> {
         let record = self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?;
         let (mut set, owner) = (record.state.clone(), Key::new(namespace, &record.state.uid));
-        let revisions = self.revisions.children(&owner).map(|(_, record)| &record.revision);
-        let revisions: BTreeMap<&str, &Revision> =
-            revisions.map(|revision| (revision.hash.as_str(), revision)).collect();
-        let known = |hash: &str| revisions.get(hash).map(|revision| (*revision).clone());
+        let revisions: BTreeMap<&str, &RevisionRecord> =
+            self.revisions.children(&owner).map(|(_, it)| (it.revision.hash.as_str(), it.as_ref())).collect();
+        let known = |hash: &str| revisions.get(hash).map(|it| it.revision.clone());
 
         let recorded = self.hash_of_template(record, &owner);
         set.observed &= recorded.is_some();
@@ -58,6 +57,7 @@ impl PodSets {
             available: found.available_from(record.state.min_ready).is_some_and(|time| time <= now),
             index: pod.index.wrapping_sub(record.first_ordinal),
             revision: known(&pod.revision.hash).unwrap_or_else(|| pod.revision.clone()),
+            has_other_copies: revisions.get(&*pod.revision.hash).is_some_and(|it| it.copies != record.state.copies),
             lost: pod.lost || overdue.is_some_and(|time| time <= now),
             ..pod.clone()
         };

@@ -236,6 +236,7 @@ impl Record<Pod> for MemberRecord {
             grace: trouble::grace(object),
             lost: !has_ended && trouble::is_lost(object),
             revision: Revision { hash: hash.clone(), digest: hash.clone() },
+            has_other_copies: false,
             ready: ready.is_some(),
             available: false,
             stopping: has_ended || object.metadata.deletion_timestamp.is_some(),
