@@ -10,6 +10,7 @@ use crate::{
     harness::{Answer, App, Ran, Scope, Server, eventually, in_installation, in_namespace, in_own_installation, same},
     in_place::{CANARY, adopt},
     installation::{account, tranche_as},
+    policies::govern,
 };
 
 /// The exit code, and the findings' reasons.
@@ -26,6 +27,25 @@ async fn findings(scope: &Scope<'_>, plan: &[&str]) -> (i32, Vec<String>) {
 async fn until_found(scope: &Scope<'_>, plan: &[&str], code: i32, reasons: &[&str]) {
     let wanted = (code, reasons.iter().map(|reason| reason.to_string()).collect());
     eventually("findings", async || same(&findings(scope, plan).await, &wanted)).await;
+}
+
+#[test]
+fn a_missing_plan_to_follow_is_a_problem_and_a_freeze_or_a_closed_window_is_a_warning() {
+    in_namespace(async |scope| {
+        adopt(&scope, &App::new("web", 1), "{}").await;
+        let required = "require: {before: [{follows: {plan: canary}}]}";
+        govern(&scope, required).await;
+        until_found(&scope, &["web"], 3, &["FollowedPlanMissing"]).await;
+        scope.plan("canary", "{}").await;
+        until_found(&scope, &["web"], 0, &[]).await;
+
+        govern(&scope, "windows: {timeZone: UTC, deny: [{start: '2020-01-01T00:00', end: '2099-01-01T00:00'}]}").await;
+        scope.tranche(&["freeze", "--reason", "incident"]).await.ok();
+        until_found(&scope, &["web"], 0, &["Frozen", "OutsideWindow"]).await;
+        let plan = scope.kubectl(&["get", "rolloutplan/web", "-o=yaml"]).await;
+        let trial = Ran::of(scope.tranche_command(&["apply", "--dry-run", "-f-"]), &plan).await;
+        assert_exit(&trial, 0, "is frozen by admin: incident");
+    });
 }
 
 #[test]

@@ -18,6 +18,11 @@ pub enum Finding {
     /// The wait gives the reason.
     #[error("{0}")]
     Stopped(Waiting),
+    /// What a policy or a freeze does on purpose, or fails to do. The wait gives the reason.
+    #[error("{0}")]
+    Governed(Waiting),
+    #[error("{check} follows {plan}, and there is no such plan")]
+    FollowedPlanMissing { check: String, plan: String },
     #[error("{0} does not exist")]
     WorkloadMissing(WorkloadRef),
     #[error("plan {other} already releases {workload}")]
@@ -54,7 +59,7 @@ pub enum Finding {
 impl Finding {
     pub fn reason(&self) -> &'static str {
         match self {
-            Self::Stopped(waiting) => waiting.reason(),
+            Self::Stopped(waiting) | Self::Governed(waiting) => waiting.reason(),
             _ => self.into(),
         }
     }
@@ -63,7 +68,8 @@ impl Finding {
     pub fn is_problem(&self) -> bool {
         match self {
             Self::NoRoomToSurge { may_stop_pods, .. } => !may_stop_pods,
-            Self::DoubtfulCounts { .. }
+            Self::Governed(_)
+            | Self::DoubtfulCounts { .. }
             | Self::VerticalAutoscaler(_)
             | Self::SecondService(_)
             | Self::Linkerd
@@ -89,6 +95,13 @@ impl Finding {
                 "Create or mend it, or correct the plan's `traffic`. No release starts until then."
             }
             Self::Stopped(_) => "Do as that says. No release starts until then.",
+            Self::Governed(Waiting::NotEnforced { .. }) => {
+                "Until that is mended, a namespace's admin can bypass the policy."
+            }
+            Self::Governed(_) => "A release would wait until that is over. An abort, a revert and an undo would not.",
+            Self::FollowedPlanMissing { .. } => {
+                "Create that plan, or correct the gate. A release would wait for it without end."
+            }
             Self::WorkloadMissing(_) => "Create it, or correct the plan's `workload`. Both must be in one namespace.",
             Self::SecondPlan { .. } => "Delete one of the two, since a workload has only one plan.",
             Self::TemplateMismatch { .. } => "Correct the gate, or add what it names to the pod template.",

@@ -1,12 +1,16 @@
 //! Finds what would keep a plan from working, before any release does. The executor gathers the facts.
 
 mod finding;
+mod governance;
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use self::finding::Finding;
+pub use self::{
+    finding::Finding,
+    governance::{missing_followed, under_rules},
+};
 use crate::{
     checks::{Subject, Trial},
     fields::{Period, limits::MAX_PERIOD},

@@ -107,11 +107,17 @@ impl FollowsSpec {
         self.server.as_ref().map(|server| format!(" at {server}")).unwrap_or_default()
     }
 
+    /// The other plan's namespace and name, given this one's.
+    pub(crate) fn followed<'a>(&'a self, namespace: &'a str, plan: &'a str) -> (&'a str, &'a str) {
+        (self.namespace.as_deref().unwrap_or(namespace), self.plan.as_deref().unwrap_or(plan))
+    }
+
     fn inquiry(&self, subject: Subject) -> Inquiry {
+        let (namespace, plan) = self.followed(subject.namespace, subject.plan);
         let moving = subject.members.iter().filter(|member| !member.is_idle);
         Inquiry {
-            namespace: self.namespace.as_deref().unwrap_or(subject.namespace).to_owned(),
-            plan: self.plan.as_deref().unwrap_or(subject.plan).to_owned(),
+            namespace: namespace.to_owned(),
+            plan: plan.to_owned(),
             images: moving.flat_map(|member| member.template.images().into_values()).collect(),
             server: self.request(),
             token: self.token_from.clone(),

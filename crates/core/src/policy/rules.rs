@@ -48,11 +48,19 @@ struct Schedule<'a> {
 }
 
 impl Rules {
-    /// Why a rollout must stand wherever it is. Only an override that was given during a freeze skips that.
+    /// Why a rollout must stand wherever it is.
     pub fn halt(&self, commands: &Commands) -> Option<Waiting> {
+        self.coverage.fault.clone().or_else(|| self.frozen(commands))
+    }
+
+    /// Only an override that was given during a freeze skips it.
+    pub(crate) fn frozen(&self, commands: &Commands) -> Option<Waiting> {
         let binds = |freeze: &&Freeze| commands.overridden.as_ref().is_none_or(|act| act.time < freeze.act.time);
-        let frozen = || self.freeze.as_ref().filter(binds).map(|freeze| Waiting::Frozen(freeze.describe()));
-        self.coverage.fault.clone().or_else(frozen)
+        self.freeze.as_ref().filter(binds).map(|freeze| Waiting::Frozen(freeze.describe()))
+    }
+
+    pub(crate) fn not_enforced(&self) -> Option<Waiting> {
+        Some(Waiting::NotEnforced { policy: self.coverage.enforcer()?.to_owned(), cause: self.lapse.clone()? })
     }
 
     /// Why no step may begin now. `plan` is the live one.

@@ -102,9 +102,7 @@ fn stand_still(situation: &Situation, newest: Option<&Rollout>, waiting: Waiting
 
 /// What is amiss with a plan's policies, unless it already waits for that.
 fn policy_warning(rules: &Rules, waiting: Option<&Waiting>) -> Option<Waiting> {
-    let lapse = rules.coverage.enforcer().zip(rules.lapse.clone());
-    let lapse = lapse.map(|(policy, cause)| Waiting::NotEnforced { policy: policy.to_owned(), cause });
-    rules.coverage.fault.clone().filter(|fault| Some(fault) != waiting).or(lapse)
+    rules.coverage.fault.clone().filter(|fault| Some(fault) != waiting).or_else(|| rules.not_enforced())
 }
 
 /// Whether one history can hold rollouts of both plans. A pair's plan may move on to the next pair.

@@ -1,8 +1,13 @@
 //! What would keep the installation, or a plan, from working.
 
+use jiff::Timestamp;
 use tonic::Status;
 use tranche_core::{
-    diagnosis::Finding, fields::check_namespace, manifest::NamedPlan, plan::Plan, waiting::Waiting,
+    diagnosis::{Finding, missing_followed, under_rules},
+    fields::check_namespace,
+    manifest::NamedPlan,
+    plan::Plan,
+    waiting::Waiting,
     workload::policy_named_in,
 };
 use tranche_proto::{invalid_field, v1};
@@ -37,17 +42,21 @@ pub(super) async fn diagnose(
         )
     });
     findings.extend(stop.map(|waiting| Finding::Stopped(waiting).into()).filter(|stop| !findings.contains(stop)));
-    findings.extend(snapshot.rules.coverage.fault.map(|fault| Finding::Stopped(fault).into()));
+    findings.extend(under_rules(&snapshot.rules, snapshot.valid_plan(), Timestamp::now()).into_iter().map(Into::into));
     Ok(v1::DiagnoseResponse { findings, readings })
 }
 
 /// As its policies would have it.
 pub(super) async fn examine_unstored(scheduler: &Scheduler, key: &Key, named: &NamedPlan) -> Vec<v1::Finding> {
     let policy = policy_named_in(&named.annotations);
-    let mut coverage = scheduler.store.lock().governance.coverage_by(&key.namespace, &named.labels, policy.as_deref());
-    let resolved = coverage.resolve(&named.plan);
-    let mut findings = examine(scheduler, key, resolved.as_ref().or(Some(&named.plan))).await.findings;
-    findings.extend(coverage.fault.map(|fault| Finding::Stopped(fault).into()));
+    let mut rules = {
+        let governance = &scheduler.store.lock().governance;
+        governance.rules(&key.namespace, governance.coverage_by(&key.namespace, &named.labels, policy.as_deref()))
+    };
+    let resolved = rules.coverage.resolve(&named.plan);
+    let plan = resolved.as_ref().or(Some(&named.plan));
+    let mut findings = examine(scheduler, key, plan).await.findings;
+    findings.extend(under_rules(&rules, plan, Timestamp::now()).into_iter().map(Into::into));
     findings
 }
 
@@ -58,6 +67,10 @@ async fn examine(scheduler: &Scheduler, key: &Key, plan: Option<&Plan>) -> v1::D
     };
     let rival = plan.and_then(|plan| scheduler.store.lock().rival_of(key, plan));
     found.findings.extend(rival.map(|(workload, other)| Finding::SecondPlan { workload, other }.into()));
+    let exists =
+        |namespace: &str, name: &str| scheduler.store.lock().snapshot(&Key::new(namespace, name)).plan.is_some();
+    let missing = plan.into_iter().flat_map(|plan| missing_followed(plan, &key.namespace, &key.name, exists));
+    found.findings.extend(missing.map(Into::into));
     found
 }
 

@@ -6,7 +6,7 @@ use kube::{ResourceExt, api::DynamicObject};
 use tranche_core::{
     labels::Labels,
     milestones::one_line,
-    policy::{Applicant, Coverage, Freeze, Policy},
+    policy::{Applicant, Coverage, Freeze, Policy, Rules},
     rollout::Act,
     waiting::Waiting,
 };
@@ -113,6 +113,11 @@ impl Governance {
     pub(crate) fn freeze(&self, namespace: &str) -> Option<Freeze> {
         let freezes = self.freezes.records("").next()?;
         [freezes.get(""), freezes.get(namespace)].into_iter().flatten().max_by_key(|freeze| freeze.act.time)
+    }
+
+    /// For a plan that is in no queue.
+    pub(crate) fn rules(&self, namespace: &str, coverage: Coverage) -> Rules {
+        Rules { coverage, freeze: self.freeze(namespace), place: None, lapse: self.lapse.clone() }
     }
 
     /// Whether a namespace exists, as far as can be told.

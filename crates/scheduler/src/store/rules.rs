@@ -35,8 +35,7 @@ impl Store {
     }
 
     fn standing_rules(&self, plan: &Key) -> Rules {
-        let (freeze, lapse) = (self.governance.freeze(&plan.namespace), self.governance.lapse.clone());
-        Rules { coverage: self.coverage(plan), freeze, place: None, lapse }
+        self.governance.rules(&plan.namespace, self.coverage(plan))
     }
 
     fn could_set_out(&self, key: &Key) -> bool {
