@@ -16,7 +16,7 @@ use crate::{
 };
 
 const DEPLOYMENT: &str = "Deployment";
-const VERSIONED: &str = "config: {configMaps: Versioned}";
+pub(crate) const VERSIONED: &str = "config: {configMaps: Versioned}";
 const SIZE: u32 = 3;
 
 pub(crate) fn settings(name: &str, mode: &str) -> Value {
@@ -49,7 +49,7 @@ pub(crate) fn map_of(pod: &Value) -> &str {
 }
 
 /// Waits until the pods are ready, and the ConfigMaps that they name say this. So it is what each would start on now.
-async fn until_modes(scope: &Scope<'_>, wanted: &[(&str, u32)]) {
+pub(crate) async fn until_modes(scope: &Scope<'_>, wanted: &[(&str, u32)]) {
     let wanted: BTreeMap<String, u32> = wanted.iter().map(|(mode, count)| (mode.to_string(), *count)).collect();
     eventually("the pods' ConfigMaps", async || {
         let mut found = BTreeMap::new();

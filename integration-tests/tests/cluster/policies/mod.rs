@@ -20,9 +20,14 @@ fn manifest(name: &str, spec: &Value) -> String {
 
 /// Applies a policy whose `spec` is this YAML. It has the namespace's name, and covers no other.
 pub(crate) async fn govern(scope: &Scope<'_>, spec: &str) {
+    govern_as(scope, &scope.namespace, spec).await;
+}
+
+/// The same, under another name.
+pub(crate) async fn govern_as(scope: &Scope<'_>, name: &str, spec: &str) {
     let mut spec: Value = serde_saphyr::from_str(spec).unwrap();
     spec["namespaceSelector"] = json!({"matchLabels": {"kubernetes.io/metadata.name": scope.namespace}});
-    scope.kubectl_apply(&manifest(&scope.namespace, &spec)).await;
+    scope.kubectl_apply(&manifest(name, &spec)).await;
 }
 
 /// Waits until the namespace's policy covers a plan.
