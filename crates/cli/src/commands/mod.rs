@@ -74,7 +74,7 @@ pub(crate) enum Remote {
     },
     /// Fail a rollout, and take its version back
     Abort(steer::Args),
-    /// Start a failed or undone revision again, from the first gate
+    /// Release the workload's template again, if it has failed or been undone
     Retry(steer::Args),
     /// Return to an earlier successful revision, without gates
     Undo(release::UndoArgs),
