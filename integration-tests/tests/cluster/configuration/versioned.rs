@@ -85,6 +85,22 @@ fn an_undo_is_not_complete_until_every_pod_has_started_from_the_copy() {
 }
 
 #[test]
+fn an_undo_replaces_a_stable_pod_that_has_restarted_on_the_bad_data() {
+    in_namespace(async |scope| {
+        adopt(&scope, STATEFUL, VERSIONED).await;
+        scope.apply(&settings("settings", "bad")).await;
+        scope.until_gate("web-2", GATE).await;
+        scope.abort("web-2").await.unwrap();
+        scope.until_settled("web-2").await;
+        scope.set_pod_state("web-0", "crashing").await;
+        scope.until("Pod", "web-0", |pod| !is_ready(pod)).await;
+        scope.undo("web", 0).await.unwrap();
+        scope.until_ready("web-3").await;
+        until_modes(&scope, &[("one", SIZE)]).await;
+    });
+}
+
+#[test]
 fn putting_the_data_back_is_a_revert_that_replaces_no_stable_pod() {
     in_namespace(async |scope| {
         let app = adopt(&scope, DEPLOYMENT, VERSIONED).await;

@@ -2,6 +2,7 @@
 
 mod copies;
 mod ordinals;
+mod overlooked;
 mod replace;
 mod slots;
 mod state;
@@ -72,11 +73,12 @@ pub fn next(goal: &Goal, intent: &Intent, set: &PodSet) -> Next<Write> {
 }
 
 /// Whether `write` must be computed from pods that have just been read. A StatefulSet's controller also stops
-/// pods, so a watch that lags can miss what an earlier move of the partition has cost.
+/// pods, so a watch that lags can miss what an earlier move of the partition has cost. While a DaemonSet rolls by
+/// itself, a pod is stopped on the strength of its successor, which only seems to grow older while a watch is silent.
 pub fn needs_fresh_pods(write: &Write, set: &PodSet) -> bool {
     match (write, &set.ordinals) {
         (Write::Partition(Partition::At(partition)), Some(ordinals)) => *partition < ordinals.partition,
-        (Write::DeletePod(_), Some(_)) => true,
+        (Write::DeletePod(_), ordinals) => ordinals.is_some() || !set.paused,
         _ => false,
     }
 }
@@ -105,7 +107,12 @@ fn hand_back(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow
         let keep_pause = Write::Labels { plan: set.plan.clone(), hold: Some(HoldLabel::Detached) };
         write_if(Some(if hold == Hold::User { keep_pause } else { Write::Resume }))?;
     }
-    clean_up(set, forget)
+    clean_up(set, forget)?;
+    if forget {
+        return Ok(());
+    }
+    overlooked::stop(set)?;
+    wait_until(set.outdated() == 0)
 }
 
 fn detach(set: &PodSet, is_ours: bool) -> Flow {

@@ -1,9 +1,7 @@
 //! Which pod to replace next.
 
-use std::collections::BTreeSet;
-
 use super::{
-    FULL_PARTITION, Flow, Member, Partition, PodSet, Write, ordinals,
+    FULL_PARTITION, Flow, Partition, PodSet, Write, ordinals, overlooked,
     slots::{Slot, places},
     state::count,
 };
@@ -108,18 +106,8 @@ impl Scene<'_> {
     fn by_surging(&self) -> Flow {
         let is_done = self.on_template >= self.wanted;
         self.let_roll(self.wanted == self.set.size && !(is_done && self.set.paused))?;
-        write_if(self.relieved().map(|pod| Write::DeletePod(pod.id.clone())))?;
+        overlooked::stop(self.set)?;
         wait_until(is_done)
-    }
-
-    /// An old pod whose successor has waited out `minReadySeconds`. The controller keeps one timer for all the
-    /// successors, so it can miss the last of them, and nothing else would wake it.
-    fn relieved(&self) -> Option<&Member> {
-        let set = Some(self.set).filter(|set| !set.paused && !set.min_ready.is_zero())?;
-        let (new, old): (Vec<&Member>, Vec<&Member>) =
-            set.pods.iter().filter(|pod| !pod.stopping).partition(|pod| pod.revision.is(&set.template));
-        let served: BTreeSet<&str> = new.iter().filter(|pod| pod.available).map(|pod| pod.node.as_str()).collect();
-        old.into_iter().find(|pod| served.contains(pod.node.as_str()))
     }
 
     /// Has the hold leave a DaemonSet to its own controller, or stop it again.

@@ -63,7 +63,7 @@ impl PodSet {
         if self.ordinals.is_some() {
             return live.map(|pod| (pod.index, pod)).collect();
         }
-        let (old, new): (Vec<&Member>, Vec<&Member>) = live.partition(|pod| !pod.revision.is(&self.template));
+        let (old, new): (Vec<&Member>, Vec<&Member>) = live.partition(|pod| !self.is_up_to_date(pod));
         let taken: BTreeSet<&str> = old.iter().map(|pod| pod.node.as_str()).collect();
         let alone = new.into_iter().filter(|pod| pod.node.is_empty() || !taken.contains(pod.node.as_str()));
         (0..).zip(old.iter().copied().chain(alone)).collect()

@@ -94,6 +94,8 @@ pub struct Member {
     pub ready: bool,
     /// It has been ready for `minReadySeconds`. Its controller's count of those may be stale.
     pub available: bool,
+    /// It has been available for longer than its controller should need to notice. See [`PodSet::long_ready`].
+    pub is_long_available: bool,
     /// It has ended, or has been told to.
     pub stopping: bool,
     /// How long it was given to stop, while it does.
@@ -155,11 +157,16 @@ impl PodSet {
             && slots.iter().enumerate().all(is_no_obstacle)
     }
 
-    /// The available pods of the template that its controller is going to replace all the same.
-    fn outdated(&self, slots: &[Slot]) -> u32 {
+    /// Whether its controller takes a pod to be of the template.
+    pub(super) fn is_up_to_date(&self, pod: &Member) -> bool {
+        pod.revision.is(&self.template) && !pod.has_other_copies
+    }
+
+    /// How many pods of the template its controller is going to replace all the same.
+    pub(super) fn outdated(&self) -> u32 {
         let will_roll = !self.paused || self.held() == Some(Hold::Tranche);
-        let is_outdated = |pod: &&Member| pod.available && pod.has_other_copies && pod.revision.is(&self.template);
-        count(slots.iter().filter_map(|slot| slot.pod.filter(|_| will_roll)).filter(is_outdated).count())
+        let is_outdated = |pod: &&Member| pod.has_other_copies && pod.revision.is(&self.template);
+        count(self.slots(0).iter().filter_map(|slot| slot.pod.filter(|_| will_roll)).filter(is_outdated).count())
     }
 
     pub fn observe(&self) -> Observation {
@@ -204,7 +211,7 @@ impl PodSet {
             plan_label_foreign: self.plan_label_foreign,
             template: self.template.clone(),
             revisions,
-            outdated: self.outdated(&slots),
+            outdated: self.outdated(),
             needs_clean_up: self.owns_too_much
                 || self.has_spent_label()
                 || self.plan.is_some() && self.has_unheld_change(),

@@ -57,7 +57,7 @@ impl InPlace<'_> {
         })
     }
 
-    /// The available pods that the rollback will end with.
+    /// At least this many of the pods that the rollback will end with are available.
     fn pods_back(self) -> u32 {
         self.new_pods().available.saturating_sub(self.seen.outdated)
     }
@@ -75,7 +75,7 @@ impl InPlace<'_> {
         if is_stepped || config::is_pinned(seen, self.newest) || self.is_short_of_room(&turn.progress) {
             // A pause stays, so Kubernetes will not roll, and a stall needs more force. So the pods go as in an abort.
             self.split(Split { stable: self.newest.version(), ..self.all_stable(turn) })
-        } else if seen.is_handed_back() {
+        } else if seen.is_handed_back() && seen.outdated == 0 {
             Vec::new()
         } else {
             self.hand_back(self.newest.version())

@@ -2,7 +2,7 @@
 
 mod records;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
 use tranche_core::{
@@ -53,8 +53,11 @@ impl PodSets {
             ordinals.fallback_copies = fallback.map(|revision| revision.copies.clone()).unwrap_or_default();
         }
         let now = Timestamp::now();
+        let has_been_ready =
+            |pod: &MemberRecord, period: Duration| pod.available_from(period).is_some_and(|time| time <= now);
         let member = |found @ MemberRecord { pod, overdue, .. }: &MemberRecord| Member {
-            available: found.available_from(record.state.min_ready).is_some_and(|time| time <= now),
+            available: has_been_ready(found, record.state.min_ready),
+            is_long_available: record.state.long_ready().is_some_and(|period| has_been_ready(found, period)),
             index: pod.index.wrapping_sub(record.first_ordinal),
             revision: known(&pod.revision.hash).unwrap_or_else(|| pod.revision.clone()),
             has_other_copies: revisions.get(&*pod.revision.hash).is_some_and(|it| it.copies != record.state.copies),
@@ -68,7 +71,13 @@ impl PodSets {
     pub(super) fn next_change(&self, namespace: &str, workload: &WorkloadRef) -> Option<Timestamp> {
         let state = &self.of_kind(workload.kind).get(&Key::new(namespace, &workload.name))?.state;
         let (owner, now) = (Key::new(namespace, &state.uid), Timestamp::now());
-        let times = self.members.children(&owner).flat_map(|(_, it)| [it.overdue, it.available_from(state.min_ready)]);
+        let times = self.members.children(&owner).flat_map(|(_, it)| {
+            [
+                it.overdue,
+                it.available_from(state.min_ready),
+                state.long_ready().and_then(|period| it.available_from(period)),
+            ]
+        });
         times.flatten().filter(|time| *time > now).min()
     }
 

@@ -239,6 +239,7 @@ impl Record<Pod> for MemberRecord {
             has_other_copies: false,
             ready: ready.is_some(),
             available: false,
+            is_long_available: false,
             stopping: has_ended || object.metadata.deletion_timestamp.is_some(),
             failure: trouble::failure(object).map(|trouble| format!("{name} {trouble}")),
             is_crashing: trouble::crashed(object).is_some(),
