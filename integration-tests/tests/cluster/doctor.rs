@@ -36,6 +36,12 @@ fn a_missing_plan_to_follow_is_a_problem_and_a_freeze_or_a_closed_window_is_a_wa
         let required = "require: {before: [{follows: {plan: canary}}]}";
         govern(&scope, required).await;
         until_found(&scope, &["web"], 3, &["FollowedPlanMissing"]).await;
+        let both = ["canary", "web"].map(|name| {
+            json!({"apiVersion": "tranche.dev/v1", "kind": "RolloutPlan", "metadata": {"name": name}, "spec": {"workload": {"name": name}}})
+        });
+        let file = format!("{}\n---\n{}", both[0], both[1]);
+        let trial = Ran::of(scope.tranche_command(&["apply", "--dry-run", "-f-"]), &file).await;
+        assert!(trial.code == 0 && !format!("{trial:?}").contains("no such plan"), "{trial:?}");
         scope.plan("canary", "{}").await;
         until_found(&scope, &["web"], 0, &[]).await;
 

@@ -100,7 +100,7 @@ impl Finding {
             }
             Self::Governed(_) => "A release would wait until that is over. An abort, a revert and an undo would not.",
             Self::FollowedPlanMissing { .. } => {
-                "Create that plan, or correct the gate. A release would wait for it without end."
+                "Create that plan in a namespace that Tranche covers, or correct the gate. A release would wait for it without end."
             }
             Self::WorkloadMissing(_) => "Create it, or correct the plan's `workload`. Both must be in one namespace.",
             Self::SecondPlan { .. } => "Delete one of the two, since a workload has only one plan.",

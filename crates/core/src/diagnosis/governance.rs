@@ -13,12 +13,17 @@ pub fn under_rules(rules: &Rules, plan: Option<&Plan>, now: Timestamp) -> Vec<Fi
     fault.into_iter().chain(warnings.into_iter().flatten().map(Finding::Governed)).collect()
 }
 
-/// For the gates that follow a plan of this cluster. `exists` is asked by namespace and name.
-pub fn missing_followed(plan: &Plan, namespace: &str, name: &str, exists: impl Fn(&str, &str) -> bool) -> Vec<Finding> {
+/// For the gates that follow a plan of this cluster. `may_exist` is asked by namespace and name.
+pub fn missing_followed(
+    plan: &Plan,
+    namespace: &str,
+    name: &str,
+    may_exist: impl Fn(&str, &str) -> bool,
+) -> Vec<Finding> {
     let missing = plan.gates().filter_map(|gate| {
         let Check::Follows(spec) = &gate.check else { return None };
         let (namespace, name) = spec.followed(namespace, name);
-        (spec.server.is_none() && !exists(namespace, name)).then(|| Finding::FollowedPlanMissing {
+        (spec.server.is_none() && !may_exist(namespace, name)).then(|| Finding::FollowedPlanMissing {
             check: format!("gate {}", gate.title()),
             plan: format!("{namespace}/{name}"),
         })

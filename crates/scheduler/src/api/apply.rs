@@ -59,7 +59,9 @@ pub(super) async fn apply(
         }
     }
     if is_trial {
-        let examinations: Vec<_> = plans.iter().map(|(key, named)| examine_unstored(scheduler, key, named)).collect();
+        let keys: Vec<Key> = plans.iter().map(|(key, _)| key.clone()).collect();
+        let examinations: Vec<_> =
+            plans.iter().map(|(key, named)| examine_unstored(scheduler, key, named, &keys)).collect();
         let findings: Vec<_> = stream::iter(examinations).buffered(EXAMINED_AT_ONCE).collect().await;
         results.iter_mut().zip(findings).for_each(|(result, findings)| result.findings = findings);
     }
