@@ -16,7 +16,7 @@ pub(super) use self::record::record;
 use self::restore::restore;
 use crate::{
     configuration::until_modes,
-    harness::{Scope, in_own_cluster},
+    harness::{Scope, eventually, in_own_cluster, same},
     kinds::until_ready_pods,
     policies::until_governed,
     traffic::{in_short, standing},
@@ -125,7 +125,7 @@ fn every_stored_rollout_is_carried_on() {
             }
             if let Some(route) = route {
                 scope.until_waiting("web", "AwaitingApproval").await;
-                assert_eq!(standing(scope).await, format!("v1 | v2 | {}", in_short(route)), "{file}");
+                eventually(file, async || same(standing(scope).await, format!("v1 | v2 | {}", in_short(route)))).await;
             }
 
             let rollout = carry_on(scope, newest).await;

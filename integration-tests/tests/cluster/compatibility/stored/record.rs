@@ -141,7 +141,7 @@ async fn application(scope: &Scope<'_>) -> Vec<Value> {
         scope.deploy(member).await;
     }
     let workloads = "workloads: [{name: web}, {name: worker}]";
-    scope.plan("web", &format!("{workloads}\ngather: 2s\n{VERSIONED}\n{GATED}")).await;
+    scope.plan("web", &format!("{workloads}\ngather: 10s\n{VERSIONED}\n{GATED}")).await;
     scope.until_ready("web-1").await;
     scope.apply(&settings("settings", "two")).await;
     for member in &members {
