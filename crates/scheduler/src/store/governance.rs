@@ -110,7 +110,7 @@ impl Governance {
         Coverage { fault: self.outage().or(coverage.fault), ..coverage }
     }
 
-    pub(crate) fn freeze(&self, namespace: &str) -> Option<Freeze> {
+    fn freeze(&self, namespace: &str) -> Option<Freeze> {
         let freezes = self.freezes.records("").next()?;
         [freezes.get(""), freezes.get(namespace)].into_iter().flatten().max_by_key(|freeze| freeze.act.time)
     }

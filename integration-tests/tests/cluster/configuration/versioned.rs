@@ -64,14 +64,18 @@ fn a_daemon_sets_edit_goes_out_and_is_taken_back() {
     in_namespace(async |scope| edit_goes_out_and_is_taken_back(&scope, DAEMON).await);
 }
 
+async fn abort_a_stateful_sets_edit(scope: &Scope<'_>) {
+    adopt(scope, STATEFUL, VERSIONED).await;
+    scope.apply(&settings("settings", "bad")).await;
+    scope.until_gate("web-2", GATE).await;
+    scope.abort("web-2").await.unwrap();
+    scope.until_settled("web-2").await;
+}
+
 #[test]
 fn an_undo_is_not_complete_until_every_pod_has_started_from_the_copy() {
     in_namespace(async |scope| {
-        adopt(&scope, STATEFUL, VERSIONED).await;
-        scope.apply(&settings("settings", "bad")).await;
-        scope.until_gate("web-2", GATE).await;
-        scope.abort("web-2").await.unwrap();
-        scope.until_settled("web-2").await;
+        abort_a_stateful_sets_edit(&scope).await;
 
         // Only the canary has started from the copy. The next pod that does stays unready, and the last is not replaced.
         scope.new_pods_of("v1", "unready").await;
@@ -87,11 +91,7 @@ fn an_undo_is_not_complete_until_every_pod_has_started_from_the_copy() {
 #[test]
 fn an_undo_replaces_a_stable_pod_that_has_restarted_on_the_bad_data() {
     in_namespace(async |scope| {
-        adopt(&scope, STATEFUL, VERSIONED).await;
-        scope.apply(&settings("settings", "bad")).await;
-        scope.until_gate("web-2", GATE).await;
-        scope.abort("web-2").await.unwrap();
-        scope.until_settled("web-2").await;
+        abort_a_stateful_sets_edit(&scope).await;
         scope.set_pod_state("web-0", "crashing").await;
         scope.until("Pod", "web-0", |pod| !is_ready(pod)).await;
         scope.undo("web", 0).await.unwrap();

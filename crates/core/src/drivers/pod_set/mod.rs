@@ -112,7 +112,7 @@ fn hand_back(set: &PodSet, version: &Version, forget: bool, goal: &Goal) -> Flow
         return Ok(());
     }
     overlooked::stop(set)?;
-    wait_until(set.outdated() == 0)
+    wait_until(set.outdated(&set.slots(0)) == 0)
 }
 
 fn detach(set: &PodSet, is_ours: bool) -> Flow {

@@ -33,7 +33,6 @@ impl PodSet {
     /// A pod that crashes on the ConfigMaps that a rollback is to get it off. A StatefulSet's controller waits for it for ever.
     fn broken_by_data(&self) -> Option<&Member> {
         let is_broken = |pod: &&Member| pod.failure.is_some() && !pod.ready && !pod.stopping;
-        let is_outdated = |pod: &&Member| pod.has_other_copies && pod.revision.is(&self.template);
-        self.pods.iter().filter(|_| self.ordinals.is_some()).filter(is_broken).find(is_outdated)
+        self.pods.iter().filter(|_| self.ordinals.is_some()).filter(is_broken).find(|pod| self.is_outdated(pod))
     }
 }

@@ -162,11 +162,17 @@ impl PodSet {
         pod.revision.is(&self.template) && !pod.has_other_copies
     }
 
+    /// Whether a pod is of the template to us, and not to its controller.
+    pub(super) fn is_outdated(&self, pod: &Member) -> bool {
+        pod.revision.is(&self.template) && pod.has_other_copies
+    }
+
     /// How many pods of the template its controller is going to replace all the same.
-    pub(super) fn outdated(&self) -> u32 {
-        let will_roll = !self.paused || self.held() == Some(Hold::Tranche);
-        let is_outdated = |pod: &&Member| pod.has_other_copies && pod.revision.is(&self.template);
-        count(self.slots(0).iter().filter_map(|slot| slot.pod.filter(|_| will_roll)).filter(is_outdated).count())
+    pub(super) fn outdated(&self, slots: &[Slot]) -> u32 {
+        if self.paused && self.held() != Some(Hold::Tranche) {
+            return 0;
+        }
+        count(slots.iter().filter_map(|slot| slot.pod).filter(|pod| self.is_outdated(pod)).count())
     }
 
     pub fn observe(&self) -> Observation {
@@ -211,7 +217,7 @@ impl PodSet {
             plan_label_foreign: self.plan_label_foreign,
             template: self.template.clone(),
             revisions,
-            outdated: self.outdated(),
+            outdated: self.outdated(&slots),
             needs_clean_up: self.owns_too_much
                 || self.has_spent_label()
                 || self.plan.is_some() && self.has_unheld_change(),
