@@ -92,11 +92,15 @@ pub(crate) async fn hold_routed(scope: &Scope<'_>, app: &App, plan: &str) -> Man
     manifests
 }
 
-/// The tag of the only version that a Service selects, or `all`.
 pub(crate) async fn selected(scope: &Scope<'_>, service: &str) -> String {
-    let hash = scope.get("Service", service).await["spec"]["selector"]["pod-template-hash"].take();
+    selected_by(scope, &scope.get("Service", service).await).await
+}
+
+/// The tag of the only version that a Service selects, or `all`.
+pub(crate) async fn selected_by(scope: &Scope<'_>, service: &Value) -> String {
+    let hash = &service["spec"]["selector"]["pod-template-hash"];
     let sets = scope.list("ReplicaSet").await;
-    match sets.iter().find(|set| set["metadata"]["labels"]["pod-template-hash"] == hash) {
+    match sets.iter().find(|set| set["metadata"]["labels"]["pod-template-hash"] == *hash) {
         Some(set) => set["spec"]["template"]["spec"]["containers"][0]["image"]
             .as_str()
             .unwrap()
