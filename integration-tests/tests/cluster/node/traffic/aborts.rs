@@ -52,9 +52,10 @@ fn abort_at(app: &App, last_batch: &str, changes: &[Change]) {
         for (number, change) in (2..).zip(changes) {
             let mut states = pin!(change.follow(&scope));
             let is_so_at_rest = states.next().await.unwrap();
-            match number {
-                2 => drop(scope.apply(&app.version("v2").0).await),
-                _ => drop(scope.retry(&format!("web-{}", number - 1)).await.unwrap()),
+            if number == 2 {
+                scope.apply(&app.version("v2").0).await;
+            } else {
+                scope.retry(&format!("web-{}", number - 1)).await.unwrap();
             }
             let is_made = states.skip_while(|is_so| ready(is_so_at_rest && *is_so)).any(ready);
             assert_eq!(timeout(PATIENCE, is_made).await, Ok(true), "waiting for {change:?}");
