@@ -70,6 +70,8 @@ async fn abort_a_stateful_sets_edit(scope: &Scope<'_>) {
     scope.until_gate("web-2", GATE).await;
     scope.abort("web-2").await.unwrap();
     scope.until_settled("web-2").await;
+    // The rollout may settle while the canary's replacement is still starting. The others still name the original.
+    until_modes(scope, &[("bad", SIZE - 1), ("one", 1)]).await;
 }
 
 #[test]
