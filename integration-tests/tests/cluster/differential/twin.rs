@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use futures::future::join_all;
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Node;
 use kube::Api;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::scenario::{Room, Scenario};
+use super::scenario::{Room, Scenario, Shape};
 use crate::{
     harness::{BLINKING, PodLog, Scope, World, eventually, same},
     unhealthy::{add_disruption_budget, add_node, add_quota, evict, kill_node, set_state},
@@ -38,6 +39,11 @@ impl<'a> Twin<'a> {
         eventually(&goal, async || same(pods.latest().available(), scenario.size)).await;
         if let Some(pods) = spare {
             add_node(&scope, 2, pods).await;
+        }
+        if scenario.shape == Shape::SurgingDaemonSet {
+            // Of two old pods on a node its controller keeps the older, and takes either if they are of the same second.
+            let second = Timestamp::now().as_second();
+            eventually("the next second", async || same(Timestamp::now().as_second() > second, true)).await;
         }
         let originals = scope.list("Pod").await.into_iter().map(|pod| name_of(&pod)).collect();
         Self { pods: scope.log_pods().await, scope, scenario, originals }
