@@ -4,6 +4,7 @@ use tranche_core::{
     fields::Violation,
     plan::{AppliedPolicy, Field, Plan, PlanSpec, RequireSpec},
     policy::{Coverage, Freeze, Policy},
+    waiting::Waiting,
 };
 
 use crate::{
@@ -68,7 +69,9 @@ impl v1::Resolution {
                 ..applied.map(Into::into).unwrap_or_default()
             }
         };
-        let policies = Vec::from_iter(coverage.policies.iter().map(AsRef::as_ref).map(live));
+        // After a failed read they are only those that might cover the plan.
+        let are_known = !matches!(coverage.fault, Some(Waiting::ReadFailed(_)));
+        let policies = Vec::from_iter(coverage.policies.iter().filter(|_| are_known).map(AsRef::as_ref).map(live));
         (!policies.is_empty() || plan.spec().windows.is_some())
             .then(|| Self { spec: Some(plan.spec().into()), policies })
     }
@@ -90,5 +93,28 @@ impl v1::Freeze {
     /// As in "namespace shop", or "the cluster".
     pub fn subject(&self) -> String {
         Freeze::subject_of(&self.namespace)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::json;
+    use tranche_core::{labels::Labels, policy::Applicant};
+
+    use super::*;
+
+    #[test]
+    fn a_policy_is_shown_only_once_it_is_known_to_cover_the_plan() {
+        let plan = Plan::from_json(&json!({"workload": {"kind": "Deployment", "name": "web"}})).unwrap();
+        let spec = json!({"namespaceSelector": {"matchLabels": {"env": "production"}}});
+        let (policy, production) =
+            (Arc::new(Policy::read("strict", &spec)), Labels::from([("env".into(), "production".into())]));
+        for (namespace_labels, wanted) in [(None, None), (Some(&production), Some(1))] {
+            let applicant = Applicant { namespace: "shop", namespace_labels, labels: &Labels::new(), named: None };
+            let resolution = v1::Resolution::new(&plan, &Coverage::of([&policy].into_iter(), applicant));
+            assert_eq!(resolution.map(|it| it.policies.len()), wanted);
+        }
     }
 }

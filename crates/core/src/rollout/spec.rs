@@ -52,7 +52,7 @@ pub enum Cause {
 
 impl Cause {
     /// Whether the rollout walks the plan's batches and gates. An adoption and a rollback do not.
-    pub(crate) fn is_gated(self) -> bool {
+    pub fn is_gated(self) -> bool {
         matches!(self, Self::Update | Self::Retry | Self::Install)
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
 use kube::{
     Api,
-    api::{ApiResource, DynamicObject},
+    api::{ApiResource, DynamicObject, ListParams},
 };
 use tranche_resources::{names::FREEZES_MAP, policy_resource};
 use tranche_runtime::{Change, Environment, Event, Key, OnlyMetadata, Outcome, Sighting, Whole, watch_named};
@@ -77,15 +77,41 @@ impl Scheduler {
     ) {
         let mut store = self.store.lock();
         let mut scopes = event.as_ref().map(|event| apply(&mut store.governance, event)).unwrap_or_default();
-        if store.governance.outages.note("", watch, event) || scopes.len() > MOST_SCOPES {
+        if store.governance.outages.note("", watch, event) {
             scopes = vec![String::new()];
         }
-        for scope in scopes {
-            store.all_plans(&scope).iter().for_each(|plan| self.recount(&mut store, plan));
-            self.on_everything(&store, &scope);
+        self.on_rules(&mut store, &scopes);
+        self.announce_if_synced(&store);
+    }
+
+    fn on_rules(&self, store: &mut Store, scopes: &[String]) {
+        let all = [String::new()];
+        for scope in if scopes.len() > MOST_SCOPES { &all } else { scopes } {
+            store.all_plans(scope).iter().for_each(|plan| self.recount(store, plan));
+            self.on_everything(store, scope);
             self.queue.push(Job::Enforce);
         }
-        self.announce_if_synced(&store);
+    }
+
+    /// Takes in the policies, and the labels of one namespace, that the watches have yet to deliver.
+    pub(super) async fn reread_policies(&self, namespace: &str) -> kube::Result<()> {
+        let list = async |resource: ApiResource, params: ListParams| {
+            Api::<DynamicObject>::all_with(self.environment.client.clone(), &resource).list(&params).await
+        };
+        let by_name = ListParams::default().fields(&format!("metadata.name={namespace}"));
+        let (policies, namespaces) = tokio::try_join!(
+            list(policy_resource(), ListParams::default()),
+            list(ApiResource::erase::<Namespace>(&()), by_name),
+        )?;
+        let mut store = self.store.lock();
+        let known = &mut store.governance;
+        let unseen = Vec::from_iter(policies.iter().filter(|policy| known.policies.is_behind(policy)));
+        let changes = Vec::from_iter(unseen.into_iter().filter_map(|it| known.policies.learn(Sighting::of(it))));
+        let mut scopes = known.namespaces_under(&Vec::from_iter(changes.iter().flat_map(Change::records)));
+        let relabelled = namespaces.iter().filter_map(|it| known.namespaces.learn(Sighting::of(it)));
+        scopes.extend(relabelled.map(|change| change.key.name));
+        self.on_rules(&mut store, &scopes);
+        Ok(())
     }
 
     pub(crate) fn learn_freezes(&self, object: &DynamicObject) {

@@ -26,15 +26,29 @@ pub(crate) struct Effects<'a> {
     /// The executor that observed `workloads`. No other will take a step.
     executor: u64,
     workloads: &'a [WorkloadRef],
+    /// A sweep has none, and starts no rollout.
+    snapshot: Option<&'a Snapshot>,
 }
 
 impl<'a> Effects<'a> {
     pub(crate) fn of(scheduler: &'a Scheduler, snapshot: &'a Snapshot) -> Self {
-        Self::new(scheduler, &snapshot.key, snapshot.executor, &snapshot.named)
+        Self { snapshot: Some(snapshot), ..Self::new(scheduler, &snapshot.key, snapshot.executor, &snapshot.named) }
     }
 
     pub(super) fn new(scheduler: &'a Scheduler, plan: &'a Key, executor: u64, workloads: &'a [WorkloadRef]) -> Self {
-        Self { scheduler, plan, executor, workloads }
+        Self { scheduler, plan, executor, workloads, snapshot: None }
+    }
+
+    /// A rollout keeps its copy of the gates, so one that a lagging watch has yet to deliver would never run.
+    async fn confirm_gates(&self, snapshot: &Snapshot) -> Result<(), Failure> {
+        let Self { scheduler, plan, .. } = *self;
+        let plans = scheduler.plans(&plan.namespace);
+        let (stored, ()) = tokio::try_join!(plans.get(&plan.name), scheduler.reread_policies(&plan.namespace))?;
+        scheduler.learn_plan(&stored);
+        let store = scheduler.store.lock();
+        let is_same = store.plans.get(plan) == snapshot.plan.as_ref().map(|plan| &plan.record)
+            && store.coverage(plan).policies == snapshot.rules.coverage.policies;
+        is_same.then_some(()).ok_or_else(|| Failure::Conflict("the plan or its policies have just changed".to_owned()))
     }
 }
 
@@ -55,7 +69,7 @@ impl Port for Effects<'_> {
     type Error = Failure;
 
     async fn reread(&mut self) -> Result<(), Failure> {
-        let Self { scheduler, plan, executor, workloads } = *self;
+        let Self { scheduler, plan, executor, workloads, .. } = *self;
         let began = scheduler.store.lock().unacknowledged.mark();
         scheduler.executor.reread(executor, plan, workloads).await?;
         let unacknowledged = &mut scheduler.store.lock().unacknowledged;
@@ -89,7 +103,7 @@ impl Port for Effects<'_> {
     }
 
     async fn step(&mut self, goal: &Goal) -> Result<Next<()>, Failure> {
-        let Self { scheduler, plan: Key { namespace, .. }, executor, workloads } = *self;
+        let Self { scheduler, plan: Key { namespace, .. }, executor, workloads, .. } = *self;
         let mut unanswered = Unanswered { store: &scheduler.store, namespace, workloads };
         let result = scheduler.executor.step(executor, namespace, goal).await;
         if !result.as_ref().is_err_and(Failure::may_have_written) {
@@ -108,6 +122,9 @@ impl Port for Effects<'_> {
     }
 
     async fn create(&mut self, mut spec: RolloutSpec) -> Result<(), Failure> {
+        if let Some(snapshot) = self.snapshot.filter(|_| spec.cause.is_gated()) {
+            self.confirm_gates(snapshot).await?;
+        }
         let command = self.scheduler.store.lock().commands.get(self.plan).cloned();
         // If the hold names someone else, they changed the template again meanwhile.
         let is_its_own = |act: &Act| {

@@ -3,7 +3,12 @@
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
-use kube::runtime::{WatchStreamExt, watcher};
+use k8s_openapi::api::core::v1::Namespace;
+use kube::{
+    Api,
+    api::Patch,
+    runtime::{WatchStreamExt, watcher},
+};
 use serde_json::json;
 use tonic::Code;
 use tranche_proto::v1::{DeletePlanRequest, GateState, Keep};
@@ -13,6 +18,7 @@ use crate::{
     harness::{App, Scope, with_own_services},
     in_place::{CANARY, GATE, adopt, hold_at_gate},
     pair::assert_refused,
+    policies::{govern, manifest, required_gate},
 };
 
 const TWO_GATES: &str = "batches: [{to: 2, after: [{approval: {}}, {approval: {}}]}]";
@@ -30,6 +36,9 @@ fn lagging_watches_lose_no_record_and_misplace_no_approval() {
         links.proxies().iter().for_each(|proxy| proxy.set_lag(Duration::ZERO));
         world.run(async |scope| a_set_that_was_emptied_unseen_is_not_counted_on(scope, &links).await).await;
         world.run(async |scope| a_deletion_that_is_seen_late_keeps_its_choice(scope, &links).await).await;
+        world.run(async |scope| a_policy_that_is_seen_late_still_gates(scope, &links).await).await;
+        world.run(async |scope| a_namespace_label_that_is_seen_late_still_gates(scope, &links).await).await;
+        world.run(async |scope| a_plan_edit_that_is_seen_late_still_gates(scope, &links).await).await;
     });
 }
 
@@ -114,4 +123,43 @@ async fn a_deletion_that_is_seen_late_keeps_its_choice(scope: Scope<'_>, links: 
     let request = DeletePlanRequest { keep: Keep::New.into(), ..Default::default() };
     scope.delete_plan("web", request).await.unwrap_err();
     scope.until_replicas(&[("v2", 5)]).await;
+}
+
+/// Adopts `web` with no gates. From then on the scheduler is late to hear of the namespace's objects of this kind.
+async fn adopt_and_delay(scope: &Scope<'_>, links: &Links, kind: &str) -> App {
+    let app = App::new("web", 2);
+    adopt(scope, &app, "").await;
+    let marks = [format!("\"{}\"", scope.namespace), format!(r#""kind":"{kind}""#)];
+    links.scheduler.set_lag_by_event(move |event| {
+        Duration::from_secs(if marks.iter().all(|mark| event.contains(mark)) { 3 } else { 0 })
+    });
+    app
+}
+
+async fn a_policy_that_is_seen_late_still_gates(scope: Scope<'_>, links: &Links) {
+    let app = adopt_and_delay(&scope, links, "ClusterRolloutPolicy").await;
+    govern(&scope, "require: {before: [{approval: {}}]}").await;
+    scope.apply(&app.version("v2").0).await;
+    scope.until_gate("web-2", &required_gate(&scope)).await;
+}
+
+async fn a_namespace_label_that_is_seen_late_still_gates(scope: Scope<'_>, links: &Links) {
+    let labels = json!({"governed-by": scope.namespace});
+    let spec = json!({"namespaceSelector": {"matchLabels": labels}, "require": {"before": [{"approval": {}}]}});
+    scope.kubectl_apply(&manifest(&scope.namespace, &spec)).await;
+    let app = adopt_and_delay(&scope, links, "PartialObjectMetadata").await;
+    let patch = Patch::Merge(json!({"metadata": {"labels": labels}}));
+    Api::<Namespace>::all(scope.world.client.clone())
+        .patch(&scope.namespace, &Default::default(), &patch)
+        .await
+        .unwrap();
+    scope.apply(&app.version("v2").0).await;
+    scope.until_gate("web-2", &required_gate(&scope)).await;
+}
+
+async fn a_plan_edit_that_is_seen_late_still_gates(scope: Scope<'_>, links: &Links) {
+    let app = adopt_and_delay(&scope, links, "RolloutPlan").await;
+    scope.patch("RolloutPlan", "web", json!({"spec": {"before": [{"approval": {}}]}})).await;
+    scope.apply(&app.version("v2").0).await;
+    scope.until_gate("web-2", "before-1").await;
 }

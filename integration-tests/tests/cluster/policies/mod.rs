@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{App, Scope, eventually, same};
 
-fn manifest(name: &str, spec: &Value) -> String {
+pub(crate) fn manifest(name: &str, spec: &Value) -> String {
     json!({"apiVersion": "tranche.dev/v1", "kind": "ClusterRolloutPolicy", "metadata": {"name": name}, "spec": spec})
         .to_string()
 }
@@ -40,7 +40,7 @@ pub(crate) async fn until_governed(scope: &Scope<'_>, plan: &str) {
 }
 
 /// The id of the first gate that the namespace's policy requires.
-fn required_gate(scope: &Scope<'_>) -> String {
+pub(crate) fn required_gate(scope: &Scope<'_>) -> String {
     format!("policy-{}-before-1", scope.namespace)
 }
 
