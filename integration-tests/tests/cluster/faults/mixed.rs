@@ -184,13 +184,14 @@ impl Lane<'_> {
              historyLimit: 2\n{rest}"
         );
         let apps = self.directly(self.set_up(&plan)).await;
+        let adoptions = self.directly(self.until_adopted()).await;
         if self.method == Method::Governed {
             until_governed(scope, "web").await;
         }
         let (mut stable, mut completed) = ("v1".to_owned(), 0);
         for release in 0..releases {
             let tag = format!("v{}", release + 2);
-            let name = format!("web-{}", release + if self.method == Method::Pair { 1 } else { 2 });
+            let name = format!("web-{}", adoptions + release + 1);
             let restarts = *self.api_server.read().await;
             let pods = self.directly(scope.log_pods()).await.with_gaps();
             if self.method == Method::Versioned {
@@ -324,8 +325,23 @@ impl Lane<'_> {
         let wanted = BTreeMap::from([("v1".to_owned(), SIZE * self.method.width())]);
         eventually("the pods", async || same(&ready_pods(scope).await, &wanted)).await;
         scope.plan("web", &plan).await;
-        scope.until_ready("web-1").await;
         apps
+    }
+
+    /// Returns how many rollouts that took. A ConfigMap that could not be read at first is recorded by a second one.
+    async fn until_adopted(&self) -> u64 {
+        let with_config = async || {
+            let rollouts = self.scope.list("Rollout").await;
+            let found = rollouts.iter().find(|it| it["spec"]["targets"][0]["config"][0].is_object());
+            found.and_then(|it| it["spec"]["number"].as_u64()).ok_or_else(|| format!("{} rollouts", rollouts.len()))
+        };
+        let number = match self.method {
+            Method::Pair => return 0,
+            Method::Versioned => eventually("a record of the ConfigMap", with_config).await,
+            _ => 1,
+        };
+        assert_eq!(self.scope.until_ready(&format!("web-{number}")).await.outcome(), Outcome::Adopted);
+        number
     }
 
     async fn check_pods(&self, pods: &PodLog, stable: &str) {
